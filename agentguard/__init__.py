@@ -1,0 +1,45 @@
+"""Guardrails for LangGraph agents that you can backtest."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from agentguard.cards import Guard
+    from agentguard.errors import InputError, Unavailable
+    from agentguard.events import Command, Event, Memory, Message, ToolCall
+    from agentguard.runtime import Guards
+    from agentguard.session import Session
+    from agentguard.verdicts import Verdict
+    from agentguard.world import World
+
+__all__ = [
+    "Command",
+    "Event",
+    "Guard",
+    "Guards",
+    "InputError",
+    "Memory",
+    "Message",
+    "Session",
+    "ToolCall",
+    "Unavailable",
+    "Verdict",
+    "World",
+]
+
+_HOMES = {
+    "Guard": "cards",
+    "Guards": "runtime",
+    "InputError": "errors",
+    "Session": "session",
+    "Unavailable": "errors",
+    "Verdict": "verdicts",
+    "World": "world",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `agentguard off` starts quickly.
+    if name not in __all__:
+        raise AttributeError(f"module 'agentguard' has no attribute {name!r}")
+    return getattr(import_module(f"agentguard.{_HOMES.get(name, 'events')}"), name)

@@ -1,0 +1,81 @@
+"""The `agentguard` command. A command's module is imported only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from agentguard.errors import InputError
+
+# Each command's module, under its heading in --help. The module holds a function or a Typer of the same name.
+GROUPS = {
+    "Start here": {"demo": "demo", "init": "init", "replay": "replay", "status": "status", "on": "switch"},
+    "Run": {
+        "off": "switch",
+        "shadow": "switch",
+        "fires": "fires",
+        "locks": "locks",
+        "release": "locks",
+        "chat": "chat",
+    },
+    "Check": {"ground": "ground", "scan": "scan"},
+    "Tune": {"label": "label", "watch": "watch", "index": "search", "search": "search"},
+    "Prove and record": {
+        "bench": "bench",
+        "change": "change",
+        "install": "change",
+        "rollback": "change",
+        "ledger": "ledger",
+        "reopening": "reopening",
+    },
+}
+
+
+def build(wanted: str | None = None) -> typer.Typer:
+    """The application, with the wanted command alone if there is such a command."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(epilog="Example: agentguard replay sessions/ --card constraint_lock")(_root)
+    known = any(wanted in commands for commands in GROUPS.values())
+    for heading, commands in GROUPS.items():
+        for name, module in commands.items():
+            if name == wanted or not known:
+                command = getattr(import_module(f"agentguard.cli.{module}"), name)
+                if isinstance(command, typer.Typer):
+                    app.add_typer(command, name=name, rich_help_panel=heading)
+                else:
+                    app.command(name, rich_help_panel=heading)(command)
+    return app
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"agentguard {version('agentguard')}")
+        raise typer.Exit
+
+
+def _root(
+    workspace: str = typer.Option("", "--workspace", "-w", metavar="DIR", help="The workspace, for any command."),
+    version: bool = typer.Option(False, "--version", callback=_version, is_eager=True, help="Print the version."),
+) -> None:
+    """Guardrails for LangGraph agents that you can backtest."""
+    if workspace:
+        os.environ["AGENTGUARD_WORKSPACE"] = workspace
+
+
+def main(args: list[str] | None = None) -> None:
+    args = sys.argv[1:] if args is None else args
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    words = args[2:] if args[:1] in (["--workspace"], ["-w"]) else args
+    try:
+        build(words[0] if words else None)(args, prog_name="agentguard")
+    except (InputError, OSError) as error:
+        from agentguard.cli.common import printable
+
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        print(printable(f"error: {cause}"), file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,51 @@
+"""Options and output that the commands share. Users' text reaches the terminal only through these."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+WorkspaceOption = Annotated[
+    Path | None,
+    typer.Option("--workspace", "-w", metavar="DIR", help="Else AGENTGUARD_WORKSPACE, else the current folder."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+ModelOption = Annotated[str | None, typer.Option("--model", help="An Ollama model. Else AGENTGUARD_MODEL.")]
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: object) -> str:
+    """Text in which escape codes are spelt out, so that they do nothing to the terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(text: object = "", style: str = "", *, end: str = "\n") -> None:
+    """Prints to standard output. `style` is bold, dim or a colour, and shows only on a terminal."""
+    styles: dict[str, Any] = {style: True} if style in ("bold", "dim") else {"fg": style or None}
+    typer.echo((typer.style(printable(text), **styles) if style else printable(text)) + end, nl=False)
+
+
+def warn(text: object) -> None:
+    print(printable(f"warning: {text}"), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(Text(printable(heading)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)

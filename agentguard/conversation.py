@@ -1,0 +1,272 @@
+"""One session's memory, kept in step with its messages and its inbox. Every adapter goes through this."""
+
+import pickle
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from agentguard.cards import Card
+from agentguard.engine import Engine, Found
+from agentguard.errors import InputError
+from agentguard.events import Command, Memory, Message, ToolCall
+from agentguard.inbox import save_state
+from agentguard.transcript import Native, Transcript, text_of, to_calls, to_message
+from agentguard.world import in_the_past
+
+if TYPE_CHECKING:
+    from agentguard.runtime import Guards
+
+T = TypeVar("T")
+
+# Plain JSON, for the host to checkpoint. docs/formats.md lists the keys.
+State: TypeAlias = dict[str, Any]
+
+_parent: ContextVar["Conversation | None"] = ContextVar("agentguard_parent", default=None)
+_LATEST = ""  # In place of a message id: whichever message the operator sent last.
+
+
+def copied(value: T) -> T:
+    copy: T = pickle.loads(pickle.dumps(value))  # Ten times as fast as deepcopy.
+    return copy
+
+
+class Conversation:
+    """Made for one step from the host's saved state, which it leaves untouched. Save `state` afterwards."""
+
+    def __init__(self, guards: "Guards", session: str, saved: State | None, *, refresh: bool = False) -> None:
+        if saved and saved.get("v") != 1:
+            raise InputError(f"session {session!r} was saved in format {saved.get('v')}; that needs a newer agentguard")
+        self.guards = guards
+        self.engine: Engine = guards._current(refresh=refresh)
+        self._parent = _parent.get()
+        self.subagent: bool = self._parent is not None
+        self.session: str = self._parent.session if self._parent else session
+        self.state: State = copied(saved) if saved else {"v": 1, "cards": {}, "places": {}, "notes": {}}
+        self.state["session"] = self.session
+        self.memories: dict[str, Memory] = self.state["cards"]
+        self._inbox = guards._inbox(self.session)
+        self._unsaved = False
+
+    @staticmethod
+    def is_subagent() -> bool:
+        return _parent.get() is not None
+
+    @classmethod
+    def preview(cls, guards: "Guards", session: str, saved: State | None, card: Card) -> Memory:
+        """A card's memory with its inbox applied. Nothing is logged or stored."""
+        memories = (saved or {}).get("cards", {})
+        given = (saved or {}).get("places", {}).get(card.name, {}).get("inbox", 0)
+        engine = Engine([card], {card.name: "on"}, lambda fire: None, guards._world)
+        with in_the_past():
+            for item in guards._inbox(session).read()[0][given:]:
+                engine.hear(_to_event(item, session), memories)
+        memory: Memory = memories.get(card.name, {})
+        return memory
+
+    def now(self) -> float:
+        return self.guards._clock.time()
+
+    def begin_turn(self, transcript: Transcript) -> None:
+        """Forgets what belonged to the last turn, and restores memory that the host did not keep."""
+        for key in ("calls", "strikes", "stop"):
+            self.state.pop(key, None)
+        if not self.guards._keep_cards:
+            self.state["notes"] = {}
+        self.state["notes"].pop(_LATEST, None)
+        for name, place in self.state["places"].items():
+            if name not in self.engine.cards:
+                place["missed"] = True
+        if self._parent:
+            self._inherit(self._parent, transcript)
+        elif not self.state["places"] and transcript.unanswered():
+            self._rebuild(transcript)
+
+    def absorb(self, transcript: Transcript, only: Collection[str] | None = None, *, end: int | None = None) -> None:
+        """Shows each card the messages that it has not seen. Only those since the assistant spoke can fire."""
+        new = transcript.unanswered()
+        starts: dict[str, int] = {}
+        found: dict[str | None, int | None] = {}
+        for name in self.engine.cards:
+            if only is None or name in only:
+                place = self._place(name)
+                seen = place["seen"]
+                if seen not in found:
+                    found[seen] = None if seen is None else transcript.find(seen)
+                # Its last message is gone. If the card was running then, it has seen all but the newest.
+                start = 0 if seen is None or place.pop("missed", False) else new
+                starts[name] = start if (index := found[seen]) is None else index + 1
+                if not self.engine.cards[name].remembers and not self.guards._keep_cards:
+                    starts[name] = max(starts[name], new)
+        stop = transcript.length if end is None else end
+        for index in range(min(starts.values(), default=stop), stop):
+            names = [name for name, start in starts.items() if start <= index]
+            with nullcontext() if index >= new else in_the_past():
+                self._read(transcript, index, names, live=index >= new)
+        if stop:
+            self.mark_seen(transcript.get(stop - 1)["id"], starts)
+        if end is None:
+            self.deliver(starts)
+
+    def mark_seen(self, message_id: str, names: Collection[str] | None = None) -> None:
+        for name in self.engine.cards if names is None else names:
+            self._place(name)["seen"] = message_id
+
+    def message(self, native: Native, *, live: bool = True) -> Message:
+        machinery = self.guards._catalog.machinery
+        return to_message(native, machinery, self.session, self.now() if live else None, self.subagent)
+
+    def calls(self, native: Native) -> list[ToolCall]:
+        return to_calls(native, self.session, self.now(), self.subagent)
+
+    def hear(self, event: Message | Command, only: Collection[str] | None = None, *, live: bool = True) -> Found:
+        found = self.engine.hear(event, self.memories, only)
+        if live:
+            self.engine.record(event, found)
+        anchored = isinstance(event, Message) and event.author != "assistant" and not event.refines
+        self.keep(found, event.id if anchored else _LATEST, live=live)
+        return found
+
+    def keep(self, found: Found, message_id: str = _LATEST, *, live: bool = True) -> None:
+        """Keeps the cards that were attached, and notes whether memory changed."""
+        if not any(found.values()):
+            return
+        if live or (self.guards._keep_cards and message_id != _LATEST):
+            for card, verdict in self.engine.rulings(found, "attach"):
+                self._note(message_id, card.name, verdict.text or card.body)
+        self._unsaved |= any(each.action in ("lock", "release") for verdicts in found.values() for each in verdicts)
+
+    def deliver(self, names: Collection[str] | None = None, *, fresh: bool = True, hold: Collection[str] = ()) -> bool:
+        """Hands over what waits in the inbox, except refinements of messages in `hold`. True if there was any."""
+        items, turns = self._inbox.read()
+        delivered = False
+        for name in (self.engine.cards if names is None else names) if items else ():
+            place = self._place(name)
+            for item in items[place["inbox"] :]:
+                turn = turns.get((name, item["id"]))
+                event = _to_event(item, self.session)
+                if item.get("card", name) == name and ("card" in item or self._hears_refinements(name)):
+                    if turn is None and (not fresh or item.get("refines") in hold):
+                        break
+                    if turn is not None and turn > place["turns"] and (hold or not fresh):
+                        break
+                    if turn is None and not self.subagent:
+                        with self.guards._writing():
+                            record = {"delivered": item["id"], "card": name, "turn": place["turns"]}
+                            self._inbox.post(record, keep_unsaved=True)
+                    self.hear(event, [name], live=turn is None and not self.subagent)
+                    delivered = True
+                place["inbox"] += 1
+        return delivered
+
+    def notes(self, transcript: Transcript) -> dict[int, str]:
+        """The hidden text for this model call, by the position of the message that carries it."""
+        placed: dict[int, list[str]] = {}
+        latest = transcript.last("user")
+        notes = {key: dict(cards) for key, cards in self.state["notes"].items()}
+        anchor = _LATEST if latest is None else transcript.get(latest)["id"]
+        for card in self.engine.on:
+            if text := self._reminder(card):
+                notes.setdefault(anchor, {})[f"{card.name} reminder"] = text
+            elif anchor in notes:
+                notes[anchor].pop(f"{card.name} reminder", None)
+        for message_id, cards in notes.items():
+            index = transcript.find(message_id) if message_id else None
+            if index is None and message_id and self.guards._keep_cards:
+                del self.state["notes"][message_id]  # Its message was summarised away.
+                continue
+            if index is None:
+                index = transcript.length if latest is None else latest
+            for key, text in cards.items():
+                if self.engine.modes.get(name := key.split()[0]) == "on":
+                    placed.setdefault(index, []).append(f'<guard card="{name}">\n{text}\n</guard>')
+        return {index: "\n".join(texts) for index, texts in placed.items()}
+
+    def finish(self, *, always_save: bool = False) -> State:
+        """The state to checkpoint. A copy under state/ lets the operator list a session's locks."""
+        if (self._unsaved or always_save) and not self.subagent:
+            with self.guards._writing():
+                save_state(self.guards.workspace, self.session, {k: v for k, v in self.state.items() if k != "calls"})
+            self._unsaved = False
+        return self.state
+
+    @contextmanager
+    def as_parent(self) -> Iterator[None]:
+        """A guarded agent that runs inside this block is a sub-agent."""
+        token = _parent.set(self)
+        try:
+            yield
+        finally:
+            _parent.reset(token)
+
+    def _place(self, name: str) -> dict[str, Any]:
+        places: dict[str, dict[str, Any]] = self.state["places"]
+        if name not in places:
+            places[name] = {"seen": None, "turns": 0, "inbox": 0}
+        return places[name]
+
+    def _hears_refinements(self, name: str) -> bool:
+        card = self.engine.cards[name]
+        return "machine" in card.listens and card.gate
+
+    def _read(self, transcript: Transcript, index: int, names: Sequence[str], *, live: bool) -> None:
+        native = transcript.get(index)
+        if native["role"] not in ("user", "assistant", "tool"):
+            return
+        event = self.message(native, live=live)
+        if event.author == "operator":
+            coming = [transcript.get(later)["id"] for later in range(index, transcript.length)] if live else ()
+            self.deliver(names, fresh=live, hold=coming)
+            for name in names:
+                self._place(name)["turns"] += 1
+        self.hear(event, names, live=live)
+        for call in to_calls(native, self.session, None, self.subagent):
+            self.engine.weigh(call, self.memories, {}, [name for name in names if self.engine.cards[name].remembers])
+        if native["role"] == "user" and self.guards._keep_cards:
+            for card in self.engine.on:
+                if card.name in names and (text := self._reminder(card)):
+                    self._note(event.id, f"{card.name} reminder", text)
+
+    def _note(self, message_id: str, key: str, text: str) -> None:
+        cards = self.state["notes"].setdefault(message_id, {})
+        if text not in cards.get(key, ""):
+            cards[key] = f"{cards[key]}\n{text}" if key in cards else text
+
+    def _reminder(self, card: Card) -> str:
+        if remind := getattr(card.guard, "remind", None):
+            try:
+                if text := remind(self.memories.get(card.name, {})):
+                    return f"{card.body}\n{text}".strip()
+            except Exception as error:
+                self.guards._problems.report(f"remind {card.name}", f"{card.name} could not remind: {error!r}")
+        return ""
+
+    def _inherit(self, parent: "Conversation", transcript: Transcript) -> None:
+        start = transcript.unanswered()
+        for name, card in self.engine.cards.items():
+            place = self._place(name)
+            place["inbox"] = parent._place(name)["inbox"]
+            if getattr(card.guard, "inherited", False):
+                self.memories[name] = copied(parent.memories.get(name, {}))
+                place["seen"] = transcript.get(start - 1)["id"] if start else None
+
+    def _rebuild(self, transcript: Transcript) -> None:
+        """Without a checkpointer the whole history comes with each turn. Read only what is new since the last."""
+        end = transcript.unanswered()
+        marks = transcript.marks()[:end]
+        last: dict[str, Any] = self.guards._cached("rebuilds", self.session, dict, size=256)
+        engine, known, state = last.get("rebuild", (None, (), None))
+        if engine is self.engine and marks[: len(known)] == known and not self.guards._keep_cards:
+            self.state = copied(state)
+            self.memories = self.state["cards"]
+            self.mark_seen(transcript.get(len(known) - 1)["id"])
+        self.absorb(transcript, end=end)
+        last["rebuild"] = self.engine, marks, copied(self.state)
+
+
+def _to_event(item: dict[str, Any], session: str) -> Message | Command:
+    common = {"id": item["id"], "session": session, "time": item["time"]}
+    if "refines" in item:
+        text = text_of(item["content"])
+        return Message(author="machine", text=text, source="speech", refines=item["refines"], **common)
+    return Command(card=item["card"], name=item["name"], args=item["args"], **common)

@@ -1,0 +1,36 @@
+"""The errors that users see, and the one channel for faults that must not stop a turn."""
+
+import difflib
+import logging
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message names the file, the place and the cause."""
+
+
+class Unavailable(Exception):
+    """A look-up cannot be made here, as with a probe during replay."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else all of them."""
+    names = sorted(known)
+    if near := difflib.get_close_matches(name, names, n=1):
+        return f"Did you mean {near[0]!r}?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none."
+
+
+class Problems:
+    """Reports a fault once, and again only if it changes or comes back."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, str] = {}
+
+    def report(self, subject: str, message: str, level: int = logging.ERROR) -> None:
+        if self._open.get(subject) != message:
+            self._open[subject] = message
+            logging.getLogger("agentguard").log(level, "agentguard: %s", message)
+
+    def clear(self, subject: str) -> None:
+        self._open.pop(subject, None)

@@ -1,0 +1,71 @@
+"""What a session keeps under state/sessions/: its inbox, and a copy of its memory."""
+
+import json
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from agentguard.errors import InputError
+from agentguard.storage import append_line, digest, read_records, read_text, stamp, write_atomic
+from agentguard.workspace import Workspace
+
+
+class Inbox:
+    """Commands and later transcriptions for one session, from any thread or process.
+
+    The first delivery of an item to a card is recorded with the number of operator messages that came before.
+    A rebuild delivers it at the same place, so it can neither undo a release nor end a later lock with it.
+    """
+
+    def __init__(self, workspace: Workspace, session: str) -> None:
+        self._path = _stem(workspace.state, session) + ".inbox.jsonl"
+        self._stamp: object = None
+        self._stored: list[dict[str, Any]] = []
+        self._unsaved: list[dict[str, Any]] = []
+
+    def post(self, item: dict[str, Any], *, keep_unsaved: bool = False) -> None:
+        """Stores an item. If the disk refuses, `keep_unsaved` keeps it in force in this process."""
+        try:
+            append_line(Path(self._path), json.dumps({"v": 1} | item), durable=True)
+        except OSError:
+            if keep_unsaved:
+                self._unsaved.append(item)
+            raise
+
+    def read(self) -> tuple[list[dict[str, Any]], dict[tuple[str, str], int]]:
+        """The items in order, and the turn at which each card was first given each."""
+        if (now := stamp(self._path)) != self._stamp:
+            self._stored, self._stamp = list(read_records(Path(self._path))), now
+        records = self._stored + self._unsaved
+        turns = {(record["card"], record["delivered"]): record["turn"] for record in records if "delivered" in record}
+        return [record for record in records if "id" in record], turns
+
+
+def save_state(workspace: Workspace, session: str, state: dict[str, Any]) -> None:
+    write_atomic(Path(_stem(workspace.state, session) + ".json"), json.dumps(state), durable=False)
+
+
+def load_state(workspace: Workspace, session: str) -> dict[str, Any] | None:
+    path = Path(_stem(workspace.state, session) + ".json")
+    return _read_state(path) if path.exists() else None
+
+
+def saved_sessions(workspace: Workspace) -> list[str]:
+    """The sessions with a copy of their memory, the latest last."""
+    paths = sorted((workspace.state / "sessions").glob("*.json"), key=os.path.getmtime)
+    return [_read_state(path)["session"] for path in paths]
+
+
+def _read_state(path: Path) -> dict[str, Any]:
+    try:
+        state: dict[str, Any] = json.loads(read_text(path))
+        state["session"], state["cards"]
+    except (json.JSONDecodeError, KeyError, TypeError):
+        raise InputError(f"{path}: this session's memory is damaged. Delete it to rebuild it from messages.") from None
+    return state
+
+
+@lru_cache(maxsize=1024)
+def _stem(state: Path, session: str) -> str:
+    return os.path.join(state, "sessions", digest(session))  # A session's id can be any text.

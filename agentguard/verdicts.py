@@ -1,0 +1,60 @@
+"""What a guard can decide."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, Self, TypeAlias
+
+from msgspec import Struct
+
+# The engine logs `error` for a guard that raised where there was nothing to stop.
+Action: TypeAlias = Literal["attach", "block", "hold", "wait", "rewrite", "revise", "lock", "release", "error"]
+
+
+class Verdict(Struct, frozen=True, omit_defaults=True):
+    """One decision. `reason` is logged and shown; `terms` name the rules behind it."""
+
+    action: Action
+    reason: str
+    terms: tuple[str, ...] = ()
+    text: str = ""
+    args: dict[str, Any] | None = None
+    seconds: float = 0
+
+    @classmethod
+    def attach(cls, reason: str, terms: Iterable[str] = (), *, text: str = "") -> Self:
+        """Show the model `text`, or else the card's body, for the rest of this turn."""
+        return cls("attach", reason, tuple(terms), text=text)
+
+    @classmethod
+    def block(cls, reason: str, terms: Iterable[str] = ()) -> Self:
+        """Refuse the call. Write the reason for the model: why, and what it may do."""
+        return cls("block", reason, tuple(terms))
+
+    @classmethod
+    def hold(cls, reason: str, terms: Iterable[str] = ()) -> Self:
+        """Ask the operator. Where nobody can be asked, the call is refused."""
+        return cls("hold", reason, tuple(terms))
+
+    @classmethod
+    def wait(cls, reason: str, terms: Iterable[str] = (), *, seconds: float) -> Self:
+        """Delay the call. It is judged again if a refinement or command arrives meanwhile."""
+        return cls("wait", reason, tuple(terms), seconds=seconds)
+
+    @classmethod
+    def rewrite(cls, reason: str, terms: Iterable[str] = (), *, args: Mapping[str, Any]) -> Self:
+        """Run the call with these arguments. The other gates judge the result."""
+        return cls("rewrite", reason, tuple(terms), args=dict(args))
+
+    @classmethod
+    def revise(cls, reason: str, terms: Iterable[str] = ()) -> Self:
+        """Send the reply back to the model."""
+        return cls("revise", reason, tuple(terms))
+
+    @classmethod
+    def lock(cls, reason: str, terms: Iterable[str] = ()) -> Self:
+        """Report that the guard now remembers something that binds later calls."""
+        return cls("lock", reason, tuple(terms))
+
+    @classmethod
+    def release(cls, reason: str, terms: Iterable[str] = ()) -> Self:
+        """Report that something remembered no longer binds."""
+        return cls("release", reason, tuple(terms))

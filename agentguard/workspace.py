@@ -1,0 +1,70 @@
+"""Where a workspace keeps things. What it lacks comes from the shipped files."""
+
+import os
+import re
+from pathlib import Path
+
+from agentguard.errors import InputError, suggest
+
+_PACKAGE = Path(__file__).parent
+# A wheel packs the data folders; in a checkout they lie beside the package.
+SHIPPED = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
+
+MAIN_CARDS = ("challenge_card", "constraint_lock", "registry_grounding", "ledger_eligibility")
+SELF_PROTECTION = "self_protection"
+MACHINERY = "machinery.yaml"
+
+_CARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+
+
+class Workspace:
+    """A folder with `cards/`, `triggers/` and `state/`."""
+
+    def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
+        self.root = Path(root or os.environ.get("AGENTGUARD_WORKSPACE") or ".").expanduser().absolute()
+        if not self.root.is_dir():
+            raise InputError(f"{self.root}: no such workspace folder. Create it with: agentguard init {self.root}")
+        self.cards = self.root / "cards"
+        self.triggers = self.root / "triggers"
+        self.state = self.root / "state"
+
+    def card_paths(self) -> dict[str, Path]:
+        """Every card by name, the four main ones first."""
+        paths = {
+            path.stem: path
+            for folder in (SHIPPED / "cards", self.cards)
+            for path in _files(folder, ".md")
+            if path.stem.upper() != "README"
+        }
+        return {name: paths[name] for name in (*MAIN_CARDS, *sorted(paths)) if name in paths}
+
+    def card_path(self, name: str) -> Path:
+        paths = self.card_paths()
+        if name not in paths:
+            raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, paths)}")
+        return paths[name]
+
+    def trigger_paths(self) -> list[Path]:
+        """The workspace's own triggers."""
+        return [path for path in _files(self.triggers, ".yaml", ".yml") if path.stem != "machinery"]
+
+    def machinery_paths(self) -> list[Path]:
+        own = (path for path in _files(self.triggers, ".yaml", ".yml") if path.stem == "machinery")
+        return [SHIPPED / "triggers" / MACHINERY, *own]
+
+    def switch_path(self, card: str) -> Path:
+        return self.state / f"{checked_name(card)}.json"
+
+    def fire_log_path(self, card: str) -> Path:
+        return self.state / f"{checked_name(card)}.jsonl"
+
+
+def checked_name(card: str) -> str:
+    if not _CARD_NAME.fullmatch(card):
+        raise InputError(f"{card!r} cannot name a card. Use letters, digits, '_' and '-'.")
+    return card
+
+
+def _files(folder: Path, *suffixes: str) -> list[Path]:
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [path for path in paths if path.suffix.lower() in suffixes and not path.name.startswith(".")]
