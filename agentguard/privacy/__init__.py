@@ -1,10 +1,8 @@
 """Finds and masks text that must not leave."""
 
-import re
+from agentguard.privacy.cases import CASE_FIELDS, case_findings
+from agentguard.privacy.findings import Finding
+from agentguard.privacy.screen import Screen
+from agentguard.privacy.secrets import mask
 
-_TOKEN = re.compile(r"(?=[\w-]*\d)[A-Za-z0-9_-]{32,}")
-
-
-def mask(text: str) -> str:
-    """The text with each secret replaced by a marker."""
-    return _TOKEN.sub("[secret]", text)
+__all__ = ["CASE_FIELDS", "Finding", "Screen", "case_findings", "mask"]

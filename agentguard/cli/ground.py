@@ -1,0 +1,78 @@
+"""`agentguard ground`: look names up as the guard would, check a registry, and keep aliases."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say
+from agentguard.errors import InputError
+
+if TYPE_CHECKING:
+    from agentguard.names import Registry
+    from agentguard.world.registries import RegistrySource
+
+
+def ground(
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME...", help="Names as typed or heard.")] = None,
+    registry: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="YAML, JSON or CSV. Else the registry_grounding card's.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Warn of names in the registry that sound alike.")] = False,
+    alias_of: Annotated[str | None, typer.Option(metavar="NAME", help="Save the names as aliases of this one.")] = None,
+    forget: Annotated[bool, typer.Option("--forget", help="Remove the names from the saved aliases.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Look names up in a registry. Exits 1 if one has no match.
+
+    Example: agentguard ground "Worker Two" falkon --registry workers.yaml
+    """
+    if bool(names) == check or check + forget + (alias_of is not None) > 1:
+        raise InputError("give names to look up, with --alias-of or --forget if you wish, or else --check alone")
+    source = _source(registry, workspace)
+    if not names:
+        raise typer.Exit(_check(source.read(), as_json))
+    for name in names:
+        if alias_of is not None:
+            source.save_alias(name, alias_of)
+        elif forget:
+            source.forget_alias(name)
+    known = source.read()
+    rows = [(name, known.match(name), known.candidates(name)) for name in names]
+    if as_json:
+        print_json([{"name": name, "match": match, "candidates": nearest} for name, match, nearest in rows])
+    else:
+        shown = ((name, match or "none", "" if match else ", ".join(nearest)) for name, match, nearest in rows)
+        print_table(("Name", "Match", "Nearest"), shown)
+    raise typer.Exit(0 if forget or all(match for _, match, _ in rows) else 1)
+
+
+def _source(registry: Path | None, folder: Path | None) -> "RegistrySource":
+    from agentguard.cards import Loader
+    from agentguard.guards.grounding import RegistryGrounding
+    from agentguard.workspace import Workspace
+    from agentguard.world import World
+    from agentguard.world.registries import RegistrySource
+
+    workspace = Workspace(folder)
+    world = World(workspace.root)
+    if registry:
+        return RegistrySource(world, str(registry.absolute()))
+    guard = Loader(workspace, world).card(workspace.card_path("registry_grounding")).guard
+    if not isinstance(guard, RegistryGrounding) or not (guard.registry or guard.lookup):
+        raise InputError("give --registry FILE, or name a registry in cards/registry_grounding.md")
+    return guard.source
+
+
+def _check(registry: "Registry", as_json: bool) -> int:
+    groups = registry.sound_alikes()
+    if as_json:
+        print_json({"names": len(registry.entries), "sound_alikes": groups})
+    elif groups:
+        for group in groups:
+            say(f"{', '.join(group[:-1])} and {group[-1]} sound alike", "yellow")
+        say("A name that is misheard as another real name passes. Rename one of each group.")
+    else:
+        say(f"No two of the {len(registry.entries):,} names sound alike.")
+    return 1 if groups else 0

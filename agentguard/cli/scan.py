@@ -1,0 +1,94 @@
+"""`agentguard scan`: check files as the publishing gate would."""
+
+import sys
+from bisect import bisect_right
+from itertools import accumulate
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
+from agentguard.errors import InputError
+
+if TYPE_CHECKING:
+    from agentguard.privacy import Finding, Screen
+
+
+def scan(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Text files, folders, or - for a pipe.")],
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that files are fit to publish. Exits 1 if one is not.
+
+    Example: agentguard scan ledger.json notes.md
+    """
+    from agentguard.guards.eligibility import workspace_screen
+    from agentguard.workspace import Workspace
+
+    screen = workspace_screen(Workspace(workspace))
+    results = [(str(path), _findings(screen, path)) for given in files for path in _files(given)]
+    if as_json:
+        print_json(
+            [
+                {"file": file, "eligible": not findings, "findings": [finding._asdict() for finding in findings]}
+                for file, findings in results
+            ]
+        )
+    else:
+        for file, findings in results:
+            say(f"{file}: {'not eligible' if findings else 'eligible'}", "red" if findings else "green")
+            for finding in findings:
+                say(f"  {finding}")
+    raise typer.Exit(1 if any(findings for _, findings in results) else 0)
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = sorted(file for file in path.rglob("*") if file.is_file() and ".git" not in file.relative_to(path).parts)
+    if not files:
+        raise InputError(f"{path}: the folder has no files")
+    return files
+
+
+def _findings(screen: "Screen", path: Path) -> "list[Finding]":
+    from agentguard.privacy import Finding
+    from agentguard.storage import decode, read_text
+
+    text = decode(sys.stdin.buffer.read(), "standard input") if str(path) == "-" else read_text(path)
+    if "\0" in text:
+        raise InputError(f"{path}: this is not a text file")
+    data = _structure(text, path)
+    try:
+        findings = [] if data is None else screen.findings(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    # Parsing drops comments and repeated keys, which are published all the same.
+    reported = {finding.kind for finding in findings}
+    ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
+    for span in sorted(screen.spans(text)):
+        if span.kind not in reported:
+            findings.append(Finding(f"line {bisect_right(ends, span.start) + 1}", span.kind, span.detail))
+    return list(dict.fromkeys(findings))
+
+
+def _structure(text: str, path: Path) -> Any:
+    """The file's value, if it is JSON, JSON Lines or YAML."""
+    from agentguard.parsing import parse_json, parse_yaml
+
+    suffix = path.suffix.lower()
+    try:
+        if suffix in (".yaml", ".yml"):
+            return parse_yaml(text, path)
+        if suffix in (".jsonl", ".ndjson"):
+            return [parse_json(line, path) for line in text.split("\n") if line.strip()]
+        if suffix == ".json" or text.lstrip().startswith(("{", "[")):
+            return parse_json(text, path)
+    except InputError as error:
+        if "case_id" in text and suffix in (".json", ".jsonl", ".ndjson", ".yaml", ".yml"):
+            raise  # Its cases cannot be checked, so it must not be called eligible.
+        if suffix in (".json", ".jsonl", ".ndjson", ".yaml", ".yml"):
+            warn(f"{error}. It was scanned as plain text.")
+    return None

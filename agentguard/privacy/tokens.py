@@ -1,0 +1,115 @@
+"""Long tokens: random ones are secrets, hashes and ids are not, and Kingfisher decides those in between."""
+
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any, Literal
+
+from agentguard.privacy.findings import Span
+from agentguard.privacy.randomness import randomness
+
+SHORTEST = 20
+TOKEN = rf"[A-Za-z0-9_+/-]{{{SHORTEST},}}"
+UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
+_RANDOM_BITS = 22
+_DOUBTFUL_BITS = 12
+_DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
+
+_TOKEN = re.compile(rf"{TOKEN}={{0,2}}")
+_HEX = re.compile(r"(?<![A-Za-z0-9])(?:0x|g)?([0-9a-f]{6,}|[0-9A-F]{6,})(?![A-Za-z0-9])")
+_ID = re.compile(
+    rf"{UUID}|(?<![A-Za-z0-9])(?:"
+    r"(?:toolu|srvtoolu|tooluse|call|fc|rs|msg|req|resp|run|step|thread|asst|chatcmpl|cmpl|file|batch|msgbatch|ftjob|org"
+    r"|proj|user|acct|cus|ch|pi|pm|in|sub|evt|txn|price|prod|dpl|prj|trace|span|job|task|wf)[_-](?:(?:bdrk|vrtx)_)?"
+    r"[A-Za-z0-9]{14,50}(?![\w-])"
+    r"|0[0-9A-HJKMNP-TV-Z]{25}\b"  # ULID
+    r"|Qm[1-9A-HJ-NP-Za-km-z]{44}\b|baf[a-z2-7]{56}\b"  # IPFS
+    r"|sha(?:1|256|384|512)-[A-Za-z0-9+/]{27,88}"
+    r"|nix/store/[a-z0-9]{32}"
+    r"|AAAA(?:B3NzaC1|C3NzaC1|E2VjZHNh)[A-Za-z0-9+/]+"  # An SSH public key
+    r")"
+)
+_ALPHABET = re.compile("abcdefghij[a-z]*|ABCDEFGHIJ[A-Z]*|0123456789")
+_NAMES_A_HASH = re.compile(
+    r"(?<![a-z])(?:sha\d*|md5|blake\w*|hash(?:es)?|digest|checksum|commits?|rev|revision|ref|head|tree|blob|etag|[gu]?u?id"
+    r"|fingerprint|integrity|build|release|version|image|tag|cache|trace|span|run|session|request|message|case|change"
+    r"|receipt|snapshot|backup|artifact|container|checkpoint|branch|main|master|parent|object)(?![a-z])",
+    re.IGNORECASE,
+)
+_PUBLIC_BEFORE = re.compile(
+    r"(?:\bsha-?(?:1|256|384|512)|\bh1|\bmd5|checksum|digest|integrity|fingerprint)[\\\"']*[:=] ?[\\\"']*$"
+    r"|data:(?:image|font|audio|video)/[\w.+-]+;base64,$",
+    re.IGNORECASE,
+)
+_PUBLIC_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,20}(?:CERTIFICATE|PUBLIC KEY)-----[A-Za-z0-9+/=\s\\]*")
+_LABEL = re.compile(r"([\w.-]+)[\\\"']* ?[:=] ?[\\\"']*$")
+_PUNCTUATION = re.compile(r"[.,:!?)\]}>*](?!\w)|[&<|]")
+_loading = threading.Lock()
+
+
+def token_spans(text: str, caught: list[Span]) -> Iterator[Span]:
+    """The secrets among the tokens of ASCII `text` that the spans in `caught`, in order, leave."""
+    settled = [(span.start, span.end) for span in caught]
+    if "-----BEGIN" in text:
+        settled = sorted(settled + [block.span() for block in _PUBLIC_BLOCK.finditer(text)])
+    settled.reverse()
+    for token in _TOKEN.finditer(text):
+        if (look := _look(token[0]) if len(token[0]) > 200 else _look_again(token[0])) == "name":
+            continue
+        start, end = token.span()
+        while settled and settled[-1][1] <= start:
+            settled.pop()
+        if settled and settled[-1][0] < end and (end <= settled[-1][1] + 2 or look != "random"):
+            continue
+        before = text[max(0, start - 60) : start]
+        if _PUBLIC_BEFORE.search(before):
+            continue
+        if look == "random" or (look == "prefixed hex" and not re.match(r"\.\w", text[end : end + 2])):
+            yield Span(start, end, "secret", "long random token")
+        elif look != "hash" or ((label := _LABEL.search(before)) and not _NAMES_A_HASH.search(label[1])):
+            yield from _known_to_kingfisher(text, start, end)
+
+
+def _look(token: str) -> Literal["name", "hash", "prefixed hex", "doubtful", "random"]:
+    token = token.rstrip("=")
+    rest = _ID.sub(" ", token)
+    hexes = _HEX.findall(rest)
+    words = _ALPHABET.sub(" ", _HEX.sub(" ", rest))
+    bits = randomness(words)
+    if bits >= _RANDOM_BITS and len(words) >= SHORTEST:
+        return "random"
+    longest = max((each for each in hexes if not each.isdigit()), key=len, default="")
+    if len(longest) >= 32 and "/" not in token and not _NAMES_A_HASH.search(words) and len(set(longest)) > 8:
+        if len(longest) > 40 and len(longest) not in _DIGEST_LENGTHS:
+            return "random"
+        if re.search("[A-Za-z]", words):
+            return "prefixed hex"
+    if bits >= _DOUBTFUL_BITS:
+        return "doubtful"
+    return "hash" if len(longest) >= SHORTEST or rest != token else "name"
+
+
+_look_again = lru_cache(maxsize=20_000)(_look)
+
+
+def _known_to_kingfisher(text: str, start: int, end: int) -> Iterator[Span]:
+    offset = max(0, start - 80)
+    window = text[offset : end + 80]
+    with _loading:
+        scanner = _scanner()
+    # Its rules miss a key that punctuation follows.
+    for copy in {window, _PUNCTUATION.sub(" ", window)}:
+        for finding in scanner.scan(copy):
+            at = copy.find(finding.secret)
+            first, last = (offset + at, offset + at + len(finding.secret)) if at >= 0 else (start, end)
+            if finding.visible and first < end and start < last:
+                yield Span(min(start, first), max(end, last), "secret", finding.rule_id.split(".", 1)[-1])
+
+
+@cache
+def _scanner() -> Any:
+    from kingfisher_sdk import Scanner  # Offline. The package's validators call providers, so they are never used.
+
+    return Scanner()
