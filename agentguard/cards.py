@@ -2,10 +2,10 @@
 
 import inspect
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Protocol, cast, get_args, get_type_hints
+from typing import Any, Literal, Protocol, TypeAlias, cast, get_args, get_type_hints
 
 from pydantic import Field, create_model
 
@@ -22,6 +22,9 @@ from agentguard.workspace import SELF_PROTECTION, SHIPPED, Workspace, checked_na
 from agentguard.world import World, import_object
 
 EVERYTHING = frozenset({*AUTHORS, "call"})
+
+# By card: the options to use while its file names no tools.
+Defaults: TypeAlias = Mapping[str, Mapping[str, Any]]
 
 
 class Guard(Protocol):
@@ -84,7 +87,8 @@ class _FrontMatter(Strict):
 class Loader:
     """Builds cards, triggers and machinery rules from a workspace's files as they are now."""
 
-    def __init__(self, workspace: Workspace, world: World) -> None:
+    def __init__(self, workspace: Workspace, world: World, defaults: Defaults | None = None) -> None:
+        self._defaults = defaults or {}
         self.workspace = workspace
         self.world = world
 
@@ -132,6 +136,9 @@ class Loader:
         front = validate(_FrontMatter, parse_yaml(text, path) or {}, path, text=text)
         guard, trigger = self._guard(front, path, text, trigger)
         card = Card(name, guard, front.kind, front.version, front.default_mode, body, path, sha256(data), trigger)
+        if name in self._defaults and not card.configured:
+            front = front.model_copy(update={"options": {**(front.options or {}), **self._defaults[name]}})
+            card = replace(card, guard=self._guard(front, path, text, trigger)[0])
         if front.kind == "advice" and not body:
             raise InputError(f"{path}: an advice card needs a body, below the front matter, to show to the model")
         for unknown in sorted(card.listens - EVERYTHING):

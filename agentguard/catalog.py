@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from agentguard.cards import Card, Loader
+from agentguard.cards import Card, Defaults, Loader
 from agentguard.errors import InputError, Problems, suggest
 from agentguard.guards.self_protection import SelfProtection
 from agentguard.storage import read_bytes, sha256, stamp
@@ -22,11 +22,13 @@ _RECENT_NS = 50_000_000
 class Catalog:
     """A bad file is an error at the start. Later it is reported, and the last good version stays in force."""
 
-    def __init__(self, workspace: Workspace, world: World, problems: Problems) -> None:
+    def __init__(
+        self, workspace: Workspace, world: World, problems: Problems, defaults: Defaults | None = None
+    ) -> None:
         self._workspace = workspace
         self._world = world
         self._problems = problems
-        self._loader = Loader(workspace, world)
+        self._loader = Loader(workspace, world, defaults)
         self._protection = Card(SELF_PROTECTION, SelfProtection(world), default_mode="on")
         self.cards: dict[str, Card] = {}
         self.modes: dict[str, Mode] = {}
@@ -35,6 +37,8 @@ class Catalog:
         self._switches = _Watch()
         self.machinery = self._loader.machinery()
         self._load(strict=True)
+        for name in (defaults or {}).keys() - self.cards.keys():
+            raise InputError(f"defaults: there is no card named {name!r}. {suggest(name, self.cards)}")
         self._read_modes()
         self._warn_of_stray_switches()
 

@@ -10,7 +10,7 @@ from agentguard.cards import Card
 from agentguard.engine import Engine, Found
 from agentguard.errors import InputError
 from agentguard.events import Command, Memory, Message, ToolCall
-from agentguard.inbox import save_state
+from agentguard.inbox import SPENT, load_state, save_state
 from agentguard.transcript import Native, Transcript, text_of, to_calls, to_message
 from agentguard.world import in_the_past
 
@@ -34,13 +34,15 @@ def copied(value: T) -> T:
 class Conversation:
     """Made for one step from the host's saved state, which it leaves untouched. Save `state` afterwards."""
 
-    def __init__(self, guards: "Guards", session: str, saved: State | None, *, refresh: bool = False) -> None:
+    def __init__(
+        self, guards: "Guards", session: str, saved: State | None, *, refresh: bool = False, subagent: bool = False
+    ) -> None:
         if saved and saved.get("v") != 1:
             raise InputError(f"session {session!r} was saved in format {saved.get('v')}; that needs a newer agentguard")
         self.guards = guards
         self.engine: Engine = guards._current(refresh=refresh)
         self._parent = _parent.get()
-        self.subagent: bool = self._parent is not None
+        self.subagent: bool = subagent or self._parent is not None
         self.session: str = self._parent.session if self._parent else session
         self.state: State = copied(saved) if saved else {"v": 1, "cards": {}, "places": {}, "notes": {}}
         self.state["session"] = self.session
@@ -71,16 +73,19 @@ class Conversation:
         """Forgets what belonged to the last turn, and restores memory that the host did not keep."""
         for key in ("calls", "strikes", "stop"):
             self.state.pop(key, None)
-        if not self.guards._keep_cards:
-            self.state["notes"] = {}
-        self.state["notes"].pop(_LATEST, None)
+        visible = transcript.positions() if self.guards._keep_cards else ()
+        self.state["notes"] = {id: cards for id, cards in self.state["notes"].items() if id in visible}
         for name, place in self.state["places"].items():
             if name not in self.engine.cards:
                 place["missed"] = True
-        if self._parent:
-            self._inherit(self._parent, transcript)
+        if self.subagent:
+            parent = self._parent.state if self._parent else load_state(self.guards.workspace, self.session)
+            self._inherit(parent or {"cards": {}, "places": {}}, transcript)
         elif not self.state["places"] and transcript.unanswered():
             self._rebuild(transcript)
+        elif not self.state["places"]:
+            with self.guards._writing():
+                self._inbox.restart()
 
     def absorb(self, transcript: Transcript, only: Collection[str] | None = None, *, end: int | None = None) -> None:
         """Shows each card the messages that it has not seen. Only those since the assistant spoke can fire."""
@@ -145,7 +150,7 @@ class Conversation:
             for item in items[place["inbox"] :]:
                 turn = turns.get((name, item["id"]))
                 event = _to_event(item, self.session)
-                if item.get("card", name) == name and ("card" in item or self._hears_refinements(name)):
+                if turn != SPENT and (item["card"] == name if "card" in item else self._hears_refinements(name)):
                     if turn is None and (not fresh or item.get("refines") in hold):
                         break
                     if turn is not None and turn > place["turns"] and (hold or not fresh):
@@ -170,11 +175,9 @@ class Conversation:
                 notes.setdefault(anchor, {})[f"{card.name} reminder"] = text
             elif anchor in notes:
                 notes[anchor].pop(f"{card.name} reminder", None)
+        find = transcript.positions().get if self.guards._keep_cards else transcript.find
         for message_id, cards in notes.items():
-            index = transcript.find(message_id) if message_id else None
-            if index is None and message_id and self.guards._keep_cards:
-                del self.state["notes"][message_id]  # Its message was summarised away.
-                continue
+            index = find(message_id) if message_id else None
             if index is None:
                 index = transcript.length if latest is None else latest
             for key, text in cards.items():
@@ -241,13 +244,13 @@ class Conversation:
                 self.guards._problems.report(f"remind {card.name}", f"{card.name} could not remind: {error!r}")
         return ""
 
-    def _inherit(self, parent: "Conversation", transcript: Transcript) -> None:
+    def _inherit(self, parent: State, transcript: Transcript) -> None:
         start = transcript.unanswered()
         for name, card in self.engine.cards.items():
             place = self._place(name)
-            place["inbox"] = parent._place(name)["inbox"]
+            place["inbox"] = parent["places"].get(name, {}).get("inbox", 0)
             if getattr(card.guard, "inherited", False):
-                self.memories[name] = copied(parent.memories.get(name, {}))
+                self.memories[name] = copied(parent["cards"].get(name, {}))
                 place["seen"] = transcript.get(start - 1)["id"] if start else None
 
     def _rebuild(self, transcript: Transcript) -> None:

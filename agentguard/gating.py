@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from agentguard.conversation import Conversation
+from agentguard.conversation import Conversation, State
 from agentguard.engine import Found, Ruling
 from agentguard.events import Command, ToolCall
 from agentguard.privacy import mask
@@ -32,6 +32,13 @@ class Gate:
         self._conversation = conversation
         self._engine = conversation.engine
         self._records: dict[str, dict[str, Any]] = conversation.state.setdefault("calls", {})
+
+    @staticmethod
+    def has_holds(state: State) -> bool:
+        return any("holds" in record for record in state.get("calls", {}).values())
+
+    def stopped_any(self) -> bool:
+        return any("holds" in record or "refusal" in record for record in self._records.values())
 
     def weigh(self, calls: Sequence[ToolCall], only: Collection[str] | None = None) -> None:
         """Has some cards, or all that are left, judge the calls."""

@@ -10,6 +10,8 @@ from agentguard.errors import InputError
 from agentguard.storage import append_line, digest, read_records, read_text, stamp, write_atomic
 from agentguard.workspace import Workspace
 
+SPENT = -1  # In place of a turn: the item went to an earlier conversation with the same id.
+
 
 class Inbox:
     """Commands and later transcriptions for one session, from any thread or process.
@@ -33,12 +35,22 @@ class Inbox:
                 self._unsaved.append(item)
             raise
 
+    def restart(self) -> None:
+        """A new conversation has taken this session's id. An old release must not end its locks."""
+        if any(turn != SPENT for turn in self.read()[1].values()):
+            self.post({"restart": True}, keep_unsaved=True)
+
     def read(self) -> tuple[list[dict[str, Any]], dict[tuple[str, str], int]]:
         """The items in order, and the turn at which each card was first given each."""
         if (now := stamp(self._path)) != self._stamp:
             self._stored, self._stamp = list(read_records(Path(self._path))), now
         records = self._stored + self._unsaved
-        turns = {(record["card"], record["delivered"]): record["turn"] for record in records if "delivered" in record}
+        turns: dict[tuple[str, str], int] = {}
+        for record in records:
+            if "delivered" in record:
+                turns[record["card"], record["delivered"]] = record["turn"]
+            elif "restart" in record:
+                turns = dict.fromkeys(turns, SPENT)
         return [record for record in records if "id" in record], turns
 
 

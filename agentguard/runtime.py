@@ -1,5 +1,6 @@
 """`Guards`: a workspace's cards and switches, kept current inside a running process."""
 
+import fnmatch
 import json
 import logging
 import os
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from agentguard.cards import Defaults
 from agentguard.catalog import Catalog
 from agentguard.engine import Engine
 from agentguard.errors import InputError, Problems, suggest
@@ -42,6 +44,7 @@ class Guards:
 
     workspace   a folder; else AGENTGUARD_WORKSPACE, else the current folder
     lookups     functions that cards may name, such as a live registry
+    defaults    by card, the options to use while its file names no tools
     on_fire     called with each fire as it is logged
     keep_cards  go on showing a hidden card on later turns, so the prompt's prefix never changes
     run         names this run in consume receipts
@@ -52,6 +55,7 @@ class Guards:
         workspace: str | os.PathLike[str] | None = None,
         *,
         lookups: Mapping[str, Callable[..., Any]] | None = None,
+        defaults: Defaults | None = None,
         on_fire: Callable[[Fire], None] | None = None,
         keep_cards: bool = False,
         run: str | None = None,
@@ -64,7 +68,7 @@ class Guards:
         self._on_fire = on_fire
         self._problems = Problems()
         self._world = World(self.workspace.root, lookups=lookups)
-        self._catalog = Catalog(self.workspace, self._world, self._problems)
+        self._catalog = Catalog(self.workspace, self._world, self._problems, defaults)
         self._lock = threading.RLock()
         self._engine: Engine | None = None
         self._consumed: set[tuple[object, ...]] = set()
@@ -154,7 +158,7 @@ class Guards:
         """Warns of a tool that a card names and the agent lacks: that rule could never fire."""
         for card in self._current().cards.values():
             for tool in getattr(card.guard, "tools", ()):
-                if tool not in names and "*" not in tool:
+                if tool not in names and not fnmatch.filter(names, tool):
                     message = f"{card.path}: the agent has no tool named {tool!r}. {suggest(tool, names)}"
                     self._problems.report(f"tool {card.name} {tool}", message, logging.WARNING)
 

@@ -25,6 +25,9 @@ class Transcript:
     def find(self, message_id: str | None) -> int | None:
         return next((index for index in reversed(range(self.length)) if self.get(index)["id"] == message_id), None)
 
+    def positions(self) -> dict[str, int]:
+        return {self.get(index)["id"]: index for index in range(self.length)}
+
     def last(self, role: str) -> int | None:
         return next((index for index in reversed(range(self.length)) if self.get(index)["role"] == role), None)
 
