@@ -2,7 +2,7 @@
 
 import difflib
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 class InputError(ValueError):
@@ -24,13 +24,17 @@ def suggest(name: str, known: Iterable[str]) -> str:
 class Problems:
     """Reports a fault once, and again only if it changes or comes back."""
 
-    def __init__(self) -> None:
+    def __init__(self, tell: Callable[[str], None] | None = None) -> None:
+        self._tell = tell
         self._open: dict[str, str] = {}
 
     def report(self, subject: str, message: str, level: int = logging.ERROR) -> None:
         if self._open.get(subject) != message:
             self._open[subject] = message
-            logging.getLogger("agentguard").log(level, "agentguard: %s", message)
+            if self._tell:
+                self._tell(message)
+            else:
+                logging.getLogger("agentguard").log(level, "agentguard: %s", message)
 
     def clear(self, subject: str) -> None:
         self._open.pop(subject, None)

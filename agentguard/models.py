@@ -76,9 +76,9 @@ class Ollama:
         self._attempts = attempts
         self._client = ollama.Client(timeout=timeout)
 
-    def check(self) -> None:
-        """Raises ModelError unless the server is up and has the model."""
-        call_ollama(lambda: self._client.show(self.model), self.model, attempts=1)
+    def check(self) -> list[str]:
+        """What the model can do, such as "tools". Raises ModelError unless the server is up and has it."""
+        return call_ollama(lambda: self._client.show(self.model), self.model, attempts=1).capabilities or []
 
     def chat(
         self, messages: Sequence[Mapping[str, Any]], *, schema: dict[str, Any] | None = None, **options: Any

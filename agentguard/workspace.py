@@ -21,7 +21,7 @@ class Workspace:
     """A folder with `cards/`, `triggers/` and `state/`."""
 
     def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
-        self.root = Path(root or os.environ.get("AGENTGUARD_WORKSPACE") or ".").expanduser().absolute()
+        self.root = workspace_root(root)
         if not self.root.is_dir():
             raise InputError(f"{self.root}: no such workspace folder. Create it with: agentguard init {self.root}")
         self.cards = self.root / "cards"
@@ -57,6 +57,10 @@ class Workspace:
 
     def fire_log_path(self, card: str) -> Path:
         return self.state / f"{checked_name(card)}.jsonl"
+
+
+def workspace_root(given: str | os.PathLike[str] | None) -> Path:
+    return Path(given or os.environ.get("AGENTGUARD_WORKSPACE") or ".").expanduser().absolute()
 
 
 def checked_name(card: str) -> str:

@@ -81,7 +81,7 @@ def import_object(reference: str, folder: Path) -> Any:
     if not source:
         raise InputError(f"{reference!r} should look like module:name or file.py:name")
     try:
-        module = _import_file(folder / source) if source.endswith(".py") else importlib.import_module(source)
+        module = import_file(folder / source) if source.endswith(".py") else importlib.import_module(source)
     except Exception as error:
         raise InputError(f"cannot import {source}: {type(error).__name__}: {error}") from error
     if not hasattr(module, name):
@@ -89,7 +89,7 @@ def import_object(reference: str, folder: Path) -> Any:
     return getattr(module, name)
 
 
-def _import_file(path: Path) -> Any:
+def import_file(path: Path) -> Any:
     code = read_bytes(path)
     name = f"_agentguard_user_{sha256(os.fsencode(path) + code)[:16]}"
     if name not in sys.modules:

@@ -1,0 +1,56 @@
+"""`init`: a workspace with copies of the shipped files to edit."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
+from agentguard.storage import write_atomic
+from agentguard.workspace import MACHINERY, SHIPPED, Workspace, workspace_root
+
+_OWN_MACHINERY = """\
+# Your own rules for telling a person's words from other user-role text. They add to the shipped ones.
+format: 1
+
+# Headers to remove, such as   envelope: '^\\[from: [^\\]]*\\]'
+strip: {}
+
+# How machine text starts, such as   nightly_digest: 'Nightly digest for'
+markers: {}
+"""
+
+
+def init(
+    folder: Annotated[Path | None, typer.Argument(help="Where to make it. Else the workspace.")] = None,
+    sample: Annotated[bool, typer.Option("--sample", help="Add a made-up archive and its labels.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a workspace: cards, triggers and an install policy to edit. Nothing is overwritten.
+
+    Example: agentguard init guards --sample
+    """
+    root = workspace_root(folder or workspace)
+    root.mkdir(parents=True, exist_ok=True)
+    Workspace(root).state.mkdir(exist_ok=True)
+    patterns = ("cards/*.md", "triggers/*@*.yaml", "replay/*.*" if sample else "replay/policy.yaml")
+    files = {path.relative_to(SHIPPED): path.read_bytes() for each in patterns for path in sorted(SHIPPED.glob(each))}
+    files[Path("triggers", MACHINERY)] = _OWN_MACHINERY.encode()
+    created = [name for name in files if not (root / name).exists()]
+    for name in created:
+        write_atomic(root / name, files[name], durable=False)
+    if as_json:
+        print_json({"workspace": str(root), "created": [name.as_posix() for name in created]})
+        return
+    kept = len(files) - len(created)
+    say(f"Wrote {len(created)} files in {root}" + (f", and kept {kept} that were there." if kept else "."))
+    say("\nNext" + ("" if root == Path.cwd() else ", in that folder") + ":")
+    archive = "replay/sample.jsonl" if sample else "YOUR_ARCHIVE"
+    for command, purpose in (
+        ("agentguard status", "see each card's mode, and which still need your tools' names"),
+        (f"agentguard replay {archive}", "see what the cards would have done"),
+        ("agentguard on challenge_card", "it starts in shadow: turn it on if replay shows that it would help"),
+    ):
+        say(f"  {command:39} {purpose}")
+    say("\nKeep this folder out of reach of the agent's tools.")

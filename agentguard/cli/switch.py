@@ -1,0 +1,59 @@
+"""`on`, `off` and `shadow`. `off` is the emergency stop: it loads no card and works when one is broken."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
+from agentguard.switches import Mode, write_mode
+from agentguard.workspace import Workspace
+
+CardArgument = Annotated[str, typer.Argument(metavar="CARD", help="A card's name, as `agentguard status` lists it.")]
+
+_EFFECTS = {"on": "on", "off": "off", "shadow": "in shadow (it logs, and changes nothing)"}
+
+
+def on(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """Switch a card on, from the next turn of every running agent.
+
+    Example: agentguard on challenge_card
+    """
+    _switch(card, "on", workspace, as_json)
+
+
+def off(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """Switch a card off.
+
+    Example: agentguard off constraint_lock
+    """
+    _switch(card, "off", workspace, as_json)
+
+
+def shadow(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """Let a card log what it would do, and change nothing.
+
+    Example: agentguard shadow brevity
+    """
+    _switch(card, "shadow", workspace, as_json)
+
+
+def _switch(name: str, mode: Mode, root: Path | None, as_json: bool) -> None:
+    workspace = Workspace(root)
+    if mode != "off":
+        from agentguard.cards import Loader
+        from agentguard.world import World
+
+        if not Loader(workspace, World(workspace.root)).card(workspace.card_path(name)).configured:
+            warn(f"{name} is unconfigured, so it checks nothing yet. {configure_hint(workspace, name)}")
+    write_mode(workspace, name, mode)
+    if as_json:
+        print_json({"card": name, "mode": mode})
+    else:
+        say(f"{name} is {_EFFECTS[mode]} from the next turn, in {workspace.root}")
+
+
+def configure_hint(workspace: Workspace, card: str) -> str:
+    if (workspace.cards / f"{card}.md").exists():
+        return f"Set its options in cards/{card}.md."
+    return f"Run `agentguard init`, then set its options in cards/{card}.md."

@@ -1,0 +1,49 @@
+"""The same guards with no LangGraph: a turn loop around the bare ollama client.
+
+Run it with: AGENTGUARD_MODEL=qwen3 python graphs/plain_loop.py
+"""
+
+import sys
+from datetime import date
+from typing import Any
+
+import ollama
+
+from agentguard import Guards, InputError, Session
+from agentguard.models import Ollama, call_ollama
+
+
+def days_between(first: str, second: str) -> int:
+    """Count the days between two dates, each written as YYYY-MM-DD."""
+    return abs((date.fromisoformat(second) - date.fromisoformat(first)).days)
+
+
+def ask(request: dict[str, Any]) -> dict[str, Any]:
+    answers = [input(f"{held['description']} Run it? [y/N] ") for held in request["action_requests"]]
+    return {"decisions": [{"type": "approve" if answer.lower() == "y" else "reject"} for answer in answers]}
+
+
+def converse(session: Session, name: str, tools: list[Any]) -> None:
+    client = ollama.Client(timeout=300)
+
+    def model(prompt: list[dict[str, Any]]) -> ollama.Message:
+        return call_ollama(lambda: client.chat(name, prompt, tools=tools, options={"num_predict": 256}), name).message
+
+    messages: list[dict[str, Any]] = []
+    for line in sys.stdin:
+        messages.append({"role": "user", "content": line.strip()})
+        while True:
+            messages.append(reply := session.respond(messages, model))
+            if not (results := session.run_tools(reply, tools)):
+                break
+            messages += results
+        print(reply.get("content", ""))
+
+
+if __name__ == "__main__":
+    try:
+        server = Ollama()
+        tools = [days_between] if "tools" in server.check() else []
+        converse(Guards().session("plain-loop", ask=ask), server.model, tools)
+    except InputError as error:
+        sys.exit(f"error: {error}")
