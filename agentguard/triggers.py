@@ -1,44 +1,216 @@
 """Triggers: versioned files that say which messages a card fires on."""
 
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field
+import re2
+from pydantic import BeforeValidator, Field
 
+from agentguard.errors import InputError, suggest
 from agentguard.events import Author, Message
-from agentguard.parsing import Strict, Version, parse_yaml, validate
-from agentguard.patterns import Pattern, compile_pattern, straighten
+from agentguard.parsing import Strict, Version, parse_yaml, place, validate
+from agentguard.patterns import compile_pattern, straighten
 from agentguard.storage import decode, read_bytes, sha256
+
+_REFERENCE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_PATTERN_CHARS = 100_000
+_SET_BYTES = 32 * 2**20
+_ROUNDING = 1e-9  # So that weights of 0.7 and 0.3 reach 1.
+
+# A list is a choice of patterns.
+_Patterns = Annotated[
+    tuple[str, ...], BeforeValidator(lambda v: tuple(v) if isinstance(v, list) else (v,)), Field(min_length=1)
+]
+
+
+class _Term(Strict):
+    match: _Patterns
+    weight: Annotated[float, Field(allow_inf_nan=False)] = 1
+
+
+class SecondStage(Strict):
+    """A model that confirms or rejects each candidate."""
+
+    model: Annotated[str, Field(min_length=1)]
+    question: Annotated[str, Field(min_length=1)]
+    timeout: Annotated[float, Field(gt=0, le=600)] = 5
+    fallback: Literal["fire", "skip"] = "fire"
 
 
 class _File(Strict):
     format: Literal[1] = 1
-    name: str
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
     version: Version
+    description: str = ""
     authors: Annotated[tuple[Author, ...], Field(min_length=1)] = ("operator",)
+    after_assistant: bool = False
+    headers: Literal["strip", "keep"] = "strip"
     window: Annotated[int, Field(gt=0)] | None = None
-    terms: Annotated[dict[str, Pattern], Field(min_length=1)]
-    exceptions: dict[str, Pattern] = {}
+    define: dict[str, _Patterns] = {}
+    ignore: dict[str, _Patterns] = {}
+    threshold: Annotated[float, Field(gt=0)] = 1
+    terms: Annotated[
+        dict[str, Annotated[_Term, BeforeValidator(lambda v: v if isinstance(v, dict) else {"match": v})]],
+        Field(min_length=1),
+    ]
+    exceptions: dict[str, _Patterns] = {}
+    confirm: SecondStage | None = None
+
+
+class Span(NamedTuple):
+    """Where a term matched, in characters of `Trigger.text`."""
+
+    start: int
+    end: int
+    term: str
 
 
 class Trigger:
+    """Fires when the weights of the terms that match reach the threshold, and no exception matches."""
+
     def __init__(self, path: Path) -> None:
         data = read_bytes(path)
         text = decode(data, path)
-        self._file = validate(_File, parse_yaml(text, path), path, text=text)
+        file = validate(_File, parse_yaml(text, path), path, text=text)
         self.path = path
         self.hash = sha256(data)
-        self.id = f"{self._file.name}@{self._file.version}"
-        self.authors = frozenset(self._file.authors)
-        self.terms = tuple(self._file.terms)
-        self._terms = {name: compile_pattern(pattern) for name, pattern in self._file.terms.items()}
-        self._exceptions = [compile_pattern(pattern) for pattern in self._file.exceptions.values()]
+        self.name = file.name
+        self.id = f"{file.name}@{file.version}"
+        self.authors = frozenset(file.authors)
+        self.after_assistant = file.after_assistant
+        self.confirm = file.confirm
+        self.threshold = file.threshold
+        self.weights = {name: term.weight for name, term in file.terms.items()}
+        self.terms = tuple(name for name, weight in self.weights.items() if weight > 0)
+
+        checker = _Checker(file, path, text)
+        self._patterns = {name: checker.pattern(term.match, "terms", name) for name, term in file.terms.items()}
+        self._exceptions = [checker.pattern(each, "exceptions", name) for name, each in file.exceptions.items()]
+        ignored = [checker.pattern(each, "ignore", name) for name, each in file.ignore.items()]
+        checker.refuse_dead_rules()
+        self._ignore = compile_pattern(_either(ignored)) if ignored else None
+        self._names = list(file.terms)
+        self._window = file.window
+        self._raw = file.headers == "keep"
+
+    def text(self, message: Message) -> str:
+        """The form of the message that this trigger reads."""
+        return message.raw if self._raw and message.raw is not None else message.text
 
     def match(self, message: Message) -> list[str]:
         """The terms that make this message fire. Empty if it does not."""
+        found = self._found(message)
+        return [name for name in found if self.weights[name] > 0] if found and self._enough(found) else []
+
+    def fires_without(self, message: Message, term: str) -> bool:
+        return self._enough(name for name in self._found(message) if name != term)
+
+    def decisive(self, message: Message) -> list[str]:
+        """The terms without any one of which this message would not fire."""
+        return [term for term in self.match(message) if not self.fires_without(message, term)]
+
+    def spans(self, message: Message) -> list[Span]:
+        """The places behind a fire, in order."""
+        whole = straighten(self.text(message))
+        seen = self._visible(whole).decode(errors="replace")
+        # Windowing and blanking keep each character's distance from the end.
+        shift = len(whole) - len(seen)
+        return sorted(
+            Span(max(found.start() + shift, 0), found.end() + shift, term)
+            for term in self.match(message)
+            for found in compile_pattern(self._patterns[term]).finditer(seen)
+        )
+
+    def _found(self, message: Message) -> Sequence[str]:
         if message.author not in self.authors:
-            return []
-        text = straighten(message.text[-(self._file.window or 0) :])
-        if any(pattern.search(text) for pattern in self._exceptions):
-            return []
-        return [name for name, pattern in self._terms.items() if pattern.search(text)]
+            return ()
+        indexes = self._set.Match(self._visible(self.text(message)))
+        if not indexes or max(indexes) >= len(self._names):  # The exceptions come after the terms.
+            return ()
+        return [self._names[index] for index in sorted(indexes)]
+
+    def _enough(self, terms: Iterable[str]) -> bool:
+        return sum(self.weights[name] for name in terms) >= self.threshold - _ROUNDING
+
+    def _visible(self, text: str) -> bytes:
+        """What the terms are shown. RE2 is several times as fast on bytes as on text."""
+        if self._ignore:
+            text = self._blanked(straighten(text))
+        if self._window and len(text) > self._window:
+            # The window's edge must look like neither the start of a word nor the start of the message.
+            text = ("_" if text[-self._window - 1].isalnum() else "\0") + text[-self._window :]
+        return straighten(text).encode(errors="replace")
+
+    def _blanked(self, text: str) -> str:
+        data, parts, end = text.encode(errors="replace"), [], 0
+        for found in self._ignore.finditer(data) if self._ignore else ():
+            parts += [data[end : found.start()], b" " * len(found[0].decode(errors="replace"))]
+            end = found.end()
+        return b"".join([*parts, data[end:]]).decode(errors="replace") if parts else text
+
+    @cached_property
+    def _set(self) -> Any:
+        """All terms and exceptions, for one pass over a message. Built on first use: most commands never match."""
+        options = compile_pattern("x").options
+        options.max_mem = _SET_BYTES
+        patterns = re2.Set.SearchSet(options)
+        try:
+            for pattern in (*self._patterns.values(), *self._exceptions):
+                patterns.Add(straighten(pattern))
+            patterns.Compile()
+        except re2.error:
+            raise InputError(f"{self.path}: the patterns are too large together. Split the trigger.") from None
+        return patterns
+
+
+def _either(patterns: Iterable[str]) -> str:
+    return "|".join(f"(?:{pattern})" for pattern in patterns)
+
+
+class _Checker:
+    """Fills `{{name}}` references in, and refuses any rule that is broken or could never count."""
+
+    def __init__(self, file: _File, path: Path, text: str) -> None:
+        self._file, self._path, self._text = file, path, text
+        self._defined: dict[str, str] = {}
+        self._used: set[str] = set()
+        for name, patterns in file.define.items():
+            self._defined[name] = self.pattern(patterns, "define", name)
+
+    def pattern(self, patterns: Sequence[str], *field: str) -> str:
+        def fill(reference: re.Match[str]) -> str:
+            if reference[1] not in self._defined:
+                raise ValueError(f"{reference[0]} is not defined above. {suggest(reference[1], self._defined)}")
+            self._used.add(reference[1])
+            return f"(?:{self._defined[reference[1]]})"
+
+        try:
+            if any("\b" in pattern for pattern in patterns):
+                raise ValueError(r"in double quotes, YAML reads \b as a backspace. Use single quotes.")
+            filled = [_REFERENCE.sub(fill, pattern) for pattern in patterns]
+            if sum(map(len, filled)) > _PATTERN_CHARS:
+                raise ValueError(f"the pattern is over the limit of {_PATTERN_CHARS:,} characters")
+            whole = filled[0] if len(filled) == 1 else _either(filled)
+            if compile_pattern(whole).search(b"") and field[0] != "define":
+                raise ValueError("this pattern matches empty text, so it would match every message")
+        except ValueError as error:
+            raise self._fault(str(error), *field) from None
+        return whole
+
+    def refuse_dead_rules(self) -> None:
+        terms = self._file.terms
+        for name in self._defined:
+            if name not in self._used:
+                raise self._fault(f"no pattern uses {{{{{name}}}}}", "define", name)
+        for name, term in terms.items():
+            if not term.weight:
+                raise self._fault("a weight of 0 never counts. Remove the term.", "terms", name, "weight")
+        most = sum(max(term.weight, 0) for term in terms.values())
+        if most < self._file.threshold - _ROUNDING:
+            raise self._fault(f"all terms together weigh {most:g}, so this could never fire", "threshold")
+
+    def _fault(self, cause: str, *field: str) -> InputError:
+        return InputError(f"{place(self._path, field, self._text)}: {cause}")
