@@ -42,14 +42,15 @@ class Catalog:
         self._read_modes()
         self._warn_of_stray_switches()
 
-    def refresh(self) -> bool:
-        """Reads whatever changed, and says whether anything did."""
-        cards, modes = self.cards, self.modes
+    def refresh(self) -> None:
+        """Reads whatever changed. If anything did, `modes` is a new object."""
         if self._settings.changed():
             self._load(strict=False)
-        if self.cards is not cards or self._switches.changed():
             self._read_modes()
-        return self.cards is not cards or self.modes != modes
+        elif self._switches.changed():
+            modes = self.modes
+            self._read_modes()
+            self.modes = modes if modes == self.modes else self.modes
 
     def _load(self, *, strict: bool) -> None:
         workspace = self._workspace

@@ -10,7 +10,7 @@ from agentguard.cards import Card
 from agentguard.engine import Engine, Found
 from agentguard.errors import InputError
 from agentguard.events import Command, Memory, Message, ToolCall
-from agentguard.inbox import SPENT, load_state, save_state
+from agentguard.session_files import SPENT
 from agentguard.transcript import Native, Transcript, text_of, to_calls, to_message
 from agentguard.world import in_the_past
 
@@ -47,7 +47,7 @@ class Conversation:
         self.state: State = copied(saved) if saved else {"v": 1, "cards": {}, "places": {}, "notes": {}}
         self.state["session"] = self.session
         self.memories: dict[str, Memory] = self.state["cards"]
-        self._inbox = guards._inbox(self.session)
+        self._files = guards._files(self.session)
         self._unsaved = False
 
     @staticmethod
@@ -55,13 +55,14 @@ class Conversation:
         return _parent.get() is not None
 
     @classmethod
-    def preview(cls, guards: "Guards", session: str, saved: State | None, card: Card) -> Memory:
+    def preview(cls, guards: "Guards", session: str, card: Card) -> Memory:
         """A card's memory with its inbox applied. Nothing is logged or stored."""
-        memories = (saved or {}).get("cards", {})
-        given = (saved or {}).get("places", {}).get(card.name, {}).get("inbox", 0)
+        files = guards._files(session)
+        saved = files.load() or {"cards": {}, "places": {}}
+        memories, given = saved["cards"], saved["places"].get(card.name, {}).get("inbox", 0)
         engine = Engine([card], {card.name: "on"}, lambda fire: None, guards._world)
         with in_the_past():
-            for item in guards._inbox(session).read()[0][given:]:
+            for item in files.inbox()[0][given:]:
                 engine.hear(_to_event(item, session), memories)
         memory: Memory = memories.get(card.name, {})
         return memory
@@ -74,18 +75,18 @@ class Conversation:
         for key in ("calls", "strikes", "stop"):
             self.state.pop(key, None)
         visible = transcript.positions() if self.guards._keep_cards else ()
-        self.state["notes"] = {id: cards for id, cards in self.state["notes"].items() if id in visible}
+        self.state["notes"] = {id: notes for id, notes in self.state["notes"].items() if id in visible}
         for name, place in self.state["places"].items():
             if name not in self.engine.cards:
                 place["missed"] = True
         if self.subagent:
-            parent = self._parent.state if self._parent else load_state(self.guards.workspace, self.session)
+            parent = self._parent.state if self._parent else self._files.load()
             self._inherit(parent or {"cards": {}, "places": {}}, transcript)
         elif not self.state["places"] and transcript.unanswered():
             self._rebuild(transcript)
         elif not self.state["places"]:
             with self.guards._writing():
-                self._inbox.restart()
+                self._files.restart()
 
     def absorb(self, transcript: Transcript, only: Collection[str] | None = None, *, end: int | None = None) -> None:
         """Shows each card the messages that it has not seen. Only those since the assistant spoke can fire."""
@@ -138,12 +139,12 @@ class Conversation:
             return
         if live or (self.guards._keep_cards and message_id != _LATEST):
             for card, verdict in self.engine.rulings(found, "attach"):
-                self._note(message_id, card.name, verdict.text or card.body)
+                self._note(message_id, "attach", card.name, verdict.text)
         self._unsaved |= any(each.action in ("lock", "release") for verdicts in found.values() for each in verdicts)
 
     def deliver(self, names: Collection[str] | None = None, *, fresh: bool = True, hold: Collection[str] = ()) -> bool:
         """Hands over what waits in the inbox, except refinements of messages in `hold`. True if there was any."""
-        items, turns = self._inbox.read()
+        items, turns = self._files.inbox()
         delivered = False
         for name in (self.engine.cards if names is None else names) if items else ():
             place = self._place(name)
@@ -158,7 +159,7 @@ class Conversation:
                     if turn is None and not self.subagent:
                         with self.guards._writing():
                             record = {"delivered": item["id"], "card": name, "turn": place["turns"]}
-                            self._inbox.post(record, keep_unsaved=True)
+                            self._files.post(record, keep_unsaved=True)
                     self.hear(event, [name], live=turn is None and not self.subagent)
                     delivered = True
                 place["inbox"] += 1
@@ -166,30 +167,27 @@ class Conversation:
 
     def notes(self, transcript: Transcript) -> dict[int, str]:
         """The hidden text for this model call, by the position of the message that carries it."""
-        placed: dict[int, list[str]] = {}
         latest = transcript.last("user")
-        notes = {key: dict(cards) for key, cards in self.state["notes"].items()}
-        anchor = _LATEST if latest is None else transcript.get(latest)["id"]
-        for card in self.engine.on:
-            if text := self._reminder(card):
-                notes.setdefault(anchor, {})[f"{card.name} reminder"] = text
-            elif anchor in notes:
-                notes[anchor].pop(f"{card.name} reminder", None)
+        latest = transcript.length if latest is None else latest
         find = transcript.positions().get if self.guards._keep_cards else transcript.find
-        for message_id, cards in notes.items():
+        placed: list[tuple[int, str, str]] = []
+        for message_id, notes in self.state["notes"].items():
             index = find(message_id) if message_id else None
-            if index is None:
-                index = transcript.length if latest is None else latest
-            for key, text in cards.items():
-                if self.engine.modes.get(name := key.split()[0]) == "on":
-                    placed.setdefault(index, []).append(f'<guard card="{name}">\n{text}\n</guard>')
-        return {index: "\n".join(texts) for index, texts in placed.items()}
+            index = latest if index is None else index
+            placed += [(index, name, text) for kind, name, text in notes if kind != "remind" or index != latest]
+        placed += [(latest, card.name, text) for card in self.engine.on if (text := self._reminder(card))]
+        shown: dict[int, str] = {}
+        for index, name, text in placed:
+            if self.engine.modes.get(name) == "on":
+                card = f'<guard card="{name}">\n{text or self.engine.cards[name].body}\n</guard>'
+                shown[index] = f"{shown[index]}\n{card}" if index in shown else card
+        return shown
 
     def finish(self, *, always_save: bool = False) -> State:
         """The state to checkpoint. A copy under state/ lets the operator list a session's locks."""
-        if (self._unsaved or always_save) and not self.subagent:
+        if (self._unsaved or always_save) and not self.subagent and self.guards._recording:
             with self.guards._writing():
-                save_state(self.guards.workspace, self.session, {k: v for k, v in self.state.items() if k != "calls"})
+                self._files.save({k: v for k, v in self.state.items() if k != "calls"})
             self._unsaved = False
         return self.state
 
@@ -228,12 +226,13 @@ class Conversation:
         if native["role"] == "user" and self.guards._keep_cards:
             for card in self.engine.on:
                 if card.name in names and (text := self._reminder(card)):
-                    self._note(event.id, f"{card.name} reminder", text)
+                    self._note(event.id, "remind", card.name, text)
 
-    def _note(self, message_id: str, key: str, text: str) -> None:
-        cards = self.state["notes"].setdefault(message_id, {})
-        if text not in cards.get(key, ""):
-            cards[key] = f"{cards[key]}\n{text}" if key in cards else text
+    def _note(self, message_id: str, *note: str) -> None:
+        """A note is its kind, its card and its text. Empty text means the card's body, which history must not keep."""
+        notes = self.state["notes"].setdefault(message_id, [])
+        if list(note) not in notes:
+            notes.append(list(note))
 
     def _reminder(self, card: Card) -> str:
         if remind := getattr(card.guard, "remind", None):

@@ -1,14 +1,15 @@
 """The fire record, the same in live logs and in replay, and the log that keeps it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from agentguard.events import Command, Event, ToolCall, to_iso
-from agentguard.logs import write_log
 from agentguard.privacy import mask
-from agentguard.storage import digest, read_records
+from agentguard.storage import append_line, digest, read_records
 from agentguard.verdicts import Verdict
 from agentguard.workspace import Workspace
 
@@ -61,7 +62,11 @@ def make_fire(card: "Card", mode: str, event: Event, verdict: Verdict) -> Fire:
 
 
 def log_fire(workspace: Workspace, fire: Fire) -> None:
-    write_log(workspace.fire_log_path(fire.card), msgspec.structs.asdict(fire))
+    import structlog
+
+    file = SimpleNamespace(msg=partial(append_line, workspace.fire_log_path(fire.card)))
+    # Built directly: wrap_logger would inherit the host's level filter, which can drop a fire.
+    structlog.BoundLogger(file, [structlog.processors.JSONRenderer()], {}).msg(**msgspec.structs.asdict(fire))
 
 
 def read_fires(workspace: Workspace, card: str, damaged: Callable[[str], None] = lambda place: None) -> Iterator[Fire]:

@@ -10,6 +10,7 @@ import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -19,10 +20,10 @@ from agentguard.engine import Engine
 from agentguard.errors import InputError, Problems, suggest
 from agentguard.events import Memory
 from agentguard.fires import Fire, log_fire
-from agentguard.inbox import Inbox, load_state
 from agentguard.receipts import record_consume
+from agentguard.session_files import SessionFiles
 from agentguard.storage import sha256
-from agentguard.switches import note_mode
+from agentguard.switches import Mode, note_mode
 from agentguard.workspace import SELF_PROTECTION, Workspace
 from agentguard.world import World
 
@@ -30,6 +31,18 @@ if TYPE_CHECKING:
     from agentguard.session import Ask, Session
 
 T = TypeVar("T")
+
+_benched: ContextVar[tuple[str, ...] | None] = ContextVar("agentguard_benched", default=None)
+
+
+@contextmanager
+def benched(*cards: str) -> Iterator[None]:
+    """Inside, an agent's own guards leave these cards off and write nothing: a bench run is not a live run."""
+    token = _benched.set(cards)
+    try:
+        yield
+    finally:
+        _benched.reset(token)
 
 
 class Clock(Protocol):
@@ -97,7 +110,7 @@ class Guards:
         self.workspace.card_path(card)
         with self._lock:
             self._catalog.refresh()
-        return Conversation.preview(self, session, load_state(self.workspace, session), self._catalog.cards[card])
+        return Conversation.preview(self, session, self._catalog.cards[card])
 
     def locks(self, session: str) -> list[dict[str, Any]]:
         """The session's locks. Each has an `id` and the `text` that made it."""
@@ -124,12 +137,20 @@ class Guards:
         self._consume(identifier, file, sha256(data), "read")
         return data
 
+    @property
+    def _recording(self) -> bool:
+        return _benched.get() is None
+
     def _current(self, *, refresh: bool = False) -> Engine:
         """The engine for the files as they were last read. A turn's start reads them again."""
+        if (off := _benched.get()) is not None:
+            modes: dict[str, Mode] = self._catalog.modes | dict.fromkeys(off, "off")
+            return Engine(self._catalog.cards.values(), modes, lambda fire: None, self._world)
         if self._engine is not None and not refresh:
             return self._engine
         with self._lock:
-            if self._catalog.refresh() or self._engine is None:
+            self._catalog.refresh()
+            if self._engine is None or self._engine.modes is not self._catalog.modes:
                 before = self._engine.modes if self._engine else {}
                 self._engine = Engine(self._catalog.cards.values(), self._catalog.modes, self._log, self._world)
                 self._note_changes(self._engine, before)
@@ -150,7 +171,7 @@ class Guards:
 
     def _consume(self, identifier: str, path: Path, hash: str | None, status: str) -> None:
         with self._lock, self._writing():
-            if (key := (identifier, path, hash, status)) not in self._consumed:
+            if (key := (identifier, path, hash, status)) not in self._consumed and self._recording:
                 record_consume(self.workspace, run=self.run, identifier=identifier, path=path, hash=hash, status=status)
                 self._consumed.add(key)
 
@@ -176,12 +197,12 @@ class Guards:
             except Exception as error:
                 self._problems.report("on_fire", f"on_fire raised {type(error).__name__}: {error}")
 
-    def _inbox(self, session: str) -> Inbox:
-        return self._cached("inboxes", session, lambda: Inbox(self.workspace, session), size=10_000)
+    def _files(self, session: str) -> SessionFiles:
+        return self._cached("files", session, lambda: SessionFiles(self.workspace, session), size=10_000)
 
     def _post(self, session: str, item: dict[str, Any], *, keep_unsaved: bool = False) -> None:
         item = {"id": uuid.uuid4().hex[:16], "time": self._clock.time()} | item
-        self._inbox(session).post(item, keep_unsaved=keep_unsaved)
+        self._files(session).post(item, keep_unsaved=keep_unsaved)
 
     def _cached(self, cache: str, key: object, make: Callable[[], T], *, size: int) -> T:
         with self._lock:

@@ -9,7 +9,6 @@ from agentguard.conversation import Conversation
 from agentguard.errors import suggest
 from agentguard.gating import ABANDONED, Gate
 from agentguard.holds import answer_model
-from agentguard.inbox import load_state
 from agentguard.parsing import validate
 from agentguard.steps import Run, Steps, adrive, buffers, drive, reviewed_reply
 from agentguard.storage import digest
@@ -33,7 +32,7 @@ class Session:
         self.id = id
         self._guards = guards
         self._ask = ask
-        self._state = None if Conversation.is_subagent() else load_state(guards.workspace, id)
+        self._state = None if Conversation.is_subagent() else guards._files(id).load()
 
     @property
     def may_stream(self) -> bool:

@@ -7,8 +7,7 @@ from typing import Literal, TypeAlias, get_args
 
 from agentguard.errors import InputError, suggest
 from agentguard.events import to_iso
-from agentguard.logs import write_log
-from agentguard.storage import locked, read_records, read_text, write_atomic
+from agentguard.storage import append_line, locked, read_records, read_text, write_atomic
 from agentguard.workspace import Workspace
 
 Mode: TypeAlias = Literal["on", "off", "shadow"]
@@ -69,4 +68,4 @@ def logged_modes(workspace: Workspace) -> dict[str, Mode]:
 def _log_change(workspace: Workspace, card: str, mode: Mode, was: Mode | None, by: str) -> None:
     if mode != was:
         record = {"v": 1, "time": to_iso(time.time()), "card": card, "mode": mode, "was": was, "by": by}
-        write_log(workspace.state / "history" / "modes.jsonl", record)
+        append_line(workspace.state / "history" / "modes.jsonl", json.dumps(record))

@@ -44,8 +44,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False, header_style="bold")
-    for heading in headings:
-        table.add_column(Text(printable(heading)), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+    cells = [[printable(cell) for cell in row] for row in rows]
+    for index, heading in enumerate(headings):
+        numeric = all(re.fullmatch(r"[+-]?[\d,.]*%?", row[index]) for row in cells if index < len(row))
+        table.add_column(Text(printable(heading)), overflow="fold", justify="right" if numeric else "left")
+    for row in cells:
+        table.add_row(*map(Text, row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
