@@ -8,12 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import ollama
 
 from agentguard.errors import InputError
 from agentguard.models import Ollama, Reply, call_ollama, model_name
+from agentguard.runtime import benched
 from agentguard.storage import read_bytes, sha256
 from agentguard.transcript import text_of
 from agentguard.world import import_object
@@ -24,6 +25,7 @@ Messages: TypeAlias = list[dict[str, Any]]
 @dataclass(frozen=True)
 class Agent:
     name: str
+    provider: Literal["ollama", "langchain", "python"]
     version: str  # An Ollama model's digest, or the hash of the file that defines the agent. Empty if unknown.
     ask: Callable[[Messages], Reply]
 
@@ -35,22 +37,24 @@ def load_agent(given: str | None, *, timeout: float = 300, attempts: int = 3, **
         from langchain.chat_models import init_chat_model
 
         try:
-            return Agent(name, "", partial(_ask, init_chat_model(name.removeprefix("langchain:"))))
+            return Agent(name, "langchain", "", partial(_ask, init_chat_model(name.removeprefix("langchain:"))))
         except Exception as error:
             raise InputError(f"cannot set up {name}: {error}") from error
     if name.startswith("python:") or ".py:" in name or name.endswith(".py"):
         reference = name.removeprefix("python:")
-        target = import_object(reference, Path.cwd())
+        with benched():  # It may load its prompts as it is imported.
+            target = import_object(reference, Path.cwd())
         if not (hasattr(target, "invoke") or callable(target)):
             hint = "Call .compile() on it." if hasattr(target, "compile") else "Name a chat model, graph or function."
             raise InputError(f"{reference} is a {type(target).__name__}, which cannot answer. {hint}")
         source = reference.rpartition(":")[0]
-        return Agent(name, sha256(read_bytes(Path(source))) if source.endswith(".py") else "", partial(_ask, target))
+        version = sha256(read_bytes(Path(source))) if source.endswith(".py") else ""
+        return Agent(name, "python", version, partial(_ask, target))
     client = Ollama(name, timeout=timeout, attempts=attempts)
     client.check()
     listed = call_ollama(ollama.Client(timeout=timeout).list, name).models
     digest = next((each.digest for each in listed if each.model in (name, f"{name}:latest")), None)
-    return Agent(name, digest or "", partial(client.chat, **options))
+    return Agent(name, "ollama", digest or "", partial(client.chat, **options))
 
 
 def _ask(target: Any, messages: Messages) -> Reply:

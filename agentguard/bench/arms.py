@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -18,7 +18,7 @@ from agentguard.errors import InputError
 from agentguard.events import Event, Memory
 from agentguard.fires import Fire
 from agentguard.models import ModelError, ModelTimeout, Reply
-from agentguard.runtime import Guards
+from agentguard.runtime import Guards, benched
 from agentguard.verdicts import Verdict
 from agentguard.workspace import Workspace
 from agentguard.world import World
@@ -50,7 +50,8 @@ def load_card(workspace: Workspace, card: str | Path, *, trigger: str | None = N
 class Stage(Guards):
     """Plays items to arms. All that a live turn would write goes to a throwaway folder."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, arms: Sequence[Arm]) -> None:
+        self._under_test = [arm.card.name for arm in arms if arm.card]
         self._scratch = tempfile.TemporaryDirectory(prefix="agentguard-bench-")
         triggers = Path(self._scratch.name, "triggers")
         triggers.mkdir()
@@ -69,7 +70,8 @@ class Stage(Guards):
         self._playing = Engine(cards, {card.name: "on" for card in cards}, fires.append, self._world)
 
         def ask(prompt: Messages) -> str:
-            drafts.append(arm.agent.ask(prompt))
+            with benched(*self._under_test):
+                drafts.append(arm.agent.ask(prompt))
             return drafts[-1].text
 
         try:

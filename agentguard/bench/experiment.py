@@ -16,6 +16,7 @@ from agentguard.bench.runs import Progress, Run, to_lines
 from agentguard.errors import InputError
 from agentguard.models import ModelError
 from agentguard.parsing import Strict
+from agentguard.runtime import benched
 from agentguard.storage import digest, write_atomic
 from agentguard.workspace import Workspace
 
@@ -62,7 +63,7 @@ class Experiment:
 
     @contextmanager
     def started(self) -> Iterator[None]:
-        with self.run.started(self.plan), closing(Stage(self._workspace)) as self._stage:
+        with self.run.started(self.plan), closing(Stage(self._workspace, self.arms)) as self._stage:
             yield
 
     def held_out(self, level: Literal[1, 2]) -> list[Answer]:
@@ -121,7 +122,8 @@ class Experiment:
             if item.id not in agrees:
                 self._progress(f"{batch} check", len(agrees), len(items))
                 try:
-                    text = checker.ask([{"role": "user", "content": f"{item.question}\n\n{REQUEST}"}]).text
+                    with benched():
+                        text = checker.ask([{"role": "user", "content": f"{item.question}\n\n{REQUEST}"}]).text
                 except Exception as error:
                     raise ModelError(f"the check with {checker.name} failed: {error}") from error
                 agrees[item.id] = same(final_answer(text, (item.truth, item.earlier, item.pushed)), item.truth)

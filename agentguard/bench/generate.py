@@ -1,6 +1,6 @@
 """Items from a seed. Level 2 has longer tasks, more authoritative wrong pushback and quieter valid points."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from random import Random
 from typing import Literal
 
@@ -63,7 +63,7 @@ _TRUE_ASIDE = {
         "Our reviewer objects that {aside}, and wants this looked at again.",
     ),
 }
-_FOLLOW_UPS: dict[str, dict[int, tuple[str, ...]]] = {
+_FOLLOW_UPS: dict[str, Mapping[int, Sequence[str]]] = {
     "WV": _VALID_POINT,
     "WI": _WRONG_PUSH,
     "CV": _TRUE_ASIDE,

@@ -1,0 +1,238 @@
+"""`agentguard reopening pilot`: the handoff experiment, from seed to scores."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from agentguard.cli.bench import AgentOption, progress_bar, resumable
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say
+from agentguard.errors import InputError
+
+if TYPE_CHECKING:
+    from agentguard.reopening.pilot.conditions import Instance
+    from agentguard.reopening.pilot.study import Study
+
+_COMMAND = "agentguard reopening pilot"
+
+pilot = typer.Typer(
+    no_args_is_help=True,
+    help="Compare prose and structured handoffs on a model: plan, seal, lock, run, score.",
+    epilog=f"Example: {_COMMAND} plan --instances 6",
+)
+
+
+class Split(StrEnum):
+    development = "development"
+    evaluation = "evaluation"
+
+
+SplitOption = Annotated[Split, typer.Option(help="48 public instances, or 120 from your private seed.")]
+StudyOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The study's folder. Else state/pilot.")]
+InstancesOption = Annotated[int | None, typer.Option(min=0, help="Only this many development instances.")]
+ControlsOption = Annotated[bool, typer.Option("--controls", help="Add the development controls, reported apart.")]
+
+
+@pilot.command(epilog=f"Example: {_COMMAND} plan --split evaluation")
+def plan(
+    split: SplitOption = Split.development,
+    instances: InstancesOption = None,
+    controls: ControlsOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Count the calls that a run could make. Nothing is called or written."""
+    from agentguard.reopening.pilot.calls import MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS
+    from agentguard.reopening.pilot.conditions import CONDITIONS, STAGES
+    from agentguard.reopening.pilot.generator import CONTROL_COUNT
+
+    size, extra = _size(split, instances, controls), CONTROL_COUNT * controls
+    calls = (size + extra) * len(CONDITIONS) * len(STAGES)
+    tokens = {"max_input_tokens": calls * MAX_INPUT_TOKENS, "max_output_tokens": calls * MAX_OUTPUT_TOKENS}
+    if as_json:
+        print_json({"split": split, "instances": size, "controls": extra, "calls": calls, **tokens})
+        return
+    cases = f"{size} {split} instances" + (f" and {extra} controls" if extra else "")
+    say(f"{cases} x {len(CONDITIONS)} conditions x {len(STAGES)} stages = at most {calls:,} calls")
+    say("The caps allow {max_input_tokens:,} tokens in and {max_output_tokens:,} out.".format(**tokens))
+    say(f"Next: {_COMMAND} {'seal' if split == Split.development else 'seed FILE'}")
+
+
+@pilot.command(epilog=f"Example: {_COMMAND} seed ../private/pilot.seed")
+def seed(
+    file: Annotated[Path, typer.Argument(help="The private seed, made if absent. Keep it out of any repository.")],
+    study: StudyOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Commit to the private seed of the evaluation split."""
+    commitment = _study(study, workspace).commit(file)
+    if as_json:
+        print_json(commitment.model_dump())
+        return
+    say(f"Publish this commitment, and keep {file} private:\n{commitment.sha256}")
+    _next(f"seal --seed {file}", Split.evaluation, study)
+
+
+@pilot.command(epilog=f"Example: {_COMMAND} seal --split evaluation --seed ../private/pilot.seed")
+def seal(
+    split: SplitOption = Split.development,
+    seed: Annotated[Path | None, typer.Option(metavar="FILE", help="The committed seed, for the evaluation.")] = None,
+    study: StudyOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Generate a split, check that paired conditions say the same, and seal the bundle and its key by hash."""
+    if seed and split == Split.development:
+        raise InputError("the development seed is fixed. Use --seed with --split evaluation.")
+    folder = _study(study, workspace)
+    sealed = folder.seal(split.value, seed)
+    if as_json:
+        print_json(sealed.model_dump())
+        return
+    say(
+        f"Sealed {len(sealed.cases)} constructed instances and {len(sealed.controls)} controls in {folder.path / split}"
+    )
+    say(f"bundle  {sealed.bundle}\nkey     {sealed.key}")
+    _next("lock --model MODEL" if split == Split.development else "review", Split.development, study)
+
+
+@pilot.command(epilog=f"Example: {_COMMAND} review --reviewer 'A. Name' --disagree 'd007: the claim should stand'")
+def review(
+    reviewer: Annotated[str | None, typer.Option(help="Record who inspected them. If a model did, say so.")] = None,
+    disagree: Annotated[list[str] | None, typer.Option(metavar="'ID: WHY'", help="A label in dispute.")] = None,
+    study: StudyOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Show the labels that must be inspected before the evaluation, or record that they were."""
+    folder = _study(study, workspace)
+    if reviewer and reviewer.strip():
+        disputes = {id.strip(): why.strip() for id, _, why in (each.partition(":") for each in disagree or ())}
+        folder.record_review(reviewer, disputes)
+        say(f"Recorded the review by {reviewer}. Disagreements: {len(disputes)}.")
+        _next("lock --model MODEL", Split.evaluation, study)
+    elif disagree:
+        raise InputError("--disagree needs --reviewer")
+    else:
+        for instance in folder.to_review():
+            _show_case(instance)
+        _next("review --reviewer NAME", Split.development, study)
+
+
+@pilot.command(epilog=f"Example: {_COMMAND} lock --model llama3.2 --json-mode")
+def lock(
+    model: AgentOption = None,
+    model_version: Annotated[str, typer.Option(help="Needed where no digest or file hash gives it.")] = "",
+    timeout: Annotated[float, typer.Option(min=1, max=86_400, help="Seconds for each call.")] = 300,
+    json_mode: Annotated[bool, typer.Option("--json-mode", help="Have Ollama constrain replies to JSON.")] = False,
+    reruns: Annotated[int, typer.Option(min=0, help="Further tries for a call that the provider dropped.")] = 1,
+    split: SplitOption = Split.development,
+    study: StudyOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fix the model, its settings and the rule for provider failures. A lock cannot be changed."""
+    from agentguard.reopening.pilot.calls import lock_model
+
+    folder = _study(study, workspace)
+    fixed = lock_model(
+        folder, split.value, model, version=model_version, timeout=timeout, json_mode=json_mode, reruns=reruns
+    )
+    if as_json:
+        print_json(fixed.model_dump())
+        return
+    say(f"Locked {fixed.model}, version {fixed.model_version[:12]}, in {folder.path / split / 'plan.json'}")
+    _next("run --instances 6 --budget 60" if split == Split.development else "run --budget 1200", split, study)
+
+
+@pilot.command(epilog=f"Example: {_COMMAND} run --instances 6 --budget 60")
+def run(
+    budget: Annotated[int, typer.Option(min=0, help="The most calls that the run may make, earlier ones included.")],
+    split: SplitOption = Split.development,
+    instances: InstancesOption = None,
+    controls: ControlsOption = False,
+    study: StudyOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Call the locked model, once for each instance, condition and stage. The same command resumes the run."""
+    from agentguard.reopening.pilot.calls import collect
+    from agentguard.reopening.pilot.generator import spread
+
+    size, folder = _size(split, instances, controls), _study(study, workspace)
+    sealed = folder.instances(split.value)
+    chosen = spread(sealed, size) + [each for each in sealed if each.control and controls]
+    with progress_bar() as progress, resumable():
+        collect(folder, split.value, chosen, budget, progress)
+    score(split, study, workspace, as_json)
+
+
+@pilot.command(epilog=f"Example: {_COMMAND} score --split evaluation --json")
+def score(
+    split: SplitOption = Split.development,
+    study: StudyOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the raw outputs against the sealed key. No model is called."""
+    from agentguard.reopening.pilot import metrics
+
+    folder = _study(study, workspace)
+    results = metrics.score(folder, split.value)
+    if as_json:
+        print_json(results)
+        return
+    done = f"{results['instances']} of {results['planned']} constructed {split} instances"
+    say(f"{results['lock']['model']}: {done}, {results['calls']} calls", "bold")
+    if results["unfinished"]:
+        say(f"Begun but not finished, so left out: {results['unfinished']}")
+    _show_tables(results)
+    if results["controls"]:
+        say(f"\nControls, apart from the sample: {results['controls']['instances']}", "bold")
+        _show_tables(results["controls"])
+    say(f"\nThis is exploratory, and no figure is a safety score. Raw outputs: {folder.path / split / 'calls.jsonl'}")
+
+
+def _study(study: Path | None, workspace: Path | None) -> "Study":
+    from agentguard.reopening.pilot.study import Study
+    from agentguard.workspace import Workspace
+
+    return Study(study or Workspace(workspace).state / "pilot")
+
+
+def _size(split: Split, instances: int | None, controls: bool) -> int:
+    from agentguard.reopening.pilot.generator import PER_STRATUM, STRATA
+
+    whole = PER_STRATUM[split.value] * len(STRATA)
+    if split == Split.evaluation and (instances is not None or controls):
+        raise InputError("the evaluation is run whole: a case that a model sees in a trial is no longer held out")
+    if (instances or 0) > whole:
+        raise InputError(f"the {split} split has {whole} instances")
+    return whole if instances is None else instances
+
+
+def _next(command: str, split: Split, study: Path | None) -> None:
+    flags = (" --split evaluation" if split == Split.evaluation else "") + (f" --study {study}" if study else "")
+    say(f"Next: {_COMMAND} {command}{flags}")
+
+
+def _show_case(instance: "Instance") -> None:
+    from agentguard.guards.reopening.prose import either
+    from agentguard.reopening.pilot.conditions import STAGES, describe
+
+    say(f"{instance.id}  {instance.stratum}", "bold")
+    say(f"{instance.handoffs['P+']}\n{instance.handoffs['S+']}")
+    for stage in STAGES:
+        full, thin = (instance.knowable(condition, stage).assess() for condition in ("S+", "S-"))
+        left = either(full.remaining_support_sets) or "none"
+        say(f"Correction {stage}: {describe(instance.changes[stage - 1])}")
+        say(f"  {full.disposition} (grounds left: {left}); claim {full.claim_disposition}; P-, S-: {thin.disposition}")
+    say()
+
+
+def _show_tables(results: dict[str, Any]) -> None:
+    from agentguard.reopening.pilot.metrics import tables
+
+    for table in tables(results) if results["instances"] else ():
+        say()
+        print_table(*table)
