@@ -55,6 +55,7 @@ def entries_of(data: Any, where: str, title: str = "") -> Entries:
 def _entry(item: Any, where: str) -> tuple[str, list[str]]:
     if not isinstance(item, Mapping):
         return _name(item, where), []
+    details: Any
     if "name" in item and not isinstance(item["name"], list | Mapping):
         name, details = item["name"], item
     elif len(item) == 1:
@@ -65,8 +66,8 @@ def _entry(item: Any, where: str) -> tuple[str, list[str]]:
         for key in details:  # Other keys are the user's own, but a misspelt list of aliases would be silently dead.
             if key != "aliases" and re.match(r"(?i)al+[ia]{2}s", str(key)):
                 raise InputError(f"{where}: unknown key {key!r}. {suggest(str(key), ['aliases'])}")
-        listed: Any = details.get("aliases")
-        details = [listed] if isinstance(listed, str) else listed
+        details = details.get("aliases")
+        details = [details] if isinstance(details, str) else details
     if not isinstance(details, list | tuple | set | None):
         raise InputError(f"{where}: write the aliases of {name!r} as a list, in square brackets")
     return _name(name, where), [_name(alias, where) for alias in details or ()]

@@ -9,7 +9,7 @@ _SLASH = r"(?:\\{0,4}/|\\{1,4}|%2[Ff]|%5[Cc])"
 _NAME = r"""[^\s/\\<>{}$%*"'`,;:()\[\].…]"""
 _REST = r"""(?:[^\s"'`<>|,;)\]]| (?=[A-Z]\w*[/\\]))*"""
 _PATH = (
-    r"(?:(?:(?<![\w.~/\\%}>*\]-])|(?<=file://)|(?<=sqlite:///)|(?<=\\n)|(?<=\s-[A-Za-z])|(?<=%3D))(?:"
+    r"(?:(?:(?<![\w.~/\\%}>*\]-])|(?<=file://)|(?<=://file)|(?<=sqlite:///)|(?<=\\n)|(?<=\s-[A-Za-z])|(?<=%3D))(?:"
     rf"(?:/(?:var|usr|export|data|mnt/\w+|cygdrive/\w|[a-z]|System/Volumes/Data|Volumes/[\w ]{{1,40}}))?"
     rf"(?:\\?/|%2[Ff])(?:home|Users){_SLASH}(?!Shared\b){_NAME}"
     rf"|/(?:var/)?root/[\w.]|/(?:private/)?var/folders/\w|/(?:run/)?media/[a-z]\w*/[A-Z]"
@@ -35,9 +35,7 @@ _STREET = (
     r"|\bP\.? ?O\.? Box \d+"
 )
 
-_DIGITS = re.compile(
-    r"(?<![\w.:/#+=-])(?:\(?\+|\()?\d[\d ().\u00a0\u2010-\u2013-]{5,22}\d(?![\w:]|[.,-]\d)|(?<=tel:)\+?[\d-]{7,}"
-)
+_DIGITS = re.compile(r"(?<![\w./#+-])(?<!\d:)(?:\(?\+|\()?\d[\d ().\u00a0\u2010-\u2013-]{5,22}\d(?![\w:]|[.,-]\d)")
 _PHONE_WORD = re.compile(
     r"(?:phone|\btel|mobile|\bcell|\bfax|whatsapp|\bsms|(?:call|text|ring|reach|contact) \w+ (?:at|on)|\bcall|\bdial)"
     r"(?:[ _]?(?:number|no|is|me|us))*\W{0,6}$",

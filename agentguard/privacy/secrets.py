@@ -28,6 +28,9 @@ _CODE = re.compile(
     r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z0-9]+)+$|[.~]{0,2}/[\w./-]+$|https?://|[(\[{]"
     r"|[A-Za-z_]*(?i:pass(?:word|wd|phrase)?|pwd?|secret|token|key)[A-Za-z_]*$"
 )
+_LOOKUP_KEY = re.compile(
+    r"(?i)(?:cache|primary|foreign|partition|sort|row|object|idempotency|dedup\w*|public|gpg|pgp) key"
+)
 _VERSION = re.compile(r"[v^~<>=]*\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|\d+-[a-z]+$|(?i:sha|argon|pbkdf|base|utf|aes|oauth)-?\d")
 
 
@@ -116,12 +119,12 @@ _KEY = (
     r"|preshared)[ _.-]?key)"
 )
 _IS = r"""[\\"'`*\]]{0,3}[ \t]*(?::[ ]?str[ ]?=|:=|=>|[:=])(?:\*\*)?[ \t]*"""
-_VALUE = r"""(?:\\?"([^"\n]{1,200}?)\\?"|'([^'\n]{1,200})'|`([^`\n]{1,200})`|["']?([^\s"'`=][^\s"'`]*))"""
+_VALUE = r"""(?:\\?"([^"\n]{1,200}?)\\?"|'([^'\n]{1,200})'|`([^`\n]{1,200})`|["']?([^\s"'`=][^\s"'`]{0,255}))"""
 _OPAQUE = rf"({UUID}|[0-9a-f]{{20,}})\b"
 _PREFIXES = (
     r"sk-|[sr]k_(?:live|test|prod)_|sk_|whsec_|gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt|cbt|oas)-|npm_|pypi-Ag|hf_|gsk_"
     r"|xai-|pplx-|r8_|nvapi-|dckr_pat_|xox[a-z][.-]|xapp-|tskey-|GOCSPX-|ya29\.|SG\.|shp(?:at|ss|ca|pa)_|sq0[a-z]{3}-"
-    r"|do[opr]_v1_|hv[sbr]\.|lsv2_|xkeysib-|lin_api_|sbp_|AGE-SECRET-KEY-"
+    r"|access_token\$production\$\w+\$|do[opr]_v1_|hv[sbr]\.|lsv2_|xkeysib-|lin_api_|sbp_|AGE-SECRET-KEY-"
 )
 
 # Each pattern's group is the secret. RE2 syntax, without regard to case.
@@ -136,7 +139,7 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
     ("API key", rf"(?-i:(?:\b|\\[nt])((?:{_PREFIXES})[\w-]{{16,}}(?:\.[\w-]{{6,}})*))", _key_body),
     (
         "API key",
-        r"(?-i:\b((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|AIza[\w-]{35}|LTAI[A-Za-z0-9]{12,20}\b|(?:SK|dapi|key-)[0-9a-f]{32}\b"
+        r"(?-i:\b([\w~.]{3}\dQ~[\w~.-]{31,34}|(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|AIza[\w-]{35}|LTAI[A-Za-z0-9]{12,20}\b|(?:SK|dapi|key-)[0-9a-f]{32}\b"
         r"|[0-9a-f]{32}-us\d\d?\b|[0-9a-f]{32}-[0-9a-f]{8}-[0-9a-f]{8}\b|[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}))",
         lambda match: "EXAMPLE" not in match.value and match.unlike_a_word,
     ),
@@ -159,7 +162,7 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
     ("password", r"<(?:\w*password|\w*secret|api_?key)>([^<\s]+)</", lambda match: match.literal),
     (
         "password",
-        r"\bpass(?:word|phrase|code)(?: (?:for|of|on|to)(?: [\w@.'-]+){1,4}?)?"
+        r"\bpass(?:word|phrase|code)(?: (?:for|of|on)(?: [\w@.'-]+){1,4}?(?: is| was|:))?"
         r"(?: (?:is|was|to|now|be|will|has|been|still|just|set|reset|changed))*:?[ \t]+" + _VALUE,
         _mentioned_password,
     ),
@@ -182,9 +185,9 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
     ("credential", rf"(?-i:[A-Z]_KEY){_IS}\W{{0,2}}{_OPAQUE}", _any),
     (
         "credential",
-        rf"(?:{_KEY}|\b(?:my|our|your|new|the|this) key)(?: for(?: [\w.-]+){{1,3}})?(?: (?:is|was|to|now))*"
+        rf"(?:{_KEY}|\b(?:\w+ )?key)(?: for(?: [\w.-]+){{1,3}})?(?: (?:is|was|to|now))*"
         rf"""[ \t\n:("'`]+{_OPAQUE}""",
-        _any,
+        lambda match: not _LOOKUP_KEY.match(match.before),
     ),
     ("credential", rf"\b{_OPAQUE}\W? (?:as|is) (?:the|my|our|your|an?) (?:\w+ )?(?:key|token|secret|password)\b", _any),
 )
@@ -245,6 +248,7 @@ def _any_rule() -> Any:
     """Says in one pass which rules match, so that ordinary text costs no more than that."""
     rules = re2.Set.SearchSet(_options())
     for pattern in (*(rule[1] for rule in _RULES), TOKEN):
-        rules.Add(pattern.replace("{1,200}", "+").encode())
+        # Without their bounds the rules make a far smaller automaton, and still match wherever they did.
+        rules.Add(pattern.replace("{1,200}", "+").replace("{0,255}", "*").encode())
     rules.Compile()
     return rules

@@ -13,8 +13,8 @@ SHORTEST = 20
 TOKEN = rf"[A-Za-z0-9_+/-]{{{SHORTEST},}}"
 UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
-_RANDOM_BITS = 22
-_DOUBTFUL_BITS = 12
+_RANDOM_BITS = 17
+_DOUBTFUL_BITS = 9
 _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
 
 _TOKEN = re.compile(rf"{TOKEN}={{0,2}}")
@@ -31,7 +31,9 @@ _ID = re.compile(
     r"|AAAA(?:B3NzaC1|C3NzaC1|E2VjZHNh)[A-Za-z0-9+/]+"  # An SSH public key
     r")"
 )
-_ALPHABET = re.compile("abcdefghij[a-z]*|ABCDEFGHIJ[A-Z]*|0123456789")
+_FILLER = re.compile(r"abcdefgh[a-z]*|ABCDEFGH[A-Z]*|0123456789|(\w)\1{4,}")
+_PLAIN = re.compile(r"[A-Z]?[a-z]{0,15}|[A-Z]{0,15}|\d+")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAMES_A_HASH = re.compile(
     r"(?<![a-z])(?:sha\d*|md5|blake\w*|hash(?:es)?|digest|checksum|commits?|rev|revision|ref|head|tree|blob|etag|[gu]?u?id"
     r"|fingerprint|integrity|build|release|version|image|tag|cache|trace|span|run|session|request|message|case|change"
@@ -44,7 +46,7 @@ _PUBLIC_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _PUBLIC_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,20}(?:CERTIFICATE|PUBLIC KEY)-----[A-Za-z0-9+/=\s\\]*")
-_LABEL = re.compile(r"([\w.-]+)[\\\"']* ?[:=] ?[\\\"']*$")
+_LABEL = re.compile(r"([\w.$-]+)(?:[\\\"']* ?(?:[:=]|=>|:=) ?[\\\"']*|[.$])$")
 _PUNCTUATION = re.compile(r"[.,:!?)\]}>*](?!\w)|[&<|]")
 _loading = threading.Lock()
 
@@ -75,19 +77,25 @@ def token_spans(text: str, caught: list[Span]) -> Iterator[Span]:
 def _look(token: str) -> Literal["name", "hash", "prefixed hex", "doubtful", "random"]:
     token = token.rstrip("=")
     rest = _ID.sub(" ", token)
-    hexes = _HEX.findall(rest)
-    words = _ALPHABET.sub(" ", _HEX.sub(" ", rest))
-    bits = randomness(words)
-    if bits >= _RANDOM_BITS and len(words) >= SHORTEST:
-        return "random"
-    longest = max((each for each in hexes if not each.isdigit()), key=len, default="")
-    if len(longest) >= 32 and "/" not in token and not _NAMES_A_HASH.search(words) and len(set(longest)) > 8:
+    words = _FILLER.sub(" ", _HEX.sub(" ", rest))
+    # Enough of it must be other than plain words, which a path with a short generated part is not.
+    if sum(len(part) for part in re.split("[ _+/-]", words) if not _PLAIN.fullmatch(part)) >= 16:
+        bits = randomness(words)
+        choppy = len(_PIECE.findall(words)) * 2.8 > len(words)
+        unbroken = any(len(re.findall(r"\d+", run)) > 1 for run in re.findall(r"[a-z\d]{24,}|[A-Z\d]{24,}", words))
+        if unbroken or bits >= (_DOUBTFUL_BITS if choppy else _RANDOM_BITS):
+            return "random"
+        if bits >= _DOUBTFUL_BITS or (choppy and bits >= _DOUBTFUL_BITS / 2):
+            return "doubtful"
+    longest = max((each for each in _HEX.findall(rest) if not each.isdigit()), key=len, default="")
+    unexplained = "/" not in token and not _NAMES_A_HASH.search(words)
+    if len(longest) >= 28 and unexplained and len(set(longest)) > 8:
         if len(longest) > 40 and len(longest) not in _DIGEST_LENGTHS:
             return "random"
         if re.search("[A-Za-z]", words):
             return "prefixed hex"
-    if bits >= _DOUBTFUL_BITS:
-        return "doubtful"
+    if unexplained and re.search(rf"(?i)(?:key|token|secret|api|access|live|waka)[\w-]*[_-]{UUID}", token):
+        return "random"
     return "hash" if len(longest) >= SHORTEST or rest != token else "name"
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from agentguard.privacy.findings import Span
@@ -35,7 +36,9 @@ _MARKUP = (
 
 def transcript_spans(text: str) -> Iterator[Span]:
     """From the first turn to the end of the text, since nothing marks where a last turn ends."""
-    starts = [found.start() for found in [re.search(_MARKUP, text)] if found]
+    starts = [found.start() for found in islice(re.finditer(_MARKUP, text), 2)]
+    if len(starts) == 1 and re.search(r"(?i)messages?\W{0,2}[=:]\s*\[?\s*\{?\s*\W?$", text[: starts[0]][-60:]):
+        starts = []  # One message in a code sample.
     if re.search(r"[:：\]>#*]", text):
         starts += _role_turns(text) + _named_turns(text)
     if starts:
@@ -59,11 +62,9 @@ def _role_turns(text: str) -> list[int]:
         if turn[0][0].islower() and re.fullmatch(r"[A-Za-z] ", lead) and not sides:
             continue  # As in "it asks the user: ...".
         sides.setdefault(bool(turn["person"] or turn["tagged"] or turn["heading"]), turn.start())
-        plain = re.match(r"(?i)\W?(?:assistant|ai|claude|chatgpt)\b", turn[0])
-        spoken = spoken or bool(_CONVERSING.search(turn["words"]) or (plain and not turn[0].islower()))
-        spoken = spoken or (
-            len(turn["words"].split()) > 1 and bool(plain or re.match(r"(?i)\W?(?:agent|bot)", turn[0]))
-        )
+        plain = re.match(r"(?i)\W*(?:assistant|ai|claude|chatgpt)\b", turn[0])
+        sentence = len(turn["words"].split()) > 1 and re.match(r"(?i)\W*(?:agent|bot)", turn[0])
+        spoken = spoken or bool(plain or sentence or _CONVERSING.search(turn["words"]))
     return [min(sides.values())] if len(sides) == 2 and spoken else []
 
 

@@ -1,0 +1,240 @@
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentguard.privacy import CASE_FIELDS, Screen, mask
+from benchmarks.figures.eligibility import FORMATS, PLACES, PUBLIC, UNKNOWN, fill
+
+
+def made(template):
+    return fill(template, random.Random(template))
+
+
+def kinds(value, **terms):
+    return {finding.kind for finding in Screen(**terms).findings(value)}
+
+
+def case(**changes):
+    return dict.fromkeys(CASE_FIELDS, "Some words.") | {"anti_signals": ["The sync times out again."]} | changes
+
+
+@pytest.mark.parametrize("template", [*FORMATS.values(), *UNKNOWN])
+def test_a_key_is_caught_and_masked_wherever_it_stands(template):
+    key = made(template)
+    for place in PLACES:
+        value = place(key)
+        assert "secret" in kinds(value)
+        assert key[-12:] not in json.dumps(Screen().redact(value)) + str(Screen().findings(value))
+        if isinstance(value, str) and not template.startswith("-"):
+            assert key[-12:] not in mask(value)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        'password = "correct horse battery"',
+        "password: swordfish",
+        "password=letmein",
+        "PGPASSWORD=tulip{d2} psql",
+        "DB_PASS=tulip{d2}",
+        '{"dbPassword": "tulips"}',
+        "**Password:** tulip{d2}",
+        "password = “tulips”",
+        "The password is tulip{d2}.",
+        "the password for the staging admin is 'tulips'",
+        "Log in with password Tulip&{d2}x and retry",
+        "Use the login admin / Tulip{d4}!",
+        "pwd: T{l6}!x",
+        "<password>tulips</password>",
+        "mysql -u root -ptulips shop",
+        "curl -u admin:tulips https://example.org",
+        "psql --password tulip{d2}",
+        "CREATE USER app WITH PASSWORD 'tulips';",
+        "postgres://admin:password@db:5432/app",
+        "mongodb+srv://app:p@ss{d3}@cluster0.example.net/db",
+        "amqp://app:{a4}/{a4}#x@broker:5672",
+        "app:{a8}@tcp(db:3306)/shop",
+        "jdbc:mysql://db/shop?user=app&password=tulips",
+        "Driver=x;Server=db;Uid=sa;Pwd=tulips;",
+        "Authorization: Basic YWRtaW46{a8}",
+        "Authorization: Bearer {h32}",
+        "api_key={h32}",
+        "DD_APP_KEY={h40}",
+        "the Datadog key is {h32}.",
+        "client_secret: '{h8}-{h4}-{h4}-{h4}-{h12}'",
+        "Use {h40} as the access token",
+        "x-api-key: {a14}",
+        "https://example.org/file?sig={a20}%3D&se=1",
+        "pat{a14}.{h64}",
+        "ghp_" + "a1" * 18,
+        "clé → {a40} ← ici",
+    ],
+)
+def test_passwords_and_labelled_credentials_are_secrets(template):
+    text = made(template)
+    assert "secret" in kinds(text)
+    assert "[secret]" in mask(text)
+    assert mask(mask(text)) == mask(text)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        *PUBLIC,
+        "The password reset flow now rejects an expired token.",
+        "Password: must have twelve characters.",
+        "The password is stored in the vault, and the password was rotated.",
+        "Password hashing moved to argon2id; the password is 12 characters long.",
+        "password = os.environ['DB_PASSWORD']",
+        "connect(password=password, token=self.token)",
+        "password: str",
+        "PASSWORD=$DB_PASSWORD and api_key=<your key> and token: ${{ secrets.TOKEN }}",
+        "OPENAI_API_KEY=sk-... or sk-your-key-here or ghp_" + "x" * 36,
+        "postgres://user:password@localhost/db and postgres://app:${PASSWORD}@db/app and redis://localhost:6379/0",
+        "Tests pass: 120 of 120. Second pass: 2026-10-12. max_tokens=4096, token: identifier",
+        "Send a bearer authentication header. The secret: patience.",
+        "A file that starts with -----BEGIN PRIVATE KEY----- is refused.",
+        "sk-learn-compatible-estimators and hf_hub_download_with_retries",
+        "The token bug was fixed in commit {h40}; cache key {h64}",
+        "card_hash: {h64}, md5 {h32}, v1.2.0-14-g{h7}, build-{h40}.tar.gz",
+        "integrity sha512-{b86}==",
+        "Pod web-5fbxq7w9kd-zv8rq and /tmp/pytest-of-ci/tmpx8k2j9qz/out.txt",
+        "AbstractSingletonProxyFactoryBean, XMLHttpRequestUpload2 and x86_64-unknown-linux-gnu",
+        "numpy-2.1.0-cp312-cp312-manylinux_2_17_x86_64.manylinux2014_x86_64.whl",
+        "https://example.org/home/about, GET /users/42, GET /home/feed and app/Users/list.tsx",
+        "/home/<user>/project, /Users/$USER/src, C:\\Users\\<name>, ~/.config/tool and /usr/local/bin",
+        "It took ~5/10 of the time, +1200 -300 lines, 1 000 000 rows, at 10.0.0.1:8080",
+        "icon@2x.png, react@18.2.0, challenge@2.0.0.yaml, @types/node and ssh://git@example.org/a.git",
+        "Order 1234567890 at 1760000000, ISBN 978-3-16-148410-0, 2026-10-12 07:15, CVE-2026-123456",
+        "user: postgres\nmodel: small\nagent: scout",
+        "Human role: the operator reviewed it. The agent: a planner.",
+        "Before: we retried.\nAfter: we stop.\nBefore: you waited.",
+        "Operator: approved the change.\nModel: smollm2",
+        'client.chat(messages=[{"role": "user", "content": "Hello"}])',
+    ],
+)
+def test_ordinary_text_is_fit_to_publish(template):
+    text = made(template)
+    assert Screen().findings(text) == []
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("see /home/mira/notes.md", "private_path"),
+        ("(/Users/mira)", "private_path"),
+        ("C:\\Users\\Mira Holt\\notes.md", "private_path"),
+        ("c:/users/mira/notes.md", "private_path"),
+        ("'D:\\\\Users\\\\mira'", "private_path"),
+        ("file:///home/mira/a.html", "private_path"),
+        ("vscode://file/Users/mira/a.py", "private_path"),
+        ("/mnt/c/Users/mira/a", "private_path"),
+        ("\\\\wsl$\\Ubuntu\\home\\mira", "private_path"),
+        ("PATH=/bin:/home/mira/bin", "private_path"),
+        ("~/.ssh/id_ed25519", "private_path"),
+        ("/root/.aws/credentials", "private_path"),
+        ("?path=%2Fhome%2Fmira%2Fa", "private_path"),
+        ("write to mira.holt+x@example.org.", "contact"),
+        ("mira [at] example [dot] org", "contact"),
+        ("+44 20 7946 0958", "contact"),
+        ("on +1 (415) 555-0132.", "contact"),
+        ("Mira, 415-555-0132", "contact"),
+        ("020 7946 0958", "contact"),
+        ("Phone:4155550132", "contact"),
+        ("call me at 555-0132", "contact"),
+        ("12 Alder Street, Leeds", "contact"),
+        ("User: is it down?\nAssistant: Yes.", "transcript"),
+        ("user: restart it\nassistant: done", "transcript"),
+        ("It went: Human: stop. AI: Stopping.", "transcript"),
+        ("**User:** hi\n\n**Claude:** Hello", "transcript"),
+        ("## User\nfix it\n## Assistant\nFixed it now", "transcript"),
+        ("[10:02] Mira: can you look?\n[10:03] Tom: on it", "transcript"),
+        ("Mira: did it ship?\nTom: not yet\nMira: why", "transcript"),
+        ("<|im_start|>user\nhello", "transcript"),
+        ('log: {"role": "user", "content": "hello"}', "transcript"),
+    ],
+)
+def test_private_text_is_found_and_redacted(text, kind):
+    assert kinds(text) == {kind}
+    assert kinds(Screen().redact(text)) == set()
+
+
+def test_a_key_gives_its_value_meaning():
+    assert kinds({"db": {"password": "tulips"}}) == {"secret"}
+    assert kinds({"pin": 48151}) == {"secret"}
+    assert kinds({"env": [{"name": "API_TOKEN", "value": made("{h32}")}]}) == {"secret"}
+    assert kinds({"phone": "4155550132"}) == {"contact"}
+    assert kinds({"commit": made("{h40}"), "password": None, "checksum": made("{b43}=")}) == set()
+
+
+def test_a_finding_names_the_field_and_never_the_text():
+    key = made("ghp_{a36}")
+    findings = Screen(private=["Northwind"]).findings({"a": [{"b": key}], key: {"northwind": "x"}})
+    assert [finding.field for finding in findings] == ["a[0].b", "[secret]", "[secret].[third party]"]
+    assert key not in str(findings)
+
+
+def test_escapes_in_embedded_json_hide_nothing():
+    assert kinds({"body": '{"note": "\\u002fhome\\u002fmira\\u002fa"}'}) == {"private_path"}
+
+
+def test_message_records_are_a_transcript():
+    assert Screen().redact({"log": [{"role": "user", "content": "hi"}]}) == {"log": ["[transcript]"]}
+
+
+def test_approval_excuses_only_what_it_covers_and_never_a_secret():
+    key = made("ghp_{a36}")
+    terms = {"private": ["Northwind", "Mira Holt"], "approved": ["Northwind Open Data", "press@example.org", key]}
+    assert kinds("Northwind Open Data, press@example.org, Northwinds", **terms) == set()
+    assert kinds("NORTHWIND's outage", **terms) == kinds("ask mira_holt", **terms) == {"third_party"}
+    assert kinds("express@example.org", **terms) == {"contact"}
+    assert kinds(key, **terms) == {"secret"}
+
+
+@pytest.mark.parametrize("field", CASE_FIELDS)
+def test_a_case_needs_each_field(field):
+    partial = {key: value for key, value in case().items() if key != field}
+    assert [(each.field, each.kind) for each in Screen().findings({"case": partial})] == [
+        (f"case.{field}", "missing_field")
+    ]
+
+
+@pytest.mark.parametrize(
+    "signals", [[], [""], ["none"], ["N/A", "TBD"], "None known at this time.", ["No anti-signals."], ["It fails"]]
+)
+def test_a_placeholder_is_not_an_anti_signal(signals):
+    assert kinds(case(anti_signals=signals)) == kinds(json.dumps(case(anti_signals=signals))) == {"no_anti_signal"}
+
+
+@pytest.mark.parametrize("signal", ["Latency rises.", "No receipt is written.", "None of the nodes report back."])
+def test_one_real_anti_signal_is_enough(signal):
+    assert kinds(case(anti_signals=["n/a", signal])) == set()
+
+
+def test_the_public_cases_pass(data):
+    assert kinds(json.loads((data / "ledger" / "self-iteration-ledger.8cases.json").read_text("utf-8"))) == set()
+
+
+def test_ordinary_text_and_hashes_do_not_load_the_scanner():
+    text = made("Don't push src/agentguard/guards/grounding.py; commit {h40}, call toolu_01{a22}")
+    code = f"import sys, agentguard.privacy as p; p.mask({text!r}); sys.exit('kingfisher_sdk' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_kingfisher_decides_what_looks_like_a_hash():
+    assert "secret" in kinds(made("heroku = {h8}-{h4}-{h4}-{h4}-{h12}."))
+
+
+@given(
+    st.lists(
+        st.sampled_from(["password", "=", ": ", '"', "\\", "\n", " ", "é", "\ud800", made("{a32}"), "x1", "://", "@"])
+    )
+)
+def test_masking_leaves_no_random_token(parts):
+    assert made("{a32}") not in mask("".join(parts))
