@@ -2,36 +2,93 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from agentguard.parsing import Strict, parse_yaml, validate
+import re2
+from pydantic import Field
+
+from agentguard.errors import InputError, suggest
+from agentguard.parsing import Strict, parse_yaml, place, validate
 from agentguard.patterns import Pattern, compile_pattern, straighten
-from agentguard.storage import read_text
+from agentguard.storage import digest, read_text
+
+_MOST_HEADERS = 100  # Each costs a pass over the text. Any beyond these stay in it.
 
 
 class _Rules(Strict):
     format: Literal[1] = 1
-    strip: dict[str, Pattern] = {}
-    markers: dict[str, Pattern] = {}
+    headers: dict[str, Pattern | None] = {}
+    elements: list[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]] = []
+    strip: dict[str, Pattern | None] = {}
+    markers: dict[str, Pattern | None] = {}
 
 
 class Machinery:
     """The rules of several files together. A later file's rule replaces one of the same name."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        strip: dict[str, str] = {}
-        markers: dict[str, str] = {}
+        kinds: dict[str, dict[str, str]] = {"headers": {}, "strip": {}, "markers": {}}
         for path in paths:
             text = read_text(path)
             rules = validate(_Rules, parse_yaml(text, path) or {}, path, text=text)
-            strip |= rules.strip
-            markers |= rules.markers
-        self._strip = compile_pattern("|".join(f"(?:{pattern})" for pattern in strip.values()))
-        self._marker = compile_pattern("|".join(f"(?:{pattern})" for pattern in markers.values()))
+            kinds["strip"] |= {f"<{tag}>": rf"(?ms)^[ \t]*<{tag}(?:\s[^>]*)?>.*?</{tag}>" for tag in rules.elements}
+            for kind, known in kinds.items():
+                for name, pattern in getattr(rules, kind).items():
+                    if pattern is not None:
+                        known[name] = pattern
+                    elif known.pop(name, None) is None:
+                        raise InputError(f"{place(path, [kind, name], text)}: no rule to drop. {suggest(name, known)}")
+        self.hash = digest(kinds)
+        headers, strip, markers = (list(known.values()) for known in kinds.values())
+        self._removers = [compile_pattern(pattern) for pattern in (*headers, *strip)]
+        self._strip = self._removers[len(headers) :]
+        self._at_start = _matcher(re2.Set.MatchSet, [*headers, *strip, *markers])
+        self._anywhere = _matcher(re2.Set.SearchSet, strip)
 
     def classify(self, text: str) -> tuple[Literal["operator", "machine"], str]:
         """The author of user-role text, and the text without its headers."""
         text = text.strip()
-        while found := self._strip.search(straighten(text)):
-            text = (text[: found.start()] + text[found.end() :]).strip()
-        return "machine" if not text or self._marker.match(straighten(text)) else "operator", text
+        plain = straighten(text).encode(errors="replace")
+        marked = False
+        if self._at_start(plain):
+            marked, text, plain = self._behead(text, plain)
+        if not marked and (found := self._anywhere(plain)):
+            for index in sorted(found):
+                text = _without(self._strip[index], text)
+            marked, text, _ = self._behead(text, straighten(text).encode(errors="replace"))
+        return "machine" if marked or not text else "operator", text
+
+    def _behead(self, text: str, plain: bytes) -> tuple[bool, str, bytes]:
+        """Drops the headers, and says whether a marker follows them."""
+        for _ in range(_MOST_HEADERS):
+            if not (found := self._at_start(plain)):
+                break
+            if (first := min(found)) >= len(self._removers):
+                return True, text, plain
+            end = self._removers[first].match(plain).end()
+            text = text[len(plain[:end].decode(errors="ignore")) :].lstrip()
+            plain = straighten(text).encode(errors="replace")
+        return False, text, plain
+
+
+def _matcher(make: Any, patterns: list[str]) -> Any:
+    """A function that tells in one pass over some bytes which of the patterns match."""
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    together = make(options)
+    for pattern in patterns:
+        together.Add(straighten(pattern))
+    try:
+        together.Compile()
+    except re2.error:
+        raise InputError("the machinery rules are too large to compile. Shorten their repeat counts.") from None
+    return together.Match
+
+
+def _without(pattern: Any, text: str) -> str:
+    kept, start = [], 0
+    for found in pattern.finditer(straighten(text).encode(errors="replace").decode()):
+        kept.append(text[start : found.start()])
+        start = found.end()
+    return "".join([*kept, text[start:]]).strip()

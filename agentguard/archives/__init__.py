@@ -1,0 +1,21 @@
+"""Reads the archives that people have. docs/archives.md lists the formats and shows how to add one."""
+
+from agentguard.archives.base import Call, Damage, Reader, Record, epoch
+from agentguard.archives.finding import READERS, Found, find
+from agentguard.archives.reading import Reading, read
+from agentguard.archives.sources import ReadOptions, Source
+
+__all__ = [
+    "READERS",
+    "Call",
+    "Damage",
+    "Found",
+    "ReadOptions",
+    "Reader",
+    "Reading",
+    "Record",
+    "Source",
+    "epoch",
+    "find",
+    "read",
+]

@@ -1,0 +1,209 @@
+"""What a reader is, and what it yields."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+
+from agentguard.archives.jsonstream import decode_line
+from agentguard.archives.times import DateOrder, epoch
+from agentguard.events import Author
+
+if TYPE_CHECKING:
+    from agentguard.machinery import Machinery
+
+__all__ = ["Call", "Damage", "Reader", "Record", "epoch"]
+
+ROLES = frozenset({"user", "assistant", "tool", "system"})
+_AUTHORS: dict[str, Author] = {"assistant": "assistant", "tool": "tool", "system": "machine"}
+_WRAPPERS = ("conversations", "chats", "threads", "sessions", "data", "items", "records", "results", "history")
+# What code raises when a value lacks the shape that it expects.
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+class Call(Struct, gc=False):
+    name: str
+    args: Any = None  # A mapping, or its JSON text.
+    id: str = ""
+
+
+class Record(Struct, gc=False, omit_defaults=True):
+    """One message as an archive holds it. The machinery rules decide later who wrote user-role text."""
+
+    role: str  # user, assistant, tool or system
+    content: str
+    id: str = ""
+    session: str = ""
+    time: float | None = None  # Epoch seconds.
+    tool_calls: Sequence[Call] = ()
+    tool_call_id: str | None = None
+    name: str | None = None  # For a tool result: the tool.
+    error: bool = False
+    source: str | None = None
+    refines: str | None = None
+    machine: bool = False  # The format itself says that no person wrote this.
+    subagent: str = ""  # Names the sub-agent's run that this belongs to.
+    key: str = ""  # Identifies the message across sessions. Without it, session and id do.
+    line: int = 0
+
+
+def identities(records: Iterable[Record]) -> list[int]:
+    """For each, a number that every copy of the message has, in any process."""
+    return [xxh3_64_intdigest((each.key or f"{each.session}\0{each.id}").encode()) for each in records]
+
+
+class Damage(NamedTuple):
+    """Something that could not be read."""
+
+    file: str
+    line: int
+    cause: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class Reader:
+    """Reads one format. Give a subclass a `name`, `detect` and `read`; each file gets its own instance."""
+
+    name: ClassVar[str]
+    independent: ClassVar[bool] = False  # No state between values, so workers may share one file.
+    text: ClassVar[bool] = False  # Values are lines of text, not JSON.
+
+    file = ""  # A short name for the file, and the session of messages that have none.
+    line = 0  # Where the current value starts.
+    position = 0  # Its number among the file's values, or its line.
+    offset = 0  # If it is a slice of one huge object: how many elements came before.
+    origin = ""  # Set in a part of a file whose lines are counted from the part's start.
+    positional = False  # Whether a name was made from a position.
+    dates: DateOrder | None = None
+    report: Callable[[int, str], None]
+    _twins: Counter[str] | None = None
+
+    @staticmethod
+    def detect(value: Any) -> bool:
+        """Whether one of a file's first values shows that it has this format."""
+        raise NotImplementedError
+
+    def read(self, value: Any) -> Iterable[Record]:
+        """The messages in a line, an array's element or a whole object. An error marks the value as damaged."""
+        raise NotImplementedError
+
+    def finish(self) -> Iterable[Record]:
+        """The messages that were held back."""
+        return ()
+
+    def skip(self, cause: str) -> None:
+        """Counts the current value as damaged."""
+        self.report(self.line, cause)
+
+    def session_name(self) -> str:
+        """A name for a conversation without an id."""
+        self.positional = True
+        return f"{self.file}#{self.origin}{self.position}"
+
+    def decode(self, line: bytes) -> Any:
+        return line.decode(errors="replace").rstrip("\r\n") if self.text else decode_line(line)
+
+    def take_lines(self, lines: list[bytes], first: int) -> list[Record]:
+        records: list[Record] = []
+        for self.line, line in enumerate(lines, first):
+            self.position = self.line
+            if line and not line.isspace():
+                try:
+                    value = self.decode(line)
+                except ValueError as error:
+                    self.skip(str(error))
+                else:
+                    self.take(value, records)
+        return records
+
+    def take(self, value: Any, records: list[Record]) -> None:
+        if type(value) is dict and not value.keys().isdisjoint(_WRAPPERS):
+            inner = unwrapped(type(self), value)
+            if inner and inner[0] is not value:
+                return self._take_wrapped(inner, records)
+        try:
+            for record in self.read(value):
+                records.append(self.complete(record))
+        except MISSHAPEN as error:
+            self.skip(cause_of(error, self.name))
+        return None
+
+    def _take_wrapped(self, values: list[Any], records: list[Record]) -> None:
+        origin, position, offset = self.origin, self.position, self.offset
+        self.origin, self.offset = f"{origin}{position}.", 0
+        for self.position, value in enumerate(values, offset + 1):
+            self.take(value, records)
+        self.origin, self.position = origin, position
+
+    def complete(self, record: Record) -> Record:
+        """Checks a record, and fills in what its format lacks."""
+        checked(record)
+        record.line = record.line or self.line
+        if not record.id:
+            self.name_message(record)
+        record.session = record.session or self.file
+        return record
+
+    def name_message(self, record: Record) -> None:
+        """A message without an id is known by its time, or else its place, together with its text."""
+        self.positional = True
+        record.id = f"{self.file}:{self.origin}{self.position}"
+        where = record.time if record.time is not None else (record.session or self.file, self.origin, self.position)
+        calls = [call.name for call in record.tool_calls]
+        mark = xxh3_64_hexdigest(f"{record.session}\0{where}\0{record.role}\0{calls}\0{record.content}".encode())
+        if self._twins is None or len(self._twins) > 200_000:
+            self._twins = Counter()
+        self._twins[mark] += 1  # "ok" may really be sent twice in one minute.
+        self._twins[record.id] += 1
+        if (nth := self._twins[record.id]) > 1:
+            record.id += f".{nth}"
+        record.key = record.key or f"{mark}.{self._twins[mark]}"
+
+
+def checked(record: Record) -> Record:
+    if record.role not in ROLES:
+        raise ValueError(f"{record.role!r:.40} is not a role. Use user, assistant, tool or system.")
+    if not (type(record.content) is type(record.id or "") is type(record.session or "") is str):
+        raise ValueError("a message's content, id and session must be text")
+    if record.time is not None and not 0 <= record.time < 1e11:
+        raise ValueError(f"{record.time} is not a time in seconds since 1970")
+    for call in record.tool_calls:
+        if type(call.name) is not str or type(call.id or "") is not str:
+            raise ValueError("a tool call's name and id must be text")
+    return record
+
+
+def unwrapped(reader: type[Reader], value: Any) -> list[Any]:
+    """The value if the reader knows it, or else what a wrapper such as {"conversations": [...]} holds."""
+    if _knows(reader, value):
+        return [value]
+    inner = (value.get(key) for key in _WRAPPERS) if isinstance(value, dict) else ()
+    return next((each for each in inner if isinstance(each, list) and each and _knows(reader, each[0])), [])
+
+
+def _knows(reader: type[Reader], value: Any) -> bool:
+    try:
+        return bool(reader.detect(value))
+    except MISSHAPEN:
+        return False
+
+
+def author_of(record: Record, machinery: "Machinery") -> tuple[Author, str]:
+    """Who wrote a message, and its text without headers, as a live run would decide."""
+    if record.role != "user":
+        return _AUTHORS[record.role], record.content
+    author, text = machinery.classify(record.content)
+    return "machine" if record.machine or record.subagent or record.refines else author, text
+
+
+def cause_of(error: Exception, format: str) -> str:
+    if isinstance(error, KeyError):
+        return f"this {format} record has no {error}"
+    if isinstance(error, ValueError):
+        return str(error)
+    return f"this is not shaped like a {format} record ({error})"
