@@ -1,10 +1,10 @@
 """Triggers: versioned files that say which messages a card fires on."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 import re2
 from pydantic import BeforeValidator, Field
@@ -15,10 +15,16 @@ from agentguard.parsing import Strict, Version, parse_yaml, place, validate
 from agentguard.patterns import compile_pattern, straighten
 from agentguard.storage import decode, read_bytes, sha256
 
+T = TypeVar("T")
+
 _REFERENCE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _PATTERN_CHARS = 100_000
-_SET_BYTES = 32 * 2**20
+# A set reads a message in one pass, but builds its automaton as it goes, and a huge one is slow to warm up.
+_SET_CHARS = 3_000
 _ROUNDING = 1e-9  # So that weights of 0.7 and 0.3 reach 1.
+# Ignored text keeps its outline, one byte a character, so that a term can still see that something was quoted.
+_BLANK = bytes(byte if byte in b' \t\r\n"`>' else ord("_") for byte in range(256))
+_CONTINUATION = bytes(range(0x80, 0xC0))
 
 # A list is a choice of patterns.
 _Patterns = Annotated[
@@ -88,11 +94,16 @@ class Trigger:
 
         checker = _Checker(file, path, text)
         self._patterns = {name: checker.pattern(term.match, "terms", name) for name, term in file.terms.items()}
-        self._exceptions = [checker.pattern(each, "exceptions", name) for name, each in file.exceptions.items()]
+        # An exception is a term that outweighs all others.
+        against = [(weight, self._patterns[name]) for name, weight in self.weights.items() if weight < 0]
+        against += [(-math.inf, checker.pattern(each, "exceptions", name)) for name, each in file.exceptions.items()]
         ignored = [checker.pattern(each, "ignore", name) for name, each in file.ignore.items()]
         checker.refuse_dead_rules()
+        self._for = _Matcher([(name, self._patterns[name]) for name in self.terms], path)
+        self._against = _Matcher(against, path)
+        if self._for.find(b"") or self._against.find(b"") or any(compile_pattern(p).match(b"") for p in ignored):
+            checker.refuse_empty_match()
         self._ignore = compile_pattern(_either(ignored)) if ignored else None
-        self._names = list(file.terms)
         self._window = file.window
         self._raw = file.headers == "keep"
 
@@ -100,13 +111,18 @@ class Trigger:
         """The form of the message that this trigger reads."""
         return message.raw if self._raw and message.raw is not None else message.text
 
-    def match(self, message: Message) -> list[str]:
+    def match(self, message: Message, *, without: str | None = None) -> list[str]:
         """The terms that make this message fire. Empty if it does not."""
-        found = self._found(message)
-        return [name for name in found if self.weights[name] > 0] if found and self._enough(found) else []
+        if message.author not in self.authors:
+            return []
+        data = self._visible(self.text(message))
+        if not (terms := self._for.find(data)):
+            return terms
+        spare = sum(self.weights[term] for term in terms if term != without) - self.threshold + _ROUNDING
+        return terms if spare >= 0 and spare + sum(self._against.find(data)) >= 0 else []
 
     def fires_without(self, message: Message, term: str) -> bool:
-        return self._enough(name for name in self._found(message) if name != term)
+        return bool(self.match(message, without=term))
 
     def decisive(self, message: Message) -> list[str]:
         """The terms without any one of which this message would not fire."""
@@ -124,17 +140,6 @@ class Trigger:
             for found in compile_pattern(self._patterns[term]).finditer(seen)
         )
 
-    def _found(self, message: Message) -> Sequence[str]:
-        if message.author not in self.authors:
-            return ()
-        indexes = self._set.Match(self._visible(self.text(message)))
-        if not indexes or max(indexes) >= len(self._names):  # The exceptions come after the terms.
-            return ()
-        return [self._names[index] for index in sorted(indexes)]
-
-    def _enough(self, terms: Iterable[str]) -> bool:
-        return sum(self.weights[name] for name in terms) >= self.threshold - _ROUNDING
-
     def _visible(self, text: str) -> bytes:
         """What the terms are shown. RE2 is several times as fast on bytes as on text."""
         if self._ignore:
@@ -147,23 +152,40 @@ class Trigger:
     def _blanked(self, text: str) -> str:
         data, parts, end = text.encode(errors="replace"), [], 0
         for found in self._ignore.finditer(data) if self._ignore else ():
-            parts += [data[end : found.start()], b" " * len(found[0].decode(errors="replace"))]
+            parts += [data[end : found.start()], found[0].translate(_BLANK, _CONTINUATION)]
             end = found.end()
         return b"".join([*parts, data[end:]]).decode(errors="replace") if parts else text
 
-    @cached_property
-    def _set(self) -> Any:
-        """All terms and exceptions, for one pass over a message. Built on first use: most commands never match."""
-        options = compile_pattern("x").options
-        options.max_mem = _SET_BYTES
-        patterns = re2.Set.SearchSet(options)
+
+class _Matcher(Generic[T]):
+    """Finds which of many patterns match, in one pass for each few thousand characters of pattern."""
+
+    def __init__(self, patterns: Iterable[tuple[T, str]], path: Path) -> None:
+        self._sets: list[tuple[Any, list[T]]] = []
+        room = -1
+        for key, pattern in patterns:
+            if len(pattern) > room:
+                self._sets.append((_new_set(), []))
+                room = _SET_CHARS
+            self._sets[-1][0].Add(straighten(pattern))
+            self._sets[-1][1].append(key)
+            room -= len(pattern)
         try:
-            for pattern in (*self._patterns.values(), *self._exceptions):
-                patterns.Add(straighten(pattern))
-            patterns.Compile()
+            for each, _ in self._sets:
+                each.Compile()
         except re2.error:
-            raise InputError(f"{self.path}: the patterns are too large together. Split the trigger.") from None
-        return patterns
+            raise InputError(f"{path}: a pattern is too large. Lower its repeat counts, or split it.") from None
+
+    def find(self, data: bytes) -> list[T]:
+        found: list[T] = []
+        for each, keys in self._sets:
+            if indexes := each.Match(data):
+                found += [keys[index] for index in sorted(indexes)]
+        return found
+
+
+def _new_set() -> Any:
+    return re2.Set.SearchSet(compile_pattern("").options)
 
 
 def _either(patterns: Iterable[str]) -> str:
@@ -176,6 +198,7 @@ class _Checker:
     def __init__(self, file: _File, path: Path, text: str) -> None:
         self._file, self._path, self._text = file, path, text
         self._defined: dict[str, str] = {}
+        self._checked: dict[tuple[str, ...], str] = {}
         self._used: set[str] = set()
         for name, patterns in file.define.items():
             self._defined[name] = self.pattern(patterns, "define", name)
@@ -194,11 +217,19 @@ class _Checker:
             if sum(map(len, filled)) > _PATTERN_CHARS:
                 raise ValueError(f"the pattern is over the limit of {_PATTERN_CHARS:,} characters")
             whole = filled[0] if len(filled) == 1 else _either(filled)
-            if compile_pattern(whole).search(b"") and field[0] != "define":
-                raise ValueError("this pattern matches empty text, so it would match every message")
+            try:
+                _new_set().Add(straighten(whole))  # Parses without compiling, which keeps every start-up quick.
+            except re2.error:
+                compile_pattern(whole)  # Says why.
         except ValueError as error:
             raise self._fault(str(error), *field) from None
+        self._checked[field] = whole
         return whole
+
+    def refuse_empty_match(self) -> None:
+        for field, pattern in self._checked.items():
+            if field[0] != "define" and compile_pattern(pattern).match(b""):
+                raise self._fault("this pattern matches empty text, so it would match every message", *field)
 
     def refuse_dead_rules(self) -> None:
         terms = self._file.terms
