@@ -5,13 +5,22 @@ The operator's scenes are in sample_scenes.txt. This spreads them over 40 days a
 
 import json
 import random
+import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import msgspec
+from msgspec.structs import replace
+
+from agentguard.replay import Subject
+from agentguard.replay.backtest import SAMPLE, SAMPLE_LABELS, backtest
+from agentguard.replay.labels import make_key
+from agentguard.replay.sampling import sample_fires, sample_misses
+from agentguard.workspace import Workspace
+
 HERE = Path(__file__).parent
-SAMPLE = HERE.parent / "replay" / "sample.jsonl"
 START = datetime(2026, 9, 1, tzinfo=UTC)
 DAYS = 40
 LABELS = {"U": "not_a_challenge", "R": "real_correction", "W": "wrong_pushback", "?": "unclear"}
@@ -115,11 +124,23 @@ def messages() -> list[dict[str, Any]]:
     return [{"id": f"m{n}", **row, "time": f"{row['time']:%Y-%m-%dT%H:%M:%SZ}"} for n, row in enumerate(rows)]
 
 
-def main() -> None:
-    rows = messages()
-    lines = (json.dumps({key: row[key] for key in row if key != "label"}, separators=(",", ":")) for row in rows)
-    SAMPLE.write_text("\n".join(lines) + "\n")
+def archive() -> str:
+    rows = ({key: row[key] for key in row if key != "label"} for row in messages())
+    return "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
+
+
+def labels() -> bytes:
+    """The scenes' labels for the samples that `agentguard label` draws: each trigger's fires, and the last's misses."""
+    truth = {make_key(row["session"], row["id"]): row.get("label", "") for row in messages()}
+    subjects = [Subject("challenge_card", f"challenge@{version}") for version in ("1.0.0", "1.1.0", "2.0.0")]
+    with tempfile.TemporaryDirectory() as folder:
+        results = backtest(Workspace(folder), [SAMPLE], subjects).results
+        items = [item for result in results for item in sample_fires(result, 40, seed=0)]
+        items += sample_misses(results[-1], 40, seed=0)
+    drawn = {item.label.key: replace(item.label, label=truth[item.label.key], by="model") for item in items}
+    return msgspec.json.Encoder().encode_lines(drawn.values())
 
 
 if __name__ == "__main__":
-    main()
+    SAMPLE.write_text(archive())
+    SAMPLE_LABELS.write_bytes(labels())

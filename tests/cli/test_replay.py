@@ -1,0 +1,162 @@
+import json
+
+import pytest
+
+from agentguard.replay.backtest import SAMPLE
+from agentguard.workspace import MAIN_CARDS
+from tests.replay.history import LOOSE, TIGHT, write_archive, write_labels, write_trigger
+
+TEXTS = ["that is wrong", "actually, later", "actually wrong", "are you sure?", "[cron:job] actually done", "thanks"]
+
+
+@pytest.fixture
+def log(tmp_path):
+    write_trigger(tmp_path, "0.1", LOOSE, ("operator", "machine"))
+    write_trigger(tmp_path, "0.2", TIGHT)
+    return write_archive(tmp_path, TEXTS, per_day=3)
+
+
+def test_json_holds_the_fixed_keys(cli, log):
+    value = cli("replay", log, "--trigger", "0.1.yaml", "--json").json
+    assert value["messages"] == {"operator": 5, "assistant": 12, "tool": 0, "machine": 1}
+    assert [value[key] for key in ("tool_calls", "sessions", "days", "skipped")] == [0, 6, 2, 0]
+    (result,) = value["results"]
+    assert (result["name"], result["fires"], result["per_day"]) == ("challenge@0.1", 4, 2)
+    assert result["by_author"] == {"operator": 3, "assistant": 0, "tool": 0, "machine": 1}
+    assert result["by_term"] == {"actually": 3, "wrong": 2, "unused": 0}
+
+
+def test_without_a_card_the_four_main_ones_run_and_nothing_is_written(cli, log, tmp_path):
+    files = set(tmp_path.rglob("*"))
+    assert tuple(result["name"] for result in cli("replay", log, "--json").json["results"]) == MAIN_CARDS
+    assert "registry_grounding: unconfigured" in cli("replay", log, "--gate").out
+    assert set(tmp_path.rglob("*")) == files
+
+
+def test_a_card_file_can_be_tried_before_it_is_in_the_workspace(cli, log, tmp_path):
+    (tmp_path / "draft.md").write_text("---\nkind: advice\noptions: {trigger: 0.2.yaml}\n---\nCheck.")
+    (result,) = cli("replay", log, "--card", "draft.md", "--json").json["results"]
+    assert (result["name"], result["fires"]) == ("draft", 2)
+
+
+def test_each_term_shows_what_it_alone_caused_and_what_dropping_it_costs(cli, log, tmp_path):
+    write_labels(tmp_path, ["real_correction", "not_a_challenge", "wrong_pushback"])
+    (result,) = cli("replay", log, "--trigger", "0.1.yaml", "--json").json["results"]
+    actually, wrong, _ = result["terms"]
+    assert (actually["alone"], actually["precision"]["value"]) == (2, 0.5)
+    assert actually["if_dropped"] == {"true_lost": 0, "false_lost": 1, "precision": 1}
+    assert wrong["if_dropped"] == {"true_lost": 1, "false_lost": 0, "precision": 0.5}
+    assert "Never fired: unused" in cli("replay", log, "--trigger", "0.1.yaml").out
+
+
+def test_alone_is_what_deleting_the_term_from_a_weighted_trigger_loses(cli, tmp_path):
+    import yaml
+
+    from agentguard.workspace import SHIPPED
+
+    (full,) = cli("replay", SAMPLE, "--trigger", "challenge@2.0.0", "--json").json["results"]
+    term = max(full["terms"], key=lambda term: term["alone"])
+    trigger = yaml.safe_load((SHIPPED / "triggers" / "challenge@2.0.0.yaml").read_text())
+    del trigger["terms"][term["name"]]
+    (tmp_path / "less.yaml").write_text(yaml.safe_dump(trigger))
+    (less,) = cli("replay", SAMPLE, "--trigger", "less.yaml", "--json").json["results"]
+    assert full["fires"] - less["fires"] == term["alone"] > 0
+
+
+def test_two_triggers_are_compared_with_the_labels_of_either(cli, log, tmp_path):
+    write_labels(tmp_path, ["real_correction", "not_a_challenge"])
+    value = cli("replay", log, "--trigger", "0.1.yaml", "--trigger", "0.2.yaml", "--json").json
+    comparison = value["comparison"]
+    assert (comparison["kept"], comparison["gained"]["keys"]) == (2, ["s3#m"])
+    assert (comparison["lost"]["keys"], comparison["lost"]["labels"]) == (["s1#m", "s4#m"], {"not_a_challenge": 1})
+    assert [result["precision"]["value"] for result in value["results"]] == [0.5, 1]
+
+
+def test_an_edited_copy_with_the_same_version_keeps_its_own_name_and_the_labels(cli, log, tmp_path):
+    write_labels(tmp_path, ["real_correction"])
+    (tmp_path / "copy.yaml").write_text((tmp_path / "0.2.yaml").read_text())
+    results = cli("replay", log, "--trigger", "0.2.yaml", "--trigger", "copy.yaml", "--json").json["results"]
+    assert [(each["name"], each["precision"]["labelled"]) for each in results] == [("0.2.yaml", 1), ("copy.yaml", 1)]
+
+
+def test_until_includes_its_day(cli, log):
+    assert cli("replay", log, "--until", "2026-03-01", "--json").json["sessions"] == 3
+    assert cli("replay", log, "--since", "2026-03-02", "--json").json["messages"]["operator"] == 2
+
+
+def test_without_timestamps_the_rate_is_per_1000_messages(cli, log, tmp_path):
+    write_archive(tmp_path, TEXTS[:2], timed=False)
+    run = cli("replay", log, "--trigger", "0.2.yaml")
+    assert "no timestamps" in run.out
+    assert "166.7 per 1,000 messages" in run.out
+    assert cli("replay", log, "--json").json["results"][0]["per_day"] is None
+
+
+def test_a_damaged_line_is_counted_and_named(cli, log, tmp_path):
+    with (tmp_path / log).open("a") as file:
+        file.write('{"role": "user", "cont\n')
+    run = cli("replay", log, "--json")
+    assert (run.code, run.json["skipped"]) == (0, 1)
+    assert "log.jsonl:19" in run.err
+
+
+def test_no_operator_message_is_never_a_quiet_zero(cli, tmp_path):
+    assert "operator" in cli("replay", write_archive(tmp_path, ["[cron:job] done"])).err
+
+
+def test_fires_are_written_as_the_live_log_has_them(cli, log, tmp_path):
+    cli("replay", log, "--trigger", "0.2.yaml", "--fires", "out/fires.jsonl")
+    fires = [json.loads(line) for line in (tmp_path / "out" / "fires.jsonl").read_text().splitlines()]
+    assert [(fire["session"], fire["action"], fire["terms"]) for fire in fires] == [
+        ("s0", "attach", ["wrong"]),
+        ("s2", "attach", ["wrong"]),
+        ("s3", "attach", ["sure"]),
+    ]
+
+
+def test_escape_codes_do_nothing_to_the_terminal(cli, log, tmp_path):
+    write_archive(tmp_path, ["wrong \x1b]0;title\x07 \x9b2J"])
+    out = cli("replay", log, "--trigger", "0.2.yaml").out
+    assert r"wrong \x1b]0;title\x07 \x9b2J" in out
+    assert "\x1b" not in out
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--fires", "log.jsonl"], "also an input"),
+        (["--html", "state/report.html"], "state/ is for live runs"),
+        (["--since", "last week"], "--since: 'last week' should look like"),
+        (["--since", "2026-04-01", "--until", "2026-03-01"], "is not before"),
+        (["--card", "constraint_lok"], "Did you mean 'constraint_lock'"),
+        (["--labels", "absent.jsonl"], "absent.jsonl: no such file"),
+        (["--column", "body"], "content=body"),
+    ],
+)
+def test_bad_usage_names_its_cause(cli, log, options, cause):
+    run = cli("replay", log, *options)
+    assert (run.code, run.out) == (2, "")
+    assert cause in run.err
+
+
+def test_a_plain_replay_loads_nothing_that_only_pages_or_agents_need(process, log, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    run = process("replay", log, "--trigger", "0.2.yaml", "--json")
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "agentguard.replay.results" in loaded
+    assert not loaded & {"jinja2", "langgraph", "rich.progress", "kingfisher_sdk", "structlog"}
+
+
+def test_the_sample_shows_a_loose_trigger_failing_and_a_tight_one_passing(cli):
+    assert cli("init", "--sample").code == 0
+    both = ("--trigger", "challenge@1.0.0", "--trigger", "challenge@1.1.0")
+    value = cli("replay", "replay/sample.jsonl", *both, "--gate", "--json").json
+    assert value["days"] == 40
+    assert value["messages"]["machine"] > 3 * value["messages"]["operator"]
+    assert [result["gate"]["verdict"] for result in value["results"]] == ["fail", "pass"]
+
+
+def test_the_sample_is_what_its_generator_writes():
+    from benchmarks.sample import archive
+
+    assert SAMPLE.read_text() == archive()

@@ -1,0 +1,35 @@
+"""Small archives, triggers and labels for the tests of replay's reports."""
+
+import json
+from datetime import date, timedelta
+
+from agentguard.replay.labels import Label, Labels
+
+LOOSE = {"wrong": "wrong", "actually": "actually", "unused": "zebra"}
+TIGHT = {"wrong": "wrong", "sure": "are you sure"}
+
+
+def write_archive(folder, texts, *, per_day=1, name="log.jsonl", timed=True):
+    """Session sN holds text N as the message `m`, between two of the assistant's. The first day is 2026-03-01."""
+    lines = []
+    for number, text in enumerate(texts):
+        time = {"time": f"{date(2026, 3, 1) + timedelta(number // per_day)}T12:00:00Z"} if timed else {}
+        turns = (("a", "assistant", f"before {number}"), ("m", "user", text), ("b", "assistant", f"after {number}"))
+        lines += [
+            {"session": f"s{number}", "id": id, "role": role, "content": said, **time} for id, role, said in turns
+        ]
+    (folder / name).write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return name
+
+
+def write_trigger(folder, version, terms, authors=("operator",)):
+    trigger = {"name": "challenge", "version": version, "authors": list(authors), "terms": terms}
+    (folder / f"{version}.yaml").write_text(json.dumps(trigger))
+    return f"{version}.yaml"
+
+
+def write_labels(folder, labels, *, start=0, **fields):
+    """Labels the messages of `write_archive`, in order."""
+    store = Labels(folder / "replay" / "labels" / "challenge.jsonl")
+    store.add(Label(key=f"s{n}#m", label=label, by="ada", **fields) for n, label in enumerate(labels, start))
+    return store
