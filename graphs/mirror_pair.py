@@ -1,0 +1,202 @@
+"""Mirror Pair: an executor proposes one edit, and an observer in a clean context reviews it.
+
+The executor only makes repairs that have receipts and that `agentguard rollback` undoes. The rest is escalated, as a
+blocked case. What it may touch and how it is scored are set by whoever runs the graph, and never by the input:
+
+    AGENTGUARD_SCOPE      globs in the workspace, with commas between them
+    AGENTGUARD_EVALUATOR  a command, as for `agentguard change evaluate --command`
+
+    python graphs/mirror_pair.py prompts/support.md "Replies must cite the policy." bad-run.txt
+"""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from typing_extensions import TypedDict
+
+from agentguard.cli.common import say
+from agentguard.errors import InputError
+from agentguard.ledger import casework, decisions, installs, observer
+from agentguard.ledger.cases import Case, load_cases
+from agentguard.ledger.edits import substitute
+from agentguard.ledger.evaluators import OwnCommand
+from agentguard.ledger.observer import Model
+from agentguard.ledger.proposals import Failure, propose
+from agentguard.ledger.targets import find_target
+from agentguard.models import Ollama
+from agentguard.privacy import mask
+from agentguard.receipts import Receipts, locate
+from agentguard.storage import decode, read_text
+from agentguard.workspace import Workspace
+
+ROUNDS = 2
+
+RULES = """You repair one text file with one small edit. Answer in JSON. "old" is text that occurs exactly once in the \
+file, and "new" replaces it. To add a line at the end, leave "old" empty. If one edit to this file cannot mend the \
+problem, say why in "escalate"; otherwise leave that empty."""
+
+KEYS = ("old", "new", "escalate")
+EDIT = {"type": "object", "properties": {key: {"type": "string", "maxLength": 1000} for key in KEYS}, "required": KEYS}
+
+
+class Task(TypedDict):
+    task: str
+    file: str  # Relative to the workspace.
+    failure: str  # The input that failed, as it was.
+
+
+class Repair(Task, total=False):
+    case: str
+    change: str
+    rounds: int
+    decision: str  # The observer's.
+    reason: str
+    outcome: Literal["", "installed", "escalated"]
+
+
+class Pair:
+    """The nodes. They are plain functions, which LangGraph runs off the event loop."""
+
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] | None = None,
+        *,
+        scope: Sequence[str] = (),
+        evaluator: str | None = None,
+        executor: Model | None = None,
+        reviewer: Model | None = None,
+    ) -> None:
+        self._root = workspace
+        self._scope = scope or [each.strip() for each in os.environ.get("AGENTGUARD_SCOPE", "").split(",") if each]
+        self._evaluator = evaluator or os.environ.get("AGENTGUARD_EVALUATOR")
+        self._executor = executor
+        self._reviewer = reviewer
+
+    def detect(self, state: Repair) -> dict[str, Any]:
+        if not self._scope or not self._evaluator:
+            raise InputError("set AGENTGUARD_SCOPE (the files that may change) and AGENTGUARD_EVALUATOR (a command)")
+        workspace = Workspace(self._root)
+        with Receipts(workspace).writing():
+            case = casework.correct(
+                workspace, casework.new_case(workspace, ""), {"problem_class": state["task"]}, scope=self._scope
+            )
+            case = casework.save(workspace, case, {"failure": state["failure"].encode(errors="replace")})
+        return {"case": case.id, "change": "", "rounds": 0, "decision": "", "reason": "", "outcome": ""}
+
+    def executor(self, state: Repair) -> dict[str, Any]:
+        """Proposes and evaluates. The live file is not touched here."""
+        workspace = Workspace(self._root)
+        file = workspace.root / state["file"]
+        path = locate(workspace, file)
+        if not observer.in_scope(path, self._scope):
+            return _escalation(f"{path} is outside the scope")
+        target = find_target(workspace, str(file))
+        if target.kind != "file" or path.partition("/")[0] in ("cards", "triggers", "replay"):
+            return _escalation(f"{path} belongs to the guards, which only the operator may change")
+        live = target.live(workspace)
+        request = {"task": state["task"], "failure": state["failure"], "file": decode(live or b"", path)}
+        text = mask(json.dumps(request | {"review_of_your_last_edit": state["reason"]}, ensure_ascii=False))
+        if len(text) > observer.MAX_PACKET_CHARS:
+            return _escalation("the file and the failure are too long to show to a model")
+        model = self._executor or Ollama()
+        reply = model.chat([{"role": "system", "content": RULES}, {"role": "user", "content": text}], schema=EDIT)
+        match observer.answer_of(reply):
+            case {"escalate": str(why)} if why.strip():
+                return _escalation(f"the executor asks for help: {why}")
+            case {"old": str(old), "new": str(new)}:
+                failure = Failure(state["failure"].encode(errors="replace"), run=state["case"])
+                change = propose(workspace, target, substitute(live, old, new, path), failure)
+            case _:
+                return _escalation("the executor gave no valid edit")
+        change = decisions.evaluate(workspace, change, OwnCommand(self._evaluator or ""))
+        # Only this round's edit is the repair. Earlier ones stay in the ledger and in the case's history.
+        case = replace(self._case(state), changes=[change.id])
+        casework.save(workspace, case.stating(repair=f"One {change.edit.operation} in {Path(path).name}."))
+        result = {"change": change.id, "rounds": state["rounds"] + 1}
+        if change.decision != "accept":
+            return result | _escalation(f"the decision is {change.decision}: {change.need('decision').data['reason']}")
+        return result
+
+    def observer(self, state: Repair) -> dict[str, Any]:
+        review, _ = observer.observe(Workspace(self._root), state["case"], self._reviewer)
+        result = {"decision": review.decision, "reason": review.reason}
+        if review.decision == "pass" or (review.decision == "prompt_adjust" and state["rounds"] < ROUNDS):
+            return result
+        return result | _escalation(f"the observer said {review.decision}: {review.reason}")
+
+    def install(self, state: Repair) -> dict[str, Any]:
+        installs.install(Workspace(self._root), state["change"])
+        return {"outcome": "installed"}
+
+    def escalate(self, state: Repair) -> dict[str, Any]:
+        case = replace(self._case(state).stating(status="blocked"), reviewed=state["reason"])
+        casework.save(Workspace(self._root), case)
+        return {}
+
+    def _case(self, state: Repair) -> Case:
+        return load_cases(Workspace(self._root))[state["case"]]
+
+
+def _escalation(reason: str) -> dict[str, Any]:
+    return {"outcome": "escalated", "reason": mask(reason)}
+
+
+def _or_escalate(node: Callable[[Repair], dict[str, Any]]) -> Any:
+    """A refusal, a bad edit or a dead server goes to the operator, and is never passed over."""
+
+    def run(state: Repair) -> dict[str, Any]:
+        try:
+            return node(state)
+        except InputError as error:
+            return _escalation(str(error))
+
+    return run
+
+
+def _then(next: Callable[[Repair], str]) -> Callable[[Repair], str]:
+    return lambda state: "escalate" if state["outcome"] == "escalated" else next(state)
+
+
+def build(pair: Pair) -> CompiledStateGraph[Repair, None, Task, Repair]:
+    builder = StateGraph(Repair, input_schema=Task, output_schema=Repair)
+    builder.add_node("detect", pair.detect)
+    for name, node in {"executor": pair.executor, "observer": pair.observer, "install": pair.install}.items():
+        builder.add_node(name, _or_escalate(node), input_schema=Repair)
+    builder.add_node("escalate", pair.escalate)
+    builder.add_edge(START, "detect")
+    builder.add_edge("detect", "executor")
+    builder.add_conditional_edges("executor", _then(lambda state: "observer"), ["observer", "escalate"])
+    after_review = _then(lambda state: "install" if state["decision"] == "pass" else "executor")
+    builder.add_conditional_edges("observer", after_review, ["install", "executor", "escalate"])
+    builder.add_conditional_edges("install", _then(lambda state: END), [END, "escalate"])
+    builder.add_edge("escalate", END)
+    return builder.compile(name="mirror_pair")
+
+
+graph = build(Pair())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("file", help="the prompt or skill file to repair, relative to the workspace")
+    parser.add_argument("task", help="what the repair should achieve")
+    parser.add_argument("failure", type=Path, help="a file with the input that failed")
+    args = parser.parse_args()
+    try:
+        result = graph.invoke({"task": args.task, "file": args.file, "failure": read_text(args.failure)})
+    except InputError as error:
+        parser.error(str(error))
+    say(f"{result['case']}: {result['outcome']}. {result['reason']}\nNext: agentguard ledger cases {result['case']}")
+    return int(result["outcome"] != "installed")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
