@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from msgspec import Struct
@@ -74,6 +75,7 @@ class Reader:
     text: ClassVar[bool] = False  # Values are lines of text, not JSON.
 
     file = ""  # A short name for the file, and the session of messages that have none.
+    path: Path | None = None  # The file, unless it is inside a ZIP.
     line = 0  # Where the current value starts.
     position = 0  # Its number among the file's values, or its line.
     offset = 0  # If it is a slice of one huge object: how many elements came before.
@@ -99,6 +101,9 @@ class Reader:
     def skip(self, cause: str) -> None:
         """Counts the current value as damaged."""
         self.report(self.line, cause)
+
+    def saw(self, time: float | None) -> None:
+        pass
 
     def session_name(self) -> str:
         """A name for a conversation without an id."""

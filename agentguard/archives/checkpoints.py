@@ -96,6 +96,7 @@ class _Thread:
         self._numbers: Counter[str] = Counter()
         self._handed_down: list[Record] = []
         self._root_speaks = False
+        self._ends: dict[str, str] = {}  # For each checkpoint, the next.
 
     def read(self, query: Query, dialect: _Dialect) -> list[Record]:
         steps = sorted(query(dialect.checkpoints, (self._thread,)), key=lambda step: step[:2])
@@ -103,6 +104,7 @@ class _Thread:
         for checkpoint, space, is_messages, kind, data in query(dialect.writes, (self._thread,)):
             writes.setdefault((checkpoint, space), []).extend([(kind, data)] if is_messages else [])
         wrote = set(writes)
+        self._ends = {parent: checkpoint for checkpoint, _, parent in reversed(steps)}
         for checkpoint, space, parent in steps:
             # No write leads here if history was pruned, or saved only as each run ended.
             if (parent, space) not in wrote or self._unnamed:
@@ -149,7 +151,8 @@ class _Thread:
             if not saved:
                 self._unnamed[mark].append(record)
         record.session = self._thread
-        record.time = _time(checkpoint) if record.time is None else record.time
+        if record.time is None:  # Input is there when its step begins; a reply or a result only when it ends.
+            record.time = _time(checkpoint if saved or record.role == "user" else self._ends.get(checkpoint, checkpoint))
         if any(part.partition(":")[0] == "tools" for part in space.split("|")):
             record.subagent = space
         elif record.role == "user" and space:

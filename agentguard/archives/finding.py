@@ -43,6 +43,11 @@ _NOT_ARCHIVES = re.compile(
     r"(^|/)(\.git|__MACOSX|__pycache__)/|(^|/)\.[^/]*$|\.(trajectory|checkpoint\.[^/]*)\.jsonl|\.bak\b[^/]*$"
     r"|-(wal|shm|journal)$|\.(png|jpe?g|gif|webp|wav|mp[34]|pdf|html|lock)$"
 )
+# Expected in an export or a folder of sessions, so not worth a warning.
+_COMPANIONS = re.compile(
+    r"[/\\](users?|projects|memories|message_feedback|model_comparisons|shared_conversations|sessions(-index)?)\.json$"
+    r"|\.(md|ya?ml|py|meta\.json)$"
+)
 
 
 class Found(NamedTuple):
@@ -76,7 +81,7 @@ def find(paths: Iterable[str | os.PathLike[str]], options: ReadOptions | None = 
         known = [each for each in found if isinstance(each, Source)]
         if not known:
             raise InputError(_nothing_in(given, unknown, readers))
-        ignored += [each for each in unknown if each.cause != _EMPTY]
+        ignored += [each for each in unknown if each.cause != _EMPTY and not _COMPANIONS.search(each.file)]
         for source in known:
             sources.setdefault((os.path.realpath(source.path), source.member), source)
     return Found(_named(list(sources.values())), ignored)

@@ -68,6 +68,7 @@ class Source:
     def make_reader(self) -> Reader:
         reader: Reader = import_object(self.reader, Path())()
         reader.file, reader.dates = self.name, self.options.dates
+        reader.path = None if self.member else Path(self.path)
         return reader
 
     @contextmanager
