@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from agentguard.cards import Card
@@ -98,7 +99,7 @@ class Conversation:
                 place = self._place(name)
                 seen = place["seen"]
                 if seen not in found:
-                    found[seen] = None if seen is None else transcript.find(seen)
+                    found[seen] = None if seen is None else transcript.last("id", seen)
                 # Its last message is gone. If the card was running then, it has seen all but the newest.
                 start = 0 if seen is None or place.pop("missed", False) else new
                 starts[name] = start if (index := found[seen]) is None else index + 1
@@ -167,9 +168,9 @@ class Conversation:
 
     def notes(self, transcript: Transcript) -> dict[int, str]:
         """The hidden text for this model call, by the position of the message that carries it."""
-        latest = transcript.last("user")
+        latest = transcript.last("role", "user")
         latest = transcript.length if latest is None else latest
-        find = transcript.positions().get if self.guards._keep_cards else transcript.find
+        find = transcript.positions().get if self.guards._keep_cards else partial(transcript.last, "id")
         placed: list[tuple[int, str, str]] = []
         for message_id, notes in self.state["notes"].items():
             index = find(message_id) if message_id else None

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from agentguard.events import Author, Message, ToolCall, from_iso
@@ -13,27 +12,36 @@ from agentguard.machinery import Machinery
 Native: TypeAlias = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
 class Transcript:
-    """The visible messages. They are converted only when read, so a long thread costs no more than a short one."""
+    """The visible messages. They are converted only when read, so a long thread costs no more than a short one.
 
-    length: int
-    get: Callable[[int], Native]
-    # Values that compare equal only for messages that say the same, whatever their ids.
-    marks: Callable[[], Sequence[object]]
+    `marks` gives values that compare equal only for messages that say the same, whatever their ids.
+    """
 
-    def find(self, message_id: str | None) -> int | None:
-        return next((index for index in reversed(range(self.length)) if self.get(index)["id"] == message_id), None)
+    def __init__(self, length: int, convert: Callable[[int], Native], marks: Callable[[], Sequence[object]]) -> None:
+        self.length = length
+        self.marks = marks
+        self._convert = convert
+        self._converted: dict[int, Native] = {}
+
+    def get(self, index: int) -> Native:
+        if index not in self._converted:
+            self._converted[index] = self._convert(index)
+        return self._converted[index]
+
+    def last(self, key: str, value: str) -> int | None:
+        """The position of the last message with this id or role."""
+        for index in range(self.length - 1, -1, -1):
+            if self.get(index)[key] == value:
+                return index
+        return None
 
     def positions(self) -> dict[str, int]:
         return {self.get(index)["id"]: index for index in range(self.length)}
 
-    def last(self, role: str) -> int | None:
-        return next((index for index in reversed(range(self.length)) if self.get(index)["role"] == role), None)
-
     def unanswered(self) -> int:
         """Where the messages after the assistant's last one begin."""
-        last = self.last("assistant")
+        last = self.last("role", "assistant")
         return 0 if last is None else last + 1
 
 

@@ -1,6 +1,5 @@
 """`fires`: the live fire logs."""
 
-import json
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, get_args
@@ -8,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
+from agentguard.cli.sources import moment
 from agentguard.errors import InputError, suggest
-from agentguard.events import from_iso, to_iso
+from agentguard.events import to_iso
 from agentguard.verdicts import Action
 from agentguard.workspace import SELF_PROTECTION, Workspace
 
@@ -24,7 +24,7 @@ def fires(
     card: Annotated[list[str] | None, typer.Option(help="The same, as an option.")] = None,
     session: Annotated[str | None, typer.Option(help="Only this session.")] = None,
     action: Annotated[str | None, typer.Option(help="Only this action, such as block.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Only from this ISO date or time, in UTC.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="From this UTC date or time, or as in 7d.")] = None,
     limit: Annotated[
         int | None, typer.Option("--limit", "-n", min=0, help="The latest N. Else 50, or all as JSON.")
     ] = None,
@@ -47,11 +47,7 @@ def fires(
         raise InputError(f"--action: {action!r} is not an action. {suggest(str(action), get_args(Action))}")
     if follow and as_json:
         raise InputError("--json prints one value, so it cannot follow. The logs in state/ are JSON Lines already.")
-    try:
-        start = to_iso(from_iso(since)) if since else ""
-    except ValueError:
-        raise InputError(f"--since: {json.dumps(since)} is not a date like 2026-10-12") from None
-
+    start = to_iso(moment(since, "--since")) if since else ""
     positions: dict[str, int] = {}
 
     def new() -> list["Fire"]:

@@ -1,0 +1,58 @@
+from ollama import Message
+
+from agentguard import Guards
+
+
+def user(text, **extra):
+    return {"role": "user", "content": text, **extra}
+
+
+def turn(session, messages, reply, tools=()):
+    messages.append(session.respond(messages, lambda prompt: reply))
+    messages += session.run_tools(messages[-1], tools)
+    return messages[-1]["content"]
+
+
+def bash(command):
+    return {"ran": command}
+
+
+def test_ollama_and_openai_messages_are_both_understood(tmp_path):
+    function = {"name": "bash", "arguments": {"command": "git push origin main"}}
+    from_ollama = Message(role="assistant", tool_calls=[{"function": function}])
+    encoded = {"name": "bash", "arguments": '{"command": "ls"}'}
+    from_openai = {"role": "assistant", "content": None, "tool_calls": [{"id": "c1", "function": encoded}]}
+    session, messages = Guards(tmp_path).session("s"), [user("Never push to main.")]
+    assert turn(session, messages, from_ollama, [bash]).startswith("Blocked by constraint_lock")
+    assert turn(session, messages, from_openai, [bash]) == '{"ran": "ls"}'
+    assert messages[-1]["tool_call_id"] == "c1"
+
+
+def test_the_model_is_not_shown_our_own_keys_and_the_history_is_untouched(tmp_path):
+    messages = [user("Never use emoji.", id="m", source="speech")]
+    shown = []
+    Guards(tmp_path).session("s").respond(messages, lambda prompt: shown.extend(prompt) or "Fine.")
+    assert shown[0].keys() == {"role", "content"}
+    assert "<guard" in shown[0]["content"]
+    assert messages == [user("Never use emoji.", id="m", source="speech")]
+
+
+def test_the_same_words_fire_each_time_in_a_sliding_window(chat):
+    chat.switch("challenge_card", "on")
+    session, messages = chat.guards.session("s"), [user("What is 17 times 3?")]
+    turn(session, messages, "51.")
+    for _ in range(4):
+        messages = [*messages[-2:], user("That's wrong.")]
+        turn(session, messages, "51.")
+    assert len(chat.fires) == 4
+
+
+def test_a_call_to_an_unknown_tool_still_gets_its_result(tmp_path):
+    reply = {"role": "assistant", "tool_calls": [{"name": "bsh", "args": {}}]}
+    assert "Did you mean 'bash'?" in turn(Guards(tmp_path).session("s"), [user("Go.")], reply, [bash])
+
+
+def test_a_loop_may_stream_unless_a_reply_gate_is_on(chat):
+    assert chat.guards.session("s").may_stream
+    chat.switch("brevity", "on")
+    assert not chat.guards.session("s").may_stream
