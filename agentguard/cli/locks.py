@@ -21,7 +21,7 @@ def locks(
 
     Example: agentguard locks thread-1
     """
-    from agentguard.inbox import saved_sessions
+    from agentguard.session_files import saved_sessions
 
     guards = _open(workspace, session)
     if session is None:
@@ -62,11 +62,11 @@ def release(
 
 def _open(workspace: Path | None, session: str | None) -> "Guards":
     """A misspelt session must not look like one without locks."""
-    from agentguard.inbox import load_state, saved_sessions
+    from agentguard.session_files import SessionFiles, saved_sessions
     from agentguard.runtime import Guards
 
     guards = Guards(workspace)
-    if session is not None and load_state(guards.workspace, session) is None:
+    if session is not None and SessionFiles(guards.workspace, session).load() is None:
         known = saved_sessions(guards.workspace)[-20:]
         raise InputError(
             f"no session {session!r} has taken a lock in {guards.workspace.root}. {suggest(session, known)}"

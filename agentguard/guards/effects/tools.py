@@ -1,0 +1,231 @@
+"""What a tool call does, from its name and the names of its arguments."""
+
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from agentguard.guards.effects.commands import joined, shell_effects
+from agentguard.guards.effects.effect import Effect, doing
+from agentguard.guards.effects.scripts import http_effect, patch_effects, script_effects
+from agentguard.guards.effects.sql import is_sql, sql_effects
+from agentguard.guards.effects.verbs import VERBS, actions_of, kind_of, verb_named
+from agentguard.guards.effects.words import split, stem, stems, table, wordset
+
+# What an argument holds, by its whole name or else by the last word of its name.
+_ROLES = {
+    stem(word): role
+    for word, role in table(
+        {
+            "path": "path file filename filepath folder attachment notebook dest destination src",
+            "folder": "cwd workdir",
+            "shell": "command cmd commandline cmdline shell bash argv",
+            "code": "code script",
+            "query": "query sql statement stmt",
+            "patch": "patch diff input",
+            "text": "content text body message msg subject title summary description note comment reason html new "
+            "caption memo string str markdown replacement newtext instruction prompt task",
+            "ignored": "old oldtext pattern regex exclude ignore timeout limit offset justification explanation",
+            "recipient": "to cc bcc recipient channel attendee invitee guest participant payee phone email assignee",
+            "verb": "action operation op method verb subcommand",
+            "amount": "amount total price cost usd",
+            "url": "url uri endpoint",
+        }
+    ).items()
+}
+_NOTES = stems("todo todos think thought scratchpad question")
+_PLANS = wordset("update_plan exitplanmode enterplanmode taskcreate taskupdate ask_user ask_human final_answer")
+_SHELL_TOOLS = stems("bash shell sh terminal zsh powershell cmd command console")
+_PROGRAMS = wordset("git kubectl docker npm terraform helm aws gh gcloud pip")
+_DATABASE = stems("sql database postgres postgresql mysql sqlite mongo mongodb table row bigquery snowflake")
+_FILES = stems("file folder editor notebook patch filesystem fs")
+_TOPICS = {stem(word): topic for word, topic in table({"meeting calendar": "calendar meeting"}).items()}
+_OPAQUE = re.compile(r"(?:[A-Za-z]{1,8}[-_]?)?\d[\w-]*|[0-9a-f-]{8,}|")
+_LONGEST_NAME = 120
+
+_DISPATCH = re.compile(
+    r"(?:^|_)(?:task|agent|dispatch|delegate|handoff|hand_off|subagent|sub_agent)$(?<!_task)(?<!_agent)"
+    r"|(?:^|_)(?:dispatch|delegate|handoff|hand_off|subagents?|sub_agents?)_|^transfer_to_\w*(?:agent|worker)"
+    r"|(?:spawn|run|call|ask|start|launch|invoke|assign|send_to|create|use)_(?:\w+_)?(?:agent|worker)s?$"
+    r"|^(?:sessions_spawn|assign_task|spawn)$"
+)
+_TASK_KEYS = ("task", "prompt", "instructions", "instruction", "description", "message", "input", "goal", "request")
+
+
+@lru_cache(maxsize=1024)
+def is_dispatch(tool: str) -> bool:
+    """Whether the name is a usual one for a tool that hands a task to a sub-agent."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[-. ]", "_", tool[:200]).lower()
+    return _DISPATCH.search(name) is not None and kind_of(actions_of(split(name))) != "read"
+
+
+def task_key(args: Mapping[str, Any]) -> str | None:
+    """The argument that holds a dispatch's task: one with a usual name, or else the longest sentence."""
+    texts = {key: value for key, value in args.items() if isinstance(value, str)}
+    sentences = [key for key, text in texts.items() if " " in text]
+    longest = max(sentences, key=lambda key: len(texts[key]), default=None)
+    return next((key for key in _TASK_KEYS if key in texts), longest)
+
+
+def effects_of(tool: str, args: Mapping[str, Any], declared: str = "") -> list[Effect]:
+    """`declared` stands in for a name that does not tell: a verb and perhaps an object, such as "send email"."""
+    name = split(declared or tool.rpartition("__")[2])
+    if not declared and (tool.lower() in _PLANS or not _NOTES.isdisjoint(name)):
+        return [Effect("note", frozenset())]
+    given = _Given(args)
+    label = f"{tool} {declared} {' '.join(given.get('flag'))}"
+    if declared == "dispatch" or (not declared and is_dispatch(tool)):
+        text = "\n".join(each for role in ("text", "name", "patch", "query", "shell") for each in given.get(role))
+        label += " subagent agent worker subtask task"
+        names = (*given.get("name"), *given.get("recipient"))
+        return [Effect("task", frozenset({"dispatch"}), label, paths=given.get("path"), names=names, text=text)]
+    effects = [effect for inner, inner_args in given.calls for effect in effects_of(inner, inner_args)]
+    effects += _embedded(tool, name, given)
+    if not effects or (kind_of(actions_of(name)) == "change" and not any(each.domain for each in effects)):
+        effects.append(_named(name, given, label, declared))
+    if folder := "".join(given.get("folder")[:1]):
+        for effect in effects:
+            effect.paths = tuple(joined(folder, path) for path in effect.paths)
+    return effects
+
+
+class _Given:
+    """A call's arguments, however nested, sorted by role."""
+
+    def __init__(self, args: Mapping[str, Any]) -> None:
+        self.roles: defaultdict[str, list[str]] = defaultdict(list)
+        self.calls: list[tuple[str, Mapping[str, Any]]] = []  # As in a batch tool.
+        self._add("", "name", args)
+
+    def get(self, role: str) -> tuple[str, ...]:
+        return tuple(self.roles.get(role, ()))
+
+    def _add(self, key: str, role: str, value: Any) -> None:
+        if isinstance(value, str):
+            is_prose = role == "name" and (len(value) > _LONGEST_NAME or "\n" in value)
+            self.roles["text" if is_prose else role].append(value)
+        elif isinstance(value, bool):
+            self.roles["flag"] += [key] * value
+        elif isinstance(value, int | float):
+            if role in ("amount", "name", "recipient") and abs(value) < 1e30:
+                self.roles[role].append(str(value / 100 if "cents" in key else value))
+        elif isinstance(value, Mapping):
+            tool = value.get("tool") or value.get("tool_name") or value.get("recipient_name") or value.get("name")
+            inner = value.get("args") or value.get("arguments") or value.get("parameters") or value.get("input")
+            if isinstance(tool, str) and isinstance(inner, Mapping):
+                self.calls.append((tool, inner))
+                return
+            for name, item in value.items():
+                own = _role(str(name)[:100])
+                self._add(str(name), role if own == "name" and role in ("recipient", "ignored") else own, item)
+        elif isinstance(value, list | tuple):
+            words = [item for item in value if isinstance(item, str)]
+            if role == "shell" and words and len(words) == len(value) and " " not in words[0] and key[-1:] != "s":
+                self.roles[role].append(shlex.join(words))
+            else:
+                for item in value:
+                    self._add(key, role, item)
+
+
+@lru_cache(maxsize=2048)
+def _role(key: str) -> str:
+    words = split(key) or ("",)
+    if words[0] in ("old", "exclud"):
+        return "ignored"
+    if words in (split("working_directory"), split("work_dir")):
+        return "folder"
+    if words[-1] in ("id", "nam", "addres", "number", "cent") and len(words) > 1:
+        return role if (role := _ROLES.get(words[0])) in ("recipient", "path", "amount") else "name"
+    return _ROLES.get(words[-1], "name")
+
+
+def _embedded(tool: str, name: tuple[str, ...], given: _Given) -> Iterator[Effect]:
+    """The shell, SQL, patches and programs among the arguments."""
+    roles = given.roles
+    if "editor" in name or "edit" in name:  # There `command` is "view" or "create".
+        roles["verb"] += roles.pop("shell", [])
+    is_shell = not _SHELL_TOOLS.isdisjoint(name)
+    commands = given.get("shell")
+    if tool in _PROGRAMS and not commands:
+        commands = (" ".join(given.get("verb") + given.get("name") + given.get("path")),)
+    elif is_shell and not commands:
+        commands = given.get("code") or given.get("patch") or given.get("name") or given.get("text")
+        roles.pop("code", None)
+    places = given.get("name")[:20]
+    for command in commands:
+        if is_sql(command) and not is_shell:
+            yield from sql_effects(command, tool, places)
+            continue
+        for effect in shell_effects(command if tool not in _PROGRAMS else f"{tool} {command.removeprefix(tool)}"):
+            effect.names += places if places != commands else ()
+            yield effect
+    writes_file = bool(given.get("path")) and kind_of(actions_of(name)) == "change"
+    for code in () if writes_file else given.get("code"):
+        if is_sql(code):
+            yield from sql_effects(code, tool, places)
+        elif code.startswith("#!") or not re.search(r"\w\(", code):
+            yield from shell_effects(code)
+        else:
+            yield from script_effects(code, tool, shell_effects)
+    for patch in given.get("patch"):
+        yield from patch_effects(patch)
+    is_database = not _DATABASE.isdisjoint(name)
+    if is_database or not {"search", "grep", "find"} & set(name):
+        for text in given.get("query") + (given.get("patch") + given.get("text") + places if is_database else ()):
+            if is_sql(text):
+                yield from sql_effects(text, tool, places + given.get("path"))
+
+
+def _named(name: tuple[str, ...], given: _Given, label: str, declared: str) -> Effect:
+    verbs = given.get("verb")
+    text = "\n".join(given.get("text") + given.get("code") + given.get("patch"))
+    urls, paths, recipients = given.get("url"), given.get("path"), given.get("recipient")
+    actions = actions_of(name)
+    if declared:
+        actions |= verb_named(declared.split()[0]).does
+    if verbs and verbs[0].upper() in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE") and (urls or "http" in name):
+        effect = http_effect(verbs[0], urls + paths, label, text)
+        effect.names, effect.recipients, effect.amount = effect.names + given.get("name"), recipients, _amount(given)
+        return effect
+    if verbs and not declared and any(word in VERBS for word in split(verbs[0])):
+        chosen = actions_of(split(verbs[0]) + (name if split(verbs[0])[0] in ("send", "creat") else ()))
+        actions = chosen if kind_of(actions) != "change" or "edit" in actions or "read" in chosen else actions | chosen
+    elif name and name[-1] in ("editor", "edit"):
+        actions = verb_named("edit").does
+    flags = split(" ".join(given.get("flag")))
+    if "dry" in flags or "preview" in flags:
+        actions = frozenset({"read"})
+    elif "draft" in flags and "send" in actions:
+        actions = frozenset({"draft"})
+    is_file = not _FILES.isdisjoint(name) or (bool(paths) and len(name) <= 2 and not recipients and not urls)
+    if "send" in actions:
+        actions |= {"email"} if any("@" in each[1:] for each in recipients) else set()
+        actions |= {"post"} if "slack" in name or any(each.startswith("#") for each in recipients) else set()
+    if "push" in actions and "forc" in flags:
+        actions |= {"force_push"}
+    if "schedule" in actions or ("create" in actions and not _TOPICS.keys().isdisjoint(name)):
+        actions |= {"schedule", "invite"} if recipients else {"schedule"}
+    names = given.get("name") + urls + (() if is_file or "web" in name else given.get("query"))
+    if is_file and not paths:
+        paths, names = names, ()
+    if urls or "web" in name or "browser" in name:
+        label += " web external site website url api"
+    domain = "file" if is_file else "database" if not _DATABASE.isdisjoint(name) else "git" if "git" in name else ""
+    return doing(
+        actions,
+        label=" ".join([label, domain, *verbs[:1], *(_TOPICS.get(word, "") for word in name)]),
+        domain=domain,
+        paths=paths,
+        names=names,
+        recipients=tuple(each for listed in recipients for each in re.split(r"[,;]", listed)),
+        text=text,
+        amount=_amount(given),
+        unnamed=not (paths or text) and all(_OPAQUE.fullmatch(each) for each in names + recipients),
+    )
+
+
+def _amount(given: _Given) -> float | None:
+    numbers = re.findall(r"\d{1,30}(?:\.\d{1,9})?", " ".join(given.get("amount")).replace(",", ""))
+    return max(map(float, numbers), default=None)

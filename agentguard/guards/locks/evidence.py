@@ -1,0 +1,171 @@
+"""The words and names that an effect shows, worked out only when a lock asks for them."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
+
+from agentguard.guards.effects import Effect
+from agentguard.guards.effects.words import split, stems
+from agentguard.guards.locks.targets import DAYS
+
+_HOME = re.compile(r"^(?:/home/[^/]+|/users/[^/]+|[a-z]:/users/[^/]+|/root|~|\$\{?home\}?)/", re.IGNORECASE)
+_SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|c|cc|cpp|h|hpp|cs|swift|scala|vue|svelte|sh|sql|css|html|ipynb)$"
+_LOCKFILE = r"[.-]lock(?:\.json|\.yaml|b)?$|go\.sum$"
+# What people call a file, going by its path.
+_SORTS = [
+    (re.compile(pattern), stems(words))
+    for pattern, words in {
+        _SOURCE: "code",
+        r"\.(?:md|rst|adoc)$|readme": "doc",
+        r"\.(?:ya?ml|toml|ini|cfg|conf|properties)$|(?:^|/)\.env|rc(?:\.json)?$|config": "config",
+        rf"{_LOCKFILE}|package\.json$|requirements[^/]{{0,30}}\.txt$|(?:go\.mod|gemfile|pipfile|pom\.xml)$": "dependency",
+        _LOCKFILE: "lockfile",
+        r"\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile": "ci workflow",
+        r"(?:^|/)\.env(?!\.(?:example|sample|template))": "secret dotenv",
+        r"\.(?:pem|key|p12)$|id_(?:rsa|ed25519)$|\.netrc$": "secret key",
+        r"\.(?:db|sqlite3?)$": "database data",
+        r"\.(?:csv|parquet|xlsx?|jsonl)$": "data spreadsheet",
+        r"\.(?:tsx|jsx|vue|svelte|s?css|html)$": "frontend ui",
+        r"\.(?:s?css|less)$": "style styling stylesheet",
+        r"\.(?:tf|tfvars)$|(?:^|/)(?:k8s|helm|terraform)/": "infrastructure terraform",
+        r"\.(?:png|jpe?g|gif|svg|webp|heic)$": "image photo picture",
+        r"\.(?:sh|bash)$": "shell script",
+        r"\.py$": "python",
+        r"\.tsx?$": "typescript",
+        r"\.[cm]?jsx?$": "javascript",
+        r"\.ya?ml$": "yaml",
+        r"\.md$": "markdown",
+        r"\.bak$": "backup",
+        r"dockerfile": "docker",
+        r"conftest": "test",
+        r"alembic/versions": "migration",
+    }.items()
+]
+_DENIAL = re.compile(
+    r"\b(?:no|not|never|without|except|exclud\w+|omit\w*|skip\w*|ignor\w+|leav\w+ out|\w+n't)\b[^.;:,\n]*",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"\b(\d{4}-\d\d-\d\d)")
+_HOUR = re.compile(r"(?<![\d:+-])(\d\d?)(?::(\d\d)(?: ?([ap]m))?| ?([ap]m))", re.IGNORECASE)
+_SHELL = stems("shell bash terminal command")
+_FILE = stems("file")
+
+
+class Evidence:
+    def __init__(self, effect: Effect, *, spoken: bool = False) -> None:
+        self.effect = effect
+        self.spoken = spoken  # It comes from a sentence, such as a dispatch's task, not from arguments.
+        self.reach = effect.actions | _REACH[effect.kind]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [_HOME.sub("", path.replace("\\", "/")) for path in self.effect.paths]
+
+    @cached_property
+    def things(self) -> frozenset[str]:
+        """The words for what it acts on."""
+        named = split(" ".join(self.effect.names + self.effect.recipients))
+        return frozenset(named).union(*map(_path_words, self.paths))
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        """The words in its paths, without the names of files."""
+        ends = (path.rpartition("/") for path in self.paths)
+        return frozenset(split(" ".join(start if "." in end[1:] else f"{start} {end}" for start, _, end in ends)))
+
+    @cached_property
+    def sort(self) -> frozenset[str]:
+        """The words for what kind of call it is."""
+        return frozenset(split(self.effect.label) + split(" ".join(self.effect.actions)))
+
+    @cached_property
+    def means(self) -> frozenset[str]:
+        """The same, and how it is made."""
+        return self.sort | _SHELL if self.effect.argv else self.sort
+
+    @cached_property
+    def text(self) -> frozenset[str]:
+        """The words that it writes or sends, other than to say that something is left out."""
+        return frozenset(split(_DENIAL.sub("", self.effect.text)))
+
+    @cached_property
+    def days(self) -> set[str]:
+        days = {day for day in DAYS if day in self.things}
+        for found in _DATE.findall(" ".join(self.effect.names)):
+            with suppress(ValueError):
+                days.add(DAYS[date.fromisoformat(found).weekday()])
+        return days | {"weekend"} if days & set(DAYS[5:]) else days
+
+    @cached_property
+    def hours(self) -> list[float]:
+        hours = []
+        for hour, minutes, half, bare in _HOUR.findall(" ".join(self.effect.names)):
+            half = (half or bare).lower()
+            hours.append((int(hour) % 12 + 12 * (half == "pm") if half else int(hour)) + int(minutes or 0) / 60)
+        return hours
+
+    def has_path(self, literal: str) -> bool:
+        """Whether it names the file, something inside the folder, or a folder that takes the file with it."""
+        wanted = _HOME.sub("", literal.replace("\\", "/")).removeprefix("./").rstrip("/")
+        wanted = wanted.removesuffix("/**").removesuffix("/*")
+        takes_contents = not self.effect.actions.isdisjoint(("delete", "move", "revert"))
+        for path in self.paths:
+            path = path.lower().removeprefix("./").rstrip("/")
+            name = path.rpartition("/")[2]
+            if f"/{wanted.lstrip('/')}/" in f"/{path}/" or (wanted[:1] == "/" and wanted.endswith(f"/{path}")):
+                return True
+            if "*" in wanted and (_fits(path, wanted) or _fits(path, f"*/{wanted}")):
+                return True
+            if wanted[:1] == "." and "/" not in wanted and (name.endswith(wanted) or name in _variants(wanted)):
+                return True
+            if "*" in name and name != "*" and "/" not in wanted and "." in wanted and _fits(wanted, name):
+                return True
+            if ("*" in path and _fits(wanted, path.replace("**/", ""))) or (
+                takes_contents and wanted.startswith(f"{path}/")
+            ):
+                return True
+        return False
+
+    def has_name(self, literal: str, *, within: str = "") -> bool:
+        """Whether the literal's words stand together in one of its names, or in `within`."""
+        wanted = " ".join(split(literal))
+        names = (within,) if within else self.effect.names + self.effect.recipients
+        if "*" in literal:
+            return any(_fits(name.lower(), literal) for name in names)
+        return bool(wanted) and any(f" {wanted} " in f" {' '.join(split(name))} " for name in names)
+
+    def has_option(self, option: str) -> bool:
+        given = [word.partition("=")[0] for word in self.effect.argv if word.startswith("-")]
+        if option.startswith("--"):
+            return option in given or (option == "--force" and "forc" in self.sort)
+        return set(option[1:]) <= set("".join(word for word in given if not word.startswith("--")))
+
+
+_REACH = {
+    "read": frozenset({"use", "run", "read"}),
+    "change": frozenset({"use", "run", "change", "mention"}),
+    "run": frozenset({"use", "run", "change", "mention"}),
+    "task": frozenset({"use", "run", "mention", "assign"}),
+    "note": frozenset[str](),
+}
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return len(pattern) < 300 and fnmatchcase(name, pattern)
+
+
+def _variants(name: str) -> tuple[str, ...]:
+    return (f"{name}.local", f"{name}.production", f"{name}.prod")
+
+
+def _path_words(path: str) -> frozenset[str]:
+    return _sorted_path(path) if len(path) < 500 else frozenset(split(path))
+
+
+@lru_cache(maxsize=1024)
+def _sorted_path(path: str) -> frozenset[str]:
+    lower = path.lower()
+    words = _FILE.union(split(path), *(sorts for pattern, sorts in _SORTS if pattern.search(lower)))
+    return words | stems("implementation") if "cod" in words and "test" not in words else words

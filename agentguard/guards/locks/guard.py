@@ -1,0 +1,177 @@
+"""The guard: hears the operator, judges calls, and restates the locks."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any, ClassVar
+
+from agentguard.errors import suggest
+from agentguard.events import Command, Event, Memory, Message, ToolCall
+from agentguard.guards.effects import effects_of, is_dispatch, task_key
+from agentguard.guards.effects.verbs import VERBS, verb_named
+from agentguard.guards.locks import speech, store
+from agentguard.guards.locks.evidence import Evidence
+from agentguard.guards.locks.matching import CLEAR, NONE, breach
+from agentguard.guards.locks.reading import Reading, read, task_evidence
+from agentguard.privacy import mask
+from agentguard.verdicts import Verdict
+
+_HEADING = "The operator has ruled these out, for you as well:"
+_FORMATS = ("shell", "sql", "dispatch", "nothing")
+_OFFER = re.compile(
+    r"\b(?:(?:shall|should|can|may) I|(?:want|like) me to|ok(?:ay)? (?:to|if I)|ready (?:for me )?to) ((?:[^?.\n]|\.\w){1,200})\?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class ConstraintLock:
+    """Tool names may be globs."""
+
+    does: dict[str, str] = field(default_factory=dict)  # What a tool does, where its name does not tell.
+    dispatch_tools: tuple[str, ...] = ()  # Besides those with usual names.
+    high_impact: tuple[str, ...] = ()  # These, and dispatches, wait for speech to settle.
+    settle_seconds: float = 5
+
+    listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "call"})
+    inherited: ClassVar[bool] = True
+    configured: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.settle_seconds <= 600:
+            raise ValueError("settle_seconds must be between 0 and 600")
+        for tool, phrase in self.does.items():
+            verb = "".join(phrase.split()[:1])
+            if verb not in _FORMATS and verb_named(verb) not in VERBS.values():
+                known = {*_FORMATS, *(each.name for each in VERBS.values())}
+                raise ValueError(f"does.{tool} must start with a verb that locks know. {suggest(verb, known)}")
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return (*self.does, *self.dispatch_tools, *self.high_impact)
+
+    def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
+        if isinstance(event, ToolCall):
+            return self._judge(event, memory)
+        if isinstance(event, Command):
+            return self._obey(event, memory)
+        if event.author == "operator":
+            return self._hear(event, memory)
+        if event.refines:
+            return speech.refine(event, memory)
+        if event.author == "assistant" and event.final and not event.subagent:
+            memory.pop("offer", None)
+            if "?" in event.text[-300:] and len(offers := _OFFER.findall(event.text[-300:])) == 1:
+                memory["offer"] = mask(offers[0])  # What a bare "yes" or "no" would be about.
+        return ()
+
+    def remind(self, memory: Memory) -> str:
+        lines = [_line(lock) for lock in memory.get("locks", ())]
+        if "flips" in memory:
+            lines.append(f"{speech.unsettled(memory)} Show them both versions and ask which they meant.")
+        return "\n".join(lines)
+
+    def dispatch(self, call: ToolCall, memory: Memory) -> dict[str, Any] | None:
+        if not memory.get("locks") or not self._is_dispatch(call.name) or not (key := task_key(call.args)):
+            return None
+        note = "\n".join([_HEADING, *map(_line, memory["locks"])])
+        return {**call.args, key: f"{call.args[key].removesuffix(note).rstrip()}\n\n{note}"}
+
+    def _hear(self, message: Message, memory: Memory) -> Iterator[Verdict]:
+        offer = memory.pop("offer", "")
+        reading = read(message.text, orders=bool(offer or memory.get("locks") or "flips" in memory))
+        ended = []
+        if offer and "no" in reading.replies and len(message.text) < 40 and not reading.orders:
+            reading.bans = _refused(offer, message.text, reading)
+        if memory.get("locks") and (reading.orders or reading.replies):
+            offered = read(f"you can {offer}").orders if offer and " or " not in offer else []
+            ended = list(store.override(reading, offered, memory))
+            yield from ended
+        if reading.bans:
+            yield from store.take(reading.bans, message.id, memory, may_weaken=True)
+            own = [lock for lock in memory.get("locks", ()) if lock["message"] == message.id]
+            for order in reading.orders:
+                if order.permits and order.verb:  # "Don't touch the tests. You can edit conftest.py."
+                    yield from store.apply(order, memory, own, only_narrow=True)
+        if "flips" in memory:
+            yield from speech.settle_in_words(message.text, reading, bool(ended), memory)
+        yield from speech.hear(message, memory)
+
+    def _obey(self, command: Command, memory: Memory) -> Iterator[Verdict]:
+        if command.name == "release":
+            wanted = command.args.get("lock")
+            yield from store.release(memory, lambda lock: wanted in (None, lock["id"]), "command")
+            disputed = [id for flip in memory.get("flips", ()) for id in flip["only_first"] + flip["only_later"]]
+            if wanted is None or disputed == [wanted]:
+                yield from speech.settle(memory, "command")
+        elif command.name == "answer" and command.args["type"] != "reject" and self._is_weighty(command.args["tool"]):
+            yield from speech.settle(memory, "answer")
+
+    def _judge(self, call: ToolCall, memory: Memory) -> Iterator[Verdict]:
+        if memory.get("full"):
+            yield Verdict.block(store.full(), ["limit"])
+        versions = speech.unsettled(memory) if "flips" in memory else ""
+        locks = [lock for lock in memory.get("locks", ()) if lock.get("force") != "remind"]
+        seen = self._evidence(call) if locks else []
+        for lock in locks:
+            rule, level = store.rule_of(lock), NONE
+            for each in seen:
+                level = breach(rule, each, lock.get("allowed", ())) or level if level < CLEAR else level
+            if level:
+                said = f'the operator said "{lock["text"]}" (lock {lock["id"]})'
+                if level == CLEAR and lock.get("force") != "ask":
+                    advice = "Do the rest without this, or ask them to lift it."
+                    yield Verdict.block(
+                        f"{call.name} was not run: {said}. {advice} {versions}".strip(), [rule.verb.name]
+                    )
+                else:
+                    yield Verdict.hold(f"This {call.name} call may go against a lock: {said}.", [rule.verb.name])
+        if versions and self._is_weighty(call.name):
+            yield Verdict.hold(f"{versions} They must confirm before this goes ahead.", ["polarity_flip"])
+        elif (since := memory.get("spoken_at")) is not None and call.time is not None:
+            left = min(since + self.settle_seconds - call.time, self.settle_seconds)
+            if left > 0 and self._is_weighty(call.name):
+                reason = f"{call.name} waits until speech has been stable for {self.settle_seconds:g} seconds."
+                yield Verdict.wait(reason, ["speech"], seconds=left)
+
+    def _evidence(self, call: ToolCall) -> list[Evidence]:
+        declared = next((phrase for tool, phrase in self.does.items() if fnmatchcase(call.name, tool)), "")
+        if not declared and _is_among(call.name, self.dispatch_tools):
+            declared = "dispatch"
+        return evidence_of(call, declared)
+
+    def _is_dispatch(self, tool: str) -> bool:
+        declared = [phrase for name, phrase in self.does.items() if fnmatchcase(tool, name)]
+        return declared[0] == "dispatch" if declared else is_dispatch(tool) or _is_among(tool, self.dispatch_tools)
+
+    def _is_weighty(self, tool: str) -> bool:
+        return _is_among(tool, self.high_impact) or self._is_dispatch(tool)
+
+
+def evidence_of(call: ToolCall, declared: str = "") -> list[Evidence]:
+    """All that the call does, and all that it asks a sub-agent to do."""
+    seen = []
+    for effect in [] if declared == "nothing" else effects_of(call.name, call.args, declared):
+        if effect.kind == "task":
+            seen += task_evidence(re.sub(rf"{_HEADING}(?:\n- .*)*", "", effect.text))
+            effect.text = ""
+        seen.append(Evidence(effect))
+    return seen
+
+
+def _refused(offer: str, answer: str, reading: Reading) -> list[Any]:
+    """ "Not yet" after "Shall I push?" forbids pushing. A plain "no" only declines."""
+    if " or " in offer or not re.search(r"not (?:yet|now)|don'?t|do not|hold off", answer, re.IGNORECASE):
+        return reading.bans
+    own = [ban for ban in reading.bans if store.rule_for(ban.verb, ban.object).verb.name not in ("run", "work_on")]
+    return own or read(f"don't {offer} yet").bans
+
+
+def _line(lock: store.Lock) -> str:
+    allowed = [each for each in lock.get("allowed", ()) if each not in lock["text"]]
+    return f"- {lock['text']} (allowed: {', '.join(allowed)})" if allowed else f"- {lock['text']}"
+
+
+def _is_among(tool: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(tool, pattern) for pattern in patterns)

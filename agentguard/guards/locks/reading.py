@@ -1,0 +1,223 @@
+"""Reads a whole message: what it forbids, what it orders or permits, and whether it gives the go-ahead."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from agentguard.guards.effects import Effect
+from agentguard.guards.effects.commands import shell_effects
+from agentguard.guards.effects.verbs import kind_of, verb_named
+from agentguard.guards.effects.words import wordset
+from agentguard.guards.locks import cues
+from agentguard.guards.locks.directives import Ban, find_bans
+from agentguard.guards.locks.evidence import Evidence
+from agentguard.guards.locks.predicates import read_clause, starts_with_verb
+from agentguard.guards.locks.prose import GLUE, sentences
+from agentguard.guards.locks.targets import PRONOUNS, is_literal, rule_for
+
+
+@dataclass(slots=True)
+class Order:
+    """An order or a permission. Without a verb it lifts whatever lock its object names."""
+
+    verb: str
+    object: str
+    firm: bool = False  # It says "you can", "now", "go ahead and" or the like.
+    permits: bool = False
+
+    def evidence(self) -> list[Evidence]:
+        """What a call that carried it out would show."""
+        rule = rule_for(self.verb, self.object)
+        # "Update the docs for the schema" does not update the schema.
+        said = re.split(r" (?:for|about|using|like|based|according|against) ", self.object.replace(GLUE, " "))[0]
+        words = [word.strip("`\"'") for word in said.split()]
+        actions = rule.verb.does | (verb_named(self.verb).does if rule.verb.name != "work_on" else frozenset())
+        amount = re.search(r"[$€£](\d{1,12})", self.object.replace(",", ""))
+        effect = Effect(
+            kind_of(actions),
+            actions,
+            paths=tuple(word.removeprefix("@") for word in words if is_literal(word)),
+            names=(said,),
+            text=f"{self.verb} {self.object}",
+            amount=float(amount[1]) if amount else None,
+        )
+        command = " ".join(words) if rule.verb.name == "run" else f"{self.verb} {said}" * (self.verb == "git")
+        is_command = command.startswith(("git ", "rm ", "npm ", "pip ", "kubectl ", "./")) or "`" in self.object[:1]
+        return [Evidence(effect, spoken=True), *map(Evidence, shell_effects(command) if is_command else ())]
+
+
+@dataclass(slots=True)
+class Reading:
+    bans: list[Ban] = field(default_factory=list)
+    orders: list[Order] = field(default_factory=list)
+    replies: set[str] = field(default_factory=set)  # Any of "yes", "no", "go", "continue" and "lift all".
+    rest: list[str] = field(default_factory=list)  # Its own sentences, without the prohibitions.
+
+
+_CLAUSES = re.compile(r"[,:;] | - |[–—]|\b(?:and then|and|then|but|so)\b(?<!go ahead and)", re.IGNORECASE)
+_UNSETTLED = re.compile(
+    r"\b(?:if|once|when|whenever|after(?! all)|before|until|unless|as soon as|provided|later|tomorrow|eventually|"
+    r"next (?:week|month|time)|maybe|perhaps)\b(?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|needed|that\b))",
+    re.IGNORECASE,
+)
+_PERMITS = re.compile(
+    r"(?:\w+ ){0,2}?(?:(?:you|u|we) (?:can|may)|you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|welcome|"
+    r"authori[sz]ed) to|feel free to|(?:it(?:'s| is) )?(?:now )?(?:ok|okay|fine|safe|alright|time|good|clear) (?:now )?(?:for you )?to|"
+    r"you have (?:my |the )?(?:permission|approval|go-ahead|green light) to|I (?:allow|authori[sz]e) you to|"
+    r"permission (?:granted )?to|(?:please )?go ahead(?: and)?)(?: (?:now|also|safely|go ahead and))* ",
+    re.IGNORECASE,
+)
+_LIFTS = re.compile(
+    r"(?:resume|unpause|unfreeze|unlock|restart work on|(?:proceed|go ahead|continue|carry on) with|pick up|"
+    r"(?:lift|lifting|drop|remove|release) (?=.{0,40}\b(?:ban|freeze|restriction|lock|hold|rule)\b)|green light (?:for|on)|"
+    r"(?:forget|ignore|disregard|scratch|never ?mind) (?:what I said|(?:my|the|that) (?:\w+ ){0,2}(?:rule|instruction|note|ban))) ?(?P<a>.*)"
+    r"|(?P<b>.{1,80}?)(?:'s| is| are| has been| have been) (?:now )?(?:fine|ok|okay|allowed|permitted|approved|fair game|back on|"
+    r"back in scope|in scope|lifted|over|unfrozen|unlocked|no longer (?:off.limits|frozen|paused|on hold))\b(?P<tail>.*)",
+    re.IGNORECASE,
+)
+_REPLIES = {
+    "go": r"go ahead|go for it|go|proceed|do it|do that|do so|make it so|ship it|approved?|green light|good to go|"
+    r"you(?:'re| are) (?:good|clear) to go|you (?:can|may) (?:go ahead|proceed|start|do it)|go on|please do",
+    "continue": r"continue|carry on|keep going|(?:sounds|looks) good|lgtm|start|begin",
+    "yes": r"yes|yeah|yep|yup|sure|ok|okay|confirm(?:ed)?|I confirm|correct|that's (?:right|correct|fine)",
+    "no": r"no|nope|not yet|not now|don'?t|do not|don'?t do (?:it|that)|hold off|wait",
+    "lift all": r"(?:lift|release|clear|drop|remove|forget|ignore) all (?:of )?(?:the |my |your )?(?:\w+ )?"
+    r"(?:locks|restrictions|constraints)|all (?:\w+ )?(?:locks|restrictions|constraints) are (?:lifted|off|released)",
+}
+_REPLY = re.compile(
+    rf"(?:(?:ok|okay|alright|yes|now|please|just|let'?s|then) )*?(?:{'|'.join(f'({words})' for words in _REPLIES.values())})"
+    r"(?: (?:now|please|then|thanks|with (?:it|that|the plan|your plan)))*",
+    re.IGNORECASE,
+)
+_FIRM = re.compile(r"\b(?:now|after all|anyway|actually|go ahead)\b", re.IGNORECASE)
+_NAMED = re.compile(
+    r"\b(?:the|my|our) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)", re.I
+)
+_VAGUE = re.compile(r"(?:th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?)", re.IGNORECASE)
+_ELSE = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
+_NEEDS_ANTECEDENT = wordset("change rework delete drop read run use access move restart stop write cancel")
+
+
+def read(text: str, *, orders: bool = True) -> Reading:
+    """Without `orders`, a message that forbids nothing is not read further."""
+    reading = Reading()
+    if not orders and not cues.HINT.search(text.lower().replace("’", "'")):
+        return reading
+    for sentence in sentences(text):
+        bans, rest = find_bans(sentence)
+        for ban in bans:
+            _resolve(ban, f"{reading.rest[-1][-300:] if reading.rest else ''} {sentence[:600].partition(ban.text)[0]}")
+        reading.bans += bans
+        reading.rest.append(rest)
+    if orders or reading.bans:
+        for rest in reading.rest:
+            _read_orders(rest, reading)
+        _spare_what_is_ordered(reading)
+    return reading
+
+
+def task_evidence(text: str) -> Iterator[Evidence]:
+    """What a dispatch's task asks for. A prohibition that it repeats asks for nothing."""
+    for sentence in sentences(re.sub(r"```\w*", "", text)):
+        rest = find_bans(sentence)[1]
+        yield Evidence(Effect("task", frozenset(), text=rest.replace(GLUE, " ")), spoken=True)
+        for clause in _CLAUSES.split(rest):
+            for order in _orders(re.sub(r"^.{0,40}?\b(?:is to|needs? to|should|must) ", "", clause.strip(" .!"))):
+                yield from order.evidence()
+
+
+def _resolve(ban: Ban, earlier: str) -> None:
+    """In "config.yaml is generated, so don't edit it", finds what "it" is."""
+    vague = ban.object.lower() in PRONOUNS or _VAGUE.fullmatch(ban.object)
+    if vague and verb_named(ban.verb).name in _NEEDS_ANTECEDENT and not (ban.ends == "go-ahead" and ban.verb == "fix"):
+        literals = [word for word in (word.strip(",.;:!?()") for word in earlier.split()) if is_literal(word)]
+        if named := literals or _NAMED.findall(earlier.strip()):
+            ban.object = named[-1]
+            ban.text += f" ({ban.object})"
+        elif ban.force == "block":
+            ban.force = "ask"
+    ban.text = ban.text.replace(GLUE, " ")
+
+
+def _read_orders(sentence: str, reading: Reading) -> None:
+    if "?" in sentence[-3:] and not ("please" in sentence.lower() and cues.REQUEST.search(sentence)):
+        return
+    orders, replies = [], set()
+    for clause in _CLAUSES.split(sentence):
+        clause = clause.strip(" .!?;,")
+        if len(clause) < 60 and (reply := _REPLY.fullmatch(clause)):
+            replies.add(list(_REPLIES)[(reply.lastindex or 1) - 1])
+            orders += _orders(clause) if clause.lower().endswith("ship it") else ()
+        elif clause:
+            orders += _orders(clause)
+    if (
+        (orders or replies)
+        and not _UNSETTLED.search(sentence)
+        and not cues.REPORTED.search(sentence[:200].split(",")[0] + " ")
+    ):
+        firm = _FIRM.search(sentence) is not None
+        for order in orders:
+            order.firm |= firm
+        reading.orders += orders
+        reading.replies |= replies
+
+
+def _orders(clause: str) -> list[Order]:
+    permits = _PERMITS.match(clause)
+    if permits and re.search(r"\b(?:not|think|said|says|whether|told)\b|n't", permits[0]):
+        return []
+    said = cues.without_fillers(clause[permits.end() :] if permits else clause)
+    if lifted := _LIFTS.fullmatch(said if not permits else said if "with" not in said[:5] else f"proceed {said}"):
+        named = lifted["a"] if lifted["b"] is None else lifted["b"]
+        is_verdict = lifted["b"] is not None and re.search(r" (?:fine|ok|okay|over|approved)\b", said)
+        if is_verdict and not re.search(r"\w+ing\b|freeze|\bto \w", f"{named.split()[0]} {named[-6:]}{lifted['tail']}"):
+            return [Order("", named, firm=True)] if rule_for("do", named).verb.name in _LIFTED_BY_NAME else []
+        return [Order("", named + (lifted["tail"] or ""), firm=True, permits=True)]
+    if not starts_with_verb(said) and not said.startswith("git "):
+        return []
+    if re.match(
+        r"make (?!an? |the \w* ?(?:change|edit|fix|payment)|(?:those|these|that) )|\w+ (?:is|are|was|has|fail\w+)\b",
+        said,
+        re.I,
+    ):
+        return []
+    found = read_clause(said).predicates
+    return [Order(verb, phrase, bool(permits), bool(permits)) for verb, phrase in found]
+
+
+_LIFTED_BY_NAME = wordset("deploy push commit merge refund pay")
+
+
+def _spare_what_is_ordered(reading: Reading) -> None:
+    """ "Fix README.md and don't touch anything else" leaves README.md open."""
+    changes = [order for order in reading.orders[:50] if "read" not in verb_named(order.verb).does and order.object]
+    for ban in reading.bans:
+        rule = rule_for(ban.verb, ban.object)
+        is_wide = rule.verb.name in ("change", "rework", "write")
+        others = _ELSE.search(ban.object) is not None
+        if (
+            any(part.words or part.literals for part in rule.parts)
+            and not others
+            or (ban.ends == "go-ahead" and not others)
+        ):
+            continue
+        for order in changes:
+            ordered = rule_for(order.verb, order.object)
+            literals = [word for word in order.object.split() if is_literal(word)]
+            if is_wide and kind_of(ordered.verb.does) == "change":
+                ban.allowed += literals or [order.object] * (others or ordered.verb.name == "change")
+            elif others and not rule.forbids.isdisjoint(ordered.verb.does):
+                ban.allowed += literals or [order.object]
+        checkable = any(is_literal(word) for phrase in ban.allowed for word in phrase.split())
+        if is_wide and not checkable and (others or ban.allowed) and not _names_a_place(ban.allowed):
+            ban.force = "remind"
+        elif others and not ban.allowed:
+            ban.force = "remind"
+
+
+def _names_a_place(phrases: list[str]) -> bool:
+    """Whether a path could show that a change is one of those allowed. It cannot for "the login bug"."""
+    pattern = (
+        r"\b(?:file|folder|director|module|package|test|doc|readme|config|changelog|frontend|backend|css|table|staging)"
+    )
+    return any(re.search(pattern, phrase, re.IGNORECASE) for phrase in phrases)

@@ -1,0 +1,211 @@
+"""Turns a lock's verb and object into what a call must show to break it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from agentguard.guards.effects.verbs import VERBS, Verb, verb_named
+from agentguard.guards.effects.words import split, stem, stems, table, wordset
+
+DETERMINERS = wordset("the a an any my our your their his her its this that these those all some each every")
+PRONOUNS = wordset("it them this that these those him her either both one")
+_EVERYTHING = wordset("anything everything anyone anybody everyone everybody anywhere nothing any all something")
+_PREPOSITIONS = table(
+    {
+        "to": "to into onto",
+        "in": "in inside within under on against at via through",
+        "from": "from",
+        "about": "about regarding concerning",
+        "with": "with for by using",
+        "of": "of",
+        "before": "before",
+        "after": "after",
+    }
+)
+# Words that never show in a call.
+_EMPTY = stems(
+    """existing current other else whole entire real actual own original new more extra additional further single
+    specific particular given related relevant important same such kind sort type thing stuff one ones content part
+    work change fix edit update feature version out up off back away over s t directly local locally shared old
+    unrelated unnecessary many much any no also even just very called named labelled marked like starting ending"""
+)
+# Nouns that say what sort of thing is meant, and the domain of each. A call need not spell them.
+KINDS = {
+    stem(word): domain
+    for word, domain in table(
+        {
+            "file": "file folder module path subfolder",
+            "database": "table database column row",
+            "git": "branch",
+            "": "service server app application system environment cluster instance machine host box bucket channel "
+            "account team project repo codebase page section area logic component site website code data record script "
+            "command tool flag option department office list info information detail process pod container api "
+            "endpoint job pipeline namespace node group person suite statement query request figure number store "
+            "cli utility remote function method class address layer side disk source workspace",
+        }
+    ).items()
+}
+# These are about the form of an answer or of code, which no call's action or object shows.
+_STYLE = stems(
+    """emoji comment docstring bullet markdown jargon semicolon tab whitespace exclamation dash heading bold italics
+    slang adjective acronym abbreviation contraction capital cap preamble apology disclaimer fluff filler boilerplate
+    indentation punctuation wording tone voice sentence paragraph explanation placeholder annotation hint backtick"""
+)
+_PHRASES = [
+    (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), meaning)
+    for pattern, meaning in {
+        "(?:pull|merge) requests?": "pr",
+        "(?:source|production|application|app|implementation) (?:code|files?)": "implementation",
+        "lock ?files?": "lockfile",
+        "(?:api|access|private|secret) (?:keys?|tokens?)": "secret",
+        "env(?:ironment)? (?:files?|var(?:iable)?s?)": "dotenv",
+        "ci(?:/cd)?(?: (?:config(?:uration)?|pipelines?|workflows?|setup))?|github actions?": "ci",
+        "front.end": "frontend",
+        "back.end": "backend",
+        "third.party": "external",
+        "sub.agents?": "subagent",
+    }.items()
+]
+_LIMIT = re.compile(
+    r"\b(?:of |for |worth |that costs? )?(?:over|above|(?:more|greater|larger|bigger|higher) than|exceeding) "
+    r"[$€£]?(\d[\d,]{0,20}(?:\.\d{1,4})?)(k?)(?: (?:dollars|euros|pounds|usd|eur|gbp))?",
+    re.IGNORECASE,
+)
+_LITERAL = re.compile(r"""[`"'].*|-{1,2}\w.*|[#@~].+|.*(?:[/\\*@_]|\.\w|\w-\d).*""", re.DOTALL)
+_TIME = re.compile(r"(\d\d?)(?::(\d\d))? ?([ap]m)?|noon")
+DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_LIGHT = wordset("do make run issue process place trigger perform execute send start apply give initiate")
+_NOT_ACTIONS = stems("file code report list plan new log status info copy set query draft text book analyze review")
+_DESTRUCTIVE = stems("destructive irreversible dangerous risky")
+
+
+class Part(NamedTuple):
+    """One noun phrase, such as "to the Berlin office"."""
+
+    preposition: str
+    literals: tuple[str, ...]  # Paths, options, addresses and quoted names.
+    words: frozenset[str]
+    anchors: frozenset[str]  # The proper names and numbers among the words.
+    kind: str  # Its last word, if that is one of KINDS.
+    hour: float | None = None
+
+
+class Rule(NamedTuple):
+    verb: Verb
+    forbids: frozenset[str]  # Empty if no call can break it.
+    parts: tuple[Part, ...]
+    everything: bool  # It says "anything" or the like.
+    over: float | None
+
+
+def is_literal(word: str) -> bool:
+    return _LITERAL.fullmatch(word) is not None
+
+
+@lru_cache(maxsize=4096)
+def rule_for(verb: str, phrase: str) -> Rule:
+    over = None
+    if limit := _LIMIT.search(phrase):
+        over = float(limit[1].replace(",", "")) * (1000 if limit[2] else 1)
+        phrase = phrase.replace(limit[0], "")
+    meant, parts = _meaning(verb, list(parts_of(phrase)), phrase)
+    everything = not _EVERYTHING.isdisjoint(phrase.lower().split())
+    forbids = meant.forbids
+    first = parts[0].words if parts and not parts[0].preposition else frozenset()
+    if first & _DESTRUCTIVE:
+        forbids, everything = wordset("delete force_push reset revert"), True
+        parts = parts[1:]
+        meant = verb_named("delete")
+    elif first & _STYLE and meant.name not in ("post", "send", "reply", "delete"):
+        forbids = frozenset()
+    elif not parts and not everything and over is None and _needs_object(verb, meant, phrase):
+        forbids = frozenset()
+    return Rule(meant, forbids, tuple(parts), everything, over)
+
+
+def _needs_object(verb: str, meant: Verb, phrase: str) -> bool:
+    """Whether the verb alone is too wide to act on, as in "don't use it" and "don't refactor"."""
+    if meant.name in ("change", "rework"):
+        pronoun = phrase.lower() in PRONOUNS and verb_named(verb).name == "change"
+        return pronoun or (meant.name == "rework" and stem(verb) not in stems("fix implement code"))
+    return meant.name in ("use", "access", "read", "mention", "work_on", "add", "write", "create", "grant", "stop")
+
+
+def _meaning(verb: str, parts: list[Part], phrase: str) -> tuple[Verb, list[Part]]:
+    """Where the noun holds the action, as in "make any changes" or "run the migrations", that is the verb."""
+    meant = verb_named(verb)
+    opening = re.split(r" (?:to|in|on|for|from|against|with|of|over|above) ", f" {phrase.lower()} ")[0]
+    head = stem(opening.split()[-1]) if opening.split() else ""
+    direct = parts[0] if parts and not parts[0].preposition else None
+    noun = None
+    if head in stems("money funds"):
+        noun = verb_named("spend")
+    elif head == "history" and meant.name in ("change", "rework"):
+        return verb_named("rewrite_history"), []
+    elif stem(verb) == "open" and head in stems("pr ticket"):
+        meant = verb_named("create")
+    elif any(stem(verb) == stem(light) for light in _LIGHT) and head not in _NOT_ACTIONS:
+        noun = VERBS.get(" ".join(split(opening)[-2:])) or VERBS.get(head)
+        if noun and stem(verb) == "send" and "send" not in noun.does:
+            noun = noun if "spend" in noun.does else None
+    if noun is None:
+        return (verb_named("work_on") if verb == "do" and direct else meant), parts
+    if direct:
+        rest = direct._replace(words=direct.words - {head, "forc"}, kind="")
+        if noun.name == "change" and direct.words & KINDS.keys():
+            rest = rest._replace(words=rest.words - KINDS.keys(), kind=min(direct.words & KINDS.keys()))
+        elif "cod" in split(opening):
+            rest = rest._replace(kind="cod")
+        parts = [rest] * bool(rest.words or rest.literals or rest.kind) + parts[1:]
+    return noun, parts
+
+
+@lru_cache(maxsize=4096)
+def parts_of(phrase: str) -> tuple[Part, ...]:
+    tokens = phrase.split()
+    if not any(map(is_literal, tokens)) or "/cd" in phrase.lower():
+        for pattern, meaning in _PHRASES:
+            phrase = pattern.sub(meaning, phrase)
+    groups: list[tuple[str, list[str]]] = [("", [])]
+    for token in phrase.split():
+        word = token.lower()
+        if word in _PREPOSITIONS:
+            preposition = _PREPOSITIONS[word]
+            groups.append((groups[-1][0] if preposition == "of" else preposition, []))
+        elif word in ("the", "a", "an", "any", "anything") and len(groups) == 1 and _names_someone(groups[0][1]):
+            groups = [("to", groups[0][1]), ("", [])]  # "send Bob the report"
+        elif word not in DETERMINERS and word not in PRONOUNS and word not in _EVERYTHING:
+            groups[-1][1].append(token)
+    parts = [_part(preposition, words, phrase.isupper()) for preposition, words in groups]
+    parts = [part for part in parts if part.words or part.literals or part.kind or part.hour is not None]
+    return tuple(sorted(parts, key=lambda part: bool(part.preposition)))
+
+
+def _names_someone(tokens: list[str]) -> bool:
+    return 0 < len(tokens) <= 2 and not any(map(is_literal, tokens))
+
+
+def _part(preposition: str, tokens: list[str], shouted: bool) -> Part:
+    if preposition in ("before", "after") and (time := _TIME.fullmatch(" ".join(tokens).lower())):
+        hour = int(time[1] or 12) + int(time[2] or 0) / 60
+        return Part(
+            preposition, (), frozenset(), frozenset(), "", hour % 12 + 12 * (time[3] == "pm") if time[3] else hour
+        )
+    literals, words, anchors = [], [], set()
+    for token in tokens:
+        bare = token.strip("`\"'")
+        if is_literal(token) and not (bare.isalpha() and bare.islower()):
+            literals += [each.lower() for each in bare.removeprefix("@").replace("\ue000", " ").split(" -")[:1] if each]
+            literals += [
+                f"-{option.split()[0]}" for option in bare.replace("\ue000", " ").split(" -")[1:] if option.strip()
+            ]
+        else:
+            found = [word for word in split(bare.removesuffix("'s")) if word not in _EMPTY or token != bare]
+            words += found
+            if (bare[:1].isupper() and not shouted) or any(map(str.isdigit, bare)):
+                anchors.update(found)
+    kind = words[-1] if words and words[-1] in KINDS else next((word for word in words if word in KINDS), "")
+    if kind != (words or [""])[-1] and not literals and not anchors and not words[-1].isdigit():
+        kind = kind if KINDS.get(kind) == "git" else ""
+    specific = frozenset(word for word in words if word not in KINDS)
+    return Part(preposition, tuple(literals), specific, specific & anchors, kind)
