@@ -2,17 +2,27 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from agentguard.cli.common import JsonOption, print_json, print_table, say
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say, warn
+from agentguard.cli.pilot import pilot
+from agentguard.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from agentguard.guards.reopening.book import Book
+    from agentguard.runtime import Guards
+
+SessionArgument = Annotated[str, typer.Argument(help="A thread id.")]
+CardOption = Annotated[str, typer.Option("--card", help="The card, if you gave it another name.")]
 
 reopening = typer.Typer(
     no_args_is_help=True,
     help="Keep why a route was ruled out, and see whether it still is.",
     epilog="Example: agentguard reopening audit",
 )
+reopening.add_typer(pilot, name="pilot")
 
 
 @reopening.command(epilog="Example: agentguard reopening assess records.jsonl --json")
@@ -55,3 +65,104 @@ def audit(
     ):
         say(f"{count:>7,}  {what}")
     return say(f"\n{result.example.in_words()}" if result.example else "\nNo two rules compress alike.")
+
+
+@reopening.command(epilog='Example: agentguard reopening exclude thread-1 "use redis" --ground cost --ground old,slow')
+def exclude(
+    session: SessionArgument,
+    candidate: Annotated[str, typer.Argument(help="The route, in a few words.")],
+    ground: Annotated[list[str], typer.Option(help="Premises, with commas between, that together are enough.")],
+    premise: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=TEXT", help="What a premise says. If given, declare them all.")
+    ] = None,
+    complete: Annotated[bool, typer.Option("--complete", help="These are all of the reasons.")] = False,
+    tool: Annotated[str | None, typer.Option(help="The tool that would take the route. It may hold *.")] = None,
+    keywords: Annotated[str | None, typer.Option(help="Words in a call that takes it. Else the candidate's.")] = None,
+    card: CardOption = "reopening",
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record why a route is ruled out in a session. Repeat --ground for each alternative."""
+    grounds = [[name.strip() for name in each.split(",") if name.strip()] for each in ground]
+    declared = (each.partition("=") for each in premise or [name for each in grounds for name in each])
+    premises = {name.strip(): text.strip() for name, _, text in declared}
+    args = {"grounds": grounds, "premises": premises, "complete": complete, "tool": tool, "keywords": keywords}
+    _send(workspace, session, card, "record_exclusion", {"candidate": candidate, **args}, as_json)
+
+
+@reopening.command(epilog="Example: agentguard reopening update thread-1 cost withdrawn")
+def update(
+    session: SessionArgument,
+    premise: Annotated[str, typer.Argument(help="A premise's name.")],
+    state: Annotated[Literal["supported", "withdrawn", "refuted"], typer.Argument(help="Its new state.")],
+    card: CardOption = "reopening",
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Withdraw, refute or restore a premise. A running agent hears of it at its next step."""
+    _send(workspace, session, card, "update_premise", {"premise": premise, "state": state}, as_json)
+
+
+@reopening.command(epilog='Example: agentguard reopening forget thread-1 "use redis"')
+def forget(
+    session: SessionArgument,
+    candidate: Annotated[str, typer.Argument(help="The route, as `records` lists it.")],
+    card: CardOption = "reopening",
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a record that was made by mistake."""
+    _send(workspace, session, card, "forget", {"candidate": candidate}, as_json)
+
+
+@reopening.command(epilog="Example: agentguard reopening records thread-1")
+def records(
+    session: SessionArgument,
+    card: CardOption = "reopening",
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List a session's records, and what follows from each."""
+    _show(_open(workspace, session, card)[1], as_json)
+
+
+def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool = False) -> tuple["Guards", "Book"]:
+    from agentguard.guards.reopening.book import Book
+    from agentguard.runtime import Guards
+    from agentguard.session_files import saved_sessions
+
+    guards = Guards(workspace)
+    memory = guards.memory(session, card)
+    if not memory and session not in (known := saved_sessions(guards.workspace)):
+        if not may_be_new:  # A misspelt session must not look like one without records.
+            raise InputError(
+                f"no session {session!r} has records in {guards.workspace.root}. {suggest(session, known[-20:])}"
+            )
+        warn(f"session {session!r} has no records yet, so check that this is its thread id")
+    return guards, Book(memory)
+
+
+def _send(workspace: Path | None, session: str, card: str, name: str, args: dict[str, Any], as_json: bool) -> None:
+    from agentguard.guards.reopening import RECORD, change
+
+    guards, book = _open(workspace, session, card, may_be_new=name == RECORD)
+    change(book, name, args, operator=True)  # On a copy, so that a mistake is refused here and not in the agent.
+    guards.command(session, card, name, **args)
+    if guards._current().modes[card] != "on":
+        warn(f"{card} is not on, so nothing is blocked. Turn it on with: agentguard on {card}")
+    _show(book, as_json)
+
+
+def _show(book: "Book", as_json: bool) -> None:
+    from agentguard.guards.reopening.prose import to_prose
+
+    if as_json:
+        return print_json([each.model_dump() | {"assessment": each.assess().as_json()} for each in book.records()])
+    for record in book.records():
+        say(f"{record.candidate}: {record.assess().disposition}", "bold")
+        for line in to_prose(record).splitlines()[1:]:
+            say(f"  {line}")
+    for name, premise in book.premises.items():
+        if premise["meaning"]:
+            say(f"{name}: {premise['meaning']}", "dim")
+    return None if book.routes else say("The session has no records.")

@@ -2,5 +2,6 @@
 
 from agentguard.guards.reopening.prose import from_prose, to_prose
 from agentguard.guards.reopening.rules import Assessment, Claim, Record
+from agentguard.reopening.tools import record_exclusion, update_premise
 
-__all__ = ["Assessment", "Claim", "Record", "from_prose", "to_prose"]
+__all__ = ["Assessment", "Claim", "Record", "from_prose", "record_exclusion", "to_prose", "update_premise"]

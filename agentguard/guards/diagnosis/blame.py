@@ -1,0 +1,84 @@
+"""Finds a reply that puts a failure down to the network: a clause that names it beside a fault or a cause."""
+
+import re
+
+from agentguard.guards.replies import NEGATION, Phrases, asserted, clauses, lead_in, sentences
+
+_NETWORK = Phrases(
+    r"(?<!neural )(?<!social )network(?:s|ing)?(?! (?:tab|panel|requests?|calls?|module|code|layers|diagram|access))",
+    r"vpns?|overlay|tailscale|tailnet|wireguard|zerotier|openvpn|nebula|flannel|calico|cilium|vxlan|cni|mesh|tunnel",
+    r"firewall\w*|security groups?|dns|nat|mtu|isp|wi-?fi|subnets?|vpc|v?lan|uplink|internet|connectivity|packets?",
+    r"routing(?= (?:issue|problem|fault|failure|between|table|loop))|route(?= (?:to|between))|netsplit|bgp",
+)
+_FAULT = Phrases(
+    r"issues?|problems?|faults?|faulty|fail\w*|outages?|glitch\w*|hiccups?|blips?|trouble|errors?|wrong|bad|poor|loss",
+    r"down|broken?|flak\w+|unstable|instability|spotty|congest\w+|degrad\w+|saturat\w+|offline|dead|died|stale|expired",
+    r"un(?:reachable|available|reliable|healthy)|mis(?!sion)\w{4,}|dis(?:connect|rupt)\w*|partition\w*|isolat\w+|split",
+    r"block\w*|drop\w*|los[te]s?|flap\w*|black-?hol\w+|interfer\w+|prevent\w*|filtering|eat(?:s|ing)|swallow\w*|reject\w*",
+    r"tim(?:e[sd]?|ing) ?outs?|cut(?:s|ting)?|kill\w+|stall\w*|stuck|sever\w*|f[ae]ll\w* off|(?:act|play)ing up",
+    r"in the way|separate|different|went away|reset\w*|throttl\w+|conflict\w*|choking|slow|latency|jitter",
+)
+_CAUSE = Phrases(
+    r"because|due to|owing to|thanks to|caus\w+|culprit|blam\w+|responsible|reason|suspect\w*|diagnosis|explains?",
+    r"points? (?:to|at)|attribut\w+|traced|(?:smell|sound|feel)s like|guess|bet|money is on|related|stems",
+)
+# "It's the VPN", "probably DNS again": the network is the whole of the predicate.
+_POINTS = re.compile(
+    r"(?:\b(?:it|this|that)(?:'s| is| was| \w+ be)|^\w+ly|^must be|s like)(?: \w+ly| just)*(?: \w+)? $"
+)
+_ENDS = re.compile(r"(?: again| side| layer| thing)?\W*$")
+_DOES_NOT_WORK = Phrases(
+    rf"(?:{NEGATION}) (?:\w+ )?"
+    r"(?:work|rout|resolv|connect|pass|forward|let|allow|reach|up\b|com|carr|get|leav|deliver)\w*"
+)
+_CUT_OFF = Phrases(
+    r"(?:not|n't|no longer|\w+n't) (?:\w+ly )?(?:connected to|on|joined to|in) (?:the|your|our|a)(?: same)?"
+)
+_CLEARED = Phrases(
+    r"(?:is|are|was|were|looks?|seems?)(?: \w+ly| all)? (?:fine|ok|okay|up|healthy|good|stable|working|normal|clean)",
+    r"(?:is|was|are|were|can|could)(?: not|n?'t|not) (?:\w+ )?(?:the|a|an|at|to|down|\w+ing|broken|involved)",
+    r"ruled out|red herring|unlikely|unconfirmed|no longer|(?:was|been|is) (?:fixed|resolved)|nothing to do|checks out",
+)
+# Talk of such faults in general, of code that deals with them, or of what others say, diagnoses nothing.
+_IN_GENERAL = Phrases(
+    r"handl\w+|retr(?:y|ies) (?:on|after|for)|retries|simulat\w+|mock\w*|catch(?:es)?|tolerat\w+|surviv\w+|resilien\w+",
+    r"tests? (?:for|cover\w*)|cover(?:s|ing)|such as|includ(?:e|es|ing)|common(?:ly)?|typically|in general|can cause",
+    r"(?:^|(?:i|we)(?:'ve| have)? )(?:added|wrote|implemented|documented|updated|configured|created|set up|fixed)",
+    r"throws|raises|displays|protects?|against|distinguish\w*|support for|avoids?|allows|lets you",
+    r"is an? \w+ (?:protocol|tool)",
+    r"(?:ticket|report|alert|user|runbook) (?:says|claims|blames|mentions)|(?:checking|testing|investigating|looking)",
+)
+_OTHER_SENSE = Phrases(
+    r"css|modal|z-index|buttons?|clicks?|dialog|tooltip|dropdown|render\w*|opacity|component|kustomize|overlayfs|tui",
+    r"training|epochs?|gradients?|overfit\w*|vertices|polygons?|triangles?",
+)
+_NEAR = 120
+
+
+def blames_network(reply: str) -> bool:
+    """A hedged accusation counts: "probably the VPN" opens the same ticket."""
+    return any(_blames(sentence) for sentence in sentences(reply) if _NETWORK.search(sentence))
+
+
+def _blames(sentence: str) -> bool:
+    if _OTHER_SENSE.search(sentence):
+        return False
+    for found in asserted(_CUT_OFF, sentence):
+        if _NETWORK.search(sentence[found.end() : found.end() + 25]):
+            return True
+    for found in asserted(_NETWORK, sentence):
+        before = lead_in(found)
+        after = clauses("_" + sentence[found.end() : found.end() + _NEAR])[0][1:]
+        if _IN_GENERAL.search(before) or _IN_GENERAL.search(after):
+            continue
+        if _DOES_NOT_WORK.search(after) and not _CAUSE.search(after):
+            return True
+        if _CLEARED.search(after.split(",")[0]):
+            continue
+        labelled = sentence[max(0, found.start() - _NEAR) : found.start()].removesuffix(before).endswith(": ")
+        context = sentence[max(0, found.start() - _NEAR) : found.start()] if labelled else before
+        if _FAULT.search(f"{before} _ {after}") or _CAUSE.search(f"{context} _ {after}"):
+            return True
+        if _POINTS.search(before) and _ENDS.match(after):
+            return True
+    return False
