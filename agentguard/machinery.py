@@ -1,6 +1,7 @@
 """Tells a person's words from other user-role text, by the same rules live and in replay."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -40,43 +41,45 @@ class Machinery:
                         raise InputError(f"{place(path, [kind, name], text)}: no rule to drop. {suggest(name, known)}")
         self.hash = digest(kinds)
         headers, strip, markers = (list(known.values()) for known in kinds.values())
-        self._removers = [compile_pattern(pattern) for pattern in (*headers, *strip)]
-        self._strip = self._removers[len(headers) :]
-        self._at_start = _matcher(re2.Set.MatchSet, [*headers, *strip, *markers])
-        self._anywhere = _matcher(re2.Set.SearchSet, strip)
+        self._removers = [*headers, *strip]
+        self._headers = len(headers)
+        self._compiled = cache(compile_pattern)
+        leading = [*headers, *strip, *markers]
+        self._at_start = _matcher(re2.Set.MatchSet, leading)
+        self._inside = _matcher(re2.Set.SearchSet, strip)
+        self._any_rule = _matcher(re2.Set.SearchSet, [*(rf"\A(?:{pattern})" for pattern in leading), *strip])
 
     def classify(self, text: str) -> tuple[Literal["operator", "machine"], str]:
         """The author of user-role text, and the text without its headers."""
         text = text.strip()
-        plain = straighten(text).encode(errors="replace")
-        marked = False
-        if self._at_start(plain):
-            marked, text, plain = self._behead(text, plain)
-        if not marked and (found := self._anywhere(plain)):
+        if text[:1].isalnum() and not self._any_rule(_plain(text)):
+            return "operator", text  # As most of what starts with a word is, and found in one pass.
+        marked, text = self._behead(text)
+        if not marked and (found := self._inside(_plain(text))):
             for index in sorted(found):
-                text = _without(self._strip[index], text)
-            marked, text, _ = self._behead(text, straighten(text).encode(errors="replace"))
+                text = _without(self._compiled(self._removers[self._headers + index]), text)
+            marked, text = self._behead(text)
         return "machine" if marked or not text else "operator", text
 
-    def _behead(self, text: str, plain: bytes) -> tuple[bool, str, bytes]:
+    def _behead(self, text: str) -> tuple[bool, str]:
         """Drops the headers, and says whether a marker follows them."""
         for _ in range(_MOST_HEADERS):
-            if not (found := self._at_start(plain)):
+            if not (found := self._at_start(plain := _plain(text))):
                 break
             if (first := min(found)) >= len(self._removers):
-                return True, text, plain
-            end = self._removers[first].match(plain).end()
+                return True, text
+            end = self._compiled(self._removers[first]).match(plain).end()
             text = text[len(plain[:end].decode(errors="ignore")) :].lstrip()
-            plain = straighten(text).encode(errors="replace")
-        return False, text, plain
+        return False, text
+
+
+def _plain(text: str) -> bytes:
+    return text.encode() if text.isascii() else straighten(text).encode(errors="replace")
 
 
 def _matcher(make: Any, patterns: list[str]) -> Any:
     """A function that tells in one pass over some bytes which of the patterns match."""
-    options = re2.Options()
-    options.case_sensitive = False
-    options.log_errors = False
-    together = make(options)
+    together = make(compile_pattern("").options)
     for pattern in patterns:
         together.Add(straighten(pattern))
     try:
@@ -88,7 +91,7 @@ def _matcher(make: Any, patterns: list[str]) -> Any:
 
 def _without(pattern: Any, text: str) -> str:
     kept, start = [], 0
-    for found in pattern.finditer(straighten(text).encode(errors="replace").decode()):
+    for found in pattern.finditer(_plain(text).decode()):
         kept.append(text[start : found.start()])
         start = found.end()
     return "".join([*kept, text[start:]]).strip()

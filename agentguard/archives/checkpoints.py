@@ -152,7 +152,9 @@ class _Thread:
                 self._unnamed[mark].append(record)
         record.session = self._thread
         if record.time is None:  # Input is there when its step begins; a reply or a result only when it ends.
-            record.time = _time(checkpoint if saved or record.role == "user" else self._ends.get(checkpoint, checkpoint))
+            record.time = _time(
+                checkpoint if saved or record.role == "user" else self._ends.get(checkpoint, checkpoint)
+            )
         if any(part.partition(":")[0] == "tools" for part in space.split("|")):
             record.subagent = space
         elif record.role == "user" and space:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from agentguard.archives.base import Record, author_of, identities
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError
+from agentguard.events import Author
 
 if TYPE_CHECKING:
     from agentguard.machinery import Machinery
@@ -25,16 +26,20 @@ _COUNT = """
     VALUES (coalesce(CAST(new.time / 86400 AS INTEGER), -1), new.author, 1, new.calls, new.time, new.time)
     ON CONFLICT DO UPDATE SET messages = messages + 1, calls = calls + new.calls,
         first = min(first, new.time), last = max(last, new.time);
-    INSERT INTO sessions VALUES (new.session) ON CONFLICT DO NOTHING;
+    INSERT INTO sessions (session) VALUES (new.session) ON CONFLICT DO NOTHING;
+    UPDATE sessions SET first_reply = new.seq, replied = new.time
+    WHERE new.author = 'assistant' AND NOT new.subagent AND session = new.session
+        AND (first_reply IS NULL OR new.time < replied);
 """
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS about (name TEXT, value, PRIMARY KEY (name, value))",
     """CREATE TABLE IF NOT EXISTS messages (
         seq INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, agent TEXT, author TEXT, role TEXT,
-        session TEXT, id TEXT, time REAL, calls INTEGER, rest BLOB, content TEXT)""",
+        session TEXT, id TEXT, time REAL, calls INTEGER, subagent INTEGER, rest BLOB, content TEXT, stripped TEXT)""",
     # A second copy of the operator's words, side by side on disk.
-    f"CREATE INDEX IF NOT EXISTS operator ON messages (seq, {COLUMNS}, author) WHERE author = 'operator'",
-    "CREATE TABLE IF NOT EXISTS sessions (session TEXT PRIMARY KEY) WITHOUT ROWID",
+    f"CREATE INDEX IF NOT EXISTS operator ON messages (seq, {COLUMNS}, author, stripped) WHERE author = 'operator'",
+    "CREATE TABLE IF NOT EXISTS sessions (session TEXT PRIMARY KEY, first_reply INTEGER, replied REAL) WITHOUT ROWID",
+    "CREATE INDEX IF NOT EXISTS first_replies ON sessions (first_reply)",
     """CREATE TABLE IF NOT EXISTS totals (
         day INTEGER, author TEXT, messages INTEGER, calls INTEGER, first REAL, last REAL, PRIMARY KEY (day, author))""",
     f"CREATE TRIGGER IF NOT EXISTS count_new AFTER INSERT ON messages BEGIN {_COUNT} END",
@@ -46,8 +51,8 @@ _SCHEMA = (
 )
 # A reply that was indexed while it was being written grows later.
 _ADD = """
-    INSERT INTO messages (key, agent, author, role, session, id, time, calls, rest, content)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    INSERT INTO messages (key, agent, author, role, session, id, time, calls, subagent, rest, content, stripped)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (key) DO UPDATE SET content = excluded.content, calls = excluded.calls, rest = excluded.rest
     WHERE author = 'assistant' AND excluded.author = 'assistant'
         AND (excluded.calls > calls OR length(excluded.content) > length(content))
@@ -66,17 +71,18 @@ def create(connection: sqlite3.Connection) -> None:
 def add(connection: sqlite3.Connection, records: Iterable[Record], agent: str, machinery: "Machinery") -> int:
     """Stores the records that are new, in the caller's transaction. Returns how many rows changed."""
     connection.execute("INSERT OR IGNORE INTO about VALUES ('rules', ?)", (machinery.hash,))
-    rows = (_row(each, agent, author_of(each, machinery)[0]) for each in records)
+    rows = (_row(each, agent, *author_of(each, machinery)) for each in records)
     return connection.executemany(_ADD, rows).rowcount
 
 
-def _row(each: Record, agent: str, author: str) -> tuple[Any, ...]:
+def _row(each: Record, agent: str, author: str, text: str) -> tuple[Any, ...]:
     fields = {name: getattr(each, name) for name in Record.__struct_fields__}  # A reader may give a subclass.
     rest = replace(Record(**fields), role="", content="", id="", session="", time=None, line=0)
     data = msgspec.json.encode(replace(rest, tool_calls=rest.tool_calls or ()))
     key = identities([each])[0] - 2**63  # SQLite's integers are signed.
     known = key, agent, author, each.role, each.session, each.id, each.time, len(each.tool_calls)
-    return *known, None if data == _BARE else data, each.content
+    stripped = text if author == "operator" and text != each.content else None
+    return *known, bool(each.subagent), None if data == _BARE else data, each.content, stripped
 
 
 def record(row: tuple[Any, ...]) -> Record:
@@ -123,11 +129,27 @@ def summary(source: Source) -> Summary:
         )
 
 
-def read(source: Source, start: int, end: int | None, *, operator_only: bool = False) -> Iterator[list[Record]]:
-    which = "INDEXED BY operator WHERE author = 'operator' AND" if operator_only else "WHERE"
+def read(source: Source, start: int, end: int | None) -> Iterator[list[Record]]:
+    query = f"SELECT {COLUMNS} FROM messages WHERE seq >= :start AND seq < :end ORDER BY seq"
+    for rows in _rows(source, query, start, end):
+        yield list(map(record, rows))
+
+
+def read_operator(source: Source, start: int, end: int | None) -> Iterator[list[tuple[Record, Author, str]]]:
+    """The operator's messages and each session's first reply, with their authors and their text without headers."""
+    query = f"""
+        SELECT {COLUMNS}, author, stripped, seq FROM messages INDEXED BY operator
+        WHERE author = 'operator' AND seq >= :start AND seq < :end
+        UNION ALL SELECT {COLUMNS}, author, stripped, seq FROM messages
+        WHERE seq IN (SELECT first_reply FROM sessions WHERE first_reply >= :start AND first_reply < :end)
+        ORDER BY seq"""
+    for rows in _rows(source, query, start, end):
+        yield [(record(row), row[6], row[7] or row[1]) for row in rows]
+
+
+def _rows(source: Source, query: str, start: int, end: int | None) -> Iterator[list[Any]]:
     with opened(source) as connection:
         _check_version(connection, source.label)
-        query = f"SELECT {COLUMNS} FROM messages {which} seq >= ? AND seq < ? ORDER BY seq"
-        rows = connection.execute(query, (start, end or 2**62))
-        while batch := rows.fetchmany(500):
-            yield list(map(record, batch))
+        cursor = connection.execute(query, {"start": start, "end": end or 2**62})
+        while rows := cursor.fetchmany(500):
+            yield rows

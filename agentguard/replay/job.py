@@ -1,13 +1,16 @@
 """What to replay, in a form that any worker can rebuild."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from agentguard import limits
 from agentguard.cards import Card, Loader
 from agentguard.errors import InputError
+from agentguard.events import Message
 from agentguard.machinery import Machinery
 from agentguard.workspace import SELF_PROTECTION, Workspace
 from agentguard.world import World
@@ -62,6 +65,21 @@ class Setup(NamedTuple):
 
     def listens(self, lanes: list[list[int]]) -> frozenset[str]:
         return frozenset(kind for lane in lanes for each in lane for kind in self.cards[each].listens)
+
+    def sieve(self, lanes: list[list[int]]) -> Callable[[Message], bool] | None:
+        """If these are all plain advice cards: a quick test that every message on which one could fire passes."""
+        cards = [self.cards[each] for lane in lanes for each in lane]
+        triggers = [card.trigger for card in cards if card.kind == "advice" and card.trigger]
+        if not cards or len(triggers) < len(cards) or any(t.confirm or "assistant" in t.authors for t in triggers):
+            return None
+
+        def may_fire(message: Message) -> bool:
+            for trigger in triggers:
+                if trigger.match(message):
+                    return True
+            return len(message.text) > limits.MESSAGE_CHARS  # The engine reports it.
+
+        return may_fire
 
 
 def set_up(job: Job) -> Setup:

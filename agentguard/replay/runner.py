@@ -16,11 +16,13 @@ from agentguard.archives.base import author_of
 from agentguard.archives.reading import DAMAGE_KEPT
 from agentguard.errors import InputError
 from agentguard.events import AUTHORS, Message, ToolCall, to_iso
+from agentguard.privacy import mask
 from agentguard.replay.job import Job, Setup, Subject, set_up
 from agentguard.replay.ordering import ordered
 from agentguard.replay.playing import Played, Thread, decode_record, play, to_calls, to_message
+from agentguard.replay.repeats import find_repeats
 from agentguard.replay.result import Outcome, Result
-from agentguard.replay.scanning import NO_DAY, Piece, Scanned, Tally, count_lines, find_repeats, scan
+from agentguard.replay.scanning import NO_DAY, Piece, Scanned, Tally, count_lines, scan
 from agentguard.replay.workers import Promise, Workers, cores, hire
 from agentguard.workspace import Workspace
 
@@ -114,7 +116,10 @@ def _known_totals(job: Job, setup: Setup, sources: list[Source]) -> store.Summar
     if len(sources) != 1 or sources[0].layout != "index" or not job.covers(None) or job.look_for:
         return None
     summary = store.summary(sources[0])
-    return summary if summary.rules == [setup.machinery.hash] and setup.listens(setup.lanes) <= {"operator"} else None
+    remembering = setup.select(remembering=True)
+    needed = setup.listens(setup.select(remembering=False))
+    needed |= setup.listens(remembering) - ({"assistant"} if setup.sieve(remembering) else set())
+    return summary if summary.rules == [setup.machinery.hash] and needed <= {"operator"} else None
 
 
 def _tasks(sources: list[Source], totals: store.Summary | None) -> list[list[Piece]]:
@@ -220,6 +225,8 @@ def _started(
     setup = set_up(job)
     if not setup.select(remembering=True) or sum(map(_weight, tasks)) < PLAY_BYTES:
         jobs = min(jobs or cores(), len(tasks))
+    if setup.cards and jobs != 1:
+        mask("")  # Its rules are compiled once here, not again in each forked worker.
     with tempfile.TemporaryDirectory(prefix="agentguard-") as scratch, hire(jobs or cores(), scheduler) as workers:
         job = replace(job, scratch=scratch if workers.local else None, hashes=setup.hashes)
         yield _Run(job, workers, scratch, progress or (lambda stage, done, total: None), Tally())

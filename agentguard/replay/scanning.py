@@ -1,20 +1,22 @@
 """The first pass: count a share of the archives, run the cards that need no memory, and set the rest aside."""
 
+import math
 import pickle
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from agentguard.archives import Damage, Reading, Record, Source, store
 from agentguard.archives.base import author_of, identities
 from agentguard.archives.reading import DAMAGE_KEPT
-from agentguard.events import Author
+from agentguard.events import AUTHORS, Author
 from agentguard.replay.job import Job, set_up
 from agentguard.replay.playing import Played, Player, to_calls, to_message
+from agentguard.replay.repeats import Repeats
 from agentguard.replay.workers import Parcel
 
 NO_DAY = -1
@@ -27,13 +29,6 @@ class Piece(NamedTuple):
     end: int | None = None
     first_line: int | None = 1  # None if it has not been counted.
     operator_only: bool = False  # From an index whose totals are known.
-
-
-class Repeats(NamedTuple):
-    """The messages to leave out of a task: those that an earlier one had, and those that it has twice."""
-
-    earlier: set[int]
-    twice: set[int]
 
 
 @dataclass
@@ -82,8 +77,10 @@ def scan(job: Job, pieces: list[Piece], repeats: Repeats | None) -> Scanned:
     skipped, damaged, lines = 0, [], 0
     for piece in pieces:
         if piece.operator_only:
-            for batch in store.read(piece.source, piece.start, piece.end, operator_only=True):
-                scanner.show(batch)
+            for batch in store.read_operator(piece.source, piece.start, piece.end):
+                for record, author, text in batch:
+                    scanner.route(record, author, text)
+                scanner.flush()
             continue
         reading = Reading(piece.source, piece.start, piece.end, piece.first_line)
         for batch in _merged(reading):
@@ -109,7 +106,7 @@ def _merged(batches: Iterable[list[Record]]) -> Iterator[list[Record]]:
 class _Scanner:
     def __init__(self, job: Job, repeats: Repeats | None) -> None:
         setup = set_up(job)
-        forgetful = setup.select(remembering=False)
+        forgetful, remembering = setup.select(remembering=False), setup.select(remembering=True)
         self.tally = Tally()
         self.keys = array("Q")
         self.player = Player(job, setup, forgetful)
@@ -118,69 +115,82 @@ class _Scanner:
         self._machinery = setup.machinery
         self._repeats = repeats and Repeats(set(repeats.earlier), repeats.twice)
         self._now = setup.listens(forgetful)
-        self._later = setup.listens(setup.select(remembering=True))
+        self._later = frozenset(AUTHORS) if job.collect else setup.listens(remembering)
         if {"call", "machine"} <= self._later:
             self._later |= {"tool"}  # A result shows that its call's wait is over.
+        self._sieve_now, self._sieve_later = setup.sieve(forgetful), setup.sieve(remembering)
+        self._replied: dict[str, float] = {}
+        self._rows: list[tuple[str, float | None, bytes]] = []
 
     def take(self, batch: list[Record]) -> None:
         job, tally = self._job, self.tally
         keys = identities(batch)
         if self._repeats:
             count = len(batch)
-            batch = [record for record, key in zip(batch, keys, strict=True) if self._is_first(key, self._repeats)]
+            batch = [record for record, key in zip(batch, keys, strict=True) if self._repeats.admit(key)]
             tally.duplicates += count - len(batch)
         else:
             self.keys.fromlist(keys)
-        if job.since is None and job.until is None:
-            self._count(batch, self.show(batch))
+        if job.covers(None):
+            self._count(batch, self._route_all(batch))
             return
-        inside = [record for record in batch if job.covers(record.time)]
         tally.unplaced += sum(record.time is None for record in batch)
-        tally.outside += len(batch) - len(inside)
-        self._count(inside, self._show_now(inside))
-        if self._later:
-            batch = [record for record in batch if job.until is None or (record.time or 0) < job.until]
-            self._keep(batch, [author_of(record, self._machinery)[0] for record in batch])
+        tally.outside += sum(not job.covers(record.time) for record in batch)
+        until = math.inf if job.until is None else job.until
+        batch = [each for each in batch if job.covers(each.time) or (self._later and (each.time or 0) < until)]
+        pairs = [pair for pair in zip(batch, self._route_all(batch), strict=True) if job.covers(pair[0].time)]
+        self._count([record for record, _ in pairs], [author for _, author in pairs])
 
-    def show(self, batch: list[Record]) -> list[Author]:
-        authors = self._show_now(batch)
-        if self._later or self._job.collect:
-            self._keep(batch, authors)
-        return authors
-
-    def _show_now(self, batch: list[Record]) -> list[Author]:
-        """Runs the cards that need no memory, and returns each message's author."""
-        machinery, wanted, player = self._machinery, self._now, self.player
-        calls = "call" in wanted
-        plain = {"assistant", "tool"} - wanted - ({"assistant"} if calls else set())
-        authors: list[Author] = [record.role for record in batch]  # type: ignore[misc]
-        for index, role in enumerate(authors):
-            if role in plain:
-                continue
+    def _route_all(self, batch: list[Record]) -> list[Author]:
+        """Returns each message's author. This loop sees every message, so it does as little as it can."""
+        machinery, wanted = self._machinery, self._now | self._later
+        if "call" in wanted:
+            wanted |= {"assistant"}
+        unwanted = {"assistant", "tool"} - wanted
+        authors: list[Any] = [record.role for record in batch]
+        for index in [index for index, role in enumerate(authors) if role not in unwanted]:
             record = batch[index]
             author, text = author_of(record, machinery)
             authors[index] = author
             if author in wanted and record.role != "system":
-                message = to_message(record, author, text)
-                for engine in player.engines:
-                    player.hear(engine, message, {})
-            if calls and record.tool_calls:
-                for call in to_calls(record):
-                    for engine in player.engines:
-                        player.weigh(engine, call, {}, [])
+                self.route(record, author, text)
+        self.flush()
         return authors
 
-    def _keep(self, batch: list[Record], authors: list[Author]) -> None:
-        job, later = self._job, self._later
-        rows = [
-            (record.session, record.time, _encode(record))
-            for record, author in zip(batch, authors, strict=True)
-            if record.role != "system"
-            and (job.only is None or record.session in job.only)
-            and (job.collect or author in later or (record.tool_calls and "call" in later))
-        ]
-        if rows:
-            self.kept.write(pickle.dumps(rows))
+    def route(self, record: Record, author: Author, text: str) -> None:
+        """Shows a message to the cards that need no memory, and keeps it for those that do."""
+        player = self.player
+        if author in self._now:
+            message = to_message(record, author, text)
+            if (self._sieve_now is None or self._sieve_now(message)) and self._job.covers(record.time):
+                for engine in player.engines:
+                    player.hear(engine, message, {})
+        if record.tool_calls and "call" in self._now and self._job.covers(record.time):
+            for call in to_calls(record):
+                for engine in player.engines:
+                    player.weigh(engine, call, {}, [])
+        if (author in self._later or (record.tool_calls and "call" in self._later)) and self._matters(
+            record, author, text
+        ):
+            self._rows.append((record.session, record.time, _encode(record)))
+
+    def flush(self) -> None:
+        if self._rows:
+            self.kept.write(pickle.dumps(self._rows))
+            self._rows = []
+
+    def _matters(self, record: Record, author: Author, text: str) -> bool:
+        if self._sieve_later is None:
+            return self._job.only is None or record.session in self._job.only
+        if author != "assistant":
+            return self._sieve_later(to_message(record, author, text))
+        # All that such cards remember is whether the assistant has spoken yet.
+        earliest = self._replied.get(record.session, math.inf)
+        time = -1 if record.time is None and earliest == math.inf else record.time
+        if record.subagent or time is None or time >= earliest:
+            return False
+        self._replied[record.session] = time
+        return True
 
     def _count(self, batch: list[Record], authors: list[Author]) -> None:
         tally = self.tally
@@ -197,51 +207,3 @@ class _Scanner:
         tally.calls += sum([len(record.tool_calls) for record in batch if record.tool_calls])
         if self._job.look_for:
             tally.found |= self._job.look_for.intersection([(record.session, record.id) for record in batch])
-
-    @staticmethod
-    def _is_first(key: int, repeats: Repeats) -> bool:
-        if key in repeats.earlier:
-            return False
-        if key in repeats.twice:
-            repeats.earlier.add(key)
-        return True
-
-
-def find_repeats(keys: list["array[int]"]) -> Iterator[Repeats | None]:
-    """For each task, what it must leave out so that every message counts once."""
-    repeated: set[int] = set()
-    for share in _shares(keys):
-        seen: set[int] = set()
-        for each in share:
-            size = len(seen)
-            seen.update(each)
-            if len(seen) - size < len(each):
-                seen.clear()
-                repeated.update(_seen_before(share, seen))
-                break
-    given: set[int] = set()
-    for each in keys:
-        mine = Counter(filter(repeated.__contains__, each)) if repeated else Counter()
-        repeats = Repeats(given.intersection(mine), {key for key, count in mine.items() if count > 1})
-        given.update(mine)
-        yield repeats if any(repeats) else None
-
-
-def _seen_before(share: list["array[int]"], seen: set[int]) -> Iterator[int]:
-    for each in share:
-        for key in each:
-            if key in seen:
-                yield key
-            seen.add(key)
-
-
-def _shares(keys: list["array[int]"]) -> list[list["array[int]"]]:
-    """Splits the keys so that no set of them grows past about 100 MB."""
-    count = sum(map(len, keys)) // 1_200_000 + 1
-    if count == 1:
-        return [keys]
-    shares = [array("Q") for _ in range(count)]
-    for each in keys:
-        for key in each:
-            shares[key % count].append(key)
-    return [[share] for share in shares]
