@@ -100,7 +100,7 @@ def play(scene: list[str], session: str, rng: random.Random) -> Iterator[dict[st
 def messages() -> list[dict[str, Any]]:
     """Every message in order of time. The operator's have a `label`."""
     rng = random.Random(7)
-    rows = [{"session": "about", "time": START, "role": "system", "content": NOTICE}]
+    rows: list[dict[str, Any]] = [{"session": "about", "time": START, "role": "system", "content": NOTICE}]
     written = scenes()
     weights = [1 if (START + timedelta(day)).weekday() > 4 else 4 for day in range(DAYS)]
     days = sorted(rng.choices(range(DAYS), weights, k=len(written)))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def label(
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Archives, as for replay.")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH", help="Archives, as for replay.")] = None,
     card: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help="Else challenge_card.")] = None,
     trigger: Annotated[list[str] | None, typer.Option(metavar="NAME@VERSION|FILE", help="Or a trigger.")] = None,
     size: Annotated[int, typer.Option("--size", "-n", metavar="N", min=1, help="The size of the sample.")] = 40,
@@ -81,10 +81,10 @@ def label(
             items = (sampling.sample_misses if misses else sampling.sample_fires)(result, size, seed)
         results.print_warnings(report)
         store = result.labels
-        if misses:
-            _count_towards_misses(items, store)
         if not (export or import_ or as_json):
             _ask([item for item in items if _is_open(item, store, by if again else None)], len(items), result, by)
+        if misses:
+            sampling.adopt_labels(items, result)
         rows = [store.get(item.label.key, item.label) for item in items]
         summary |= {"sample": len(rows), "remaining": sum(not row.label for row in rows)}
         summary |= {"precision": result.precision.as_json(), "misses": result.misses_json()}
@@ -110,32 +110,24 @@ def _is_open(item: "Item", store: "Labels", by: str | None) -> bool:
     return known is None or by not in (None, known.by)
 
 
-def _count_towards_misses(items: "list[Item]", store: "Labels") -> None:
-    """A message that was labelled as another version's fire has now come up in a fair sample of misses."""
-    from msgspec.structs import replace
-
-    known = (store.get(item.label.key) for item in items)
-    store.add(replace(each, fired=False) for each in known if each and each.fired)
-
-
 def _ask(items: "list[Item]", total: int, result: "Result", by: str) -> None:
     from msgspec.structs import replace
+    from rich.console import Console
 
     store, index = result.labels, 0
     keys = {str(number): name for number, name in enumerate(store.choices(result.card), 1)}
     while index < len(items):
         item = items[index]
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            typer.clear()
-            _show(item, f"{total - len(items) + index + 1} of {total}", result, keys, store.get(item.label.key), by)
+        Console().clear()
+        _show(item, f"{total - len(items) + index + 1} of {total}", result, keys, store.get(item.label.key), by)
         key = _read_key([*keys, "s", "b", "q"])
         if key == "q":
             break
         if key in keys:
             store.add([replace(item.label, label=keys[key], by=by, at=to_iso(time.time()))])
         index = max(index - 1, 0) if key == "b" else index + 1
-    if items and sys.stdin.isatty():
-        typer.clear()
+    if items:
+        Console().clear()
 
 
 def _show(item: "Item", position: str, result: "Result", keys: dict[str, str], known: "Label | None", by: str) -> None:
@@ -146,29 +138,24 @@ def _show(item: "Item", position: str, result: "Result", keys: dict[str, str], k
     say(f"{position}  ", "bold", end="")
     say(f"{result.name} {'fired' if fire else 'did not fire'}  {blank.key}\n", "dim")
     own = item.author in ("assistant", "call")
-    for heading, text in (
-        ("Operator, before" if own else "Assistant, before", blank.before),
-        ("", ""),
-        ("Assistant, after", blank.after),
-    ):
-        if heading:
-            say(heading, "dim")
-            say(f"{_short(text) or '(nothing)'}\n")
-            continue
-        say("Tool call" if item.author == "call" else item.author.capitalize(), "cyan")
-        say_pieces(item.pieces, one_line=blank.text.count("\n") > 8)
-        say(f"{fire.action}: {fire.reason}\n" if fire and fire.action != "attach" else "", "yellow")
+    say("Operator, before" if own else "Assistant, before", "dim")
+    say(f"{_short(blank.before)}\n")
+    say("Tool call" if item.author == "call" else item.author.capitalize(), "cyan")
+    say_pieces(item.pieces, one_line=blank.text.count("\n") > 8)
+    say(f"{fire.action}: {fire.reason}\n" if fire and fire.action != "attach" else "", "yellow")
+    say("Assistant, after", "dim")
+    say(f"{_short(blank.after)}\n")
     for key, name in keys.items():
         say(f"  {key}  ", "bold", end="")
         say(f"{name.replace('_', ' '):17}", end="")
         mine = known is not None and known.by == by and known.label == name
         say(CHOICES[name].meaning + "  <- your label" * mine, "green" if mine else "dim")
-    say("\n  s skip   b back   q quit. Each label is saved at once.", "dim")
+    say("\n  s skip   b back   q quit. Each label is saved at once.\n", "dim")
 
 
 def _short(text: str) -> str:
     """Many short lines would push the message off the screen."""
-    return " ".join(text.split()) if text.count("\n") > 4 else text
+    return " ".join(text.split()) if text.count("\n") > 4 else text or "(nothing)"
 
 
 def _read_key(allowed: list[str]) -> str:

@@ -73,7 +73,8 @@ def print_sample_summary(workspace: Workspace) -> None:
 
 def print_precision(result: Result) -> None:
     if result.labelled:
-        _say_wrapped(f"Precision: {result.precision}, from {result.precision.breakdown}")
+        aside = ", machinery aside" if len(result.judged) < len(result.keys) else ""
+        _say_wrapped(f"Precision{aside}: {result.precision}, from {result.precision.breakdown}")
     if result.missed:
         estimate, low, high = result.missed
         basis = f"{result.misses.hits:,} of {result.misses.total:,} labelled should have fired"

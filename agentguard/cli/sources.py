@@ -23,7 +23,7 @@ READING = "Reading archives"
 
 PathsArgument = Annotated[
     list[str],
-    typer.Argument(metavar="PATH...", help="Files, folders, checkpoint databases, a Postgres URL or an index."),
+    typer.Argument(metavar="PATH", help="Files, folders, checkpoint databases, a Postgres URL or an index."),
 ]
 SinceOption = Annotated[
     str | None, typer.Option(metavar="WHEN", help="From this date or time (UTC), or this long ago, as in 7d.")

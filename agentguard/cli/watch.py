@@ -65,7 +65,9 @@ def watch(
         say(f"{to_iso(start)[:10]} to {to_iso(end - 1)[:10]}", "bold")
         for finding in findings:
             say(f"{finding.status.replace('_', ' '):9}", "green" if finding.healthy else "red", end="")
-            say(f"{finding.card}: {finding.reason}")
+            say(f"{finding.card}: {finding.figures}")
+            if finding.reason:
+                say(f"{'':9}{finding.reason}")
     if not (quiet and healthy):
         print_warnings(report)
     if not healthy:

@@ -15,7 +15,7 @@ from agentguard.events import Message, ToolCall
 from agentguard.replay import Subject, replay, sessions
 from agentguard.replay.gate import policy_names
 from agentguard.replay.job import Job, set_up
-from agentguard.replay.labels import Label, Labels, event_key, labels_folder, labels_path
+from agentguard.replay.labels import Label, Labels, event_key, labels_folder, labels_path, split_key
 from agentguard.replay.policy import Policy
 from agentguard.replay.results import Comparison, Result, count
 from agentguard.triggers import Trigger
@@ -55,8 +55,8 @@ class Report:
         self._policy = policy
         self._options = options
         files = {path: Labels(path) for path in ([labels] if labels else labels_folder(workspace).glob("*.jsonl"))}
-        quiet = (label for file in files.values() for label in file.values() if not label.fired)
-        self._sought = {(label.session, label.message) for label in quiet}
+        quiet = (key for file in files.values() for keys in file.quiet.values() for key in keys)
+        self._sought = {split_key(key)[:2] for key in quiet}
         self.run = replay(sources, map(_subject, cards), workspace=workspace, look_for=self._sought, **options)
         self.results: list[Result] = []
         for given, outcome, name in zip(cards, self.run.outcomes, self._names(cards), strict=True):

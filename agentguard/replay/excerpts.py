@@ -32,6 +32,8 @@ def excerpt(event: Message | ToolCall, card: Card, size: int) -> Pieces:
     end = min(start + size, len(text))
     pieces, at = [("…" * (start > 0), False)], start
     for low, high, _ in spans:
+        while high < end and text[high - 1 : high + 1].isalnum() and text[high].isascii():
+            high += 1  # A pattern may stop in mid-word.
         low, high = max(low, at), min(high, end)
         if low < high:
             pieces += [(text[at:low], False), (text[low:high], True)]

@@ -60,8 +60,12 @@ def _label(row: dict[str, str], place: str) -> Label:
         key=key,
         label=_name(row.get("label", "")),
         fired=fired not in ("no", "false", "n", "0"),
-        **{column: row.get(column, "") for column in ("before", "text", "after")},
-        **{column: row.get(column, "").strip() for column in ("by", "at", "drawn_for")},
+        by=row.get("by", "").strip(),
+        at=row.get("at", "").strip(),
+        drawn_for=row.get("drawn_for", "").strip(),
+        text=row.get("text", ""),
+        before=row.get("before", ""),
+        after=row.get("after", ""),
     )
 
 

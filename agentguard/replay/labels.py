@@ -1,11 +1,12 @@
 """Labels: judgements of messages, not of fires, so they hold for every version of a trigger."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import msgspec
 
@@ -39,8 +40,8 @@ def make_key(session: str, message: str, call: str | None = None) -> str:
     """`session#message`, with `#call` for a tool call. No spreadsheet takes that for a number or a date."""
     parts = (session, message) if call is None else (session, message, call)
     key = "#".join(parts)
-    if "%" in key or key.count("#") >= len(parts):
-        return "#".join(part.replace("%", "%25").replace("#", "%23") for part in parts)
+    if "%" in key or key.count("#") >= len(parts) or key != key.strip():
+        return "#".join(re.sub(r"[%#\s]", lambda found: quote(found[0]), part) for part in parts)
     return key
 
 
@@ -142,10 +143,10 @@ class Labels(dict[str, Label]):
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.quiet: dict[str, set[str]] = {}  # By version, the keys in its sample of what it passed over.
         for number, line in enumerate(self._text().split("\n"), 1):
             if line.strip():
-                label = _parse(line, f"{path}:{number}")
-                self[label.key] = label
+                self._keep(_parse(line, f"{path}:{number}"))
 
     def choices(self, card: Card) -> tuple[str, ...]:
         """The labels on offer: those that the file has begun with, or else those that suit the card."""
@@ -162,7 +163,13 @@ class Labels(dict[str, Label]):
             old = self._text().rstrip("\n")
             lines = [old.encode()] * bool(old) + [msgspec.json.encode(label) for label in new]
             write_atomic(self.path, b"\n".join(lines) + b"\n")
-        self.update((label.key, label) for label in new)
+        for label in new:
+            self._keep(label)
+
+    def _keep(self, label: Label) -> None:
+        self[label.key] = label
+        if not label.fired:
+            self.quiet.setdefault(label.drawn_for, set()).add(label.key)
 
     def _text(self) -> str:
         return decode(self.path.read_bytes(), self.path) if self.path.exists() else ""

@@ -77,7 +77,7 @@ def _bars(result: Result) -> list[Bar]:
 def _round_up(peak: float) -> float:
     """A top for the axis that halves neatly."""
     unit = 10.0 ** math.floor(math.log10(peak or 1))
-    return next(unit * multiple for multiple in (1, 2, 3, 4, 6, 8, 10) if unit * multiple >= peak)
+    return next(unit * multiple for multiple in (2, 4, 6, 8, 10) if unit * multiple >= peak)
 
 
 def _examples(report: Report) -> list[Example]:

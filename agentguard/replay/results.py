@@ -110,9 +110,9 @@ class Result:
 
     @cached_property
     def misses(self) -> Tally:
-        """The labels on what it passed over. A message drawn because another version fired on it is no fair sample."""
-        quiet = [label for key, label in self.labels.items() if not label.fired and key not in self.keys]
-        return Tally.of(self.report.present(quiet))
+        """The labels on what it passed over. Only its own sample is fair: another version passed over other things."""
+        quiet = self.labels.quiet.get(self.version, set()) | self.labels.quiet.get("", set())
+        return Tally.of(self.report.present([self.labels[key] for key in quiet if key not in self.keys]))
 
     @property
     def passed_over(self) -> int:

@@ -4,6 +4,8 @@ import heapq
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from agentguard.events import Message, ToolCall
 from agentguard.replay.excerpts import Pieces, excerpt, masked_text, plain
 from agentguard.replay.labels import Label, event_key, split_key
@@ -40,6 +42,16 @@ def sample_misses(result: Result, size: int, seed: int) -> list[Item]:
         if _kind(event) in result.watches and result.report.covers(event)
     )
     return _items(pick((key for key in keys if key not in result.keys), size, seed), result, fired=False)
+
+
+def adopt_labels(items: list[Item], result: Result) -> None:
+    """Counts labels made earlier towards this sample of misses, as far as its labelling has got."""
+    labels = result.labels
+    own = labels.quiet.get(result.version, set())
+    if not all(item.label.key in labels for item in items):
+        items = items[: max((index for index, item in enumerate(items) if item.label.key in own), default=0)]
+    earlier = (labels[key] for item in items if (key := item.label.key) in labels and key not in own)
+    labels.add(replace(label, drawn_for=result.version, fired=False) for label in earlier)
 
 
 def _items(keys: list[str], result: Result, *, fired: bool) -> list[Item]:

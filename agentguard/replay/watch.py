@@ -1,13 +1,13 @@
 """Sets a week's replay against the live fire log and the rate at install."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from agentguard.events import from_iso, to_iso
 from agentguard.fires import Fire, read_fires
-from agentguard.replay.results import Result, count, figure
+from agentguard.replay.results import Result, figure
 from agentguard.storage import read_records
 from agentguard.workspace import Workspace
 
@@ -32,6 +32,12 @@ class Finding:
     def healthy(self) -> bool:
         return self.status == "ok"
 
+    @property
+    def figures(self) -> str:
+        when = "at install" if self.baseline_from == "install" else "in the weeks before"
+        against = "" if self.baseline is None else f", against {figure(self.baseline)} {when}"
+        return f"{self.replayed:,} replayed, {self.live:,} live; {figure(self.per_day)} a day{against}"
+
 
 def differ(first: float, second: float) -> bool:
     """Whether two counts are a factor of two apart, and further than chance takes them about once in 100."""
@@ -51,34 +57,24 @@ def examine(result: Result, mode: str, start: float, end: float, at_install: flo
     if baseline is not None:
         source = "earlier" if at_install is None else "install"
 
-    # The log cannot hold what happened before the card was last switched on or installed.
+    # The log cannot hold what happened before the card was last switched on.
     since = max(start, _running_since(workspace, result.name, end))
     expected, logged = len(_between(replayed, since, end)), len(_between(live, since, end))
     rate = len(replayed) / days
-    against = (
-        "no earlier rate"
-        if baseline is None
-        else f"{figure(baseline)} {'at install' if source == 'install' else 'before'}"
-    )
-    figures = f"{len(replayed):,} replayed, {len(live):,} live; {figure(rate)} a day against {against}"
-
     status: Status = "ok"
-    cause = ""
+    reason = ""
     if mode == "off":
-        status, cause = "off", "it is switched off"
+        status, reason = "off", "It is switched off."
     elif traffic.last is None or traffic.last < start:
-        status, cause = "no_data", "the archives have no dated message in this period"
+        status, reason = "no_data", "The archives have no dated message in this period."
     elif expected and not logged:
-        status, cause = (
-            "silent",
-            f"replay finds {count(expected, 'fire')} and the log has none. Is the agent using this workspace?",
-        )
+        status, reason = "silent", "Replay finds fires, and the live log has none. Is the agent using this workspace?"
     elif baseline is not None and differ(len(replayed), baseline * days):
-        status = "drift" if replayed or live else "silent"
-        cause = f"it fires {'more' if rate > baseline else 'less'} than it did" if replayed else "it has stopped firing"
+        status, reason = "drift", f"It fires {'more' if rate > baseline else 'less'} than it did."
+        if not (replayed or live):
+            status, reason = "silent", "It has stopped firing. Has the traffic or its format changed?"
     elif differ(expected, logged):
-        status, cause = "mismatch", "replay and the log disagree. Was the card edited, or is an archive missing?"
-    reason = f"{figures}. {cause[0].upper()}{cause[1:]}{'' if cause.endswith('?') else '.'}" if cause else f"{figures}."
+        status, reason = "mismatch", "Replay and the live log disagree. Was the card edited, or is an archive missing?"
     return Finding(result.name, status, reason, len(replayed), len(live), rate, baseline, source)
 
 
@@ -95,6 +91,6 @@ def _earlier_rate(result: Result, start: float) -> float | None:
 
 
 def _running_since(workspace: Workspace, card: str, end: float) -> float:
-    changes: Iterable[Mapping[str, str]] = read_records(workspace.state / "history" / "modes.jsonl")
+    changes = read_records(workspace.state / "history" / "modes.jsonl")
     starts = (change for change in changes if change.get("card") == card and change.get("was") in ("off", None))
     return max((time for change in starts if (time := from_iso(change["time"])) < end), default=0)

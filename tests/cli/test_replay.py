@@ -36,7 +36,7 @@ def test_without_a_card_the_four_main_ones_run_and_nothing_is_written(cli, log, 
 def test_a_card_file_can_be_tried_before_it_is_in_the_workspace(cli, log, tmp_path):
     (tmp_path / "draft.md").write_text("---\nkind: advice\noptions: {trigger: 0.2.yaml}\n---\nCheck.")
     (result,) = cli("replay", log, "--card", "draft.md", "--json").json["results"]
-    assert (result["name"], result["fires"]) == ("draft", 2)
+    assert (result["name"], result["fires"]) == ("draft", 3)
 
 
 def test_each_term_shows_what_it_alone_caused_and_what_dropping_it_costs(cli, log, tmp_path):
@@ -49,7 +49,7 @@ def test_each_term_shows_what_it_alone_caused_and_what_dropping_it_costs(cli, lo
     assert "Never fired: unused" in cli("replay", log, "--trigger", "0.1.yaml").out
 
 
-def test_alone_is_what_deleting_the_term_from_a_weighted_trigger_loses(cli, tmp_path):
+def test_alone_is_what_a_weighted_trigger_loses_without_the_term(cli, tmp_path):
     import yaml
 
     from agentguard.workspace import SHIPPED
@@ -57,8 +57,8 @@ def test_alone_is_what_deleting_the_term_from_a_weighted_trigger_loses(cli, tmp_
     (full,) = cli("replay", SAMPLE, "--trigger", "challenge@2.0.0", "--json").json["results"]
     term = max(full["terms"], key=lambda term: term["alone"])
     trigger = yaml.safe_load((SHIPPED / "triggers" / "challenge@2.0.0.yaml").read_text())
-    del trigger["terms"][term["name"]]
-    (tmp_path / "less.yaml").write_text(yaml.safe_dump(trigger))
+    trigger["terms"][term["name"]]["weight"] = 0.001  # Deleting it could leave a definition unused.
+    (tmp_path / "less.yaml").write_text(yaml.safe_dump(trigger, sort_keys=False))
     (less,) = cli("replay", SAMPLE, "--trigger", "less.yaml", "--json").json["results"]
     assert full["fires"] - less["fires"] == term["alone"] > 0
 

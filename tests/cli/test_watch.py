@@ -13,7 +13,8 @@ def watch(cli, tmp_path):
     """Two steady weeks and then the one given, of which the live log holds the first `logged` fires."""
     (tmp_path / "cards").mkdir()
     (tmp_path / "state").mkdir()
-    card = f"---\nkind: advice\ndefault_mode: on\noptions: {{trigger: {write_trigger(tmp_path, '0.1', TIGHT)}}}\n---\nCheck."
+    trigger = write_trigger(tmp_path, "0.1", TIGHT)
+    card = f"---\nkind: advice\ndefault_mode: on\noptions: {{trigger: {trigger}}}\n---\nCheck."
     (tmp_path / "cards" / "doubt.md").write_text(card)
 
     def run(day, *options, logged=None, until="2026-03-21"):
