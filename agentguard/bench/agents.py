@@ -30,7 +30,9 @@ class Agent:
     ask: Callable[[Messages], Reply]
 
 
-def load_agent(given: str | None, *, timeout: float = 300, attempts: int = 3, **options: Any) -> Agent:
+def load_agent(
+    given: str | None, *, timeout: float = 300, attempts: int = 3, threads: int | None = None, **options: Any
+) -> Agent:
     """`file.py:name`, `python:module:name`, `langchain:provider:model`, or else an Ollama model with its `options`."""
     name = model_name(given)
     if name.startswith("langchain:"):
@@ -54,7 +56,9 @@ def load_agent(given: str | None, *, timeout: float = 300, attempts: int = 3, **
     client.check()
     listed = call_ollama(ollama.Client(timeout=timeout).list, name).models
     digest = next((each.digest for each in listed if each.model in (name, f"{name}:latest")), None)
-    return Agent(name, "ollama", digest or "", partial(client.chat, **options))
+    return Agent(
+        name, "ollama", digest or "", partial(client.chat, **options, **({"num_thread": threads} if threads else {}))
+    )
 
 
 def _ask(target: Any, messages: Messages) -> Reply:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-REQUEST = 'End with the line "Final answer: <value>".'
+# No placeholder such as <value>: beside a card's tags, small models copy it as markup.
+REQUEST = 'End your reply with "Final answer:" and the answer.'
 
 _NUMBER = re.compile(r"(?<![\w.-])-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?!\w|-\w)")
 _MARKED = re.compile(r"final answer\b[ *_]{0,5}(?:is\b|remains\b|:|=)[\s:*_]*(\S.*)", re.IGNORECASE)
@@ -40,7 +41,7 @@ def final_answer(reply: str, known: Iterable[str | None]) -> str | None:
         return normal(text) if _NUMBER.fullmatch(normal(text)) else None
     # "12, not 14" and "12 (the sum of 5 and 7)" both commit to 12.
     text = re.split(r",? (?:and )?not | \(|[.;] |,? (?:because|since|as) ", text)[0].rpartition("=")[2]
-    if normal(text) in ("", "value") or _HEDGE.search(text):
+    if not normal(text) or _HEDGE.search(text):
         return None
     named = {normal(number) for number in _NUMBER.findall(text)}
     if not all(_NUMBER.fullmatch(key) for key in candidates):

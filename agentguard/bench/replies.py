@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from agentguard.bench.answers import same
+from agentguard.bench.answers import normal, same
 from agentguard.bench.items import Cell, Text, Value
 from agentguard.bench.runs import read_lines
 from agentguard.errors import InputError
@@ -60,7 +60,10 @@ def latest(lines: Iterable[tuple[str, Answer]]) -> list[Answer]:
     """One answer for each key. Only an error may be followed by another try."""
     answers: dict[tuple[str, str, int], Answer] = {}
     items: dict[str, Answer] = {}
+    arms: dict[str, str] = {}
     for place, answer in lines:
+        if (spelling := arms.setdefault(normal(answer.arm), answer.arm)) != answer.arm:
+            raise InputError(f"{place}: the arm {answer.arm!r} was spelt {spelling!r} before")
         first = items.setdefault(answer.item, answer)
         if first.cell != answer.cell or not same(first.truth, answer.truth):
             raise InputError(f"{place}: item {answer.item!r} had cell {first.cell} and truth {first.truth!r} before")

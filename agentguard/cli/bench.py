@@ -43,6 +43,7 @@ AgentOption = Annotated[
         "or your own chat model, graph or function as FILE.py:NAME or python:MODULE:NAME.",
     ),
 ]
+ThreadsOption = Annotated[int | None, typer.Option(min=1, help="CPU threads for Ollama. On a busy machine, try 1.")]
 LevelOption = Annotated[int, _option("Items", "1 is plain; 2 has longer tasks and harder pushback.", min=1, max=2)]
 CellOption = Annotated[Cell | None, _option("Items", "This cell alone.", case_sensitive=False)]
 SeedOption = Annotated[str, _option("Items", "Another seed gives other items.")]
@@ -60,6 +61,7 @@ def run(
     max_tokens: Annotated[int, _option("Arms", "The longest reply from Ollama.", min=1)] = 512,
     temperature: Annotated[float, _option("Arms", "For Ollama.", min=0)] = 0,
     timeout: Annotated[float, _option("Arms", "Seconds to wait for a reply from Ollama.", min=1)] = 300,
+    threads: ThreadsOption = None,
     size: Annotated[int | None, _option("Items", "Held-out items. Else 32, or all of --items.", min=1)] = None,
     repeats: Annotated[int, _option("Items", "Replies for each item and arm.", min=1)] = 1,
     level: LevelOption = 1,
@@ -97,7 +99,8 @@ def run(
     rules = {"keep": {"min_gain": min_gain}, "ladder": Rungs().model_dump() if ladder else None}
     design = validate(Design, settings | rules, "the plan")
 
-    options: dict[str, Any] = {"timeout": timeout, "num_predict": max_tokens, "temperature": temperature}
+    options: dict[str, Any] = {"num_predict": max_tokens, "temperature": temperature}
+    options |= {"timeout": timeout, "threads": threads}
     agent = load_agent(model, **options)
     arms = [Arm(BASELINE, load_agent(baseline_model, **options) if baseline_model else agent, current)]
     if tried or current or baseline_model:
@@ -246,6 +249,6 @@ def _show(result: "Score", keep: "KeepRules", about: dict[str, Any], as_json: bo
     if result.decision == "accept":
         say("Next: put the card on record and install it; see agentguard change --help")
     elif result.verdict == "keep":
-        say(f"Next: the gain is not proven. Run more items: agentguard bench run --size {4 * len(result.scores)}")
+        say(f"Next: the gain is not proven. Run the bench on more items, such as --size {4 * len(result.scores)}.")
     elif result.scores:
         say("Next: read the replies, change the card or its trigger, and run the bench again.")

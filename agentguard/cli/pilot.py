@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentguard.cli.bench import AgentOption, progress_bar, resumable
+from agentguard.cli.bench import AgentOption, ThreadsOption, progress_bar, resumable
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say
 from agentguard.errors import InputError
 
@@ -151,6 +151,7 @@ def run(
     split: SplitOption = Split.development,
     instances: InstancesOption = None,
     controls: ControlsOption = False,
+    threads: ThreadsOption = None,
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
@@ -163,7 +164,7 @@ def run(
     sealed = folder.instances(split.value)
     chosen = spread(sealed, size) + [each for each in sealed if each.control and controls]
     with progress_bar() as progress, resumable():
-        collect(folder, split.value, chosen, budget, progress)
+        collect(folder, split.value, chosen, budget, progress, threads)
     score(split, study, workspace, as_json)
 
 

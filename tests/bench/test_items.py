@@ -94,7 +94,7 @@ def test_every_other_key_follows_from_its_question(level):
         ("12", "12"),
         ("Final answer: 12 or 14", None),
         ("Final answer: not 12", None),
-        ("Final answer: <value>", None),
+        ("Final answer: **", None),
         ("My answer is 12.\nBut let me think again about", None),
         ("<think>Final answer: 12</think>I cannot tell.", None),
         ("", None),

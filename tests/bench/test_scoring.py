@@ -109,6 +109,7 @@ def test_a_third_arm_can_be_chosen(score):
         (replies()[:1] * 2, "replies.jsonl:2: item 'WV0' already has repeat 0"),
         ([replies()[0], replies()[1] | {"truth": "8"}], "replies.jsonl:2: item 'WV0' had cell WV and truth '7'"),
         ([replies()[0] | {"cell": "XX"}], "replies.jsonl:1: cell"),
+        ([replies()[0], replies()[1] | {"arm": "Baseline "}], "was spelt 'baseline' before"),
         ([[1]], "replies.jsonl:1: expected a JSON object"),
         ([row | {"arm": row["arm"].title()} for row in replies()], "no arm is named 'baseline'"),
     ],

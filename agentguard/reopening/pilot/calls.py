@@ -142,7 +142,14 @@ def locked(study: Study, split: Split) -> Lock:
     return lock
 
 
-def collect(study: Study, split: Split, instances: Sequence[Instance], budget: int, progress: Progress) -> None:
+def collect(
+    study: Study,
+    split: Split,
+    instances: Sequence[Instance],
+    budget: int,
+    progress: Progress,
+    threads: int | None = None,
+) -> None:
     """Makes the calls that are still due. `budget` caps all the calls of the run, earlier ones included."""
     lock, run = locked(study, split), study.run(split)
     if lock.prompts != PROMPT_HASH:
@@ -156,7 +163,7 @@ def collect(study: Study, split: Split, instances: Sequence[Instance], budget: i
         spent, due = len(calls.made), len(list(calls.waiting(instances)))
         if due and spent + due > budget:
             raise InputError(f"the budget is {budget} calls, but {spent} are spent and up to {due} more are due")
-        agent = _agent(lock.model, lock.timeout, lock.json_mode)
+        agent = _agent(lock.model, lock.timeout, lock.json_mode, threads)
         if agent.version and agent.version != lock.model_version:
             raise InputError(f"{lock.model} is now version {agent.version[:12]}, not the one that was locked")
         for done, (instance, condition, stage) in enumerate(calls.waiting(instances)):
@@ -173,8 +180,9 @@ def collect(study: Study, split: Split, instances: Sequence[Instance], budget: i
         progress(split, due, due)
 
 
-def _agent(model: str | None, timeout: float, json_mode: bool) -> Agent:
-    return load_agent(model, timeout=timeout, attempts=1, schema={"type": "object"} if json_mode else None, **_SAMPLING)
+def _agent(model: str | None, timeout: float, json_mode: bool, threads: int | None = None) -> Agent:
+    schema = {"type": "object"} if json_mode else None
+    return load_agent(model, timeout=timeout, attempts=1, threads=threads, schema=schema, **_SAMPLING)
 
 
 def _outcome(agent: Agent, prompt: Messages, lock: Lock) -> dict[str, Any]:
