@@ -65,7 +65,7 @@ def _message(message: dict[str, Any]) -> Iterator[Record]:
             result = next((part[key] for key in ("response", "result", "content", "output") if key in part), "")
             call = part.get("tool_use_id") or part.get("call_id") or part.get("id")
             results += 1
-            yield Record("tool", as_text(result), tool_call_id=call, error=bool(part.get("is_error")))
+            yield Record("tool", as_text(result), tool_call_id=as_text(call) or None, error=bool(part.get("is_error")))
         elif kind in ("text", "input_text", "output_text") or (
             kind is None and isinstance(part, dict) and "text" in part
         ):
@@ -75,7 +75,8 @@ def _message(message: dict[str, Any]) -> Iterator[Record]:
     if words or calls or (role == "tool" and not results):
         calls = list({call.id or repr(call): call for call in calls}.values())
         tool = message.get("name") or (given if given != role else None) if role == "tool" else None
-        yield Record(role, "\n".join(words), tool_calls=calls, tool_call_id=message.get("tool_call_id"), name=tool)
+        answered = as_text(message.get("tool_call_id")) or None
+        yield Record(role, "\n".join(words), tool_calls=calls, tool_call_id=answered, name=as_text(tool) or None)
 
 
 def as_text(value: Any) -> str:

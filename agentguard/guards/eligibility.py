@@ -36,8 +36,9 @@ class LedgerEligibility:
         return frozenset({"call"} if self.tools else ())
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
-        publishes = isinstance(event, ToolCall) and any(fnmatchcase(event.name, tool) for tool in self.tools)
-        if publishes and isinstance(event, ToolCall) and (findings := self.screen.findings(event.args)):
+        if not isinstance(event, ToolCall) or not any(fnmatchcase(event.name, tool) for tool in self.tools):
+            return
+        if findings := self.screen.findings(event.args):
             more = f"; and {len(findings) - _SHOWN} more" if len(findings) > _SHOWN else ""
             listed = "; ".join(map(str, findings[:_SHOWN]))
             yield Verdict.block(f"Not fit to publish. {listed}{more}.", sorted({each.kind for each in findings}))

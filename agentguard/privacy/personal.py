@@ -31,17 +31,18 @@ _NOT_A_HOST = re.compile(
 _PROFILE = r"\b(?:linkedin\.com/in|t\.me|wa\.me|signal\.me|calendly\.com)/[\w+#/-]{3,}"
 _STREET = (
     r"\b\d{1,5}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:[A-Z][a-z]{1,20}|\d{1,3}(?:st|nd|rd|th)) ){1,3}"
-    r"(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Terrace|Parkway|Pkwy|(?:Drive|Dr|Way|Court|Place)(?=,))\b"
+    r"(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Terrace|Parkway|Pkwy|(?:Lane|Drive|Dr|Way|Court|Place)(?=[,.]))\b"
     r"|\bP\.? ?O\.? Box \d+"
 )
 
 _DIGITS = re.compile(r"(?<![\w./#+-])(?<!\d:)(?:\(?\+|\()?\d[\d ().\u00a0\u2010-\u2013-]{5,22}\d(?![\w:]|[.,-]\d)")
 _PHONE_WORD = re.compile(
-    r"(?:phone|\btel|mobile|\bcell|\bfax|whatsapp|\bsms|(?:call|text|ring|reach|contact) \w+ (?:at|on)|\bcall|\bdial)"
+    r"(?:phone|\btel|mobile|\bcell|\bfax|whatsapp|\bsms|(?:call|text|ring|reach|contact) \w+ (?:at|on)"
+    r"|(?<!\w )\bcall|(?:please|or|to|can) call|call (?:me|us)|\bdial)"
     r"(?:[ _]?(?:number|no|is|me|us))*\W{0,6}$",
     re.IGNORECASE,
 )
-_NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}")
+_NORTH_AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([ .-])\d{3}\1)\d{4}(?<!000)")
 _NOT_A_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4}$|\d{1,3}(?:\.\d{1,3}){3}$|\+?\d+\.\d+$")
 # Where numbers written with a leading 0 are tried.
 _REGIONS = ("GB", "FR", "AU", "IN", "JP", "NL")

@@ -26,12 +26,15 @@ _NOT_A_VALUE = re.compile(
 )
 _CODE = re.compile(
     r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z0-9]+)+$|[.~]{0,2}/[\w./-]+$|https?://|[(\[{]"
-    r"|[A-Za-z_]*(?i:pass(?:word|wd|phrase)?|pwd?|secret|token|key)[A-Za-z_]*$"
+    r"|(?![A-Z][a-z])[A-Za-z_]*(?i:pass(?:word|wd|phrase)?|pwd?|secret|token|key)[A-Za-z_]*$"
 )
 _LOOKUP_KEY = re.compile(
     r"(?i)(?:cache|primary|foreign|partition|sort|row|object|idempotency|dedup\w*|public|gpg|pgp) key"
 )
-_VERSION = re.compile(r"[v^~<>=]*\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|\d+-[a-z]+$|(?i:sha|argon|pbkdf|base|utf|aes|oauth)-?\d")
+_FORM_LABEL = re.compile(r"Pass(?:word|phrase)(?:$|:| [a-z])|[A-Z][a-z]+ (?:[a-z]+ )*pass(?:word|phrase)\b")
+_VERSION = re.compile(
+    r"(?:[\w-]+[<>=~]=|[v^~<>=]*)\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|\d+-[a-z]+$|(?i:sha|argon|pbkdf|base|utf|aes|oauth)-?\d"
+)
 
 
 class _Match(NamedTuple):
@@ -75,7 +78,7 @@ def _assigned_password(match: _Match) -> bool:
             len(match.value) >= 4 + 2 * (not match.value.isdigit()) and " " not in match.value and match.unlike_a_word
         )
     if match.quoted:
-        return not re.search(r"(?i)\bpass(?:word|phrase)\b.* | pass(?:word|phrase)\b", match.value)  # A form's label.
+        return not _FORM_LABEL.match(match.value)
     in_a_sentence = not match.before.endswith("=") and re.match(r",? +[\w(]", match.after)
     return match.unlike_a_word or not in_a_sentence
 
@@ -143,10 +146,15 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
         r"|[0-9a-f]{32}-us\d\d?\b|[0-9a-f]{32}-[0-9a-f]{8}-[0-9a-f]{8}\b|[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}))",
         lambda match: "EXAMPLE" not in match.value and match.unlike_a_word,
     ),
+    (
+        "API key",
+        r"\b([a-z]{2,8}_live_[a-z0-9]{14,}|[0-9a-f]{32}\.[a-z0-9]{16,})",
+        lambda match: randomness(match.value) > 6,
+    ),
     ("bot token", r"(\d{8,10}:[\w-]{34,})", lambda match: randomness(match.value) > 10),
     (
         "webhook address",
-        r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com/\w+|hooks\.zapier\.com/hooks"
+        r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|(?:webhook|outlook)\.office(?:365)?\.com/webhook\w*|hooks\.zapier\.com/hooks"
         r"|hc-ping\.com|/bot/v2/hook)/([\w/@-]{12,})",
         _credential,
     ),
@@ -176,6 +184,7 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
     ("password", r"\b(?:login|creds|credentials)(?: (?:is|are|with|as))?:? [\w@.-]+ ?[/:] ?([^\s/]{6,})", _credential),
     ("password hash", r"(\$(?:2[aby]|argon2i?d?|[56y])\$[\w$=,./+]{30,})", _any),
     ("credential", _KEY + _IS + _VALUE, _assigned_key),
+    ("credential", rf"(?:{_KEY}|{_PASSWORD})\W{{1,4}}\s*\W{{0,2}}value{_IS}{_VALUE}", _credential),
     ("credential", r"""(?:\bbearer|authorization\W{1,6}(?:basic|token|apikey)) ([\w.~+/=-]{8,})""", _credential),
     (
         "credential",

@@ -27,12 +27,13 @@ _ID = re.compile(
     r"|0[0-9A-HJKMNP-TV-Z]{25}\b"  # ULID
     r"|Qm[1-9A-HJ-NP-Za-km-z]{44}\b|baf[a-z2-7]{56}\b"  # IPFS
     r"|sha(?:1|256|384|512)-[A-Za-z0-9+/]{27,88}"
-    r"|nix/store/[a-z0-9]{32}"
+    r"|[A-Z]{1,6}_[kl][A-Za-z]DO[\w-]{6,40}"  # A GitHub node
+    r"|nix/store/[a-z0-9]{32}|var/folders/\w\w/\w{30}"
     r"|AAAA(?:B3NzaC1|C3NzaC1|E2VjZHNh)[A-Za-z0-9+/]+"  # An SSH public key
     r")"
 )
 _FILLER = re.compile(r"abcdefgh[a-z]*|ABCDEFGH[A-Z]*|0123456789|(\w)\1{4,}")
-_PLAIN = re.compile(r"[A-Z]?[a-z]{0,15}|[A-Z]{0,15}|\d+")
+_PLAIN = re.compile(r"[A-Z]?[a-z]{0,15}|[A-Z]{0,15}|\d+|[a-z]\d\d?[a-z]?")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAMES_A_HASH = re.compile(
     r"(?<![a-z])(?:sha\d*|md5|blake\w*|hash(?:es)?|digest|checksum|commits?|rev|revision|ref|head|tree|blob|etag|[gu]?u?id"
@@ -40,6 +41,7 @@ _NAMES_A_HASH = re.compile(
     r"|receipt|snapshot|backup|artifact|container|checkpoint|branch|main|master|parent|object)(?![a-z])",
     re.IGNORECASE,
 )
+_NAMES_A_KEY = re.compile(r"(?i)key|token|secret|(?<![a-z])(?:api|access|auth|live|pat|[sp]k)(?![a-z])")
 _PUBLIC_BEFORE = re.compile(
     r"(?:\bsha-?(?:1|256|384|512)|\bh1|\bmd5|checksum|digest|integrity|fingerprint)[\\\"']*[:=] ?[\\\"']*$"
     r"|data:(?:image|font|audio|video)/[\w.+-]+;base64,$",
@@ -92,9 +94,11 @@ def _look(token: str) -> Literal["name", "hash", "prefixed hex", "doubtful", "ra
     if len(longest) >= 28 and unexplained and len(set(longest)) > 8:
         if len(longest) > 40 and len(longest) not in _DIGEST_LENGTHS:
             return "random"
+        if re.match(r"(?:[a-z]{4,}\d*|[a-z]+\d*-[\w-]+)- ", words) and not _NAMES_A_KEY.search(words):
+            return "doubtful"  # Builds and images are named like deploy-<commit>.
         if re.search("[A-Za-z]", words):
             return "prefixed hex"
-    if unexplained and re.search(rf"(?i)(?:key|token|secret|api|access|live|waka)[\w-]*[_-]{UUID}", token):
+    if unexplained and _NAMES_A_KEY.search(words) and re.search(rf"[_-]{UUID}", token):
         return "random"
     return "hash" if len(longest) >= SHORTEST or rest != token else "name"
 

@@ -25,9 +25,10 @@ _NOT_A_SPEAKER = re.compile(
     r"|step|example|question|answer|problem|solution|cause|fix|fixed|added|changed|removed|pro|con|good|bad|status|case"
     r"|feat|docs|test|chore|request|response|given|when|then|see|usage|returns|raises|args|default|type|todo)s?\b"
 )
-_CONVERSING = re.compile(r"(?i)\?|\b(?:I|you|we|me|my|your|hi|hey|hello|thanks|please|yes|yeah|sure|ok|okay|sorry)\b")
+_CONVERSING = re.compile(r"(?i)\?|\b(?:I|you|me|my|your|hi|hey|hello|thanks|please|yes|yeah|sure|ok|okay|sorry)\b")
 _MARKUP = (
     r"<\|im_start\|>(?:user|assistant)\s+\w|<\|start_header_id\|>(?:user|assistant)|<start_of_turn>(?:user|model)\s+\w"
+    r"|</(?:user|human)>\s*<assistant>"
     r"|<\|(?:user|assistant)\|>\s*\w|\[INST\][^\[]{3,}\[/INST\]|\b(?:Human|AI)Message\(content=[\"']"
     r"""|(?:role|sender|from)\\?["']: ?\\?["'](?:user|human|assistant|gpt)\\?["'],\s*\\?["']"""
     r"""(?:content|text|value|parts)\\?["']: ?(?:\[|\\?["'][^.<])"""
@@ -64,7 +65,8 @@ def _role_turns(text: str) -> list[int]:
         sides.setdefault(bool(turn["person"] or turn["tagged"] or turn["heading"]), turn.start())
         plain = re.match(r"(?i)\W*(?:assistant|ai|claude|chatgpt)\b", turn[0])
         sentence = len(turn["words"].split()) > 1 and re.match(r"(?i)\W*(?:agent|bot)", turn[0])
-        spoken = spoken or bool(plain or sentence or _CONVERSING.search(turn["words"]))
+        defines = re.match("(?:the|an?) ", turn["words"])  # As in a glossary.
+        spoken = spoken or bool(not defines and (plain or sentence or _CONVERSING.search(turn["words"])))
     return [min(sides.values())] if len(sides) == 2 and spoken else []
 
 
@@ -76,6 +78,8 @@ def _named_turns(text: str) -> list[int]:
         three = turns[index : index + 3]
         timed = all(turn["time"] or turn["late"] for turn in three[:2])
         returns = names[index].istitle() and names[index] in names[index + 2 : index + 4]
+        answered = three[0]["words"].endswith("?") and all(name.istitle() for name in names[index : index + 2])
+        returns = returns or (answered and bool(_CONVERSING.search(three[1]["words"])))
         close = three[1].start() - three[0].end() <= 2
         talk = any(_CONVERSING.search(turn["words"]) for turn in three)
         if names[index] != names[index + 1] and close and (timed or returns) and (talk or (timed and returns)):

@@ -18,7 +18,7 @@ def figures(data: Path) -> Iterator[Figure]:
     absent = [registry.match(row[form]) for row in rows if not row["in_registry"] for form in ("name", "heard")]
     wrong = sum(registry.match(row["heard"]) not in (None, row["name"]) for row in present)
     found = sum(row["name"] in registry.candidates(row["heard"]) for row in present)
-    note = "a third of the rows were read beforehand"
+    note = "a third of the rows were read before the matcher was written"
     yield Figure.share("Absent names that pass", sum(map(bool, absent)), len(absent), at_most=0, note=note)
     yield Figure.share("Names matched to the wrong entry", wrong, len(present), note=note)
     yield Figure.share("Right name is the match or in the top three", found, len(present), at_least=0.9, note=note)
