@@ -1,6 +1,7 @@
 """`label`: judge a random sample of fires, one key each."""
 
 import getpass
+import shutil
 import sys
 import time
 from contextlib import suppress
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from agentguard.replay.labels import Label, Labels
     from agentguard.replay.results import Result
     from agentguard.replay.sampling import Item
+
+_FRAME_ROWS = 16  # The headings, keys and blank lines of one screen.
 
 
 def label(
@@ -137,25 +140,30 @@ def _show(item: "Item", position: str, result: "Result", keys: dict[str, str], k
     blank, fire = item.label, result.keys.get(item.label.key)
     say(f"{position}  ", "bold", end="")
     say(f"{result.name} {'fired' if fire else 'did not fire'}  {blank.key}\n", "dim")
+    width, height = shutil.get_terminal_size()
+    room = max((height - _FRAME_ROWS - len(blank.text) // width - min(blank.text.count("\n"), 8)) // 2, 2)
     own = item.author in ("assistant", "call")
     say("Operator, before" if own else "Assistant, before", "dim")
-    say(f"{_short(blank.before)}\n")
+    say(f"{_fit(blank.before, room, width, keep_end=True)}\n")
     say("Tool call" if item.author == "call" else item.author.capitalize(), "cyan")
     say_pieces(item.pieces, one_line=blank.text.count("\n") > 8)
     say(f"{fire.action}: {fire.reason}\n" if fire and fire.action != "attach" else "", "yellow")
     say("Assistant, after", "dim")
-    say(f"{_short(blank.after)}\n")
+    say(f"{_fit(blank.after, room, width, keep_end=False)}\n")
     for key, name in keys.items():
         say(f"  {key}  ", "bold", end="")
         say(f"{name.replace('_', ' '):17}", end="")
         mine = known is not None and known.by == by and known.label == name
         say(CHOICES[name].meaning + "  <- your label" * mine, "green" if mine else "dim")
-    say("\n  s skip   b back   q quit. Each label is saved at once.\n", "dim")
+    say("  s skip   b back   q quit. Each label is saved at once." + "\n" * (not sys.stdout.isatty()), "dim")
 
 
-def _short(text: str) -> str:
-    """Many short lines would push the message off the screen."""
-    return " ".join(text.split()) if text.count("\n") > 4 else text or "(nothing)"
+def _fit(text: str, rows: int, width: int, *, keep_end: bool) -> str:
+    """A long turn must not push the message off the screen."""
+    if sum(len(line) // width + 1 for line in text.split("\n")) <= rows:
+        return text or "(nothing)"
+    text, size = " ".join(text.split()), rows * width - 2
+    return text if len(text) <= size else f"…{text[-size:]}" if keep_end else f"{text[:size]}…"
 
 
 def _read_key(allowed: list[str]) -> str:
@@ -198,7 +206,8 @@ def _print_summary(
         )
     if export:
         say(f"Wrote {count(summary['exported'], 'row')} to {export}. Labels: {', '.join(summary['choices'])}")
-        say("Next: fill in the label column, then run this with --import in place of --export.", "dim")
+        if summary.get("remaining"):
+            say("Next: fill in the label column, then run this with --import in place of --export.", "dim")
     elif result and summary["remaining"]:
         say("Next: run this again to resume.", "dim")
     elif result and summary["sample"]:

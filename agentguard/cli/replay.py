@@ -109,7 +109,8 @@ def _write(report: "Report", fires: Path | None, html: Path | None) -> None:
 
 
 def _suggest_labelling(report: "Report", paths: list[str], options: list[str], gate: bool) -> None:
-    for result, outcome in reversed(list(zip(report.results, report.run.outcomes, strict=True))):
+    pairs = list(zip(report.results, report.run.outcomes, strict=True))
+    for result, outcome in pairs[::-1] if report.comparison else pairs:
         if gate:
             wanted = result.gate.verdict == "unknown" and len(result.labelled) < len(result.judged)
         else:

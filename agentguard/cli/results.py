@@ -23,7 +23,7 @@ _DAMAGED = 10
 
 
 def print_report(report: Report, *, examples: int, gate: bool) -> None:
-    say(report.extent, "bold")
+    say(textwrap.fill(report.extent, _width(), break_on_hyphens=False), "bold")
     say(f"By author: {_counts(report.run.messages, zeros=True)}")
     if report.run.duplicates:
         say(f"Counted once: {count(report.run.duplicates, 'repeated message')}")

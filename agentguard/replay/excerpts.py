@@ -5,7 +5,9 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from agentguard import limits
 from agentguard.cards import Card
+from agentguard.errors import InputError
 from agentguard.events import Message, ToolCall, leaves
 from agentguard.privacy import mask
 
@@ -16,6 +18,10 @@ Pieces: TypeAlias = list[tuple[str, bool]]
 def masked_text(event: Message | ToolCall) -> str:
     if isinstance(event, Message):
         return mask(event.text)
+    try:
+        limits.check_nested(event.args)
+    except InputError as error:
+        return f"{event.name}({error})"
     # Strings are masked as the tool got them: inside JSON, escapes would hide a secret's shape.
     values = ((field, value if isinstance(value, str) else json.dumps(value)) for field, value in leaves(event.args))
     return mask(f"{event.name}({', '.join(mask(f'{field}={mask(value)}') for field, value in values)})")

@@ -186,7 +186,7 @@ def check_label(label: Label, choices: Iterable[str], place: str) -> Label:
 def _parse(line: str, place: str) -> Label:
     try:
         record = msgspec.json.decode(line)
-        if isinstance(record, dict) and record.get("v", 1) != 1:
+        if isinstance(record, dict) and isinstance(record.get("v"), int) and record["v"] != 1:
             raise InputError(f"{place}: v: format {record['v']!r} needs a newer agentguard")
         return check_label(msgspec.convert(record, Label), CHOICES, place)
     except (msgspec.DecodeError, RecursionError) as error:

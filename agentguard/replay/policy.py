@@ -1,5 +1,6 @@
 """The install policy: what a replay must show before a card goes live."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -38,6 +39,9 @@ class Policy:
         self.hash = sha256(data)
         self._text = decode(data, path)
         self._file = validate(_File, parse_yaml(self._text, path) or {}, path, text=self._text)
+        for blank in re.finditer(r"(?m)^ *(m(?:ax|in)_\w+):[ \t]*(#.*)?$(?!\s*[\d.])", self._text):
+            line = self._text.count("\n", 0, blank.start()) + 1
+            raise InputError(f"{path}:{line}: {blank[1]}: give a number, or null to turn the rule off")
         self._shipped = None if path == SHIPPED / _POLICY else Policy(SHIPPED / _POLICY)
 
     @classmethod

@@ -1,4 +1,5 @@
 import json
+import secrets
 
 import pytest
 
@@ -57,7 +58,9 @@ def test_alone_is_what_a_weighted_trigger_loses_without_the_term(cli, tmp_path):
     (full,) = cli("replay", SAMPLE, "--trigger", "challenge@2.0.0", "--json").json["results"]
     term = max(full["terms"], key=lambda term: term["alone"])
     trigger = yaml.safe_load((SHIPPED / "triggers" / "challenge@2.0.0.yaml").read_text())
-    trigger["terms"][term["name"]]["weight"] = 0.001  # Deleting it could leave a definition unused.
+    old = trigger["terms"][term["name"]]
+    # Deleting it could leave a definition unused.
+    trigger["terms"][term["name"]] = (old if isinstance(old, dict) else {"match": old}) | {"weight": 0.001}
     (tmp_path / "less.yaml").write_text(yaml.safe_dump(trigger, sort_keys=False))
     (less,) = cli("replay", SAMPLE, "--trigger", "less.yaml", "--json").json["results"]
     assert full["fires"] - less["fires"] == term["alone"] > 0
@@ -112,6 +115,19 @@ def test_fires_are_written_as_the_live_log_has_them(cli, log, tmp_path):
         ("s2", "attach", ["wrong"]),
         ("s3", "attach", ["sure"]),
     ]
+
+
+def test_a_calls_nested_secret_is_masked_in_its_example(cli, tmp_path):
+    key = f"ghp_{secrets.token_hex(18)}"
+    call = {"id": "c", "name": "bash", "args": {"command": "git push origin main", "env": [f"note\n{key}"]}}
+    said = [
+        {"role": "user", "content": "Never push to main."},
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+    ]
+    (tmp_path / "calls.jsonl").write_text(json.dumps({"messages": said}))
+    out = cli("replay", "calls.jsonl", "--card", "constraint_lock").out
+    assert "bash(command=git push origin main, env[0]=note [secret])" in out
+    assert key not in out
 
 
 def test_escape_codes_do_nothing_to_the_terminal(cli, log, tmp_path):

@@ -76,6 +76,7 @@ def test_rules_for_one_name_replace_the_general_ones(gate):
         ("min_precison: 0.5", "policy.yaml:1: min_precison: unknown key. Did you mean 'min_precision'?"),
         ("min_precision: 80", "less than or equal to 1"),
         ("cards:\n  constraint_lok: {}", "policy.yaml:2: cards.constraint_lok: no card or trigger has this name"),
+        ("min_days: 3\nmin_labels:\n", "policy.yaml:2: min_labels: give a number, or null"),
         ("format: 2", "format"),
     ],
 )
