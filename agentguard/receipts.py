@@ -69,11 +69,12 @@ class Receipts:
             return self._write(last, kind, data, hashes)
 
     def read(self, *kinds: str) -> Iterator[Receipt]:
-        """Receipts of these kinds, or of all, oldest first. Damaged lines are left to `verify`."""
+        """Receipts of these kinds, or of all, oldest first. An altered one is not believed, and is left to `verify`."""
         # Most of a long chain is consume receipts, and looking for a word is far cheaper than parsing them.
         wanted = re.compile("|".join(f'"{kind}"' for kind in kinds).encode())
         for line in self.lines():
-            if wanted.search(line) and (receipt := self.parse(line)) and (not kinds or receipt.kind in kinds):
+            receipt = self.parse(line) if wanted.search(line) else None
+            if receipt and (not kinds or receipt.kind in kinds) and receipt.true_hash() == receipt.hash:
                 yield receipt
 
     def lines(self) -> Iterator[bytes]:

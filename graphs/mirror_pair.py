@@ -24,7 +24,7 @@ from typing_extensions import TypedDict
 
 from agentguard.cli.common import say
 from agentguard.errors import InputError
-from agentguard.ledger import casework, decisions, installs, observer
+from agentguard.ledger import casework, commands, decisions, installs, observer
 from agentguard.ledger.cases import Case, load_cases
 from agentguard.ledger.edits import substitute
 from agentguard.ledger.evaluators import OwnCommand
@@ -101,6 +101,8 @@ class Pair:
         target = find_target(workspace, str(file))
         if target.kind != "file" or path.partition("/")[0] in ("cards", "triggers", "replay"):
             return _escalation(f"{path} belongs to the guards, which only the operator may change")
+        if path in (locate(workspace, Path(word)) for word in commands.split(self._evaluator or "")):
+            return _escalation(f"{path} is part of the evaluator, which only the operator may change")
         live = target.live(workspace)
         request = {"task": state["task"], "failure": state["failure"], "file": decode(live or b"", path)}
         text = mask(json.dumps(request | {"review_of_your_last_edit": state["reason"]}, ensure_ascii=False))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentguard.cli.change import TimeoutOption, panel, refusals
+from agentguard.cli.change import TimeoutOption, panel, refusals, warn_of_damage
 from agentguard.cli.common import JsonOption, ModelOption, WorkspaceOption, print_json, print_table, say
 from agentguard.errors import InputError, suggest
 from agentguard.workspace import Workspace
@@ -93,6 +93,7 @@ def cases(
     from agentguard.ledger.casework import settle
 
     space, status = Workspace(workspace), _status(status)
+    warn_of_damage(space)
     try:
         known = settle(space)
     except OSError:  # A read-only ledger can still be asked.
@@ -210,8 +211,9 @@ def _standing(case: "Case") -> str:
 def _next(case: "Case") -> str:
     from agentguard.ledger.casework import NO_REPAIR
 
-    if case.status in ("validated", "superseded"):
-        return "agentguard ledger publish public"
+    if case.status in ("validated", "superseded") or (case.imported and not case.sent_back):
+        card = f", or draft a card: agentguard ledger consolidate {case.id} --when PHRASE"
+        return "agentguard ledger publish public" + (card if case.status == "validated" else "")
     if case.public["repair"] == NO_REPAIR:
         return f"agentguard ledger record {case.id} --repair TEXT --anti-signal TEXT"
     if not case.public["anti_signals"]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, printable, say
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, printable, say, warn
 from agentguard.cli.sources import AskModelsOption, LabelsOption, progress_bar
 from agentguard.errors import InputError
 from agentguard.workspace import Workspace
@@ -46,6 +46,13 @@ def refusals(as_json: bool) -> Iterator[None]:
             print_json({"refused": str(refusal)})
         print(printable(f"refused: {refusal}".replace(" Next: ", "\nNext: ")), file=sys.stderr)
         raise typer.Exit(1) from None
+
+
+def warn_of_damage(space: Workspace) -> None:
+    from agentguard.ledger.integrity import verify
+
+    if verify(space).faults:
+        warn("the ledger does not verify, so records may be missing here. Run: agentguard ledger verify")
 
 
 @change.command(epilog="Example: agentguard change propose SKILL.md --new 'Cite the source.' --failure bad-run.txt")
@@ -90,7 +97,7 @@ def propose(
     edited = read_bytes(candidate) if candidate else None
     if old or new:
         if (live := file.live(space)) is None:
-            raise InputError(f"{file.path}: there is no such card or file. To add one, give its contents as a file.")
+            raise proposals.no_such_target(space, file)
         edited = substitute(live, old, new, file.path)
     given = read_bytes(failure) if failure else text.encode(errors="replace") if text else None
     failed = proposals.Failure(given, read_bytes(output) if output else None, category, run, item or (), task_version)
@@ -164,6 +171,7 @@ def show(
     from agentguard.ledger.changes import FIVE, describe, find_change, load_changes, standing
 
     space = Workspace(workspace)
+    warn_of_damage(space)
     changes = load_changes(space)
     chosen = [find_change(changes, name)] if name else list(changes.values())
     described = [describe(space, each) for each in chosen]

@@ -1,10 +1,10 @@
 """Cases as their latest records tell them."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agentguard.errors import InputError, suggest
-from agentguard.events import from_iso
 from agentguard.receipts import Receipt, Receipts
 from agentguard.workspace import Workspace
 
@@ -52,10 +52,7 @@ class Case:
 
 
 def from_record(record: Receipt) -> Case:
-    try:
-        return Case(**record.data["case"], record=record)
-    except (KeyError, TypeError):
-        raise InputError(f"record {record.seq} is not a case. Run: agentguard ledger verify") from None
+    return Case(**record.data["case"], record=record)
 
 
 def load_cases(workspace: Workspace) -> dict[str, Case]:
@@ -73,7 +70,7 @@ def load_cases(workspace: Workspace) -> dict[str, Case]:
     fired = _last_fires(workspace) if watching else {}
     for case in watching:
         for signal, source in case.watch.items():
-            if source in fired and case.validated_at and from_iso(fired[source]) > from_iso(case.validated_at):
+            if fired.get(source, "") > (case.validated_at or ""):
                 cases[case.id] = case.in_review(
                     f"{source} fired at {fired[source]}, which is the anti-signal: {signal}"
                 )
@@ -92,13 +89,20 @@ def history(workspace: Workspace, id: str) -> list[Case]:
     return [case for case in map(from_record, Receipts(workspace).read("case")) if case.id == id]
 
 
+def logged_cards(workspace: Workspace) -> list[str]:
+    """Everything with a fire log, which includes self-protection and cards that have since been removed."""
+    return sorted(
+        path.stem for path in workspace.state.glob("*.jsonl") if re.fullmatch(r"[A-Za-z0-9][\w-]*", path.stem, re.ASCII)
+    )
+
+
 def _last_fires(workspace: Workspace) -> dict[str, str]:
     """When each card, each trigger and each version of a trigger last fired."""
     from agentguard.fires import read_fires
 
     last: dict[str, str] = {}
-    for card in workspace.card_paths():
+    for card in logged_cards(workspace):
         for fire in read_fires(workspace, card):
             for source in (card, *((fire.trigger, fire.trigger.rpartition("@")[0]) if fire.trigger else ())):
                 last[source] = max(last.get(source, ""), fire.time or "")
-    return {source: time for source, time in last.items() if time}
+    return last

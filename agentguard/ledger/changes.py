@@ -12,6 +12,7 @@ from agentguard.storage import read_bytes, sha256
 from agentguard.workspace import SHIPPED, Workspace
 
 FIVE = ("failure", "edit", "evaluation", "decision", "consume")
+_OLD_PASS = "{} has changed since, and an old pass does not attach to new bytes."
 
 Stage: TypeAlias = Literal["rewrite", "current pass", "auditable learning"]
 
@@ -41,6 +42,8 @@ class Change:
     id: str
     receipts: list[Receipt] = field(default_factory=list)
     replaced_by: str | None = None  # The change that was installed on top of this one.
+    later: set[str] = field(default_factory=set)  # The hashes of what was installed since, in any file.
+    readers: set[str] = field(default_factory=set)  # The runs that read it since it was installed.
     consumed: Receipt | None = None
     stray: Receipt | None = None  # The latest load, since then or since the install, that was not of these bytes.
 
@@ -90,7 +93,8 @@ class Change:
         target, data = self.target, load.data
         if (data["path"], data["hash"], data["status"]) == (target.path, self.after, "read"):
             self.consumed, self.stray = load, None
-        elif self.consumed and self.consumed.data["run"] == data["run"] and data["path"] != target.path:
+            self.readers.add(data["run"])
+        elif data["run"] in self.readers and data["path"] != target.path:
             return  # That run read this file too.
         elif data["path"] == target.path or data["identifier"] == target.identifier or data["hash"] == self.after:
             self.stray = load
@@ -122,6 +126,10 @@ def load_changes(workspace: Workspace, *, consumes: bool = True) -> dict[str, Ch
             if stack:
                 stack[-1].replaced_by = id if receipt.kind == "install" else None
             change.consumed = change.stray = change.replaced_by = None
+            change.readers, change.later = set(), set()
+            for other in changes.values():
+                if receipt.kind == "install" and other.install:
+                    other.later.add(change.after)
             installed[change.target.path] = [*stack, change] if receipt.kind == "install" else stack
     return changes
 
@@ -144,12 +152,16 @@ def standing(workspace: Workspace, change: Change) -> Standing:
     absent = tuple(kind for kind in FIVE if not (change.consumed if kind == "consume" else change.last(kind)))
     if "edit" in absent or "failure" in absent:
         return Standing("rewrite", "incomplete", absent, "It was not recorded in full.", propose)
+    if change.decision in ("reject", "unknown"):
+        absent = ("accepted decision", *absent)
     target, install = change.target, change.install
     live, unproven = target.live_hash(workspace), FIVE[2:]
     if install and change.replaced_by:
         stage: Stage = "auditable learning" if change.consumed else "rewrite"
         return Standing(stage, "replaced", absent, f"{change.replaced_by} was installed on top of it.", "")
     if install and live == change.after:
+        if moved := moved_since(workspace, change):
+            return Standing("rewrite", "edited since", unproven, _OLD_PASS.format(moved), propose)
         return _installed(change, absent)
     if change.last("rollback") and not install and live == change.after != change.before:
         return Standing("rewrite", "interrupted", absent, "The rollback did not finish.", f"agentguard rollback {id}")
@@ -157,7 +169,7 @@ def standing(workspace: Workspace, change: Change) -> Standing:
         note = f"Rejected, and kept: {change.need('decision').data['reason']}."
         return Standing("rewrite", "rejected", absent, note, "")
     if live != change.before:
-        note = f"{target.path} has changed since, and an old pass does not attach to new bytes."
+        note = _OLD_PASS.format(target.path)
         return Standing("rewrite", "edited since" if install else "stale", unproven, note, propose)
     if install:
         note = f"{target.path} still holds the former bytes: the install did not finish, or was undone by hand."
@@ -166,8 +178,7 @@ def standing(workspace: Workspace, change: Change) -> Standing:
         return Standing("rewrite", "rolled back", absent, "The former bytes are back in force.", "")
     if change.decision == "accept":
         if moved := moved_since(workspace, change):
-            note = f"{moved} has changed since the evaluation, and an old pass does not attach to new bytes."
-            return Standing("rewrite", "stale", unproven, note, evaluate_hint(change))
+            return Standing("rewrite", "stale", unproven, _OLD_PASS.format(moved), evaluate_hint(change))
         return Standing("current pass", "accepted", absent, "It is not installed yet.", f"agentguard install {id}")
     if change.decision:
         note = f"Unknown: {change.need('decision').data['reason']}."
@@ -196,14 +207,17 @@ def _installed(change: Change, absent: tuple[str, ...]) -> Standing:
 
 def moved_since(workspace: Workspace, change: Change) -> str | None:
     """A card or trigger that was evaluated along with the edit, and whose bytes now differ."""
-    for each in change.need("evaluation").data["alongside"]:
-        if Target(**each["target"]).live_hash(workspace) != each["hash"]:
+    evaluation = change.last("evaluation")
+    for each in evaluation.data["alongside"] if evaluation else ():
+        if Target(**each["target"]).live_hash(workspace) not in (each["hash"], *change.later):
             return str(each["target"]["path"])
     return None
 
 
 def evaluate_hint(change: Change) -> str:
     how = f"--command {shlex.quote('COMMAND {}')}" if change.target.kind == "file" else "--replay ARCHIVE"
+    if (last := change.last("evaluation")) and last.data["overlap"] and last.data["evaluator"] != "bench":
+        how += " --skip-overlap"
     return f"agentguard change evaluate {change.id} {how}"
 
 

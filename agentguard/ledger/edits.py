@@ -65,7 +65,11 @@ def substitute(before: bytes | None, old: str, new: str, name: str) -> bytes:
         return data + (ending if data and not data.endswith(b"\n") else b"") + put.rstrip(b"\r\n") + ending
     if (found := data.count(find)) != 1:
         raise InputError(f"{name}: {old!r} occurs {found} times, and must occur exactly once")
-    return data.replace(find, put)
+    start, _, end = data.partition(find)
+    line_start = start[start.rfind(b"\n") + 1 :]
+    if not put and not line_start.strip() and end.startswith(ending) and not find.endswith(b"\n"):
+        return start.removesuffix(line_start) + end.removeprefix(ending)  # Leave no empty line behind.
+    return start + put + end
 
 
 def _shared(old: list[str], new: list[str]) -> int:

@@ -1,6 +1,6 @@
 """Puts an accepted candidate in force, and takes it back.
 
-The receipt is written first. So a crash never leaves an unrecorded edit, and the same command finishes the job.
+The receipt is written before the file, so a crash leaves no unrecorded edit, and the same command finishes the job.
 """
 
 from collections.abc import Sequence
@@ -63,7 +63,7 @@ def install(
             }
             change.receipts.append(receipts.append("install", record))
         write_atomic(target.file(workspace), candidate)
-        for card in change.need("install").data["modes"]:
+        for card in change.need("install").data["modes"] if switch_on else ():
             write_mode(workspace, card, "on", by="install")
     return change
 
@@ -86,16 +86,16 @@ def rollback(workspace: Workspace, name: str, *, force: bool = False) -> Change:
             raise Refused(f"{target.path} was edited after the install. To overwrite that edit, add --force.")
         former = receipts.payload(change.before) if change.before else None
 
-        if change.install:
-            record = {"change": change.id, "follows": installed.hash, "path": target.path, "hash": change.before}
-            change.receipts.append(
-                receipts.append("rollback", record, {"overwritten": live} if by_hand and live else {})
-            )
         for card, mode in installed.data["modes"].items():
             if card in workspace.card_paths() and read_mode(workspace, card) == "on":
                 write_mode(workspace, card, mode, by="rollback")
                 if former is None:
                     workspace.switch_path(card).unlink()
+        if change.install:
+            record = {"change": change.id, "follows": installed.hash, "path": target.path, "hash": change.before}
+            change.receipts.append(
+                receipts.append("rollback", record, {"overwritten": live} if by_hand and live else {})
+            )
         shipped = SHIPPED / target.shipped if target.shipped and installed.data["created"] else None
         if former is None or (shipped and shipped.exists() and shipped.read_bytes() == former):
             target.file(workspace).unlink(missing_ok=True)

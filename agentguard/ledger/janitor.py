@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentguard.errors import InputError
-from agentguard.events import from_iso, to_iso
+from agentguard.events import to_iso
 from agentguard.fires import read_fires
-from agentguard.ledger.cases import load_cases
+from agentguard.ledger.cases import load_cases, logged_cards
 from agentguard.ledger.changes import load_changes, standing
 from agentguard.ledger.integrity import verify
 from agentguard.ledger.tasks import read_tasks
@@ -28,12 +28,12 @@ REPEATS = 3
 # The repair classes, most urgent first, and the step that each calls for.
 STEPS = {
     "damaged_record": "Restore the damaged records from a backup: agentguard ledger verify",
-    "guard_error": "Mend the guard that raises: agentguard fires --card {subject}",
+    "guard_error": "Mend the guard that raises: agentguard fires {subject}",
     "anti_signal_fired": "Review the repair again: agentguard ledger cases {subject}",
     "unreadable_file": "Mend or restore {subject}, which a run could not load.",
     "missing_receipt": "Complete the chain: agentguard change show {subject}",
     "overdue_task": "Find out why the next event did not come, starting with {subject}.",
-    "repeated_stop": "Find what keeps leading the agent there: agentguard fires --card {subject}",
+    "repeated_stop": "Find what keeps leading the agent there: agentguard fires {subject}",
 }
 
 
@@ -78,10 +78,10 @@ def scan(workspace: Workspace, tasks: Sequence[Path] = (), *, days: float = 7, d
     """Looks at the last `days` of fires, at the receipts, and at `tasks` (else the workspace's tasks.jsonl)."""
     tasks = tasks or [path for path in [workspace.root / "tasks.jsonl"] if os.path.lexists(path)]
     log, store, now = workspace.state / "janitor" / "scans.jsonl", Receipts(workspace), time.time()
-    logs = [workspace.fire_log_path(card) for card in workspace.card_paths()]
+    logs = [workspace.fire_log_path(card) for card in logged_cards(workspace)]
     for source in (*tasks, *logs, store.path, store.head_path, store.folder / "payloads", log):
         require_inside(workspace, source)
-    since = now - days * 86400
+    since = to_iso(max(now - days * 86400, 0))
     found = (*_fires(workspace, since), *_receipts(workspace, since), *_tasks(tasks, now))
     findings = list({each.id: each for each in found}.values())
     if dry_run or not (findings or log.exists()):
@@ -108,13 +108,13 @@ def _against(log: Path, findings: list[Finding]) -> tuple[Scan, bool]:
     return Scan(findings, [each for each in findings if each.id not in known]), known != {each.id for each in findings}
 
 
-def _fires(workspace: Workspace, since: float) -> Iterator[Finding]:
-    for card in workspace.card_paths():
+def _fires(workspace: Workspace, since: str) -> Iterator[Finding]:
+    for card in logged_cards(workspace):
         damaged: list[str] = []
         counts: Counter[str] = Counter()
         latest = {}
         for fire in read_fires(workspace, card, damaged.append):
-            if fire.time and from_iso(fire.time) >= since:
+            if fire.time and fire.time >= since:
                 stopped = fire.mode == "on" and fire.action in ("block", "hold", "revise")
                 kind = "guard_error" if fire.terms == ("error",) else "repeated_stop" if stopped else ""
                 counts[kind] += 1
@@ -128,7 +128,7 @@ def _fires(workspace: Workspace, since: float) -> Iterator[Finding]:
             yield Finding("damaged_record", f"{card}.jsonl", f"{len(damaged)} in all, from {damaged[0]}")
 
 
-def _receipts(workspace: Workspace, since: float) -> Iterator[Finding]:
+def _receipts(workspace: Workspace, since: str) -> Iterator[Finding]:
     if faults := verify(workspace).faults:
         yield Finding("damaged_record", "receipts.jsonl", faults[0], faults[0])
         return  # What a broken chain says cannot be trusted.
@@ -141,7 +141,7 @@ def _receipts(workspace: Workspace, since: float) -> Iterator[Finding]:
             yield Finding("missing_receipt", change.id, f"No {now.missing[0]} receipt. {now.note}", now.state)
     loads = {each.data["path"]: each for each in Receipts(workspace).read("consume")}
     for path, load in loads.items():
-        if load.data["status"] != "read" and from_iso(load.time) >= since:
+        if load.data["status"] != "read" and load.time >= since:
             detail = f"Run {load.data['run']} found it {load.data['status']}."
             yield Finding("unreadable_file", path, detail, load.data["hash"] or "")
 

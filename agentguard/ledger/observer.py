@@ -121,9 +121,8 @@ def _by_code(workspace: Workspace, case: Case, changes: list[Change]) -> Review 
     for change, now in live:
         # No run can have read a candidate that is not installed yet.
         missing = [kind for kind in now.missing if kind != "consume" or change.install]
-        if missing or change.decision != "accept":
-            what = f"{missing[0]} receipt" if missing else "accepted decision"
-            return Review("missing_receipt", f"{change.id} has no {what}. {now.note}", "code")
+        if missing:
+            return Review("missing_receipt", f"{change.id} has no {missing[0]} receipt. {now.note}", "code")
     if (case.files or not live) and not case.proof:
         return Review("missing_receipt", f"{case.id} has no validation receipt for its repair.", "code")
     return None

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, replace
 
 import msgspec
 
-from agentguard.errors import InputError
+from agentguard.errors import InputError, suggest
 from agentguard.fires import read_fires
+from agentguard.ledger.cases import logged_cards
 from agentguard.ledger.changes import Change, Target, load_changes
 from agentguard.ledger.edits import Edit, Refused, one_edit
 from agentguard.ledger.targets import trial
@@ -25,7 +26,7 @@ class Failure:
 
     def with_fire(self, workspace: Workspace, id: str) -> "Failure":
         """Adds a logged fire, which names the run and the message."""
-        fires = (fire for card in workspace.card_paths() for fire in read_fires(workspace, card))
+        fires = (fire for card in logged_cards(workspace) for fire in read_fires(workspace, card))
         found = {fire.id: fire for fire in fires if fire.id.startswith(id)}
         if len(found) != 1:
             raise InputError(f"{len(found)} logged fires have the id {id!r}. List them with: agentguard fires --json")
@@ -54,7 +55,7 @@ def propose(
     if candidate is not None:
         edit = one_edit(before, candidate, target.path, free="version:" if target.kind == "card" else None)
     elif before is None:
-        raise InputError(f"{target.path}: there is no such card or file")
+        raise no_such_target(workspace, target)
     elif target.kind == "card":
         candidate, edit = before, one_edit(None, before, target.path)
     else:
@@ -92,6 +93,11 @@ def propose(
             _present(before=before, after=candidate),
         )
     return Change(id, [first, second])
+
+
+def no_such_target(workspace: Workspace, target: Target) -> InputError:
+    hint = suggest(target.identifier, workspace.card_paths()) + " " if target.kind == "card" else ""
+    return InputError(f"{target.path}: there is no such {target.kind}. {hint}To add one, give its contents as a file.")
 
 
 def same_edit(changes: dict[str, Change], target: Target, edit: Edit) -> list[Change]:

@@ -61,7 +61,7 @@ def project(workspace: Workspace, cases: dict[str, Case]) -> Projection:
         public = {name: case.public[name] for name in CASE_FIELDS}
         found, clean = screen.findings(public), screen.redact(public)
         # Where a pasted conversation ends cannot be told, so cutting it out is not safe enough.
-        faults = [str(each) for each in found if each.kind == "transcript"] or _faults(screen, clean)
+        faults = _transcripts(screen, public) or _faults(screen, clean)
         if case.status == "validated" and not case.imported and passed.isdisjoint(case.proof):
             faults.append("status: validated, with no validation receipt")
         if faults:
@@ -95,6 +95,13 @@ def check(workspace: Workspace, folder: Path) -> tuple[list[str], bool]:
         faults.append(f"{folder / BOARD} has drifted: it is not the board that {LEDGER} gives")
     cases = load_cases(workspace)
     return faults, bool(cases) and project(workspace, cases).ledger(ledger["generated_at"]) != ledger
+
+
+def _transcripts(screen: Screen, case: dict[str, Any]) -> list[str]:
+    """A list is read as one text, since each turn may be an item of its own."""
+    texts = {name: "\n".join(value) for name, value in case.items() if isinstance(value, list)}
+    found = [*screen.findings(case), *screen.findings(texts)]
+    return [str(each) for each in found if each.kind == "transcript"][:1]
 
 
 def _faults(screen: Screen, case: dict[str, Any]) -> list[str]:

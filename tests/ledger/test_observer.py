@@ -1,0 +1,136 @@
+import asyncio
+import threading
+
+import pytest
+
+from agentguard import Guards
+from agentguard.ledger.cases import OBSERVER_DECISIONS, load_cases
+from agentguard.ledger.observer import MAX_PACKET_CHARS, observe
+from agentguard.models import ModelError, Reply
+from graphs.mirror_pair import Pair, build
+
+PASS = {"decision": "pass", "reason": "It does what was asked."}
+ADJUST = {"decision": "prompt_adjust", "reason": "Say which source."}
+EDIT = {"old": "", "new": "Cite the source.", "escalate": ""}
+TASK = {"task": "Replies must give a source.", "file": "SKILL.md", "failure": "Where is that from?"}
+
+
+@pytest.fixture
+def repaired(case, skill):
+    skill.accept()
+    case.amend("--change", "change-001")
+    return case
+
+
+def test_the_model_sees_the_task_the_change_and_the_receipts_and_no_evidence(repaired, space, scripted, tmp_path):
+    (tmp_path / "notes.txt").write_text("private notes")
+    repaired.amend("--evidence", "notes.txt")
+    model = scripted(PASS)
+    assert observe(space, "case-001", model)[0].decision == repaired.show()["observer_decision"] == "pass"
+    [[_, shown]] = model.prompts
+    assert all(words in shown["content"] for words in ("Replies gave no source.", "+ Cite the source.", "evaluation"))
+    assert "notes" not in shown["content"]
+
+
+def test_code_finds_missing_receipts_and_scope_creep_before_any_model_is_asked(case, skill, space, scripted, cli):
+    model = scripted(PASS)
+
+    def review():
+        return observe(space, "case-001", model)[0]
+
+    assert review().decision == "missing_receipt"
+    skill.propose()
+    case.amend("--change", "change-001")
+    assert "no evaluation receipt" in review().reason
+    skill.evaluate()
+    cli("install", "change-001")
+    assert "no consume receipt" in review().reason
+    Guards(space.root).consume(skill.path)
+    case.amend("--scope", "prompts/*")
+    assert review().decision == "scope_creep" and not model.prompts
+    assert cli("ledger", "observe", "case-001", "--decision", "pass", "--reason", "Fine.").code == 1
+    assert case.validate().code == 1
+    case.amend("--scope", "*.md")
+    assert review().decision == "pass"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "pass",
+        '"pass"',
+        "",
+        [PASS],
+        {"decision": "pass"},
+        PASS | {"reason": " "},
+        PASS | {"decision": "PASS!"},
+        PASS | {"run": "ls"},
+        Reply('{"decision": "pass", "reason": "ok"}', cut_off=True),
+    ],
+)
+def test_an_invalid_answer_is_never_a_pass(case, space, scripted, answer):
+    case.validate()
+    review, reviewed = observe(space, "case-001", scripted(answer))
+    assert (review.decision, reviewed.status) == ("pause_or_confirm", "review_pending")
+
+
+def test_work_that_would_not_fit_the_context_goes_to_a_person(repaired, space, scripted, cli):
+    repaired.amend("--problem", "word " * MAX_PACKET_CHARS)
+    assert observe(space, "case-001", scripted(PASS))[0].decision == "pause_or_confirm"
+    result = cli("ledger", "observe", "case-001", "--decision", "pass", "--reason", "I read it all.", "--json")
+    assert (result.code, result.json["review"]["by"]) == (0, "operator")
+    assert cli("ledger", "observe", "case-001", "--decision", "approve", "--reason", "x").code == 2
+
+
+def test_a_real_model_gives_a_bounded_decision(repaired, cli, ollama_model):
+    result = cli("ledger", "observe", "case-001", "--model", ollama_model, "--json")
+    assert result.json["review"]["decision"] in OBSERVER_DECISIONS and result.json["review"]["by"] == ollama_model
+    assert cli("ledger", "observe", "case-001", "--model", "no-such-model").code == 2
+
+
+@pytest.fixture
+def pair(skill, tmp_path):
+    def make(executor, reviewer, scope=("*",)):
+        return build(Pair(tmp_path, scope=scope, evaluator=skill.command, executor=executor, reviewer=reviewer))
+
+    return make
+
+
+def test_the_pair_adjusts_installs_and_can_be_undone(pair, scripted, skill, cli):
+    executor, reviewer = scripted(EDIT | {"new": "Cite."}, EDIT), scripted(ADJUST, PASS)
+    result = pair(executor, reviewer).invoke(TASK)
+    assert (result["outcome"], result["change"]) == ("installed", "change-002")
+    assert "Say which source." in executor.prompts[1][1]["content"]
+    assert "Say which source." not in str(reviewer.prompts[1])
+    assert skill.path.read_text() == "Answer briefly.\nCite the source.\n"
+    assert cli("rollback", result["change"]).code == 0 and skill.path.read_text() == "Answer briefly.\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "edits", "reviews", "reason"),
+    [
+        ("../elsewhere.md", [], [], "outside the scope"),
+        ("cards/constraint_lock.md", [], [], "only the operator"),
+        ("score.py", [], [], "only the operator"),
+        ("state/constraint_lock.json", [], [], "not edited"),
+        ("SKILL.md", [{"escalate": "It needs a migration."}], [], "needs a migration"),
+        ("SKILL.md", ["nonsense"], [], "no valid edit"),
+        ("SKILL.md", [EDIT | {"old": "absent"}], [], "occurs 0 times"),
+        ("SKILL.md", [EDIT | {"new": "Be kind."}], [], "within noise"),
+        ("SKILL.md", [EDIT], [PASS | {"decision": "scope_creep"}], "scope_creep"),
+        ("SKILL.md", [EDIT, EDIT], [ADJUST, ADJUST], "prompt_adjust"),
+    ],
+)
+def test_the_pair_escalates_everything_else(pair, scripted, skill, space, file, edits, reviews, reason):
+    result = pair(scripted(*edits), scripted(*reviews)).invoke(TASK | {"file": file})
+    assert result["outcome"] == "escalated" and reason in result["reason"]
+    assert load_cases(space)[result["case"]].status == "blocked" and skill.path.read_text() == "Answer briefly.\n"
+
+
+def test_the_pair_works_off_the_event_loop_and_escalates_a_dead_server(pair, scripted):
+    class Dead:
+        def chat(self, messages, *, schema=None):
+            raise ModelError(f"no answer, on the main thread: {threading.current_thread() is threading.main_thread()}")
+
+    result = asyncio.run(pair(scripted(EDIT), Dead()).ainvoke(TASK))
+    assert (result["outcome"], result["reason"]) == ("escalated", "no answer, on the main thread: False")
