@@ -48,6 +48,7 @@ class Record(Struct, gc=False, omit_defaults=True):
     subagent: str = ""  # Names the sub-agent's run that this belongs to.
     key: str = ""  # Identifies the message across sessions. Without it, session and id do.
     line: int = 0
+    agent: str = ""  # Which agent's it is, where one file holds several.
 
 
 def identities(records: Iterable[Record]) -> list[int]:
@@ -101,9 +102,6 @@ class Reader:
     def skip(self, cause: str) -> None:
         """Counts the current value as damaged."""
         self.report(self.line, cause)
-
-    def saw(self, time: float | None) -> None:
-        pass
 
     def session_name(self) -> str:
         """A name for a conversation without an id."""

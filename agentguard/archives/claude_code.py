@@ -11,7 +11,12 @@ from agentguard.archives.messages import words
 
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:"
-_BOOKKEEPING = {"summary": "leafUuid", "file-history-snapshot": "messageId", "queue-operation": "operation"}
+_BOOKKEEPING = {
+    "attachment": "sessionId",
+    "summary": "leafUuid",
+    "file-history-snapshot": "messageId",
+    "queue-operation": "operation",
+}
 
 
 class _Message(TypedDict, total=False):

@@ -1,15 +1,14 @@
 """Finds the archives under some paths, and tells each one's format from its contents."""
 
+import csv
 import filecmp
 import os
 import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,6 +37,7 @@ READERS = (
 )
 
 _SAMPLE_VALUES = 200
+_EMPTY = "it is empty"
 # Beside real sessions, tools keep copies and traces of them.
 _NOT_ARCHIVES = re.compile(
     r"(^|/)(\.git|__MACOSX|__pycache__)/|(^|/)\.[^/]*$|\.(trajectory|checkpoint\.[^/]*)\.jsonl|\.bak\b[^/]*$"
@@ -71,13 +71,8 @@ def find(paths: Iterable[str | os.PathLike[str]], options: ReadOptions | None = 
             label = checkpoints.without_password(given)
             sources[given, None] = Source(label, given, format="langgraph", layout="checkpoints")
             continue
-        found, unknown = [], []
-        for source in _files(given, options):
-            try:
-                found.append(source if isinstance(source, Damage) else _detect(source, readers))
-            except _Unknown as error:
-                unknown.append(Damage(source.label, 0, str(error)))  # type: ignore[union-attr]
-        unknown += [each for each in found if isinstance(each, Damage)]
+        found = [each if isinstance(each, Damage) else _detect(each, readers) for each in files(given, options)]
+        unknown = [each for each in found if isinstance(each, Damage)]
         known = [each for each in found if isinstance(each, Source)]
         if not known:
             raise InputError(_nothing_in(given, unknown, readers))
@@ -85,9 +80,6 @@ def find(paths: Iterable[str | os.PathLike[str]], options: ReadOptions | None = 
         for source in known:
             sources.setdefault((os.path.realpath(source.path), source.member), source)
     return Found(_named(list(sources.values())), ignored)
-
-
-_EMPTY = "it is empty"
 
 
 def _nothing_in(given: str, unknown: list[Damage], readers: dict[str, type[Reader]]) -> str:
@@ -105,8 +97,7 @@ def _nothing_in(given: str, unknown: list[Damage], readers: dict[str, type[Reade
 
 @cache
 def _shipped() -> dict[str, type[Reader]]:
-    names = (f"agentguard.archives.{name}" for name in READERS)
-    return {name: import_object(name, Path()) for name in names if find_spec(name.partition(":")[0])}
+    return {name: import_object(name, Path()) for name in (f"agentguard.archives.{each}" for each in READERS)}
 
 
 def _readers(options: ReadOptions) -> dict[str, type[Reader]]:
@@ -126,7 +117,8 @@ def _readers(options: ReadOptions) -> dict[str, type[Reader]]:
     return {reference: reader for reference, reader in readers.items() if options.format in (None, reader.name)}
 
 
-def _files(given: str, options: ReadOptions) -> Iterator[Source | Damage]:
+def files(given: str, options: ReadOptions) -> Iterator[Source | Damage]:
+    """What lies at a path, with no format found yet."""
     root = os.path.expanduser(given)
     if not os.path.exists(root):
         raise InputError(f"{given}: no such file or folder")
@@ -137,10 +129,10 @@ def _files(given: str, options: ReadOptions) -> Iterator[Source | Damage]:
         return
     refused: list[OSError] = []
     walked = set()
-    for folder, folders, files in os.walk(root, onerror=refused.append, followlinks=True):
+    for folder, folders, names in os.walk(root, onerror=refused.append, followlinks=True):
         walked.add(os.path.realpath(folder))
         folders[:] = sorted(name for name in folders if os.path.realpath(os.path.join(folder, name)) not in walked)
-        for path in (os.path.join(folder, name) for name in sorted(files)):
+        for path in (os.path.join(folder, name) for name in sorted(names)):
             if os.path.isfile(path) and not _NOT_ARCHIVES.search(path[len(root) :].replace(os.sep, "/")):
                 yield from _members(path, options)
     yield from (Damage(error.filename, 0, str(error.strerror)) for error in refused)
@@ -170,48 +162,63 @@ def _members(path: str, options: ReadOptions) -> Iterator[Source | Damage]:
             yield replace(source, label=f"{label}/{member.filename}", member=member.filename, size=size)
 
 
-def _detect(source: Source, readers: dict[str, type[Reader]]) -> Source:
+def _detect(source: Source, readers: dict[str, type[Reader]]) -> Source | Damage:
+    """A folder may hold thousands of files, and nearly all of them show their format at once."""
+    for count in (3, _SAMPLE_VALUES):
+        try:
+            return _detect_from(source, readers, count)
+        except _Unknown as error:
+            cause = str(error)
+    return Damage(source.label, 0, cause)
+
+
+def _detect_from(source: Source, readers: dict[str, type[Reader]], count: int) -> Source:
     try:
-        with source.open() as file:
-            packed = not file.seekable()
-            lines = [file.readline(WHOLE_CHARS)]
-            size = len(lines[0])
-            with suppress(*SPOILT):  # Reading will name the place.
-                while len(lines) < _SAMPLE_VALUES and (size < 2**16 or len(lines) < 20) and size < 2 * WHOLE_CHARS:
-                    if not (line := file.readline(WHOLE_CHARS)):
-                        break
-                    lines.append(line)
-                    size += len(line)
-        if lines[0].startswith(b"SQLite format 3\0"):
-            return _database(source, packed)
-        lines = [line for line in lines if line.removeprefix(b"\xef\xbb\xbf").strip()]
+        lines, packed = _first_lines(source, count)
         if not lines:
             raise _Unknown(_EMPTY)
-        layout, values, cause = _sample(source, lines)
+        if lines[0].startswith(b"SQLite format 3\0"):
+            return _database(source, packed)
+        layout, values, cause = _sample(source, lines, count)
     except SPOILT as error:
         raise _Unknown(f"it cannot be unpacked ({error})") from None
-    source = replace(source, packed=packed)
     for reference, reader in readers.items():
         sample = [line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in lines] if reader.text else values
         if source.options.format or any(unwrapped(reader, value) for value in sample):
-            source = replace(source, format=reader.name, reader=reference, layout="lines" if reader.text else layout)
-            if source.layout != "lines" or packed or not reader.independent:
+            layout = "lines" if reader.text else layout
+            source = replace(source, format=reader.name, reader=reference, layout=layout, packed=packed)
+            if layout != "lines" or packed or not reader.independent:
                 return source
             trial = source.make_reader()
             trial.report = lambda line, cause: None
-            trial.take_lines(lines[:20], 1)
+            trial.take_lines(lines, 1)
             return replace(source, resumable=True, positional=trial.positional)
     if source.options.format in (None, "csv") and not values:
         try:
             table.Table(source)
-        except (*SPOILT, *MISSHAPEN) as error:
+        except (*SPOILT, *MISSHAPEN, csv.Error) as error:
             cause = cause or str(error)
         else:
-            return replace(source, format="csv", layout="table")
+            return replace(source, format="csv", layout="table", packed=packed)
     raise _Unknown(f"its format is unknown: {cause or _describe(values)}")
 
 
-def _sample(source: Source, lines: list[bytes]) -> tuple[Layout, list[Any], str]:
+def _first_lines(source: Source, count: int) -> tuple[list[bytes], bool]:
+    lines: list[bytes] = []
+    size = 0
+    with source.open() as file:
+        try:
+            while len(lines) < count and size < 2 * WHOLE_CHARS and (line := file.readline(WHOLE_CHARS)):
+                size += len(line)
+                if line.removeprefix(b"\xef\xbb\xbf").strip():
+                    lines.append(line)
+        except SPOILT:
+            if not lines:
+                raise
+        return lines, not file.seekable()
+
+
+def _sample(source: Source, lines: list[bytes], count: int) -> tuple[Layout, list[Any], str]:
     """Whether it holds JSON by the line or as one document, its first values, and what is wrong with it as JSON."""
     parsed: list[Any] = []
     for line in lines:
@@ -227,7 +234,7 @@ def _sample(source: Source, lines: list[bytes]) -> tuple[Layout, list[Any], str]
         with source.open_text() as file:
             stream = JsonStream(file)
             try:
-                for item in islice(stream, _SAMPLE_VALUES):
+                for item in islice(stream, count):
                     values.append(item.value)
                     if stream.consumed > 2**20:
                         break

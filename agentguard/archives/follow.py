@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from agentguard.archives import checkpoints
 from agentguard.archives.base import Damage
-from agentguard.archives.finding import _files, find
+from agentguard.archives.finding import files, find
 from agentguard.archives.index import CannotWrite, Index, Roots, Update
 from agentguard.archives.sources import ReadOptions, Source
 from agentguard.errors import InputError
@@ -52,7 +52,7 @@ def _stamps(roots: Roots, options: ReadOptions, update: Update) -> Iterator[tupl
             yield root, time.monotonic() // _DATABASE_SECONDS
             continue
         try:
-            paths = dict.fromkeys(each.path for each in _files(root, options) if isinstance(each, Source))
+            paths = dict.fromkeys(each.path for each in files(root, options) if isinstance(each, Source))
         except InputError as error:  # A log that is being rotated comes back.
             update.damaged.append(Damage("", 0, str(error)))
         else:

@@ -86,6 +86,7 @@ def to_record(message: Mapping[str, Any], dates: DateOrder | None = None) -> Rec
         _name(message.get("refines") or extra.get("refines")) or None,
         bool(message.get("machine")) or "lc_source" in extra or "machine" in (source, kind),
         "subagent" if subagent is True else _name(subagent or None),
+        agent=agent if isinstance(agent := message.get("agent"), str) else "",
     )
 
 
@@ -172,7 +173,8 @@ class OpenAI(Reader):
                 continue
             record.line = number
             if record.time is not None:
-                record.time = record.time.timestamp()
+                time = record.time.timestamp()
+                record.time = time if 0 < time < 1e11 else None  # `plausible`, without the cost of a call.
             if record.source == "machine":
                 record.machine = True
             if not (record.id and record.session):

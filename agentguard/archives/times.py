@@ -26,7 +26,7 @@ def epoch(value: Any, order: DateOrder | None = None) -> float | None:
             return None
         if value[4:5] == "-" or (len(value) == 8 and value.isdigit()):
             with suppress(ValueError):
-                return from_iso(value)
+                return plausible(from_iso(value))
         try:
             value = float(value)
         except ValueError:
@@ -35,7 +35,12 @@ def epoch(value: Any, order: DateOrder | None = None) -> float | None:
         return None
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e20:
         raise ValueError(f"{value!r:.40} is not a time")
-    return next(value / unit for unit in (1, 10**3, 10**6, 10**9) if value < unit * 10**11)
+    return plausible(next(value / unit for unit in (1, 10**3, 10**6, 10**9) if value < unit * 10**11))
+
+
+def plausible(time: float) -> float | None:
+    """Programs write the year 1, 1970 or 9999 where they have no time."""
+    return time if 0 < time < 1e11 else None
 
 
 def date_order(text: str) -> DateOrder | None:
@@ -45,7 +50,7 @@ def date_order(text: str) -> DateOrder | None:
     return None
 
 
-def _written(text: str, order: DateOrder | None) -> float:
+def _written(text: str, order: DateOrder | None) -> float | None:
     fault = f"{text!r:.40} is not a time. Write it like 2026-10-12T07:15:00Z."
     if not (found := re.fullmatch(_WRITTEN, " ".join(text[:80].split()))):
         raise ValueError(fault)
@@ -66,4 +71,4 @@ def _written(text: str, order: DateOrder | None) -> float:
         moment = datetime(int(year) + 2000 * (len(year) == 2), number, int(day), hours, int(minute or 0), tzinfo=offset)
     except (ValueError, OverflowError):
         raise ValueError(fault) from None
-    return moment.timestamp() + float((seconds or "0").replace(",", "."))
+    return plausible(moment.timestamp() + float((seconds or "0").replace(",", ".")))
