@@ -34,7 +34,7 @@ def init(
     root = workspace_root(folder or workspace)
     root.mkdir(parents=True, exist_ok=True)
     Workspace(root).state.mkdir(exist_ok=True)
-    patterns = ("cards/*.md", "triggers/*@*.yaml", "replay/*.*" if sample else "replay/policy.yaml")
+    patterns = ("cards/*.md", "triggers/*@*.yaml", "replay/**/*.*" if sample else "replay/policy.yaml")
     files = {path.relative_to(SHIPPED): path.read_bytes() for each in patterns for path in sorted(SHIPPED.glob(each))}
     files[Path("triggers", MACHINERY)] = _OWN_MACHINERY.encode()
     created = [name for name in files if not (root / name).exists()]
