@@ -21,6 +21,7 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
     """
     from agentguard.catalog import Catalog
     from agentguard.errors import Problems
+    from agentguard.ledger.proof import sent_back
     from agentguard.world import World
 
     space = Workspace(workspace)
@@ -31,12 +32,13 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
         return
     unconfigured = [row["card"] for row in rows if row["mode"] != "off" and not row["configured"]]
     print_table(
-        ("card", "mode", "version", f"fires, {_RECENT_DAYS}d", "last fire (UTC)"),
+        ("card", "mode", "version", "proof", f"fires, {_RECENT_DAYS}d", "last fire (UTC)"),
         (
             (
                 row["card"],
                 row["mode"] + (", unconfigured" if row["card"] in unconfigured else ""),
                 row["version"],
+                row["proven_by"] or ("" if row["mode"] == "off" else "unproven"),
                 row["recent_fires"],
                 (row["last_fire"] or "never")[:16].replace("T", " "),
             )
@@ -50,11 +52,17 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
         if row["mode"] == "shadow":
             using = f" (trigger {row['trigger']})" if row["trigger"] else ""
             say(f"{row['card']}{using} only logs. To turn it on: agentguard on {row['card']}")
+    if any(row["mode"] == "on" and not row["proven_by"] for row in rows):
+        say("A card is unproven until these exact bytes are installed on evidence: agentguard change --help")
+    for case, reason in sent_back(space).items():
+        say(f"{case} is back in review: {reason} See: agentguard ledger cases {case}", "yellow")
 
 
 def _row(workspace: Workspace, card: "Card", mode: str) -> dict[str, Any]:
     from agentguard.fires import read_fires
+    from agentguard.ledger.proof import proven_by
 
+    change = proven_by(workspace, card)
     since = to_iso(time.time() - _RECENT_DAYS * 86_400)
     times = [fire.time or "" for fire in read_fires(workspace, card.name, lambda at: warn(f"{at}: damaged line"))]
     return {
@@ -63,6 +71,8 @@ def _row(workspace: Workspace, card: "Card", mode: str) -> dict[str, Any]:
         "configured": card.configured,
         "version": card.version,
         "trigger": card.trigger.id if card.trigger else None,
+        "proof": "proven" if change else "unproven",
+        "proven_by": change,
         "recent_fires": sum(each >= since for each in times),
         "last_fire": max(times, default=None),
     }
