@@ -5,12 +5,15 @@ from typing import Annotated, Any
 import re2
 from pydantic import AfterValidator
 
-_STRAIGHT = str.maketrans("‘’‚‛ʼ′“”„‟″\u00a0", "''''''\"\"\"\"\" ")
+_STRAIGHT = tuple(zip("‘’‚‛ʼ′“”„‟″\u00a0", "''''''\"\"\"\"\" ", strict=True))
 
 
 def straighten(text: str) -> str:
     """Curly quotes as plain ones. Every character keeps its position."""
-    return text if text.isascii() else text.translate(_STRAIGHT)
+    if not text.isascii():
+        for curly, plain in _STRAIGHT:  # Many times faster than str.translate.
+            text = text.replace(curly, plain)
+    return text
 
 
 def compile_pattern(pattern: str) -> Any:
