@@ -111,22 +111,18 @@ class Trigger:
         """The form of the message that this trigger reads."""
         return message.raw if self._raw and message.raw is not None else message.text
 
-    def match(self, message: Message, *, without: str | None = None) -> list[str]:
+    def match(self, message: Message) -> list[str]:
         """The terms that make this message fire. Empty if it does not."""
-        if message.author not in self.authors:
-            return []
-        data = self._visible(self.text(message))
-        if not (terms := self._for.find(data)):
-            return terms
-        spare = sum(self.weights[term] for term in terms if term != without) - self.threshold + _ROUNDING
-        return terms if spare >= 0 and spare + sum(self._against.find(data)) >= 0 else []
-
-    def fires_without(self, message: Message, term: str) -> bool:
-        return bool(self.match(message, without=term))
+        return self._weigh(message)[0]
 
     def decisive(self, message: Message) -> list[str]:
         """The terms without any one of which this message would not fire."""
-        return [term for term in self.match(message) if not self.fires_without(message, term)]
+        terms, spare = self._weigh(message)
+        return [term for term in terms if self.weights[term] > spare]
+
+    def fires_without(self, message: Message, term: str) -> bool:
+        terms, spare = self._weigh(message)
+        return bool(terms) and (term not in terms or self.weights[term] <= spare)
 
     def spans(self, message: Message) -> list[Span]:
         """The places behind a fire, in order."""
@@ -139,6 +135,14 @@ class Trigger:
             for term in self.match(message)
             for found in compile_pattern(self._patterns[term]).finditer(seen)
         )
+
+    def _weigh(self, message: Message) -> tuple[list[str], float]:
+        """The terms behind a fire, and by how much the score passes the threshold."""
+        if message.author in self.authors and (terms := self._for.find(data := self._visible(self.text(message)))):
+            spare = sum(self.weights[term] for term in terms) - self.threshold + _ROUNDING
+            if spare >= 0 and (spare := spare + sum(self._against.find(data))) >= 0:
+                return terms, spare
+        return [], 0
 
     def _visible(self, text: str) -> bytes:
         """What the terms are shown. RE2 is several times as fast on bytes as on text."""

@@ -66,6 +66,8 @@ def test_a_term_is_decisive_only_if_the_fire_needs_it():
     assert REFUND.decisive(said("Outrageous, 40 euros!")) == ["money", "upset"]
     assert REFUND.decisive(said("Refund me 40 euros.")) == ["asks"]
     assert REFUND.decisive(said("Outrageous. Refund me 40 euros.")) == []
+    assert REFUND.fires_without(said("Refund me 40 euros."), "money")
+    assert not REFUND.fires_without(said("Refund me 40 euros."), "asks")
 
 
 def test_ignored_text_never_matches():

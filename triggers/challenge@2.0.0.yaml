@@ -148,6 +148,18 @@ terms:
       - "{{opening}}(?:it|that|this|there|they|these|those|(?:that|those|these) \\w+)(?:{{denies}}| (?:does|do|did) (?:have|exist|support))\\b"
       - "{{opening}}(?:we|you) (?:{{does_not}} (?:even|actually|have|use)|already|{{can_not}})\\b"
       - "{{opening}}(?:it|that|this|they|the)\\b{{rest}}(?:'s| is| are| was| were)\\b{{rest}}(?:,|\\band|[\"`\\d]) not\\b"
+  opens_with_statement:
+    weight: 0.4
+    match: "\\A\\W*(?:(?:wait|w8|hm+|huh|u[mh]+|well|actually|also|(?:ok|yes|yeah)\\W+ ?but|i think)\\W+ ?)?{{thing}}(?:'s|'re| (?:is|are|was|were|does)(?:n'?t)?)\\b"
+  plays_it_down:
+    weight: 0.6
+    match: "{{opening}}{{thing}}(?:'s|'re| is| are| was| were) (?:just|only|already)\\b"
+  asks_why:
+    weight: 0.5
+    match: '{{sentence}}why (?:is|are|was|were|does|do|did) (?:it|that|this|there|you)\b'
+  draws_a_consequence:
+    weight: 0.5
+    match: '\b(?:that|this|which|it) would (?:mean|imply)\b'
   gives_a_reason:
     weight: 0.4
     match:
@@ -206,7 +218,7 @@ terms:
       - "\\bnot (?:so )?sure (?:that'?s|this is|it'?s) the\\b"
   refers_back:
     weight: 0.5
-    match: ['\b{{you}} (?:just |also )?{{said}}\b', '\byour (?:\w+ )?{{claim}}\b', '\b{{you_are}} (?:assuming|claiming|saying)\b']
+    match: ['\b{{you}} (?:just |also )?{{said}}\b', '\byour (?:\w+ )?{{claim}}\b', '\b{{you_are}} (?:assuming|claiming|saying)\b', '\b{{claim}} (?:that )?you gave\b']
   fault_word:
     weight: 0.5
     match: '\b(?:is|are|was|seems?|looks?|sounds?) {{very}}(?:{{untrue}}|not {{very}}(?:right|equal|valid))\b'
@@ -232,7 +244,12 @@ terms:
     match:
       - "\\bstill (?:fail|broken|crash|get|see|show|happen|the same|not|no\\b|does|is ?n|has|hav|there)\\w*"
       - "(?:\\b(?:is|are|does|do|did)n'?t|\\b(?:is|are|does|do|did|it'?s|still) not|\\Anot) (?:\\w+ly |seem to |being |getting )?(?:work|load|show|compil|render|fix|display|appear|start|open|build|respond|updat|scroll|click|visible|do(?:ing)? anything|help|chang|pass|connect|sav|fit|align|cent)\\w*"
-      - '\b(?:(?:same|this|following|an) error|nothing happen\w+|no (?:change|difference|output))\b'
+      - '\b(?:(?:same|this|following|an) error|nothing happen\w+|no (?:change|difference|output|results|errors))\b'
+      - "\\A\\W*(?:it|the(?: \\w+){1,3})(?: didn'?t| did not|(?:'s not| {{is_not}}) (?:\\w+ing|there|\\w+ enough))\\b"
+      - "(?:n'?t|\\bnot|\\bno)\\b{{rest}}\\b(?:when|after) i\\b"
+  ends_in_an_order:
+    weight: -0.4
+    match: '(?:,| so) (?:just |please )?(?:use|make|keep|create|pick|skip|open|leave)\b'
   suggestion:
     weight: -0.5
     match:
@@ -246,14 +263,18 @@ terms:
     weight: -0.6
     match: "\\A\\W*(?:\\w+\\W+ ?)?(?:that|it|this)(?:'s| is| looks| was) {{very}}(?:too|way|worse|ugly|horrible|terrible|awful|bad|overkill|not (?:needed|necessary|good|great|important|enough|a (?:problem|priority|big deal)))\\b"
   agreement:
-    weight: -0.5
+    weight: -0.6
     match:
       - "\\A\\W*(?:(?:no+|ah|oh|ok)\\W+ ?)?(?:thanks|thank you|great|perfect|my bad|sorry|never ?mind|you(?:'re| are) right)\\b"
       - "\\A\\W*no\\W+ ?(?:that|it|this)(?:'s| is| looks) (?:fine|ok|okay|good|all|enough|great)\\b"
-      - "\\b(?:i was (?:wrong|mistaken)|does(?:n'?t| not) matter|i didn'?t reali[sz]e)\\b"
+      - "\\b(?:i was (?:wrong|mistaken)|does(?:n'?t| not) matter|it matters|no need|i didn'?t reali[sz]e)\\b"
   supposition:
     weight: -0.6
     match: "\\b(?:if|when|whether|unless|in case) (?:{{you_are}}|{{that_is}}|(?:{{word}} ){1,3}(?:is|are)) (?:{{untrue}}|not {{right}})\\b"
   document:
     weight: -1
     match: '(?m)^__+ _[_ ]*\n\n(?:.*\n)*(?:[-*]|\d\.) '
+  # In a dozen sentences, some light signs turn up by chance.
+  long_text:
+    weight: -0.7
+    match: '(?s)(?:[a-z][.!?]\s.*){12}'

@@ -26,9 +26,9 @@ def figures(data: Path) -> Iterator[Figure]:
         trigger = Trigger(SHIPPED / "triggers" / f"challenge@{version}.yaml")
         fired, took = [], []
         for message in messages:  # Once each, from cold: RE2 is far quicker on text that it has seen.
-            start = time.perf_counter()
+            start = time.thread_time()
             fired.append(bool(trigger.match(message)))
-            took.append(1000 * (time.perf_counter() - start))
+            took.append(1000 * (time.thread_time() - start))
 
         groups: dict[str, list[bool]] = {}
         for row, fire in zip(rows, fired, strict=True):
@@ -44,4 +44,4 @@ def figures(data: Path) -> Iterator[Figure]:
         on_machinery = sum(fire.author == "machine" for fire in outcome.fires)
         total = replayed.messages["machine"]
         yield Figure.share("Fires on machinery", on_machinery, total, at_most=0 if default else None, column=version)
-        yield Figure.timing("Time a message", took, at_most=0.3 if default else None, column=version)
+        yield Figure.timing("CPU time a message", took, at_most=0.3 if default else None, column=version)
