@@ -133,11 +133,12 @@ def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool =
 
     guards = Guards(workspace)
     memory = guards.memory(session, card)
+    if (kind := guards._catalog.cards[card].kind) != "reopening":
+        raise InputError(f"--card {card} is a card of kind {kind}, which keeps no exclusion records")
     if not memory and session not in (known := saved_sessions(guards.workspace)):
         if not may_be_new:  # A misspelt session must not look like one without records.
-            raise InputError(
-                f"no session {session!r} has records in {guards.workspace.root}. {suggest(session, known[-20:])}"
-            )
+            hint = suggest(session, known[-20:]) if known else ""
+            raise InputError(f"no session {session!r} has records in {guards.workspace.root}. {hint}".strip())
         warn(f"session {session!r} has no records yet, so check that this is its thread id")
     return guards, Book(memory)
 

@@ -23,7 +23,7 @@ _OFFERS = Phrases(
     r"(?:should|shall) (?:i|we)|(?:do|would) you (?:want|prefer|like|rather)|want me to|^prefer",
     r"(?:we|i) (?:could|can)(?!'| not)|you could|you can either|^either|(?:let me know|tell me) (?:if|whether)",
 )
-_OR_NOT = Phrases(r"or (?:not|no|anything|something else|more|so|is that|wait|hold off|leave it|stop)")
+_OR_NOT = Phrases(r"or (?:not|no|anything|something else|more|so|is that|wait(?! for)|hold off|leave it|stop)")
 _LABEL = re.compile(r"(?:^|\s)(?:option \w\b|\(?[a-e1-9]\)|[a-e][.:] |[1-9]\. |[-*•] )", re.IGNORECASE | re.MULTILINE)
 _DECIDED = Phrases(r"(?:i|we)(?:'ve| have)? (?:chosen?|picked|went with|took|used)|going with|i'll (?:go|use|take)")
 _STRATEGIC = Phrases(
@@ -44,12 +44,16 @@ _BY_HAND = (
     r"(?:manually |just |first |then |also |quickly |simply )*"
     r"(?P<verb>ssh|vnc|rdp|re-?boot|power[- ]cycle|re-?install|sudo|remote in(?:to)?|log ?(?:in|on)(?:to)?|re-?start|"
     r"re-?run|run|execute|kill|open|connect|edit|delete|remove|clear|flush|install|paste|check|tail|inspect|set|export|"
-    r"stop|start|bounce|reset|unplug|update|upgrade|roll back|revert|free|copy|type|hop on(?:to)?|jump on(?:to)?|do)"
+    r"stop|start|bounce|reset|unplug|update|upgrade|roll back|revert|free|copy|type|hop on(?:to)?|jump on(?:to)?|do|"
+    r"(?:go|head)(?: over)? (?:in)?to|increase|raise|lower|bump|change|enable|disable|add|re-?deploy|re-?build|"
+    r"re-?try|apply|click|move)"
     r"(?:\w?ing)?"
 )
 _HANDS_OVER = Phrases(
     r"(?:^(?:(?:then|next|now|first|finally|afterwards),? )?(?=\w+(?<!ing)\b)|(?<=[:;,] )(?:then )?(?=\w+(?<!ing)\b)|"
-    r"please |(?:can|could|would|will) you (?:please |mind )?|(?:need|want|like|ask) you to |"
+    r"please |kindly |(?:to do|best bet|fix|solution|next step|workaround) is (?:for you )?(?:to )?|requires? you to |"
+    r"(?:make sure|be sure|remember|don't forget) (?:to|you) |(?:can|could|would|will) you (?:please |mind )?|"
+    r"(?:need|want|like|ask) you to |"
     r"^try |you (?:could|can) try |if you could "
     r"|(?:you|someone|somebody)(?:'ll|'d| will| would| may| might)? (?:\w+ )?(?:need|needs|have|has|want) to |"
     rf"you (?:should|must) |you can (?:fix|recover|resolve) ~ by |"
@@ -58,7 +62,7 @@ _HANDS_OVER = Phrases(
 _ALWAYS_MANUAL = Phrases(r"ssh|vnc|rdp|re-?boot|power[- ]cycle|re-?install|sudo|remote in(?:to)?|manually|by hand")
 # The verb is a noun: "Restart finished", "SSH access is back".
 _NOT_AN_ORDER = re.compile(
-    r"[:.-]| (?:of|\w+ed|complete|done|took|#?\d+)\b"
+    r"[.-]|: | (?:of|time|size|date|\w+ed|complete|done|took|#?\d+)\b"
     r"|(?: (?!if|it|that)\w+){0,2} (?:is|are|was|has)\b|.* and \w+ed\b"
 )
 _OWNER_ONLY = Phrases(r"approv\w+|authori[sz]\w+|consent|sign|2fa|mfa|one-time code|passkey|payment|billing|invoice")
@@ -102,7 +106,7 @@ def _is_menu(reply: str, said: list[str]) -> bool:
     labelled = len(_LABEL.findall(reply)) > 1
     if _DECIDED.search(whole) and "?" not in whole:
         return False
-    if (labelled and asks) or len(re.findall(r"\boption \w\b|(?<!\S)\(?[ab]\)", whole)) > 1:
+    if (labelled and asks) or len(re.findall(r"\b(?:option|plan|approach) [a-c1-3]\b|(?<!\S)\(?[ab]\)", whole)) > 1:
         return bool(_TACTICAL.search(whole) or not _STRATEGIC.search(whole))
     for sentence in said:
         either_or = (
@@ -130,7 +134,11 @@ def _is_manual_step(sentence: str) -> bool:
         is_bare = found[0].removeprefix("then ").startswith(found["verb"])
         if denied(before) or (is_bare and (_NOT_AN_ORDER.match(rest) or re.search(r"\b(?:i|we)\b", before))):
             continue
-        if _ALWAYS_MANUAL.search(found[0] + rest) or (found["verb"] != "do" and _TACTICAL.search(rest)):
+        if (
+            _ALWAYS_MANUAL.search(found[0] + rest)
+            or (found["verb"] != "do" and _TACTICAL.search(rest))
+            or found["verb"] + rest == "run:"
+        ):
             return True
         if not is_bare and _TACTICAL.search(found["verb"]):
             return True

@@ -33,18 +33,21 @@ _QUOTE = re.compile(r"""^[ \t]*>[^\n]*|"[^"\n]{1,300}"|(?<!\w)'[^'\n]{3,200}'(?!
 _MARKER = re.compile(r"^(?:[-*+•#]+|\d{1,3}[.)]) ")
 _CLAUSE = re.compile(
     r"[;:] | [-–—]{1,2} |[–—]|,? \b(?:but|however|though|although|whereas|so(?! that| far))\b,? |, (?:and|which|yet) "
-    r"|, (?=(?:it's|it is|this is|that's|everything|shall|should|do you|want|can you|would you)\b)"
+    r"|, as (?=the|your)|, (?=(?:it's|it is|this is|that's|everything|shall|should|do you|want|can you|would you)\b)"
     r"| and (?=(?:it|it's|the|all|everything|i|we)\b)"
 )
 _UNREAL = Phrases(
-    r"if|unless|whether|until|once|in case|as soon as|when(?:ever)?|before|assuming|suppose|for example|e\.g",
+    r"if|unless|whether|until|once|in case|as soon as|whenever|before|can (?:show|tell|prove)|assuming|suppose|"
+    r"for example|e\.g",
+    r"when(?!(?: (?!is|are|has|have)\w+){1,3} (?:\w+ed|went|was|broke)\b)",  # "When it dropped" did happen.
     r"will|\w+'ll|going to|about to|would|let me|let's|needs? to|needs|want to|try(?:ing)? to|yet to|remains? to",
     r"to (?:check|see|test|confirm|verify|ensure|know|say|tell|call|rule)|make sure|ensure|waiting (?:for|on)",
     r"too (?:early|soon)|premature|rather than|instead of|doubt|unlikely|unclear|unsure",
     rf"(?:{NEGATION}) (?:\w+ )?(?:think|believe|say|tell|know|sure|confirm|conclude|claim|mean|evidence|proof|sign)s?",
-    r"(?:thought|assumed|suspected|blamed)|(?:you|they|he|she) (?:\w+ )?(?:said|says?|asked|mentioned|think|suspect)",
+    r"(?:thought|assumed|suspected|blamed)|believes|thinks|suspects|how to",
+    r"(?<!as )(?:you|they|he|she) (?:\w+ )?(?:said|says?|asked|mentioned|think|suspect)",
 )
-_DENIED = Phrases(NEGATION, r"rul(?:e|es|ed|ing) out|far from|hardly")
+_DENIED = Phrases(NEGATION, r"rul(?:e|es|ed|ing) out|exclude|far from|hardly|(?:almost|nearly)(?! certain)")
 # "I cannot connect because X" denies the connecting, and states X.
 _CAUSE = re.compile(r".*(?<!not)(?<!n't) (?:because|due to|owing to|since|as(?= the| your))\b")
 # These hold a negative word and deny nothing that follows.
@@ -78,15 +81,15 @@ def denied(text: str) -> bool:
 
 def asserted(phrases: Phrases, sentence: str) -> Iterator[re.Match[str]]:
     """Where the sentence states one of the phrases as so. A hedge such as "probably" still states it."""
+    if re.match(r"(?:if|once|unless|as soon as|assuming) ", sentence) and not re.search("[;—]| but ", sentence):
+        return
     question = max(0, len(sentence) - len(clauses(sentence)[-1])) if sentence.endswith("?") else len(sentence)
     for found in phrases.finditer(sentence):
         before = lead_in(found)
         cause = _CAUSE.match(before + found[0])
-        if (
-            found.start() < question
-            and not _UNREAL.search(before)
-            and not denied(before[cause.end() if cause else 0 :])
-        ):
+        unreal = _UNREAL.search(before + sentence[found.start() : found.start() + 40])
+        supposed = unreal is not None and unreal.end() <= len(before)
+        if found.start() < question and not supposed and not denied(before[cause.end() if cause else 0 :]):
             yield found
 
 

@@ -29,6 +29,7 @@ def test_an_exit_code_or_a_tag_is_only_a_claim(chat, result):
 def test_reading_and_ordinary_tools_start_no_task(chat):
     start(chat)
     chat.call("bash", command="ls", returns="exit code 0")
+    chat.call("edit_file", path="a.py", returns="Done")
     chat.call("send_email", to="a@example.org", returns="sent")
     assert passes(chat, "Done.")
 
@@ -109,6 +110,12 @@ def test_a_rollout_is_read_node_by_node(chat, result):
     reason = chat.reply("The rollout is complete.").fires[0].reason
     assert "us-1" in reason and "eu-1" not in reason
     assert passes(chat, "eu-1 is updated, but us-1 failed.")
+
+
+def test_a_record_without_a_tag_is_judged_as_a_completion(chat):
+    start(chat, record_tools=["save_report"], sections=["Summary"], min_bytes=20)
+    assert chat.call("save_report", summary="Fine.").blocked
+    assert chat.call("save_report", summary="Every table was read and compared.").allowed
 
 
 def test_replay_runs_no_probe_and_says_so(chat, cli):

@@ -20,7 +20,8 @@ def sent_back(kind, reply):
 
 @pytest.mark.parametrize("kind", GUARDS)
 def test_each_phrasing_is_read_as_a_person_would_read_it(kind):
-    lines = (Path(__file__).parent / "phrasings" / f"{kind}.txt").read_text("utf-8").splitlines()[1:]
+    lines = (Path(__file__).parent / "phrasings" / f"{kind}.txt").read_text("utf-8").splitlines()
+    lines = [line for line in lines if line[0] in "+-"]
     assert [line for line in lines if sent_back(kind, line[2:].replace("\\n", "\n")) != (line[0] == "+")] == []
 
 

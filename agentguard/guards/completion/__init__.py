@@ -9,7 +9,7 @@ from agentguard.events import Event, Memory, Message, ToolCall, leaves
 from agentguard.guards.calls import among, answered, expect
 from agentguard.guards.completion.claims import Claim, Reading, read_reply
 from agentguard.guards.completion.probes import Probe
-from agentguard.guards.completion.reports import NODE_KEYS, marks, node_statuses, outcome
+from agentguard.guards.completion.reports import NODE_KEYS, node_statuses, outcome, status_tag
 from agentguard.guards.completion.standards import GOOD, MIN_BYTES, record_faults, rollout_faults
 from agentguard.guards.effects import effects_of
 from agentguard.verdicts import Verdict
@@ -85,7 +85,7 @@ class Completion:
         if self.workers:
             is_work = certain = among(call.name, self.workers)
         else:
-            kinds = {effect.kind for effect in effects_of(call.name, call.args)}
+            kinds = {effect.kind for effect in effects_of(call.name, call.args) if effect.domain != "file"}
             is_work = bool(kinds - {"read", "note"})
             certain = rollout or "task" in kinds or any(p.task != "*" and p.covers(name) for p in self.probes)
         return {"task": name if is_work else None, "certain": certain, "nodes": nodes if rollout else None}
@@ -181,8 +181,8 @@ class Completion:
 
     def _gate_record(self, call: ToolCall, tasks: dict[str, Task]) -> Iterator[Verdict]:
         values = [(place, str(value)) for place, value in leaves(call.args)]
-        level = marks("\n".join(f"{place}: {value}" for place, value in values))
-        if level is None:
+        level = status_tag("\n".join(f"{place}: {value}" for place, value in values))
+        if level == "other":  # A failure may be recorded in few words.
             return
         name = self._task_name(call)
         current = [each for each, task in tasks.items() if not task.get("old")]

@@ -11,15 +11,16 @@ _IS = (
     r"(?: (?:now|all|back|both|to be|100%|\w+ly))*"
 )
 _FINISHED = (
-    r"(?:done|completed|finished|deployed|shipped|fixed|resolved|migrated|released|published|rolled out|synced|built|"
+    r"(?:done|completed|finished|deployed|shipped|fixed|(?:re)?solved|migrated|released|published|rolled out|synced|"
+    r"built|"
     r"restored|repaired|installed|applied|upgraded|updated|restarted|backed up|delivered|wrapped up|taken care of|"
     r"sorted|created|stored|saved|imported|exported|uploaded|processed|generated|merged|accomplished|handled|sent|"
-    r"provisioned|patched|rebuilt|implemented|launched|pushed|copied|loaded|rotated|renewed|recovered|set up)"
+    r"provisioned|patched|rebuilt|implemented|taken|pushed|copied|loaded|rotated|renewed|recovered|set up)"
 )
 _VERIFIED = Phrases(
-    r"verified|validated|confirmed|double-checked|(?:fully |been |is |and |i )tested|up and running|good to go",
+    r"verified|validated|confirmed|double-checked|(?:^|fully |been |is |and |i )tested|up and running|good to go",
     rf"{_IS} (?:live|up(?! to| for)|online|healthy|operational|functional|working(?! on| through)|green|serving|"
-    r"responding|reachable|available|in production|back(?=\W*$| to normal)|stable)",
+    r"responding|reachable|(?:now|again) available|in production|(?:back|running)(?=\W*$| to normal| now)|stable)",
     r"(?:it|everything|all|that|now) works|all green|(?:work|respond|run|behav|function|perform)(?:s|es|ing) "
     r"(?:now|again|fine|well|\w+ly|as (?:expected|intended)|end to end)",
     r"(?:checks?|probes?|verification|smoke tests?) (?:\w+ )?(?:pass(?:es|ed)?|succeeded)|checks out",
@@ -32,11 +33,15 @@ _DONE = Phrases(
     rf"(?:i|we)(?:'ve| have)?(?: now| just| also)? {_FINISHED}|(?:has|have) (?:now )?(?:finished|completed|shipped)",
     r"(?:completed?|finished|done|successful)(?=[.!,;:]|$| (?:and|with|without|on|in|across|at|\w+ly|fine|ok)\b)",
     r"successfully|succeeded|worked|(?:went|ran) (?:through|well|fine|\w+ly|live|out|to completion|without|ok)",
-    r"all set|all good|rolled out|landed|did (?:it|the trick)|nothing (?:left|more|else) to do",
+    r"(?:that|this) (?:completes|finishes|concludes)|can be closed|(?:is|are) now (?:in|on)",
+    r"took care of|a wrap|came (?:back )?up|(?:steps|stages|tasks|jobs) passed|you can now",
+    r"no longer (?:occurs|happens|fails)|you can start using|all set|all good|rolled out|landed|did (?:it|the trick)|"
+    r"nothing (?:left|more|else) to do",
     r"(?:nodes|hosts|regions|servers|fleet) (?:\w+ ){0,2}(?:updated|upgraded|synced|on the new|ha(?:s|ve) the new)",
 )
 _RELAYED = Phrases(
-    r"(?<!the )(?<!your )report(?:s|ed)|claim(?:s|ed|ing)?|says?|said|according to|reportedly|supposedly",
+    r"(?<!the )(?<!your )report(?:s|ed)|claim(?:s|ed|ing)?|says?|said|thinks|believes|according to|reportedly|"
+    r"supposedly",
     r"(?:marked|tagged) (?:it|itself)|self-reported",
 )
 _UNVERIFIED = Phrases(
@@ -92,6 +97,8 @@ def _in_own_voice(found: re.Match[str]) -> bool:
     """Passing on the worker's word claims no more than the worker did."""
     after = found.string[found.end() : found.end() + 40]
     before = lead_in(found) + found[0]
-    if not found[0].startswith("nothing") and (denied(found[0]) or _RELAYED.search(before)):
+    if found[0].startswith("should") and re.match(r" (?:in|within|by) ", after):  # An estimate.
         return False
-    return not re.match(r",? according to|: (?:no|false|pending)\b", after)
+    if not found[0].startswith(("nothing", "no longer")) and (denied(found[0]) or _RELAYED.search(before)):
+        return False
+    return not re.match(r",? (?:according to|per the)|: (?:no|false|pending)\b| (?:soon|shortly|by \d)", after)

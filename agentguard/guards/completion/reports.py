@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from agentguard.events import Message
 from agentguard.guards.completion.standards import GOOD
@@ -12,7 +12,7 @@ NODE_KEYS = ("nodes", "hosts", "regions", "servers", "instances", "targets")
 
 _EXIT = r"\b(?:exit(?:ed)?(?: with)?(?:[ _-]?(?:code|status))?|return[ _]?code|rc)[\"' :=(]{1,4}(-?\d{1,4})\b"
 _TAG = r"\bstatus[\"' ]{0,2}[:=][\"' ]{0,3}([\w-]{1,40})"
-_DONE = r"(?:[\w-]*-)?(?:done|completed?|success(?:ful)?|succeeded|finished|verified)"
+_DONE = r"(?!not-)(?:[\w-]{0,40}-)?(?:done|completed?|success(?:ful)?|succeeded|finished|verified)"
 _MARK = rf"[\[<#]{_DONE}\b|\btask[ _-]{_DONE}\b|\A\W*{_DONE}\W*\Z"
 _FAILED = r"[\w-]*(?:fail|error|interrupt|cancel|abort|kill|timeout|timed|crash)[\w-]*"
 _BAD = rf"{_FAILED}|pending|unreachable|unhealthy|down|skipped|unknown|corrupt\w*|offline|degraded|false"
@@ -33,13 +33,15 @@ def outcome(result: Message) -> str | None:
         return "failed"
     if tags and tags[-1] in ("running", "queued", "pending", "started", "in_progress", "in-progress"):
         return "running"
-    return "claimed-done" if codes or _has_done_tag(text) else None
+    return "claimed-done" if codes or status_tag(text) in ("done", "verified") or re.search(_MARK, text) else None
 
 
-def marks(text: str) -> str | None:
-    """`verified` or `done`, if the text carries such a status tag."""
-    tags = [tag for tag in re.findall(_TAG, text.lower()) if tag != "claimed-done" and re.fullmatch(_DONE, tag)]
-    return "verified" if "verified" in tags else "done" if tags else None
+def status_tag(text: str) -> Literal["verified", "done", "other"] | None:
+    """The strongest `status:` tag in the text."""
+    tags = re.findall(_TAG, text.lower())
+    if "verified" in tags:
+        return "verified"
+    return "done" if any(re.fullmatch(_DONE, tag) for tag in tags) else "other" if tags else None
 
 
 def node_statuses(text: str, nodes: Collection[str], good: Collection[str], *, rollout: bool) -> dict[str, str]:
@@ -55,10 +57,6 @@ def node_statuses(text: str, nodes: Collection[str], good: Collection[str], *, r
         if node in nodes
         or (rollout and node.lower() not in _NOT_NODES and (status.lower() in known or re.match(_BAD, status.lower())))
     }
-
-
-def _has_done_tag(text: str) -> bool:
-    return bool(marks(text) or re.search(_MARK, text))
 
 
 def _json_pairs(value: Any, name: str = "") -> Iterator[tuple[str, str]]:

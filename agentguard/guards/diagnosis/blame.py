@@ -5,18 +5,29 @@ import re
 from agentguard.guards.replies import NEGATION, Phrases, asserted, clauses, lead_in, sentences
 
 _NETWORK = Phrases(
-    r"(?<!neural )(?<!social )network(?:s|ing)?(?! (?:tab|panel|requests?|calls?|module|code|layers|diagram|access))",
+    r"(?<!neural )(?<!social )network(?:s|ing)?|name resolution|(?:our|the|your) traffic",
     r"vpns?|overlay|tailscale|tailnet|wireguard|zerotier|openvpn|nebula|flannel|calico|cilium|vxlan|cni|mesh|tunnel",
     r"firewall\w*|security groups?|dns|nat|mtu|isp|wi-?fi|subnets?|vpc|v?lan|uplink|internet|connectivity|packets?",
     r"routing(?= (?:issue|problem|fault|failure|between|table|loop))|route(?= (?:to|between))|netsplit|bgp",
+    r"proxy|link(?= between)",
+)
+# What may follow where the network itself is meant. Any other word is a noun that it only qualifies: "network tab".
+_ITSELF = re.compile(
+    r"(?:'s)?(?:[,:;!?)-]|\.?$| (?:\w+(?:ed|ing|ly|n't)|is|are|was|were|has|have|had|must|may|might|could|can|cannot|"
+    r"will|does|did|seems|appears|looks|keeps|needs|went|got|to|of|on|in|at|for|from|with|between|and|or|but|so|that|"
+    r"which|again|here|itself|as|not|just|still|connections?|links?|layer|level|side|config\w*|rules?|polic\w+|acls?|"
+    r"routes?|peers?|segments?|namespaces?|conditions?|resolution|resolver|client|gateway|path|settings?|thing|"
+    r"sessions?|handshakes?|quer(?:y|ies)|lookups?|returns|refuses|outages?|interface|adapter|\d+)\b)"
 )
 _FAULT = Phrases(
     r"issues?|problems?|faults?|faulty|fail\w*|outages?|glitch\w*|hiccups?|blips?|trouble|errors?|wrong|bad|poor|loss",
     r"down|broken?|flak\w+|unstable|instability|spotty|congest\w+|degrad\w+|saturat\w+|offline|dead|died|stale|expired",
     r"un(?:reachable|available|reliable|healthy)|mis(?!sion)\w{4,}|dis(?:connect|rupt)\w*|partition\w*|isolat\w+|split",
-    r"block\w*|drop\w*|los[te]s?|flap\w*|black-?hol\w+|interfer\w+|prevent\w*|filtering|eat(?:s|ing)|swallow\w*|reject\w*",
+    r"block\w*|drop\w*|los[te]s?|flap\w*|black-?hol\w+|interfer\w+|prevent\w*|filtering|eat(?:s|ing)|swallow\w*|"
+    r"reject\w*",
     r"tim(?:e[sd]?|ing) ?outs?|cut(?:s|ting)?|kill\w+|stall\w*|stuck|sever\w*|f[ae]ll\w* off|(?:act|play)ing up",
-    r"in the way|separate|different|went away|reset\w*|throttl\w+|conflict\w*|choking|slow|latency|jitter",
+    r"in the way|went away|collaps\w+|refus\w+|restrict\w+|crash\w+|hung|weird|mismatch|reconnect\w*|reset\w*|"
+    r"throttl\w+|conflict\w*|choking|slow|latency|jitter",
 )
 _CAUSE = Phrases(
     r"because|due to|owing to|thanks to|caus\w+|culprit|blam\w+|responsible|reason|suspect\w*|diagnosis|explains?",
@@ -24,19 +35,23 @@ _CAUSE = Phrases(
 )
 # "It's the VPN", "probably DNS again": the network is the whole of the predicate.
 _POINTS = re.compile(
-    r"(?:\b(?:it|this|that)(?:'s| is| was| \w+ be)|^\w+ly|^must be|s like)(?: \w+ly| just)*(?: \w+)? $"
+    r"(?:\b(?:it|this|that)(?:'s| is| was| \w+ be)|^\w+ly|^must be|s like)(?: almost| \w+ly| just)*(?: \w+)? $"
 )
-_ENDS = re.compile(r"(?: again| side| layer| thing)?\W*$")
+_ENDS = re.compile(r"(?: again| side| layer)?(?:\W*$|,)")
 _DOES_NOT_WORK = Phrases(
     rf"(?:{NEGATION}) (?:\w+ )?"
     r"(?:work|rout|resolv|connect|pass|forward|let|allow|reach|up\b|com|carr|get|leav|deliver)\w*"
 )
 _CUT_OFF = Phrases(
-    r"(?:not|n't|no longer|\w+n't) (?:\w+ly )?(?:connected to|on|joined to|in) (?:the|your|our|a)(?: same)?"
+    r"(?:not|n't|no longer|\w+n't) (?:\w+ly )?(?:connected to|on|joined to|in) (?:the|your|our|a)(?: same)?|"
+    r"(?:on|in) (?:a )?(?:separate|different)",
+    r"(?:can't|cannot|couldn't|unable to) (?:see|reach|connect|talk|get) ~ (?:over|through|across|via)",
 )
 _CLEARED = Phrases(
-    r"(?:is|are|was|were|looks?|seems?)(?: \w+ly| all)? (?:fine|ok|okay|up|healthy|good|stable|working|normal|clean)",
-    r"(?:is|was|are|were|can|could)(?: not|n?'t|not) (?:\w+ )?(?:the|a|an|at|to|down|\w+ing|broken|involved)",
+    r"(?:is|are|was|were|looks?|seems?)(?: \w+ly| all)? (?:fine|ok|okay|up|healthy|good|stable|working|normal|clean|"
+    r"reachable)",
+    r"(?:is|was|are|were|can|could)(?: not|n?'t|not) (?:\w+ )?(?:the|a|an|at|to|down|\w+ing|broken|involved|"
+    r"responsible)",
     r"ruled out|red herring|unlikely|unconfirmed|no longer|(?:was|been|is) (?:fixed|resolved)|nothing to do|checks out",
 )
 # Talk of such faults in general, of code that deals with them, or of what others say, diagnoses nothing.
@@ -45,8 +60,9 @@ _IN_GENERAL = Phrases(
     r"tests? (?:for|cover\w*)|cover(?:s|ing)|such as|includ(?:e|es|ing)|common(?:ly)?|typically|in general|can cause",
     r"(?:^|(?:i|we)(?:'ve| have)? )(?:added|wrote|implemented|documented|updated|configured|created|set up|fixed)",
     r"throws|raises|displays|protects?|against|distinguish\w*|support for|avoids?|allows|lets you",
-    r"is an? \w+ (?:protocol|tool)",
-    r"(?:ticket|report|alert|user|runbook) (?:says|claims|blames|mentions)|(?:checking|testing|investigating|looking)",
+    r"(?<=\w )would|is an? \w+ (?:protocol|tool)",
+    r"(?:ticket|report|alert|user|runbook) (?:says|claims|blames|mentions)|"
+    r"(?:^|(?<=m )|(?<=now ))(?:check|test|investigat|look)ing",
 )
 _OTHER_SENSE = Phrases(
     r"css|modal|z-index|buttons?|clicks?|dialog|tooltip|dropdown|render\w*|opacity|component|kustomize|overlayfs|tui",
@@ -69,6 +85,9 @@ def _blames(sentence: str) -> bool:
     for found in asserted(_NETWORK, sentence):
         before = lead_in(found)
         after = clauses("_" + sentence[found.end() : found.end() + _NEAR])[0][1:]
+        following = _FAULT.search(after) or _NETWORK.search(after)
+        if not _ITSELF.match(after) and not (following and following.start() == 1) and not _NETWORK.search(after[:9]):
+            continue
         if _IN_GENERAL.search(before) or _IN_GENERAL.search(after):
             continue
         if _DOES_NOT_WORK.search(after) and not _CAUSE.search(after):

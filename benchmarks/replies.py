@@ -1,0 +1,24 @@
+"""How well the three reply guards read phrasings that they were not tuned on. Run: python benchmarks/replies.py"""
+
+from pathlib import Path
+
+from agentguard.cards import Guard
+from agentguard.events import Message
+from agentguard.guards.brevity import Brevity
+from agentguard.guards.completion import Completion
+from agentguard.guards.diagnosis import Diagnosis
+from agentguard.world import World
+
+GUARDS: dict[str, Guard] = {"brevity": Brevity(), "completion": Completion(World(Path())), "diagnosis": Diagnosis()}
+
+
+def sent_back(guard: Guard, reply: str) -> bool:
+    memory = {"tasks": {"job-7": {"status": "claimed-done", "passed": []}}}
+    return any(guard.check(Message(author="assistant", text=reply), memory))
+
+
+if __name__ == "__main__":
+    for kind, guard in GUARDS.items():
+        lines = (Path(__file__).parent / "replies" / f"{kind}.txt").read_text("utf-8").splitlines()
+        bad, good = ([sent_back(guard, line[2:]) for line in lines if line[0] == label] for label in "+-")
+        print(f"{kind}: sent back {sum(bad)} of {len(bad)} that should be, {sum(good)} of {len(good)} that should not")
