@@ -36,7 +36,8 @@ def follow(
                 rules = current.hash
         except InputError as error:  # The last good rules stay in force.
             update.damaged.append(Damage("", 0, str(error)))
-        for path, now in _stamps(roots, options, update):
+        index.release()
+        for path, now in list(_stamps(roots, options, update)):
             if stamps.get(path) != now:
                 stamps[path] = now
                 _take(index, path, roots, options, update)

@@ -6,15 +6,15 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
 
-import msgspec
-
 from agentguard.archives import store, words
-from agentguard.archives.base import Call, Damage, Record, author_of, identities
+from agentguard.archives.base import Damage, Record, author_of, identities
 from agentguard.archives.finding import find
+from agentguard.archives.masking import masked
 from agentguard.archives.reading import DAMAGE_KEPT, Reading
 from agentguard.archives.sources import ReadOptions, Source
 from agentguard.errors import InputError
@@ -29,8 +29,11 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 _STEP_BYTES = 8 * 2**20  # About this much is committed at a time, so a crash costs no more.
 _MARK_BYTES = 1_024
 _PRODUCTS = frozenset({"claude-code", "codex", "openclaw", "chatgpt", "claude-ai", "open-webui"})
-_FILES = """CREATE TABLE files (
-    place TEXT PRIMARY KEY, agent TEXT, name TEXT, head TEXT, stamp TEXT, offset INTEGER, line INTEGER, mark TEXT)"""
+_SCHEMA = (
+    "CREATE TABLE files (place TEXT PRIMARY KEY, agent, name, head, stamp, offset, line, mark)",
+    "CREATE INDEX file_names ON files (name)",
+    "CREATE INDEX agents ON messages (agent)",
+)
 
 
 class CannotWrite(InputError):
@@ -65,29 +68,37 @@ class Index:
 
     def __init__(self, path: Path, machinery: Machinery) -> None:
         self.path = path
-        self._machinery = machinery
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
-        with self._faults():
-            self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
         try:
-            self._open()
+            self.use(machinery)
         except BaseException:
-            self._db.close()
+            self.release()
             raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with suppress(sqlite3.Error):  # At rest it is one file, which can be copied or put on a read-only disk.
+        with suppress(
+            sqlite3.Error, InputError
+        ):  # At rest it is one file, which can be copied or put on a read-only disk.
             self._db.execute("PRAGMA busy_timeout = 0")
             self._db.execute("PRAGMA journal_mode = DELETE")
-        self._db.close()
+        self.release()
+
+    def release(self) -> None:
+        """Closes the file until it is next needed. Call this before looking through folders, which may hold it.
+
+        On POSIX, opening and closing a file drops every lock that the process has on it, SQLite's included.
+        """
+        if connection := vars(self).pop("_db", None):
+            connection.close()
 
     def update(self, roots: Roots, options: ReadOptions | None = None, progress: Progress | None = None) -> Update:
         """Reads what is new under these paths."""
+        self.release()
         found = find(roots, options)
         update = Update(ignored=found.ignored)
         done, total = 0, sum(source.size for source in found.sources)
@@ -172,22 +183,15 @@ class Index:
         with self._faults():
             return dict(self._db.execute("SELECT agent, count(*) FROM messages GROUP BY agent"))
 
-    def _open(self) -> None:
-        words.prepare(self._db)
-        with self._transaction():
-            if self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                words.check(self._db, self.path)
-                store.create(self._db)
-            else:
-                store.create(self._db)
-                words.create(self._db)
-                self._db.execute(_FILES)
-                self._db.execute("CREATE INDEX file_names ON files (name)")
-                self._db.execute("CREATE INDEX agents ON messages (agent)")
-        with self._faults():
-            for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -50000", "temp_store = MEMORY"):
-                self._db.execute(f"PRAGMA {pragma}")
-        self.use(self._machinery)
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
+        try:
+            _set_up(connection, self.path)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
     def _known(self, source: Source, roots: Roots) -> _File:
         on_disk = os.path.isfile(source.path)
@@ -207,9 +211,9 @@ class Index:
     def _commit(self, records: list[Record], agent: str, before: _File, file: _File, update: Update) -> None:
         with self._transaction():
             (start,) = self._db.execute("SELECT upto FROM searched").fetchone()
-            for name, run in groupby(records, lambda record: getattr(record, "agent", "") or agent):
+            for name, run in groupby(records, lambda record: record.agent or agent):
                 former = before.agent if name == agent else name
-                store.add(self._db, map(_masked, self._unseen(list(run), name, former)), name, self._machinery)
+                store.add(self._db, map(masked, self._unseen(list(run), name, former)), name, self._machinery)
             words.catch_up(self._db)
             self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", file)
             (end,) = self._db.execute("SELECT upto FROM searched").fetchone()
@@ -246,6 +250,22 @@ class Index:
             yield
         except sqlite3.Error as error:
             raise CannotWrite(f"{self.path}: cannot update this index: {error}") from None
+
+
+def _set_up(connection: sqlite3.Connection, path: Path) -> None:
+    words.prepare(connection)
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+            words.check(connection, path)
+            store.create(connection)
+        else:
+            store.create(connection)
+            words.create(connection)
+            for statement in _SCHEMA:
+                connection.execute(statement)
+    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -50000", "temp_store = MEMORY"):
+        connection.execute(f"PRAGMA {pragma}")
 
 
 def _note_damage(update: Update, reading: Reading) -> None:
@@ -290,36 +310,3 @@ def _default_agent(source: Source, roots: Roots) -> str:
         return source.format
     alone = source.path in map(_absolute, roots)
     return (path.name.partition(".")[0] if alone else path.parent.name) or source.format
-
-
-def _masked(record: Record) -> Record:
-    record.content = mask(record.content)
-    record.tool_calls = [Call(call.name, _masked_args(call.args), call.id) for call in record.tool_calls]
-    return record
-
-
-def _masked_args(args: Any) -> Any:
-    """Decodes first: inside JSON, escapes would hide a secret's shape."""
-    try:
-        for kind in (msgspec.Raw, str):
-            if isinstance(args, kind):
-                args = msgspec.json.decode(args or "null")
-        return _masked_value(args)
-    except (ValueError, RecursionError):
-        return mask(args if isinstance(args, str) else "[arguments that could not be read]")
-
-
-def _masked_value(value: Any, key: str = "") -> Any:
-    if isinstance(value, Mapping):
-        return {mask(str(name)): _masked_value(item, str(name)) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked_value(item, key) for item in value]
-    if value is None or isinstance(value, bool):
-        return value
-    text = str(value).encode(errors="replace").decode()
-    if (masked := mask(text)) != text:
-        return masked
-    pair = f'{key}: "{text}"'  # Some values are secrets only by their name.
-    if key and len(text) < 300 and mask(pair) != pair:
-        return "[secret]"
-    return value if isinstance(value, int | float) else text

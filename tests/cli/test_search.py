@@ -127,10 +127,20 @@ def test_the_files_the_index_and_an_export_replay_alike(cli, fleet):
     assert counts(cli, "index.db", "--card", "challenge_card") == counts(cli, "logs", "--card", "challenge_card")
 
 
+def test_an_export_keeps_its_agents_in_another_index(cli, fleet):
+    cli("search", "--export", "all.jsonl")
+    assert cli("index", "all.jsonl", "--index", "other.db", "--json").json["agents"] == {"clerk": 2, "scout": 3}
+    assert cli("search", "--index", "other.db", "--json").json == cli("search", "--json").json
+
+
 def test_every_public_archive_replays_alike_from_the_index(cli, data):
     assert cli("index", data / "archives").code == 0
     card = "--card", "challenge_card"
     assert counts(cli, "index.db", *card) == counts(cli, data / "archives", *card)
+
+
+def test_the_index_may_lie_in_the_folder_that_it_covers(cli, fleet):
+    assert cli("index", ".", "--json").json.items() >= {"added": 0, "messages": 5}.items()
 
 
 def test_only_what_is_new_is_added(cli, tmp_path, fleet):
