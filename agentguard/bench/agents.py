@@ -52,13 +52,13 @@ def load_agent(
         source = reference.rpartition(":")[0]
         version = sha256(read_bytes(Path(source))) if source.endswith(".py") else ""
         return Agent(name, "python", version, partial(_ask, target))
+    if threads:
+        options["num_thread"] = threads
     client = Ollama(name, timeout=timeout, attempts=attempts)
     client.check()
     listed = call_ollama(ollama.Client(timeout=timeout).list, name).models
     digest = next((each.digest for each in listed if each.model in (name, f"{name}:latest")), None)
-    return Agent(
-        name, "ollama", digest or "", partial(client.chat, **options, **({"num_thread": threads} if threads else {}))
-    )
+    return Agent(name, "ollama", digest or "", partial(client.chat, **options))
 
 
 def _ask(target: Any, messages: Messages) -> Reply:

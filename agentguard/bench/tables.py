@@ -36,7 +36,7 @@ class Table(NamedTuple):
 
 
 def show_ratio(ratio: Mapping[str, Any]) -> str:
-    share = f"{ratio['percent']:.0f}%" if ratio["denominator"] else "undefined"
+    share = f"{ratio['percent']:g}%" if ratio["denominator"] else "undefined"
     return f"{ratio['numerator']}/{ratio['denominator']} {share}"
 
 

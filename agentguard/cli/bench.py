@@ -39,6 +39,7 @@ AgentOption = Annotated[
     str | None,
     typer.Option(
         "--model",
+        metavar="MODEL",
         help="An Ollama model (else AGENTGUARD_MODEL), langchain:PROVIDER:MODEL, "
         "or your own chat model, graph or function as FILE.py:NAME or python:MODULE:NAME.",
     ),
@@ -247,7 +248,7 @@ def _show(result: "Score", keep: "KeepRules", about: dict[str, Any], as_json: bo
     for line in findings(result, keep):
         say(line)
     if result.decision == "accept":
-        say("Next: put the card on record and install it; see agentguard change --help")
+        say("Next: to install on this kind of proof, use agentguard change propose, then change evaluate --bench.")
     elif result.verdict == "keep":
         say(f"Next: the gain is not proven. Run the bench on more items, such as --size {4 * len(result.scores)}.")
     elif result.scores:
