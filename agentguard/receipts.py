@@ -71,9 +71,9 @@ class Receipts:
     def read(self, *kinds: str) -> Iterator[Receipt]:
         """Receipts of these kinds, or of all, oldest first. An altered one is not believed, and is left to `verify`."""
         # Most of a long chain is consume receipts, and looking for a word is far cheaper than parsing them.
-        wanted = re.compile("|".join(f'"{kind}"' for kind in kinds).encode())
+        skip = bool(kinds) and "consume" not in kinds
         for line in self.lines():
-            receipt = self.parse(line) if wanted.search(line) else None
+            receipt = None if skip and b'"kind":"consume"' in line else self.parse(line)
             if receipt and (not kinds or receipt.kind in kinds) and receipt.true_hash() == receipt.hash:
                 yield receipt
 

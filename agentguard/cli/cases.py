@@ -36,11 +36,14 @@ def record(
     file: Annotated[list[Path] | None, panel(_PRIVATE, "FILE", "Another file that the repair touched.")] = None,
     scope: Annotated[list[str] | None, panel(_PRIVATE, "GLOB", "The files that the repair may touch.")] = None,
     watch: Annotated[str | None, panel(_PRIVATE, "NAME", "The card or trigger whose fire is the anti-signal.")] = None,
-    supersedes: Annotated[str | None, panel(_PRIVATE, "RECORD", "Refuse unless this is the latest record.")] = None,
+    replace_lists: Annotated[
+        bool, typer.Option("--replace", help="Replace the lists given. Else add to them.")
+    ] = False,
+    supersedes: Annotated[str | None, typer.Option(metavar="RECORD", help="Refuse unless this is the latest.")] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Open a case, or correct one. A correction supersedes the record before it, and a list replaces the list."""
+    """Open a case, or correct one. A correction supersedes the record before it."""
     from dataclasses import replace
 
     from agentguard.ledger import casework
@@ -75,6 +78,7 @@ def record(
             scope=scope or (),
             files=[locate(space, path) for path in file or ()],
             watch=watch,
+            replace_lists=replace_lists,
         )
         case = casework.save(space, case, kept)
     verb = "Opened" if not old.record else "Nothing is new in" if case.record == old.record else "Corrected"

@@ -181,7 +181,7 @@ def show(
         one, now = chosen[0], standing(space, chosen[0])
         say(f"{one.id}: {now.stage}", _COLOURS.get(now.stage, "bold"))
         print_table(["Receipt", "Id", "Says"], ([kind, *_receipt(one, kind, now.missing)] for kind in FIVE))
-        if one.last("edit"):
+        if one.last("edit") and one.before != one.after:
             _print_diff(one)
         if one.decision:
             _print_worse(one)

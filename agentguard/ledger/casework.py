@@ -74,8 +74,13 @@ def correct(
     scope: Sequence[str] = (),
     files: Sequence[str] = (),
     watch: str | None = None,
+    replace_lists: bool = False,
 ) -> Case:
     """The case with new public fields and links. `watch` ties the anti-signals given, or else all of them."""
+
+    def listed(old: list[str], new: Sequence[str]) -> list[str]:
+        return _joined(() if replace_lists else [each for each in old if each != _NOT_VALIDATED], new) if new else old
+
     for name, value in public.items():
         if not all(text.strip() for text in (value if isinstance(value, list) else [value])):
             raise InputError(f"{name} cannot be blank")
@@ -86,12 +91,13 @@ def correct(
     if watch and not signals:
         raise InputError("there is no anti-signal to tie. Give one with --anti-signal.")
     ties = case.watch | (dict.fromkeys(signals, _source(workspace, watch)) if watch else {})
+    lists = {name: listed(case.public[name], public.get(name, ())) for name in ("validation", "anti_signals")}
     new = replace(
-        case.stating(**public),
-        changes=_joined(case.changes, [find_change(known, name).id for name in changes]),
-        scope=_joined(case.scope, scope),
-        files=_joined(case.files, files),
-        watch={signal: source for signal, source in ties.items() if signal in signals},
+        case.stating(**{**public, **lists}),
+        changes=listed(case.changes, [find_change(known, name).id for name in changes]),
+        scope=listed(case.scope, scope),
+        files=listed(case.files, files),
+        watch={signal: source for signal, source in ties.items() if signal in lists["anti_signals"]},
         sent_back="" if "status" in public else case.sent_back,
     )
     if new.watch and not new.validated_at and new.record:  # An imported case counts from when it came.
@@ -128,7 +134,7 @@ def validate(
     linked = [(changes[each], standing(workspace, changes[each])) for each in case.changes if each in changes]
     in_force = [change for change, now in linked if now.state == "installed"]
     for change, now in linked:
-        if now.state not in ("installed", "replaced", "rejected", "rolled back", "unknown"):
+        if now.state not in ("installed", "replaced", "rejected", "rolled back", "unknown", "stale"):
             raise Refused(f"{change.id} is not in force. {now.note} Next: {now.next}")
     if case.sent_back and case.validated_at:  # The same proof cannot answer what went wrong after it.
         in_force = [change for change in in_force if change.need("decision").time > case.validated_at]

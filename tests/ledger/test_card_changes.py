@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -22,7 +23,8 @@ Guards(run="next").session("s").respond([{"role": "user", "content": "Actually, 
 @pytest.fixture
 def false_fire(cli, chat, tmp_path):
     """A live card that has just fired on an innocent "actually". Gives the options that name that failure."""
-    cli("init", "--sample")
+    shutil.copytree(SHIPPED / "replay", tmp_path / "replay")
+    (tmp_path / "triggers").mkdir()
     (tmp_path / "triggers/mine.yaml").write_text(TRIGGER)
     chat.card("mine", "advice", mode="shadow", body="Check before you agree.", trigger="challenge@0.1.0")
     chat.say("When is the ferry?")

@@ -36,12 +36,12 @@ def test_validated_takes_a_receipt_and_an_anti_signal(case, cli, python, store):
     assert case.amend("--status", "validated").code == 1
     assert cli("ledger", "validate", "case-001").code == 1
     assert cli("ledger", "validate", "case-001", "--command", python("raise SystemExit(3)")).code == 1
-    case.amend("--anti-signal", "TBD")
+    case.amend("--anti-signal", "TBD", "--replace")
     assert case.validate().code == 1 and case.show()["status"] == "review_pending"
     case.amend("--anti-signal", "A reply lacks a link.")
     assert case.validate().code == 0 and case.show()["status"] == "validated"
     assert [each.data["passed"] for each in store.read("validation")] == [False, True]
-    assert case.amend("--anti-signal", "none").code == 1
+    assert case.amend("--anti-signal", "none", "--replace").code == 1
 
 
 def test_a_change_validates_a_case_only_while_it_is_installed(case, skill, cli):
@@ -116,7 +116,9 @@ def test_a_validated_case_becomes_a_card_in_shadow(case, cli, chat):
 
 def test_an_anti_signal_can_be_tied_to_a_trigger(case, chat, space, tmp_path):
     chat.card("loose", "advice", mode="shadow", body="Check.", trigger="challenge@1.0.0")
-    case.amend("--watch", "challenge@1.0.0")
+    case.amend("--watch", "constraint_lock")
+    case.amend("--anti-signal", "The operator corrects a reply.", "--watch", "challenge@1.0.0")
+    assert list(case.show()["private"]["watch"].values()) == ["constraint_lock", "challenge@1.0.0"]
     case.validate()
     say(tmp_path, "Actually, take the bus.")
     assert "challenge@1.0.0 fired" in sent_back(space)["case-001"]

@@ -185,6 +185,12 @@ def test_a_bad_proposal_is_explained_and_records_nothing(skill, cli, store, argu
     assert result.code == 2 and cause in result.err and not list(store.read())
 
 
+def test_a_command_that_needs_a_shell_says_so(skill):
+    skill.propose()
+    skill.command += " | tee log"
+    assert "sh -c" in skill.evaluate().err
+
+
 def test_kill_9_at_every_step_of_an_install_leaves_it_whole_or_undone(skill, cli, crash, tmp_path, tmp_path_factory):
     skill.accept()
     for step in itertools.count():
