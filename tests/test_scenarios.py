@@ -118,7 +118,7 @@ def a_refinement_during_the_wait_is_honoured(agent):
     task = calls("dispatch", worker="beacon", task="Write the page and include pricing.")
     agent.say("Do include pricing.", task, source="speech", id="spoken")
     assert agent.ran == []
-    return None
+    return [(LOCK, action) for action in ("wait", "lock", "lock", "block", "hold")]
 
 
 SCENARIOS = [
@@ -151,7 +151,7 @@ def test_live_and_replay_give_the_same_fires(scenario, way, style, tmp_path):
     configure(tmp_path)
     agent = Agent(tmp_path, way, style)
     expected = scenario(agent)
-    assert expected is None or agent.actions == expected
+    assert agent.actions == expected
     assert logged(tmp_path) == sorted(fire.id for fire in agent.fires)
 
     result = replay([str(agent.archive(tmp_path / "archive.jsonl"))], [*map(Subject, MAIN_CARDS)], workspace=tmp_path)

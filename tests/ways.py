@@ -64,7 +64,7 @@ class Agent:
         self.thread, self.config = thread, {"configurable": {"thread_id": thread}}
         self.model, self.clock = ScriptedModel(), ManualClock()
         self.ran, self.fires, self.messages, self.streamed, self.questions = [], [], [], [], []
-        self._answers, self._times, self._refinements = [], {}, []
+        self._answers, self._times, self._ends, self._refinements = [], {}, {}, []
 
         def bash(command: str):
             self.ran.append(("bash", command))
@@ -116,6 +116,7 @@ class Agent:
             self.run({"messages": [*earlier, HumanMessage(text, id=id, additional_kwargs=extra)]})
             if answers:
                 self.resume(*answers)
+        self._ends[id] = self.clock.time()
         return self.history[-1]["content"]
 
     def resume(self, *decisions):
@@ -145,10 +146,12 @@ class Agent:
         self.questions += [hold.value for hold in final.get("__interrupt__", ())]
 
     def archive(self, path):
-        """Writes the conversation as a native archive. The script's calls come at once, so at the turn's time."""
-        lines, time = [], 0
+        """Writes the conversation as a native archive. A turn's first call comes at once, and its result after any wait."""
+        lines, time, turn = [], 0, None
         for message in self.history:
-            time = self._times.get(message.get("id"), time)
+            if message["role"] != "assistant":
+                turn = message["id"] if message["role"] == "user" else turn
+                time = (self._times if message["role"] == "user" else self._ends)[turn]
             keys = ("id", "role", "content", "tool_calls", "tool_call_id", "source")
             lines.append((time, {key: message[key] for key in keys if message.get(key) is not None}))
         ordered = sorted(lines + self._refinements, key=lambda line: line[0])
