@@ -1,5 +1,6 @@
 """What a reader is, and what it yields."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -82,6 +83,7 @@ class Reader:
     offset = 0  # If it is a slice of one huge object: how many elements came before.
     origin = ""  # Set in a part of a file whose lines are counted from the part's start.
     positional = False  # Whether a name was made from a position.
+    skim = False  # Whether the caller can take a `Skimmed` batch.
     dates: DateOrder | None = None
     report: Callable[[int, str], None]
     _twins: Counter[str] | None = None
@@ -166,6 +168,24 @@ class Reader:
         if (nth := self._twins[record.id]) > 1:
             record.id += f".{nth}"
         record.key = record.key or f"{mark}.{self._twins[mark]}"
+
+
+def words(content: Any) -> str:
+    """The text in a string, a content block or a list of them."""
+    if type(content) is str:
+        return content
+    if isinstance(content, list | dict):
+        blocks = content if isinstance(content, list) else [content]
+        texts = [_block_text(block) if isinstance(block, dict) else block for block in blocks]
+        if isinstance(content, dict) and texts == [None] and "type" not in content:
+            return json.dumps(content, ensure_ascii=False)  # A tool's result, left as an object.
+        return "\n".join(text for text in texts if isinstance(text, str))
+    return "" if content is None else str(content)
+
+
+def _block_text(block: dict[str, Any]) -> Any:
+    text = block.get("text", block.get("value") if block.get("type") == "text" else None)
+    return text.get("value") if isinstance(text, dict) else text
 
 
 def checked(record: Record) -> Record:

@@ -6,8 +6,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from agentguard.archives.base import Call, Reader, Record, epoch
-from agentguard.archives.messages import words
+from agentguard.archives.base import Call, Reader, Record, epoch, words
 
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:"

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any
 
-import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, cause_of
-from agentguard.archives.times import DateOrder, epoch
+from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, cause_of, words
+from agentguard.archives.quick import Skimmed, decode_quickly
+from agentguard.archives.times import DateOrder, epoch, plausible
 from agentguard.errors import suggest
 
 _ROLES = {
@@ -35,24 +34,6 @@ def role_of(name: Any) -> str:
 
 def _plain_role(name: str) -> str:
     return name.strip().lower().removesuffix("chunk").removesuffix("message")
-
-
-def words(content: Any) -> str:
-    """The text in a string, a content block or a list of them."""
-    if type(content) is str:
-        return content
-    if isinstance(content, list | dict):
-        blocks = content if isinstance(content, list) else [content]
-        texts = [_block_text(block) if isinstance(block, dict) else block for block in blocks]
-        if isinstance(content, dict) and texts == [None] and "type" not in content:
-            raise ValueError("the content is an object without text")
-        return "\n".join(text for text in texts if isinstance(text, str))
-    return "" if content is None else str(content)
-
-
-def _block_text(block: dict[str, Any]) -> Any:
-    text = block.get("text", block.get("value") if block.get("type") == "text" else None)
-    return text.get("value") if isinstance(text, dict) else text
 
 
 def to_record(message: Mapping[str, Any], dates: DateOrder | None = None) -> Record:
@@ -127,34 +108,6 @@ def _has_role(message: dict[str, Any]) -> bool:
     return "role" in message and not message.keys().isdisjoint(("content", "text", "tool_calls"))
 
 
-class _QuickCall(Call, forbid_unknown_fields=True):
-    args: msgspec.Raw = msgspec.Raw()  # Decoded only if a card listens to calls.
-
-
-class _QuickLine(Record, gc=False):
-    """A native line that needs no repair, decoded straight to a record."""
-
-    role: Literal["user", "assistant", "tool", "system"]
-    time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None  # type: ignore[assignment]
-    tool_calls: tuple[_QuickCall, ...] = ()
-    # These two are ours, so a line must not set them.
-    key: str = msgspec.field(default="", name="(key)")
-    line: int = msgspec.field(default=0, name="(line)")
-    # A line with one of these takes the slow way.
-    timestamp: None = None
-    created_at: None = None
-    session_id: None = None
-    thread_id: None = None
-    conversation_id: None = None
-    additional_kwargs: None = None
-    function_call: None = None
-    tool_name: None = None
-    status: None = None
-
-
-_quick = msgspec.json.Decoder(_QuickLine).decode
-
-
 class OpenAI(Reader):
     name = "openai-messages"
     independent = True
@@ -164,17 +117,19 @@ class OpenAI(Reader):
         return any(map(_has_role, _sample(value)))
 
     def take_lines(self, lines: list[bytes], first: int) -> list[Record]:
+        if self.skim and (skimmed := Skimmed.of(lines)):
+            return skimmed
+        self.skim = self.skim and not self.positional  # Lines without ids can never be skimmed.
         records: list[Any] = []
         for number, line in enumerate(lines, first):
             try:
-                record: Any = _quick(line)
+                record: Any = decode_quickly(line)
             except (ValueError, RecursionError):
                 records += super().take_lines([line], number)
                 continue
             record.line = number
             if record.time is not None:
-                time = record.time.timestamp()
-                record.time = time if 0 < time < 1e11 else None  # `plausible`, without the cost of a call.
+                record.time = plausible(record.time.timestamp())
             if record.source == "machine":
                 record.machine = True
             if not (record.id and record.session):

@@ -24,6 +24,7 @@ class Reading:
 
     first_line   the number of the first of them; None counts from 1 and marks made-up ids with `start`
     whole_lines  leave a last line that has no newline yet, as in a file that is being written
+    skim         batches may be `Skimmed`
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class Reading:
         first_line: int | None = 1,
         *,
         whole_lines: bool = False,
+        skim: bool = False,
     ) -> None:
         self.source = source
         self.offset = start
@@ -43,6 +45,7 @@ class Reading:
         self._end = end
         self._origin = f"{start}+" if first_line is None else ""
         self._whole_lines = whole_lines
+        self._skim = skim
 
     def __iter__(self) -> Iterator[list[Record]]:
         source = self.source
@@ -61,7 +64,7 @@ class Reading:
             raise InputError(f"{source.label}: {error.strerror or error}") from None
 
     def _with_reader(self, reader: Reader) -> Iterator[list[Record]]:
-        reader.report, reader.origin = self._report, self._origin
+        reader.report, reader.origin, reader.skim = self._report, self._origin, self._skim
         try:
             yield from self._lines(reader) if self.source.layout == "lines" else self._document(reader)
         except Broken as error:

@@ -1,7 +1,7 @@
 """The index's table of messages, laid out so that replay reads only the operator's."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from agentguard.archives.base import Record, author_of, identities
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError
-from agentguard.events import Author
+from agentguard.events import Author, Message
 
 if TYPE_CHECKING:
     from agentguard.machinery import Machinery
@@ -37,7 +37,7 @@ _SCHEMA = (
         seq INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, agent TEXT, author TEXT, role TEXT,
         session TEXT, id TEXT, time REAL, calls INTEGER, subagent INTEGER, rest BLOB, content TEXT, stripped TEXT)""",
     # A second copy of the operator's words, side by side on disk.
-    f"CREATE INDEX IF NOT EXISTS operator ON messages (seq, {COLUMNS}, author, stripped) WHERE author = 'operator'",
+    "CREATE INDEX IF NOT EXISTS operator ON messages (seq, author, stripped, content) WHERE author = 'operator'",
     "CREATE TABLE IF NOT EXISTS sessions (session TEXT PRIMARY KEY, first_reply INTEGER, replied REAL) WITHOUT ROWID",
     "CREATE INDEX IF NOT EXISTS first_replies ON sessions (first_reply)",
     """CREATE TABLE IF NOT EXISTS totals (
@@ -130,26 +130,39 @@ def summary(source: Source) -> Summary:
 
 
 def read(source: Source, start: int, end: int | None) -> Iterator[list[Record]]:
-    query = f"SELECT {COLUMNS} FROM messages WHERE seq >= :start AND seq < :end ORDER BY seq"
-    for rows in _rows(source, query, start, end):
-        yield list(map(record, rows))
-
-
-def read_operator(source: Source, start: int, end: int | None) -> Iterator[list[tuple[Record, Author, str]]]:
-    """The operator's messages and each session's first reply, with their authors and their text without headers."""
-    query = f"""
-        SELECT {COLUMNS}, author, stripped, seq FROM messages INDEXED BY operator
-        WHERE author = 'operator' AND seq >= :start AND seq < :end
-        UNION ALL SELECT {COLUMNS}, author, stripped, seq FROM messages
-        WHERE seq IN (SELECT first_reply FROM sessions WHERE first_reply >= :start AND first_reply < :end)
-        ORDER BY seq"""
-    for rows in _rows(source, query, start, end):
-        yield [(record(row), row[6], row[7] or row[1]) for row in rows]
-
-
-def _rows(source: Source, query: str, start: int, end: int | None) -> Iterator[list[Any]]:
     with opened(source) as connection:
         _check_version(connection, source.label)
-        cursor = connection.execute(query, {"start": start, "end": end or 2**62})
-        while rows := cursor.fetchmany(500):
-            yield rows
+        query = f"SELECT {COLUMNS} FROM messages WHERE seq >= ? AND seq < ? ORDER BY seq"
+        for rows in _batches(connection.execute(query, (start, end or 2**62))):
+            yield list(map(record, rows))
+
+
+def read_operator(
+    source: Source, start: int, end: int | None, wanted: Callable[[Message], bool] | None
+) -> Iterator[list[tuple[Record, Author, str]]]:
+    """The operator's messages that are wanted, and each session's first reply, with their authors and bare text."""
+    span = start, end or 2**62
+    with opened(source) as connection:
+        words = connection.execute(
+            "SELECT seq, coalesce(stripped, content), iif(stripped IS NULL, NULL, content) FROM messages"
+            " INDEXED BY operator WHERE author = 'operator' AND seq >= ? AND seq < ?",
+            span,
+        )
+        chosen = [
+            seq
+            for rows in _batches(words)
+            for seq, text, raw in rows
+            if wanted is None or wanted(Message(author="operator", text=text, raw=raw))
+        ]
+        query = f"""
+            SELECT {COLUMNS}, author, stripped FROM messages WHERE seq IN (
+                SELECT first_reply FROM sessions WHERE first_reply >= ? AND first_reply < ?
+                UNION ALL SELECT value FROM json_each(?)
+            ) ORDER BY seq"""
+        for rows in _batches(connection.execute(query, (*span, str(chosen)))):
+            yield [(record(row), row[6], row[7] or row[1]) for row in rows]
+
+
+def _batches(cursor: sqlite3.Cursor) -> Iterator[list[Any]]:
+    while rows := cursor.fetchmany(500):
+        yield rows

@@ -2,60 +2,55 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
-_SHARE = 1_200_000  # A set of this many keys takes about 100 MB.
+_SHARES = 64
+
+
+class Keys:
+    """One task's message identities. They are compared a share at a time, which keeps each set small and quick."""
+
+    def __init__(self) -> None:
+        self.shares = [array("Q") for _ in range(_SHARES)]
+
+    def add(self, keys: list[int]) -> None:
+        shares = self.shares
+        for key in keys:
+            shares[key % _SHARES].append(key)
 
 
 class Repeats(NamedTuple):
     """The messages to leave out of a task: those that an earlier one had, and those that it has twice."""
 
-    earlier: set[int]
-    twice: set[int]
+    earlier: "array[int]"
+    twice: "array[int]"
 
-    def admit(self, key: int) -> bool:
-        if key in self.earlier:
-            return False
-        if key in self.twice:
-            self.earlier.add(key)
-        return True
+    def sieve(self) -> Callable[[int], bool]:
+        """A function that lets each message through once."""
+        seen, twice = set(self.earlier), set(self.twice)
 
-
-def find_repeats(keys: list["array[int]"]) -> Iterator[Repeats | None]:
-    """For each task, what it must leave out so that every message counts once."""
-    repeated: set[int] = set()
-    for share in _shares(keys):
-        seen: set[int] = set()
-        for each in share:
-            size = len(seen)
-            seen.update(each)
-            if len(seen) - size < len(each):
-                seen.clear()
-                repeated.update(_seen_before(share, seen))
-                break
-    given: set[int] = set()
-    for each in keys:
-        mine = Counter(filter(repeated.__contains__, each)) if repeated else Counter()
-        repeats = Repeats(given.intersection(mine), {key for key, count in mine.items() if count > 1})
-        given.update(mine)
-        yield repeats if any(repeats) else None
-
-
-def _seen_before(share: list["array[int]"], seen: set[int]) -> Iterator[int]:
-    for each in share:
-        for key in each:
+        def admit(key: int) -> bool:
             if key in seen:
-                yield key
-            seen.add(key)
+                return False
+            if key in twice:
+                seen.add(key)
+            return True
+
+        return admit
 
 
-def _shares(keys: list["array[int]"]) -> list[list["array[int]"]]:
-    count = sum(map(len, keys)) // _SHARE + 1
-    if count == 1:
-        return [keys]
-    shares = [array("Q") for _ in range(count)]
-    for each in keys:
-        for key in each:
-            shares[key % count].append(key)
-    return [[share] for share in shares]
+def find_repeats(tasks: list[Keys]) -> dict[int, Repeats]:
+    """By their positions, the tasks that must leave something out."""
+    found = [Repeats(array("Q"), array("Q")) for _ in tasks]
+    for share in zip(*(each.shares for each in tasks), strict=True):
+        if len(set(chain(*share))) == sum(map(len, share)):
+            continue
+        seen: set[int] = set()
+        for (earlier, twice), keys in zip(found, share, strict=True):
+            counts = Counter(keys)
+            earlier.extend(seen.intersection(counts))
+            twice.extend(key for key, count in counts.items() if count > 1)
+            seen.update(counts)
+    return {index: each for index, each in enumerate(found) if any(each)}

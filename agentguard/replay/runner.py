@@ -162,9 +162,9 @@ class _Run:
         """Most archives repeat nothing, so all is read first, and only the tasks with repeats are done again."""
         self._number_lines(tasks)
         scans = list(self._scans("Reading", [(task, None) for task in tasks]))
-        again = [(index, repeats) for index, repeats in enumerate(find_repeats([s.keys for s in scans])) if repeats]
-        redone = self._scans("Leaving out repeats", [(tasks[index], repeats) for index, repeats in again])
-        for (index, _), scanned in zip(again, redone, strict=True):
+        again = find_repeats([each.keys for each in scans])
+        redone = self._scans("Leaving out repeats", [(tasks[index], repeats) for index, repeats in again.items()])
+        for index, scanned in zip(again, redone, strict=True):
             scans[index] = scanned
         for each in scans:
             self.tally.add(each.tally)

@@ -2,7 +2,6 @@
 
 import math
 import pickle
-from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,11 +11,12 @@ import msgspec
 
 from agentguard.archives import Damage, Reading, Record, Source, store
 from agentguard.archives.base import author_of, identities
+from agentguard.archives.quick import Skimmed
 from agentguard.archives.reading import DAMAGE_KEPT
 from agentguard.events import AUTHORS, Author
 from agentguard.replay.job import Job, set_up
 from agentguard.replay.playing import Played, Player, to_calls, to_message
-from agentguard.replay.repeats import Repeats
+from agentguard.replay.repeats import Keys, Repeats
 from agentguard.replay.workers import Parcel
 
 NO_DAY = -1
@@ -60,7 +60,7 @@ class Tally:
 @dataclass
 class Scanned:
     tally: Tally
-    keys: "array[int]"
+    keys: Keys
     played: Played
     kept: Parcel  # Pickled lists of session, time and record.
     skipped: int = 0
@@ -77,12 +77,12 @@ def scan(job: Job, pieces: list[Piece], repeats: Repeats | None) -> Scanned:
     skipped, damaged, lines = 0, [], 0
     for piece in pieces:
         if piece.operator_only:
-            for batch in store.read_operator(piece.source, piece.start, piece.end):
-                for record, author, text in batch:
+            for rows in store.read_operator(piece.source, piece.start, piece.end, scanner.sieve):
+                for record, author, text in rows:
                     scanner.route(record, author, text)
                 scanner.flush()
             continue
-        reading = Reading(piece.source, piece.start, piece.end, piece.first_line)
+        reading = Reading(piece.source, piece.start, piece.end, piece.first_line, skim=job.covers(None) and not repeats)
         for batch in _merged(reading):
             scanner.take(batch)
         skipped += reading.skipped
@@ -96,6 +96,10 @@ def _merged(batches: Iterable[list[Record]]) -> Iterator[list[Record]]:
     """Counting costs little for each message but something for each batch."""
     held: list[Record] = []
     for batch in batches:
+        if isinstance(batch, Skimmed):
+            yield from (held, batch) if held else (batch,)
+            held = []
+            continue
         held += batch
         if len(held) >= 32:
             yield held
@@ -108,29 +112,30 @@ class _Scanner:
         setup = set_up(job)
         forgetful, remembering = setup.select(remembering=False), setup.select(remembering=True)
         self.tally = Tally()
-        self.keys = array("Q")
+        self.keys = Keys()
         self.player = Player(job, setup, forgetful)
         self.kept = Parcel(job.scratch)
         self._job = job
         self._machinery = setup.machinery
-        self._repeats = repeats and Repeats(set(repeats.earlier), repeats.twice)
+        self._admit = repeats.sieve() if repeats else None
         self._now = setup.listens(forgetful)
         self._later = frozenset(AUTHORS) if job.collect else setup.listens(remembering)
         if {"call", "machine"} <= self._later:
             self._later |= {"tool"}  # A result shows that its call's wait is over.
         self._sieve_now, self._sieve_later = setup.sieve(forgetful), setup.sieve(remembering)
+        self.sieve = setup.sieve(setup.lanes)
         self._replied: dict[str, float] = {}
         self._rows: list[tuple[str, float | None, bytes]] = []
 
     def take(self, batch: list[Record]) -> None:
         job, tally = self._job, self.tally
         keys = identities(batch)
-        if self._repeats:
+        if self._admit:
             count = len(batch)
-            batch = [record for record, key in zip(batch, keys, strict=True) if self._repeats.admit(key)]
+            batch = [record for record, key in zip(batch, keys, strict=True) if self._admit(key)]
             tally.duplicates += count - len(batch)
         else:
-            self.keys.fromlist(keys)
+            self.keys.add(keys)
         if job.covers(None):
             self._count(batch, self._route_all(batch))
             return
@@ -148,8 +153,9 @@ class _Scanner:
             wanted |= {"assistant"}
         unwanted = {"assistant", "tool"} - wanted
         authors: list[Any] = [record.role for record in batch]
+        fetch = batch.open if isinstance(batch, Skimmed) else batch.__getitem__
         for index in [index for index, role in enumerate(authors) if role not in unwanted]:
-            record = batch[index]
+            record = fetch(index)
             author, text = author_of(record, machinery)
             authors[index] = author
             if author in wanted and record.role != "system":
@@ -169,9 +175,8 @@ class _Scanner:
             for call in to_calls(record):
                 for engine in player.engines:
                     player.weigh(engine, call, {}, [])
-        if (author in self._later or (record.tool_calls and "call" in self._later)) and self._matters(
-            record, author, text
-        ):
+        later = self._later
+        if (author in later or (record.tool_calls and "call" in later)) and self._matters(record, author, text):
             self._rows.append((record.session, record.time, _encode(record)))
 
     def flush(self) -> None:
@@ -194,15 +199,16 @@ class _Scanner:
 
     def _count(self, batch: list[Record], authors: list[Author]) -> None:
         tally = self.tally
-        times = [record.time for record in batch if record.time is not None]
-        first, last = (min(times), max(times)) if times else (0, 0)
-        if len(times) == len(batch) and first // 86_400 == last // 86_400:
-            for author, count in Counter(authors).items():
-                tally.days[int(first // 86_400), author] += count
+        if isinstance(batch, Skimmed) and batch.first // 86_400 == batch.last // 86_400:
+            tally.stretch((batch.first, batch.last))
+            for author in AUTHORS:
+                tally.days[int(batch.first // 86_400), author] += authors.count(author)
         else:
-            days = [NO_DAY if record.time is None else int(record.time // 86_400) for record in batch]
-            tally.days.update(zip(days, authors, strict=True))
-        tally.stretch((first, last) if times else ())
+            times = batch.times() if isinstance(batch, Skimmed) else [record.time for record in batch]
+            tally.stretch([time for time in times if time is not None])
+            tally.days.update(
+                zip([NO_DAY if time is None else int(time // 86_400) for time in times], authors, strict=True)
+            )
         tally.sessions.update([record.session for record in batch])
         tally.calls += sum([len(record.tool_calls) for record in batch if record.tool_calls])
         if self._job.look_for:

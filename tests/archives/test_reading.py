@@ -272,3 +272,14 @@ def test_no_archive_crashes_a_reader(tmp_path_factory, seed, changes, form, nois
             assert all(isinstance(event.id, str) and isinstance(event.session, str) for event in events)
     except InputError as error:
         assert str(path) in str(error)
+
+
+@pytest.mark.parametrize("role", ["user", "tool"])
+@pytest.mark.parametrize(
+    "content", [b'"ok"', b'"\xff"', b'"\\ud83d"', b'"\\x"', b"null", b'[{"text": "ok"}]', b'{"a": 1}']
+)
+def test_skimming_counts_a_line_as_a_full_reading_does(tmp_path, role, content):
+    line = b'{"session": "s", "id": "%d", "time": "2026-01-0%dT00:00:00Z", "role": "%s", "content": %s}\n'
+    path = write(tmp_path / "a", line % (1, 1, b"user", b'"hi"') + line % (2, 2, role.encode(), content))
+    skimmed, full = replay([path]), replay([path], since=1)
+    assert (skimmed.by_day, skimmed.damaged, skimmed.last) == (full.by_day, full.damaged, full.last)

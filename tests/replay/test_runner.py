@@ -1,7 +1,6 @@
 import json
 import random
 import sqlite3
-from array import array
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from agentguard import InputError
 from agentguard.archives import read, store
 from agentguard.events import to_iso
 from agentguard.machinery import Machinery
-from agentguard.replay import Subject, job, repeats, replay, runner
+from agentguard.replay import Subject, job, replay, runner
 from agentguard.workspace import Workspace
 
 START = 1_790_000_000
@@ -172,12 +171,6 @@ def test_a_look_up_is_reported_as_not_evaluated_and_nothing_is_written(tmp_path)
     (outcome,) = replay([path], ["own"], workspace=tmp_path, since=START + 1).outcomes
     assert (outcome.fires, list(outcome.unevaluated.values())) == ([], [2])
     assert not (tmp_path / "state").exists()
-
-
-def test_repeats_are_found_when_the_keys_must_be_split(monkeypatch):
-    monkeypatch.setattr(repeats, "_SHARE", 2)
-    keys = [array("Q", each) for each in ([1, 2, 3], [4, 5], [3, 6, 6], [6])]
-    assert list(repeats.find_repeats(keys)) == [None, None, ({3}, {6}), ({6}, set())]
 
 
 @pytest.mark.parametrize(

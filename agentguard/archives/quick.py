@@ -1,0 +1,91 @@
+"""Native lines that need no repair, decoded straight to records. Any other line takes the slow way."""
+
+from datetime import datetime
+from itertools import filterfalse
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+
+from agentguard.archives.base import Call, Record, words
+from agentguard.archives.jsonstream import decode_line
+
+_Moment = Annotated[datetime, msgspec.Meta(tz=True)]
+_Given = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class _Call(Call, forbid_unknown_fields=True):
+    args: msgspec.Raw = msgspec.Raw()  # Decoded only if a card listens to calls.
+
+
+class _Common(Record, gc=False):
+    role: Literal["user", "assistant", "tool", "system"]
+    tool_calls: tuple[_Call, ...] = ()
+    # These two are ours, so a line must not set them.
+    key: str = msgspec.field(default="", name="(key)")
+    line: int = msgspec.field(default=0, name="(line)")
+    # A line with a value for one of these is refused here.
+    additional_kwargs: None = None
+    function_call: None = None
+    tool_name: None = None
+    status: None = None
+
+
+class _Line(_Common):
+    time: _Moment | None = None  # type: ignore[assignment]
+    timestamp: None = None
+    created_at: None = None
+    session_id: None = None
+    thread_id: None = None
+    conversation_id: None = None
+
+
+class _Outline(_Common):
+    content: msgspec.Raw  # type: ignore[assignment]
+    id: _Given
+    session: _Given
+    time: _Moment  # type: ignore[assignment]
+
+
+decode_quickly = msgspec.json.Decoder(_Line).decode
+_decode_outline = msgspec.json.Decoder(_Outline).decode
+_decode_text = msgspec.json.Decoder(str).decode
+
+
+class Skimmed(list[Any]):
+    """Records whose content and time are not converted until `open`. Replay only counts most messages."""
+
+    first: float
+    last: float
+
+    @classmethod
+    def of(cls, lines: list[bytes]) -> Self | None:
+        try:
+            batch = cls(map(_decode_outline, lines))
+            for line in filterfalse(bytes.isascii, lines):
+                line.decode()  # Passing over text does not check it.
+            times = [record.time for record in batch]
+            batch.first, batch.last = min(times).timestamp(), max(times).timestamp()
+        except (ValueError, RecursionError, OverflowError):
+            return None
+        return batch if batch.first > 0 and batch.last < 1e11 else None
+
+    def open(self, index: int) -> Record:
+        record: Any = self[index]
+        try:
+            record.content = _decode_text(record.content)
+        except ValueError:
+            record.content = _other_content(bytes(record.content))
+        record.time = record.time.timestamp()
+        if record.source == "machine":
+            record.machine = True
+        return record  # type: ignore[no-any-return]
+
+    def times(self) -> list[float]:
+        return [each.time if type(each.time) is float else each.time.timestamp() for each in self]
+
+
+def _other_content(data: bytes) -> str:
+    try:
+        return words(decode_line(data))
+    except (ValueError, RecursionError):
+        return data.decode()
