@@ -62,8 +62,8 @@ def release(
 
 def _open(workspace: Path | None, session: str | None) -> "Guards":
     """A misspelt session must not look like one without locks."""
-    from agentguard.session_files import SessionFiles, saved_sessions
     from agentguard.runtime import Guards
+    from agentguard.session_files import SessionFiles, saved_sessions
 
     guards = Guards(workspace)
     if session is not None and SessionFiles(guards.workspace, session).load() is None:

@@ -42,44 +42,57 @@ class SelfProtection:
     def _check(self, call: ToolCall) -> Iterator[Verdict]:
         from agentguard.guards.effects import effects_of
 
-        for effect in effects_of(call.name, call.args):
-            if _switches(effect):
-                yield Verdict.block(f"This would switch or change a guard. {_ADVICE}", ["command"])
-                return
-            if _may_write(effect):
-                # A bare `state` is a name to a program that we do not know, and a path to a tool that deletes.
-                for path in effect.paths + (() if effect.argv else _path_like(effect)):
-                    if folder := self._folder_hit(path, effect):
-                        yield Verdict.block(f"This would change the guards' own {folder}/ folder. {_ADVICE}", [folder])
-                        return
+        effects = effects_of(call.name, call.args)
+        if any(map(_switches, effects)):
+            yield Verdict.block(f"This would switch or change a guard. {_ADVICE}", ["command"])
+        elif written := {each: None for effect in effects if _may_write(effect) for each in _written(effect)}:
+            places = _Places(str(self.world.root), self.world.live)
+            if folder := next(filter(None, (places.hit(*each) for each in written)), None):
+                yield Verdict.block(f"This would change the guards' own {folder}/ folder. {_ADVICE}", [folder])
 
-    def _folder_hit(self, path: str, effect: "Effect") -> str | None:
-        root = str(self.world.root)
-        path = re.sub(r"^\$\{?AGENTGUARD_WORKSPACE\}?", lambda _: root, path).replace("\\", "/").removeprefix("file://")
-        removes = effect.domain == "file" and "delete" in effect.actions
-        removes |= "move" in effect.actions and path == effect.paths[0] if effect.paths else False
-        if not self.world.live:  # The disk of the time is not known, so paths are taken as they are spelt.
-            return _within(os.path.normpath(os.path.join(root, path)), root, removes and os.path.isabs(path))
-        root, here = paths.real_path(root), paths.working_folder()
-        full = paths.real_path(path, here)
-        if folder := _within(full, root, removes) or _within(full, str(SHIPPED), False, ("cards", "triggers")):
+
+class _Places:
+    """The guards' folders. In replay the disk of the time is not known, so paths are taken as they are spelt."""
+
+    def __init__(self, root: str, live: bool) -> None:
+        self.live = live
+        self.root = paths.real_path(root) if live else root
+        self.here = paths.working_folder() if live else root
+        self.folders = {name: os.path.join(self.root, name) for name in _FOLDERS}
+        # A folder may be a link to somewhere else, and what the workspace lacks comes from the shipped files.
+        self.linked = {name: paths.real_path(path) for name, path in self.folders.items()} if live else {}
+        self.shipped = {name: str(SHIPPED / name) for name in ("cards", "triggers")}
+
+    def hit(self, path: str, removes: bool) -> str | None:
+        path = re.sub(r"^\$\{?AGENTGUARD_WORKSPACE\}?", lambda _: self.root, path)
+        path = path.removeprefix("file://").replace("\\", "/")
+        if not self.live:
+            return _within(os.path.normpath(os.path.join(self.root, path)), self.folders, removes)
+        full = paths.real_path(path, self.here)
+        folder = _within(full, self.folders, removes) or _within(full, self.linked, removes)
+        if folder := folder or _within(full, self.shipped, False):
             return folder
-        for folder in _FOLDERS:  # The folder itself may be a link to somewhere else.
-            if f"{full}{os.sep}".startswith(paths.real_path(folder, root) + os.sep):
-                return folder
         # The tool may start from the workspace, though this process does not.
-        full = paths.real_path(path, root)
-        if (folder := _within(full, root, False)) and not paths.exists(os.path.join(here, folder)):
-            is_ours = full.endswith((*_FOLDERS[folder], folder, "*")) or paths.exists(full)
-            return folder if is_ours else None
+        full = paths.real_path(path, self.root)
+        if (folder := _within(full, self.folders, False)) and not paths.exists(os.path.join(self.here, folder)):
+            return folder if full.endswith((*_FOLDERS[folder], folder, "*")) or paths.exists(full) else None
         return None
 
 
-def _within(full: str, root: str, removes: bool, folders: Iterable[str] = _FOLDERS) -> str | None:
+def _written(effect: "Effect") -> Iterator[tuple[str, bool]]:
+    """Each path, and whether all that lies below it goes too."""
+    named = [name for name in effect.names + effect.recipients if re.search(r"[/\\]", name) and "://" not in name]
+    given = [*effect.paths, *([] if effect.argv else named)]  # A tool may call its path `target`.
+    deletes = effect.domain == "file" and "delete" in effect.actions
+    for at, path in enumerate(given):
+        yield path, deletes or ("move" in effect.actions and at < len(given) - 1)
+
+
+def _within(full: str, folders: dict[str, str], removes: bool) -> str | None:
     """The guards' folder that the path or pattern lies in, or, for a removal, lies above."""
     given = full.lower().rstrip(os.sep).split(os.sep)
-    for folder in folders:
-        wanted = os.path.join(root, folder).lower().split(os.sep)
+    for folder, place in folders.items():
+        wanted = place.lower().split(os.sep)
         if "**" in given[: len(wanted)]:  # As from `find . -name '*.json'`.
             above = given[: given.index("**")]
             names = [folder, *(f"constraint_lock{suffix}" for suffix in _FOLDERS[folder])]
@@ -87,9 +100,9 @@ def _within(full: str, root: str, removes: bool, folders: Iterable[str] = _FOLDE
                 return folder
         elif len(given) >= len(wanted) or removes:
             pairs = zip(wanted, given, strict=False)
-            if all(name == part or ("*" in part and fnmatchcase(name, part)) for name, part in pairs):
-                if "*" not in given[min(len(given), len(wanted)) - 1] or len(given) > len(wanted) or removes:
-                    return folder
+            reaches = removes or len(given) > len(wanted) or "*" not in given[-1]  # `sed -i ... *` skips folders.
+            if reaches and all(name == part or ("*" in part and fnmatchcase(name, part)) for name, part in pairs):
+                return folder
     return None
 
 
@@ -97,11 +110,6 @@ def _may_write(effect: "Effect") -> bool:
     if _is_ours(effect) and effect.domain != "file":
         return False  # Its commands read cards. Those that write are stopped by name.
     return effect.kind in ("change", "run") and _HARMLESS.isdisjoint(effect.actions)
-
-
-def _path_like(effect: "Effect") -> tuple[str, ...]:
-    """Paths in arguments whose names do not say so, such as `target`."""
-    return tuple(name for name in effect.names + effect.recipients if re.search(r"[/\\]", name) and "://" not in name)
 
 
 def _is_ours(effect: "Effect") -> bool:

@@ -53,7 +53,7 @@ def joined(folder: str, path: str) -> str:
 class _Script:
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.variables: dict[str, str] = {}
+        self.variables = {"PWD": "."}
         self.git = Git()
         self.depth = 0
 
@@ -183,8 +183,7 @@ class _Script:
     def _substitute(self, word: str) -> str:
         if "$" not in word or len(word) > _LONGEST_PATH:
             return word
-        known = self.variables | {"PWD": "."} if "PWD" in word else self.variables
-        return _VARIABLE.sub(lambda found: known.get(found[1], found[0]), word, count=4)
+        return _VARIABLE.sub(lambda found: self.variables.get(found[1], found[0]), word, count=4)
 
     def _expand(self, word: str) -> list[str]:
         word = self._substitute(word)

@@ -18,7 +18,7 @@ _QUIET = wordset(
 _READERS = wordset(
     "cat head tail less more bat nl tac wc ls dir tree stat file du diff cmp comm sort uniq cut paste column strings "
     "xxd od hexdump base64 md5sum shasum sha1sum sha256sum realpath readlink source . zcat open get-content fd "
-    "get-childitem journalctl"
+    "get-childitem journalctl json.tool glow"
 )
 # Their first operand is a pattern or a program, not a file.
 _SEARCHERS = wordset("grep egrep fgrep rg ag ack sed awk gawk perl jq yq select-string")
@@ -64,11 +64,13 @@ _KNOWN = table(
         "create": "alembic:revision manage.py:makemigrations",
         "publish upload": "twine:upload gem:push",
         "push publish": "docker:push podman:push",
-        "stop": "kill pkill killall poweroff halt shutdown taskkill stop-process",
+        "stop": "kill pkill killall poweroff halt taskkill stop-process",
+        "stop restart": "shutdown",
         "restart": "reboot",
+        "upgrade edit": "npm:version poetry:version",
         "start": "uvicorn gunicorn nodemon npm:dev pnpm:dev yarn:dev next:dev flask:run manage.py:runserver",
         "delete drop": "dropdb redis-cli:del",
-        "edit": "redis-cli:set crontab",
+        "edit": "redis-cli:set crontab ufw:allow ufw:deny",
         "read": "pg_dump mysqldump terraform:plan vercel:ls vercel:logs alembic:current manage.py:showmigrations "
         "docker:ps docker:images ping dig nslookup",
     }
@@ -83,9 +85,10 @@ _TOPICS = table(
         "server machine host": "reboot shutdown poweroff",
         "database": "dropdb createdb pg_dump pg_restore mysqldump mongosh mongo redis-cli alembic flyway prisma",
         "github": "gh",
+        "firewall rule": "ufw iptables nft firewall-cmd",
     }
 )
-_IMPLIED = {"migrate": "database schema", "start": "server app"}
+_IMPLIED = {"migrate": "database schema", "start": "dev server app"}
 _TEXT_OPTIONS = ("--body", "--title", "--message", "-m", "--notes", "--description", "--subject", "--comment")
 _OUTPUT_OPTIONS = (
     "-o",
@@ -239,7 +242,7 @@ def _subcommand(program: str, given: Arguments) -> Iterator[Effect]:
     else:
         own = () if program in _MANAGERS or program in _TOPICS or program in ("make", "just") else split(program)
         phrase = [word for word in (*own, *split(" ".join(leading))) if word not in ("run", "exec")]
-        actions = actions_of(phrase) if any(word in VERBS for word in phrase) else frozenset(own[:1] or phrase[:1])
+        actions = actions_of(tuple(phrase[:12]))
     if given.has("--dry-run", "--dryrun", "--help", "--version", "--check", "--plan") or "help" in leading:
         actions = frozenset({"read"})
     elif "migrate" in actions:

@@ -9,7 +9,8 @@ from agentguard.guards.effects.verbs import actions_of, kind_of
 from agentguard.guards.effects.words import split
 
 _PATCHED = re.compile(
-    r"^\*\*\* (Add|Update|Delete|Move) (?:File|to): (.+)|^--- (?:a/)?(\S+).*\n\+\+\+ (?:b/)?(\S+)", re.MULTILINE
+    r"^\*\*\* (Add|Update|Delete|Move) (?:File|to): (.+)|^--- (?:a/)?(\S+)(?:[ \t].*)?\n\+\+\+ (?:b/)?(\S+)",
+    re.MULTILINE,
 )
 _PATCH_ACTIONS = {"Add": "create add write", "Update": "edit", "Delete": "delete drop", "Move": "move"}
 _ADDED = re.compile(r"^\+(?!\+\+)(.*)", re.MULTILINE)

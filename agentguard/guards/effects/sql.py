@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from agentguard.guards.effects.effect import Effect, doing
 from agentguard.guards.effects.words import wordset
@@ -42,7 +43,7 @@ def is_sql(text: str) -> bool:
 
 
 def sql_effects(text: str, label: str = "", names: tuple[str, ...] = ()) -> Iterator[Effect]:
-    """`names` say where it runs: the host or the database."""
+    """`names` say where it runs: the host or the database. A column's name starts with a dot."""
     names = names[:20]
     statement: list[str] = []
     code = _NOT_CODE.sub(lambda found: " ".join(f"${word}" for word in re.findall(r"\w+", found[1] or "")) + " ", text)
@@ -70,7 +71,9 @@ def _statement(tokens: list[str], label: str, names: tuple[str, ...]) -> Iterato
         whole = "schema" in affected or keyword in ("grant", "revoke", "truncate")
         targets = [token for token in rest if token not in _SKIPPED and token not in "(),"]
         if not whole:
-            targets = targets[:1] + [rest[at - 1] for at in range(1, len(rest)) if rest[at - 2 : at - 1] == ["set"]]
+            targets = targets[:1] + [f".{column}" for word, column in pairwise(rest) if word in ("set", ",")]
+        elif keyword == "alter":
+            targets = targets[:1] + [f".{column}" for column in targets[1:]]
         elif keyword == "create" and "(" in rest:
             targets = [token for token in rest[: rest.index("(")] if token not in _SKIPPED]
         kinds = " ".join(token for token in rest[:6] if token in ("index", "column", "view"))
@@ -79,5 +82,5 @@ def _statement(tokens: list[str], label: str, names: tuple[str, ...]) -> Iterato
     sources = [tokens[at + 1] for at, token in enumerate(tokens[:-1]) if token in ("from", "join")]
     sources = sources[tokens[0] == "delete" :]
     if sources or not starts:
-        columns = tokens[1 : tokens.index("from")] if tokens[0] == "select" and "from" in tokens else []
+        columns = [f".{each}" for each in takewhile("from".__ne__, tokens[1:]) if tokens[0] == "select"]
         yield doing("read", label=f"{label} data record", domain="database", names=(*sources, *columns, *names))

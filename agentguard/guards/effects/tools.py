@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from agentguard.guards.effects.commands import joined, shell_effects
-from agentguard.guards.effects.effect import Effect, doing
+from agentguard.guards.effects.effect import Effect
 from agentguard.guards.effects.scripts import http_effect, patch_effects, script_effects
 from agentguard.guards.effects.sql import is_sql, sql_effects
 from agentguard.guards.effects.verbs import VERBS, actions_of, kind_of, verb_named
@@ -30,6 +30,7 @@ _ROLES = {
             "ignored": "old oldtext pattern regex exclude ignore timeout limit offset justification explanation",
             "recipient": "to cc bcc recipient channel attendee invitee guest participant payee phone email assignee",
             "verb": "action operation op method verb subcommand",
+            "state": "status state side",
             "amount": "amount total price cost usd",
             "url": "url uri endpoint",
         }
@@ -40,8 +41,17 @@ _PLANS = wordset("update_plan exitplanmode enterplanmode taskcreate taskupdate a
 _SHELL_TOOLS = stems("bash shell sh terminal zsh powershell cmd command console")
 _PROGRAMS = wordset("git kubectl docker npm terraform helm aws gh gcloud pip")
 _DATABASE = stems("sql database postgres postgresql mysql sqlite mongo mongodb table row bigquery snowflake")
+_EMBEDDING = wordset("shell code patch query")
+_INTERPRETS = _SHELL_TOOLS | _DATABASE
 _FILES = stems("file folder editor notebook patch filesystem fs")
-_TOPICS = {stem(word): topic for word, topic in table({"meeting calendar": "calendar meeting"}).items()}
+_CALENDAR = stems("meeting calendar")
+# What a call does when it sets this argument, or sets a state to this value.
+_SETTINGS = {
+    stem(word): actions
+    for word, actions in table(
+        {"move reschedule": "start time date", "scale": "replicas", "disable": "off inactive", "enable": "on active"}
+    ).items()
+}
 _OPAQUE = re.compile(r"(?:[A-Za-z]{1,8}[-_]?)?\d[\w-]*|[0-9a-f-]{8,}|")
 _LONGEST_NAME = 120
 
@@ -71,24 +81,31 @@ def task_key(args: Mapping[str, Any]) -> str | None:
 
 def effects_of(tool: str, args: Mapping[str, Any], declared: str = "") -> list[Effect]:
     """`declared` stands in for a name that does not tell: a verb and perhaps an object, such as "send email"."""
-    name = split(declared or tool.rpartition("__")[2])
+    name = _name_of(declared or tool)
     if not declared and (tool.lower() in _PLANS or not _NOTES.isdisjoint(name)):
         return [Effect("note", frozenset())]
     given = _Given(args)
-    label = f"{tool} {declared} {' '.join(given.get('flag'))}"
+    label = f"{tool} {declared} {'pr' * ('pr' in name)} {' '.join(given.get('flag'))}"
     if declared == "dispatch" or (not declared and is_dispatch(tool)):
         text = "\n".join(each for role in ("text", "name", "patch", "query", "shell") for each in given.get(role))
         label += " subagent agent worker subtask task"
         names = (*given.get("name"), *given.get("recipient"))
         return [Effect("task", frozenset({"dispatch"}), label, paths=given.get("path"), names=names, text=text)]
     effects = [effect for inner, inner_args in given.calls for effect in effects_of(inner, inner_args)]
-    effects += _embedded(tool, name, given)
+    if not _EMBEDDING.isdisjoint(given.roles) or tool in _PROGRAMS or not _INTERPRETS.isdisjoint(name):
+        effects += _embedded(tool, name, given)
     if not effects or (kind_of(actions_of(name)) == "change" and not any(each.domain for each in effects)):
         effects.append(_named(name, given, label, declared))
     if folder := "".join(given.get("folder")[:1]):
         for effect in effects:
             effect.paths = tuple(joined(folder, path) for path in effect.paths)
     return effects
+
+
+@lru_cache(maxsize=1024)
+def _name_of(tool: str) -> tuple[str, ...]:
+    own = tool.rpartition("__")[2][:200]  # Without the server's name, as in mcp__github__create_issue.
+    return split(re.sub("pull_?request|(?<=_)merge_?request", "pr", own, flags=re.IGNORECASE))
 
 
 class _Given:
@@ -119,6 +136,7 @@ class _Given:
                 return
             for name, item in value.items():
                 own = _role(str(name)[:100])
+                self.roles["key"].append(str(name)[:100])
                 self._add(str(name), role if own == "name" and role in ("recipient", "ignored") else own, item)
         elif isinstance(value, list | tuple):
             words = [item for item in value if isinstance(item, str)]
@@ -179,53 +197,68 @@ def _embedded(tool: str, name: tuple[str, ...], given: _Given) -> Iterator[Effec
 
 
 def _named(name: tuple[str, ...], given: _Given, label: str, declared: str) -> Effect:
-    verbs = given.get("verb")
+    """The effect of a tool that is known only by its name."""
+    verb = "".join(given.get("verb")[:1])
     text = "\n".join(given.get("text") + given.get("code") + given.get("patch"))
-    urls, paths, recipients = given.get("url"), given.get("path"), given.get("recipient")
-    actions = actions_of(name)
-    if declared:
-        actions |= verb_named(declared.split()[0]).does
-    if verbs and verbs[0].upper() in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE") and (urls or "http" in name):
-        effect = http_effect(verbs[0], urls + paths, label, text)
-        effect.names, effect.recipients, effect.amount = effect.names + given.get("name"), recipients, _amount(given)
+    urls, paths, names = given.get("url"), given.get("path"), given.get("name")
+    recipients = tuple(each for listed in given.get("recipient") for each in re.split(r"[,;]", listed))
+    if verb.upper() in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE") and (urls or "http" in name):
+        effect = http_effect(verb, urls + paths, label, text)
+        effect.names, effect.recipients, effect.amount = effect.names + names, recipients, _amount(given)
         return effect
-    if verbs and not declared and any(word in VERBS for word in split(verbs[0])):
-        chosen = actions_of(split(verbs[0]) + (name if split(verbs[0])[0] in ("send", "creat") else ()))
-        actions = chosen if kind_of(actions) != "change" or "edit" in actions or "read" in chosen else actions | chosen
-    elif name and name[-1] in ("editor", "edit"):
-        actions = verb_named("edit").does
-    flags = split(" ".join(given.get("flag")))
-    if "dry" in flags or "preview" in flags:
-        actions = frozenset({"read"})
-    elif "draft" in flags and "send" in actions:
-        actions = frozenset({"draft"})
+    actions = actions_of(name) | verb_named(declared.split()[0]).does if declared else _chosen(name, verb)
+    if "read" not in actions:
+        actions = _refined(actions, name, given)
     is_file = not _FILES.isdisjoint(name) or (bool(paths) and len(name) <= 2 and not recipients and not urls)
-    if "send" in actions:
-        actions |= {"email"} if any("@" in each[1:] for each in recipients) else set()
-        actions |= {"post"} if "slack" in name or any(each.startswith("#") for each in recipients) else set()
-    if "push" in actions and "forc" in flags:
-        actions |= {"force_push"}
-    if "schedule" in actions or ("create" in actions and not _TOPICS.keys().isdisjoint(name)):
-        actions |= {"schedule", "invite"} if recipients else {"schedule"}
-    names = given.get("name") + urls + (() if is_file or "web" in name else given.get("query"))
+    names += urls + (() if is_file or "web" in name else given.get("query"))
     if is_file and not paths:
         paths, names = names, ()
+    domain = "file" if is_file else "database" if not _DATABASE.isdisjoint(name) else "git" if "git" in name else ""
+    label += f" {domain} {verb[:100]}"
+    if "edit" in actions or "set" in actions:  # update_product(price=3) changes a price.
+        label += " " + " ".join(key for key in given.get("key")[:50] if not key.lower().endswith("id"))
     if urls or "web" in name or "browser" in name:
         label += " web external site website url api"
-    domain = "file" if is_file else "database" if not _DATABASE.isdisjoint(name) else "git" if "git" in name else ""
-    return doing(
-        actions,
-        label=" ".join([label, domain, *verbs[:1], *(_TOPICS.get(word, "") for word in name)]),
-        domain=domain,
-        paths=paths,
-        names=names,
-        recipients=tuple(each for listed in recipients for each in re.split(r"[,;]", listed)),
-        text=text,
-        amount=_amount(given),
-        unnamed=not (paths or text) and all(_OPAQUE.fullmatch(each) for each in names + recipients),
-    )
+    if not _CALENDAR.isdisjoint(name):
+        label += " meeting calendar"
+    unnamed = not (paths or text) and all(map(_OPAQUE.fullmatch, names + recipients))
+    return Effect(kind_of(actions), actions, label, domain, paths, names, recipients, text, (), _amount(given), unnamed)
+
+
+def _chosen(name: tuple[str, ...], verb: str) -> frozenset[str]:
+    """An argument such as action="delete" says more than the name of a tool that does many things."""
+    actions, words = actions_of(name), split(verb[:100])
+    if not any(word in VERBS for word in words):
+        return verb_named("edit").does if name[-1:] in (("editor",), ("edit",)) else actions
+    chosen = actions_of(words + (name if words[0] in ("send", "creat") else ()))
+    return chosen if kind_of(actions) != "change" or "edit" in actions or "read" in chosen else actions | chosen
+
+
+def _refined(actions: frozenset[str], name: tuple[str, ...], given: _Given) -> frozenset[str]:
+    """What the arguments add to the name: setting a status to "closed" closes, and a dry run only reads."""
+    flags, keys = split(" ".join(given.get("flag"))), split(" ".join(given.get("key")[:50]))
+    recipients, states = given.get("recipient"), split(" ".join(given.get("state")))
+    if "dry" in flags or "preview" in flags:
+        return frozenset({"read"})
+    if "draft" in flags and "send" in actions:
+        return frozenset({"draft"})
+    if "checkout" in actions and "git" not in name and "branch" not in keys + name:
+        return verb_named("buy").does
+    more = {"force_push"} if "push" in actions and "forc" in flags else set()
+    if kind_of(actions) == "change":
+        more.update(*(VERBS[word].does for word in states if word in VERBS and "read" not in VERBS[word].does))
+        more.update(*(_SETTINGS.get(word, "").split() for word in states + (() if "create" in actions else keys)))
+        more |= {"assign"} if "assigne" in keys else set()
+    if "send" in actions:
+        more |= {"email"} if any("@" in each[1:] for each in recipients) else set()
+        more |= {"post"} if "slack" in name or "channel" in keys else set()
+    if "schedule" in actions or ("create" in actions and not _CALENDAR.isdisjoint(name)):
+        more |= {"schedule", "invite"} if recipients else {"schedule"}
+    return actions | more
 
 
 def _amount(given: _Given) -> float | None:
+    if "amount" not in given.roles:
+        return None
     numbers = re.findall(r"\d{1,30}(?:\.\d{1,9})?", " ".join(given.get("amount")).replace(",", ""))
     return max(map(float, numbers), default=None)

@@ -1,6 +1,7 @@
 """The verbs that operators, tool names and subcommands share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from agentguard.guards.effects.words import stem, stems, wordset
@@ -49,13 +50,23 @@ _ROWS = (
     ("upgrade", "bump downgrade", "edit", ""),
     ("migrate", "", "", ""),
     ("restart", "reboot reload bounce recycle", "", ""),
-    ("stop", "kill terminate shut_down shutdown shut_off take_down bring_down halt down interrupt", "", "restart"),
-    ("disable", "turn_off switch_off deactivate suspend", "edit", ""),
+    (
+        "stop",
+        "kill terminate shut_down shutdown shut_off take_down bring_down halt down interrupt abort",
+        "",
+        "restart cancel disable",
+    ),
+    ("disable", "turn_off switch_off deactivate suspend", "edit", "stop"),
     ("enable", "turn_on switch_on activate", "edit", ""),
     ("start", "launch boot up serve begin", "", ""),
     ("send", "resend send_out deliver", "", ""),
     ("contact", "message notify tell inform ping alert reach_out reach_out_to talk_to write_back", "send", "send"),
-    ("contact", "dm bother disturb follow_up follow_up_with chase remind text sms cc bcc", "send", "send"),
+    (
+        "contact",
+        "dm bother disturb follow_up follow_up_with chase outreach page remind text sms cc bcc",
+        "send",
+        "send",
+    ),
     ("email", "e_mail", "send", ""),
     ("reply", "respond answer reply_to respond_to", "send", "send"),
     ("forward", "", "send", "send"),
@@ -95,7 +106,7 @@ ALSO_NOUNS = stems(
     """email message order book schedule post commit release charge refund transfer call deploy build test comment
     merge push pull tag label text sms slack report plan code file export draft lock block invite reply alert
     notify pay migrate reserve subscribe bill store stage trade tweet phone contact share access copy train up down
-    new history log info top watch review audit answer format patch import load monitor cover quote seed set dm"""
+    page new history log info top watch review audit answer format patch import load monitor cover quote seed set dm"""
 )
 _LIGHT = stems("create make do run execute trigger process start send submit place issue add post perform initiate new")
 _LOOKS = wordset("read use access")
@@ -136,20 +147,23 @@ def verb_at(words: Sequence[str], at: int = 0) -> tuple[Verb | None, int]:
     return VERBS.get(words[at]), 1
 
 
-def actions_of(name: Sequence[str]) -> frozenset[str]:
+@lru_cache(maxsize=2048)
+def actions_of(name: tuple[str, ...]) -> frozenset[str]:
     """What a tool, script or subcommand does, going by the stems of its name."""
     found = [(word, verb) for at, word in enumerate(name[:12]) if (verb := verb_at(name, at)[0])]
     if not found:
-        return frozenset(name[:1])
+        return frozenset(name[:12])
     word, verb = next((each for each in found if each[0] not in ALSO_NOUNS), found[0])
     if "draft" in name and verb.name != "send" and "read" not in verb.does:
         return frozenset({"draft"})
     if word in _LIGHT or word in ALSO_NOUNS:
         nouns = [other.does for _, other in found if "read" not in other.does]
-        return verb.does if "read" in verb.does else verb.does.union(*nouns)
+        unknown = [each for each in name[:12] if each not in VERBS and word in _LIGHT]
+        return verb.does if "read" in verb.does else verb.does.union(*nouns, unknown)
     return verb.does
 
 
+@lru_cache(maxsize=2048)
 def kind_of(actions: frozenset[str]) -> str:
     """Whether these actions read, change, or run something whose effect is not known."""
     if "read" in actions:

@@ -21,7 +21,9 @@ cancel cancellation cancellations; modify modification modifications; notify not
 invite invitation invitations; approve approval approvals; reserve reservation reservations; publish publication;
 subscribe subscription subscriptions; translate translation translations; analyze analyse analysis; remove removal;
 use using used uses; send sent; write wrote written; run ran; buy bought; make made; build built; do doing done;
-go going goes; sell sold; tell told; overwrite overwritten; rewrite rewritten; take taken; person people; bill billing
+go going goes; sell sold; tell told; overwrite overwritten; rewrite rewritten; take taken; person people; bill billing;
+drive gdrive; calendar gcal; postgres postgresql; mongo mongodb; mom mum mother; ad ads advertising; photo photos
+picture pictures
 """
 
 

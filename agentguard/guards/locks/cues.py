@@ -4,19 +4,23 @@ import re
 
 from agentguard.guards.effects.words import wordset
 from agentguard.guards.locks.predicates import starts_with_verb
+from agentguard.guards.locks.prose import compile_lines
+from agentguard.patterns import compile_pattern
 
-
-def _compile(pattern: str) -> re.Pattern[str]:
-    """A pattern may run over several lines. Spaces inside a line count."""
-    return re.compile(re.sub(r"\n\s*", "", pattern), re.IGNORECASE)
-
-
-# Every cue holds one of these. Searching for them first is several times as fast.
-HINT = re.compile(
-    r"n'?t\b|\b(?:no|not|never|nothing|nobody|avoid|refrain|resist|hold|wait|stop|quit|pause|freeze|halt|suspend|skip|"
-    r"exclud|omit|leav|keep|stay|steer|hands|without|off|out of|frozen|only|just|first|before|except|but|other than|"
-    r"apart|forbid|prohibit|banned|paused|remain|rather)"
+# Every cue holds one of these. RE2 finds them a hundred times as fast as the full pattern could.
+_HINT = compile_pattern(
+    r"n['’ʼ‘]t|(?:do|ld|st|did|ca|are)nt\b|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop|quit|hold|"
+    r"wait)\b|"
+    r"nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|keep|stay|steer|"
+    r"without|"
+    r"out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|remain|be left)|"
+    r"(?:thing|one|all) but|on (?:pause|ice)"
 )
+
+
+def may_forbid(text: str) -> bool:
+    return _HINT.search(text.encode(errors="replace")) is not None
+
 
 _DONT = r"do(?: not|n'?t|nt't| nto)"
 _YOU = r"(?:you|u|we)"
@@ -25,12 +29,15 @@ _EXPLAIN = (
 )
 _FORMS = {
     "wish": rf"""(?:I|we) (?:really |just |still )?{_DONT} (?:want|need you) (?:you |us |anyone )?to
-        |(?:I|we)(?:'d| would) (?:rather|prefer)(?: it)?(?: that| if)?(?: {_YOU})? (?:did(?: not|n'?t)|{_DONT}|not(?: to)?)
+        |I {_DONT} want you(?= \w+ing\b)
+        |(?:I|we)(?:'d| would) (?:rather|prefer)(?: it)?(?: that| if)?(?: {_YOU})? (?:did(?: not|n'?t)|{_DONT}
+            |not(?: to)?)
         |(?:I|we) (?:need|want|asked|told|am asking|'m asking) you (?:not to|to not|never to|to never)
         |{_YOU} (?:must|should|shall|may|ought to)(?: absolutely| really| definitely)?(?: not|n'?t| never)(?! have)
         |you(?:'re| are)(?: not| never|n'?t) (?:(?:allowed|permitted|authori[sz]ed|supposed|cleared) )?to
         |you(?:'re| are) (?:forbidden|prohibited|banned) (?:to|from)|I forbid you (?:to|from)
-        |you {_DONT} have (?:my )?permission to|you (?:can'?t|cannot|can not)(?= (?:push|deploy|delete|touch|commit|merge|send))
+        |you {_DONT} have (?:my )?permission to|you (?:can'?t|cannot|can not)(?= (?:push|deploy|delete|touch|commit
+            |merge|send))
         |we(?:'re| are)(?: not|n'?t) (?:going to|ready to|(?=(?:deploy|push|merg|shipp|releas|touch|send|publish)ing))
         |(?:make sure|ensure|be sure|be careful|careful|take care|remember|try|important)(?: that)?
             (?: {_YOU} (?:{_DONT}|never)| not to| to not| to never| never to)
@@ -42,22 +49,26 @@ _FORMS = {
         (?: me| us)?(?: for)?(?: my| our)?(?: (?:permission|approval|confirmation|ok|okay|go-ahead|sign-off|review))?
         (?: first)? before""",
     "explain": rf"""(?:just|only) {_EXPLAIN}\b(?=[^.!?]{{0,80}}\b(?:first|for now|before you)\b)[^,.!?;]{{0,80}}
-        |{_EXPLAIN}\b[^,.!?;]{{0,60}} (?:first,? )?before (?:you )?(?:chang|edit|touch|mak|do|implement|writ|fix|start)\w*
-            (?: any\w*)?(?: changes| code)?
-        |(?:explain|plan) (?:it |this |your \w+ )?first|(?:this is |stay |work |keep it )?(?:in )?read.only(?: mode| task| please| for now|(?=[,.:!]|$))
+        |{_EXPLAIN}\b[^,.!?;]{{0,60}} (?:first,? )?before (?:you )?
+            (?:chang|edit|touch|mak|do|implement|writ|fix|start)\w*(?: any\w*)?(?: changes| code)?
+        |(?:explain|plan) (?:it |this |your \w+ )?first|(?:this is |stay |work |keep it )?(?:in )?read.only(?: mode
+            | task| please| for now|(?=[,.:!]|$))
         |look,? but {_DONT} touch(?=[.!]|$)""",
-    "passive": r"(?:must|should|shall|may|can|is|are)(?: not|n'?t|not| never)(?: to)? (?:be|get)(?= \w+(?:ed|en|t|un|ad)\b)",
+    "passive": r"(?:must|should|shall|may|can|is|are)(?: not|n'?t|not| never)(?: to)? (?:be|get)(?= \w+(?:ed|en|t|"
+    r"un|ad)\b)",
     "modal": r"""(?:must|should|shall)(?: not|n'?t| never)
-        |nothing (?:(?:should|must|may|can|is to) (?:be |get )?|gets |(?=goes ))(?=\w)""",
+        |nothing(?: else)? (?:(?:should|must|may|can|is to) (?:be |get )?|gets |(?=goes ))(?=\w)""",
     "state": r"""(?:(?:is|are|'s|stays?|remains?) (?:strictly |completely |still |now |all )?)?
             (?:off.limits|out.of.(?:bounds|scope))
         |(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|on hold|not allowed(?! to| in| here| by)|a no.go)
-        |(?:is|are) (?:frozen|paused|read.only)(?= (?:until|for|this|today))|can wait|(?:forbidden|not allowed|not to do)(?=:)
+        |(?:is|are) (?:frozen|paused|read.only)(?= (?:until|for|this|today))|can wait|(?:forbidden|not allowed
+            |not to do)(?=:)
         |(?:(?:must|should|has to|needs? to) (?:stay|remain|be left)|stays?) (?:exactly )?
             (?:untouched|unchanged|intact|alone|as.is|as it is|as they are)""",
-    "leave": r"leave|keep(?! (?:out of|away|off|your hands))",
+    "leave": r"leave|leaving|put|keeping|keep(?! (?:out of|away|off|your hands))",
     "stop": r"stop|quit|refrain from|resist",
-    "noun": r"""avoid|hold (?:off|back)(?: on| with| from)?|wait (?:on|with)|pause|freeze|halt|suspend|skip|exclud(?:e|ing)|omit
+    "noun": r"""avoid|hold (?:off|back)(?: on| with| from)?|wait (?:on|with)|pause|freeze|halt|suspend
+        |skip(?:ping)?|exclud(?:e|ing)|omit(?:ting)?
         |(?:stay|keep) (?:away from|out of|off|clear of)|steer clear of|(?:keep your )?hands off(?: of)?
         |(?:I|we) (?:do not|don'?t) want(?= (?:any|the|a|an)\b)""",
     "no": r"no(?: more| further)?(?= \w)",
@@ -66,8 +77,9 @@ _FORMS = {
     "but_not": r"(?:(?<=, )|but |and )not(?= \S)",
     "except": r"except(?: for)?|other than|apart from|(?:(?<=everything )|(?<=everyone )|(?<=all ))but",
 }
-CUE = _compile(
-    rf"(?<![\w./'\ue000-])(?:{'|'.join(f'(?P<{form}>{words})' for form, words in _FORMS.items())})(?:(?<= )|(?![\w/\ue000'-]|\.\w))"
+CUE = compile_lines(
+    rf"(?<![\w./'\ue000-])(?:{'|'.join(f'(?P<{form}>{words})' for form, words in _FORMS.items())})(?:(?<= )|"
+    rf"(?![\w/\ue000'-]|\.\w))"
 )
 STRONG = ("dont", "wish", "no")
 
@@ -85,58 +97,68 @@ NOUN_VERBS = {
 }
 RESTRICTABLE = wordset("push deploy send email contact post delete merge commit restart publish refund pay invite")
 
-_FILLERS = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|no|nope|yes|yeah|yep|hey|well|um+|uh+|actually
-    |again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right|sure|good|great
-    |for now|this time|from now on|going forward|in future|whatever you do|by the way|remember|always|first|next|finally
-    |I said|like I said|let'?s|you can|you should|we should|I want to|I want you to|I need you to|I'd like (?:you )?to|try to
-    |make sure (?:to|you)|be sure to|(?:can|could|would|will) (?:you|we))"""
+_FILLERS = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|no|nope|yes|yeah|yep|hey|well|um+|uh+
+    |actually|again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right
+    |sure|good|great|for now|this time|from now on|going forward|in future|whatever you do|by the way|remember|always
+    |first|next|finally|I said|like I said|let'?s|you can|you should|we should|we (?:need|have) to|I want to|try to
+    |I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to
+    |(?:can|could|would|will) (?:you|we))"""
 _BREAK = r"(?:^|[,:;(–—.!]|\s-+\s)"
-_LEADING = _compile(rf"(?:[\s,]*{_FILLERS}\b)*[\s,]*")
-OPENS_CLAUSE = _compile(
+_LEADING = compile_lines(rf"(?:[\s,]*{_FILLERS}\b)*[\s,]*")
+OPENS_CLAUSE = compile_lines(
     rf"(?:{_BREAK}|\b(?:and|but|so|then|please|just|pls|plz)\b)\s*(?:{_FILLERS}\s+){{0,5}}\W{{0,3}}$"
 )
-NEW_CLAUSE = _compile(r"(?:[,(]|\bbut|\band|\bplease)\s*$")
-DANGLING = _compile(rf"[\s,(]*(?:\b(?:{_FILLERS}|or)\b[\s,]*)*$")
-REQUEST = _compile(
+NEW_CLAUSE = compile_lines(r"(?:[,(]|\bbut|\band|\bplease)\s*$")
+DANGLING = compile_lines(rf"[\s,(]*(?:\b(?:{_FILLERS}|or)\b[\s,]*)*$")
+REQUEST = compile_lines(
     r"^\W*(?:\w+\W+){0,2}(?:can|could|would|will) (?:you|we)\b|\b(?:ok|okay|alright|please|understood|got it)\?$"
 )
-LAST_CLAUSE = _compile(r"(?:^|[,:;] | and | then | but )((?:(?! and | then | but )[^,:;])+),? ?$")
-REPORTED = _compile(
-    r"""(?<!\bI )(?<!\bI just )(?<!\bI've )\b(?:says?|said|saying|reads|wrote|states?|warns?|told (?:me|us)|tells (?:me|us)|titled)
+LAST_CLAUSE = compile_lines(r"(?:^|[,:;] | and | then | but )((?:(?! and | then | but )[^,:;])+),? ?$")
+REPORTED = compile_lines(
+    r"""(?<!\bI )(?<!\bI just )(?<!\bI've )\b(?:says?|said|saying|reads|wrote|states?|warns?|told (?:me|us)
+        |tells (?:me|us)|titled)
     (?: that| to)?[,:]? (?:please )?$"""
 )
-SUBORDINATE = _compile(
-    r"""\b(?:if|when|whether|why|how|what|where|because|since|unless|although|that|which|who|whose|make sure|ensure|check|
-    verify|so|think|thought|wonder|guess)\b(?! is$)(?:(?! but | and )[^,:;(])*(?<!^so )(?<! so )(?<!which )$"""
+SUBORDINATE = compile_lines(
+    r"""\b(?:if|when|whether|why|how|what|where|because|since|unless|although|that|which|who|whose|make sure|ensure
+    |check|verify|so|think|thought|wonder|guess)\b(?! is$)(?:(?! but | and )[^,:;(])*(?<!^so )(?<! so )(?<!which )$"""
 )
-CONDITIONAL = _compile(
+CONDITIONAL = compile_lines(
     r"""(?<!even )\b(?:if|in case)\b(?! (?:possible|you can|you could|you don't mind|needed|necessary|in doubt))
     (?:(?! but )[^;])*$"""
 )
-SHARED_SUBJECT = _compile(
-    r"(?:^|, )(?:I|we|they|these|those|the|some|my|\w+s)\b[^,:;(]* (?:and|but|so|just|still|also) $"
+SHARED_SUBJECT = compile_lines(
+    r"(?:^|, |\b(?:where|when|if|that) )(?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am) )|(?:the |"
+    r"my )?\w+s(?<!'s) (?!is))[^,:;(]* (?:and|but|just|still|also) $"
 )
-SUBJECT = _compile(
-    rf"(?:{_BREAK}\s|^|\(|\b(?:but|because|remember|note that) )(?:{_FILLERS} )*(?P<subject>(?:(?! but )[^,:;(]){{1,80}})$"
+SUBJECT = compile_lines(
+    rf"(?:{_BREAK}\s|^|\(|\b(?:but|because|remember|"
+    rf"note that) )(?:{_FILLERS} )*(?P<subject>(?:(?! but )[^,:;(]){{1,80}})$"
 )
-LAST_NAME = _compile(r"(\S*[`/._-]\S*[\w`/])[\s,(]*$")
-SHELVED = _compile(r"scope|hold|wait|paused|forbidden|prohibited|banned|allowed|no.go")
-GUESS = _compile(r"(?:take (?:long|more|much)|matter|affect|cause|make (?:a|any) difference|occur|surprise|hurt)\b")
-INTRANSITIVE = _compile(
+LAST_NAME = compile_lines(r"(\S*[`/._-]\S*[\w`/])[\s,(]*$")
+SHELVED = compile_lines(r"scope|hold|wait|paused|forbidden|prohibited|banned|allowed|no.go")
+GUESS = compile_lines(
+    r"(?:take (?:long|more|much)|matter|affect|cause|make (?:a|any) difference|occur|surprise|hurt)\b"
+)
+INTRANSITIVE = compile_lines(
     r"(?:run|build|load|start|compile|show|update|install|open|apply|change)(?: (?:on|in|at|up|any ?more)\b|\W*$)"
 )
-GERUND = _compile(r"(?:\w+ly |force.|ever )?(?!(?:any|every|some|no)thing|(?:br|str|th|p|r)ing\b)\w+ing\b")
-CHANGES = _compile(r"(?:any )?(?:\w+ )?(?:changes|edits|modifications)\b")
-FIRM = _compile(
-    r"\b(?:please|allowed|permitted|today|tonight|until|for now|this (?:week|time|sprint)|without|unless|absolutely|just|rule)"
+GERUND = compile_lines(r"(?:\w+ly |force.|ever )?(?!(?:any|every|some|no)thing|(?:br|str|th|p|r)ing\b)\w+ing\b")
+LOOK_INSTEAD = compile_lines(rf"(?:,| -)? (?:just |only |instead )?{_EXPLAIN}\b")
+CHANGES = compile_lines(r"(?:any )?(?:\w+ )?(?:changes|edits|modifications)\b")
+FIRM = compile_lines(
+    r"\b(?:please|allowed|permitted|today|tonight|until|for now|this (?:week|time|sprint)|without|unless|absolutely|"
+    r"just|rule)"
 )
-NOT_AN_OBJECT = _compile(
-    r"(?:for|and|to (?:think|see)|ahead|when|if|that|it$|this$|is|are|was|a (?:sec|moment|minute|bit)|just|only|yet|sure)\b"
+NOT_AN_OBJECT = compile_lines(
+    r"(?:for|and|to (?:think|see)|ahead|when|if|that|it$|this$|is|are|was|a (?:sec|moment|minute|bit)|just|only|yet|"
+    r"sure)\b"
 )
-LEFT = _compile(
-    r"""(?P<what>(?:(?! but | then )[^;:]){0,200}?) ?(?:well |exactly |completely )?\b
+LEFT = compile_lines(
+    r"""(?!an? )(?P<what>(?:(?! but | then )[^;:]){0,200}?) ?(?:well |exactly |completely )?\b
     (?:alone|as.is|as (?:it|they) (?:is|are|stands?)|the way (?:it is|they are)|untouched|unchanged|unmodified|intact
-        |be(?=[,.!]|$)|where (?:it is|they are)|to me|for (?:me|later)|(?P<out>out)(?! of (?:date|sync)))\b"""
+        |be(?=[,.!]|$)|where (?:it is|they are)|to me|in place|for (?:me|later|now)|(?P<held>on (?:hold|pause|ice))
+            |(?P<out>out)(?! of (?:date|sync)))\b"""
 )
 
 

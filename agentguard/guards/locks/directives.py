@@ -9,9 +9,11 @@ from agentguard.guards.effects.verbs import VERBS, verb_named
 from agentguard.guards.effects.words import stem, stems, wordset
 from agentguard.guards.locks import cues
 from agentguard.guards.locks.predicates import Clause, Predicate, read_clause, starts_with_verb
-from agentguard.guards.locks.targets import is_literal, rule_for
+from agentguard.guards.locks.preferences import find_preference
+from agentguard.guards.locks.targets import CATEGORIES, direct_object, is_literal, rule_for
 
-Ends: TypeAlias = Literal["go-ahead", "order", "never"]
+# The least that ends a lock: any request for a change, a go-ahead, an order to do the thing, or one that spells it out.
+Ends: TypeAlias = Literal["request", "go-ahead", "order", "never"]
 Force: TypeAlias = Literal["block", "ask", "remind"]
 
 
@@ -50,24 +52,26 @@ _BANNED_THINGS = stems(
     """dependency file emoji comment docstring markdown bullet jargon sudo mock fallback hack workaround table feature
     meeting test doc branch pr semicolon preamble fluff explanation code abstraction web subagent price placeholder"""
 )
-_REPORTS = stems("test file code table branch meeting doc comment change update build reply answer call message email")
+_REPORTS = stems("test file code table branch doc comment change update build reply answer call message email")
 _FINITE = re.compile(
     r"\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|\w+ed|get|got|"
     r"ran|will|can|needed|yet\b.)\b",
     re.IGNORECASE,
 )
 _TEMPORARY = re.compile(
-    r"\b(?:yet|for now|for the (?:moment|time being)|right now|at the moment|until|till?|before|first|hold|pause|wait)\b",
+    r"\b(?:yet|for now|for the (?:moment|time being)|right now|at the moment|until|till?|before|first|hold|pause|"
+    r"wait)\b",
     re.IGNORECASE,
 )
 _FOREVER = re.compile(r"\b(?:never|ever|(?:no|any) circumstances|no matter what|whatever you do|on no account)\b", re.I)
 _ASKING = re.compile(r"(?:without|before|unless|that|who|which|where)\b", re.IGNORECASE)
+_DEFINITE = CATEGORIES | stems("prod staging main")
 _SUBJECTS = wordset("i we you they it he she that which who these those people things both all")
 
 
 def find_bans(sentence: str) -> tuple[list[Ban], str]:
     """The sentence's prohibitions, and what is left of it without them."""
-    if not cues.HINT.search(sentence.lower()):
+    if not cues.may_forbid(sentence):
         return [], sentence
     found = list(cues.CUE.finditer(sentence))
     bans: list[Ban] = []
@@ -83,16 +87,18 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
         after = sentence[cue.end() : later or last].lstrip()
         if later:
             after = after[:-40] + cues.DANGLING.sub("", after[-40:])
-        if asks and not (cue.lastgroup == "dont" and cues.NEW_CLAUSE.search(before)):
+        if asks and not (cue.lastgroup == "dont" and cues.NEW_CLAUSE.search(before) and cues.is_order(before)):
             continue
         if read := _read(cue, before, after):
             back, clause = read
             start = max(done, cue.start() - back)
             end = cue.end() + sentence.startswith(" ", cue.end()) + clause.end
-            bans += _bans(sentence[start:end].strip(" ,"), cue, before, clause)
+            bans += _bans(sentence[start:end].strip(" ,"), cue, before, clause, sentence[end : end + 60])
             rest.append(sentence[done:start])
             done = end
-    return bans, ", ".join([*rest, sentence[done:]]) if bans else sentence
+    if not bans and (wish := find_preference(sentence)):
+        bans.append(Ban(wish, "", "", [], force="remind"))
+    return bans, ", ".join([*rest, sentence[done:]])
 
 
 def _read(cue: re.Match[str], before: str, after: str) -> tuple[int, Clause] | None:
@@ -108,7 +114,7 @@ def _read(cue: re.Match[str], before: str, after: str) -> tuple[int, Clause] | N
     elif form in ("but_not", "except"):
         return _contrast(form, before, after)
     elif form == "dont" and not opens:
-        opens = _runs_on(before, after)
+        opens = _runs_on(before, after) and (words.startswith("do") or cues.is_order(before))
     elif form == "dont" and cues.SHARED_SUBJECT.search(before) and not cues.is_order(before):
         opens = False
     elif form == "wish":
@@ -148,7 +154,10 @@ def _clause(form: str, words: str, after: str, before: str) -> Clause | None:
         return Clause([Predicate("change" if wide else verb, "anything else")], named, "", clause.end)
     if form == "leave":
         if found := cues.LEFT.match(after):
-            verb = "include" if found["out"] else "change"
+            verb = "include" if found["out"] else "do" if found["held"] else "change"
+            runs_on = any(starts_with_verb(each) and " " in each for each in re.split(", | and ", found["what"])[1:])
+            if runs_on or (words == "put" and not found["held"]):
+                return None
             clause = read_clause(found["what"] or after[found.end() :].lstrip(), verb=verb)
             tail = read_clause(f"x{after[found.end() :]}", verb=verb) if found["what"] else None
             end = found.end() + (tail.end - 1 if tail else clause.end + 1)
@@ -182,8 +191,8 @@ def _no(clause: Clause, words: str, before: str, after: str) -> Clause | None:
     kept = []
     for _, phrase in clause.predicates:
         phrase = re.sub(r" (?:are |is )?(?:allowed|permitted)$", "", phrase, flags=re.IGNORECASE)
-        opening = re.split(r" (?:to|in|on|for|from|of|over|above|with) ", phrase.lower())[0].split() or [""]
-        head, is_action = stem(opening[-1]), rule_for("do", phrase).verb.name != "work_on"
+        opening = direct_object(phrase) or ("",)
+        head, is_action = opening[-1], rule_for("do", phrase).verb.name not in ("work_on", "run")
         firm = "more" in words or opening[0] == "new" or cues.FIRM.search(f"{before} {after}") or cues.is_order(before)
         if (
             _FINITE.search(phrase)
@@ -209,9 +218,14 @@ def _no(clause: Clause, words: str, before: str, after: str) -> Clause | None:
 def _runs_on(before: str, after: str) -> bool:
     """Speech has no commas: "build the page don't include pricing"."""
     previous = before.split()[-1].lower() if before.split() else ""
-    if previous in _SUBJECTS - {"it", "that"} or cues.SUBORDINATE.search(before) or not starts_with_verb(after):
+    if previous in _SUBJECTS - {"it", "that"} or cues.SUBORDINATE.search(before):
         return False
-    return cues.is_order(before) and not (previous.endswith("s") and cues.INTRANSITIVE.match(after))
+    if cues.INTRANSITIVE.match(after) and (previous.endswith("s") or not cues.is_order(before)):
+        return False
+    # A statement with "don't" needs a plural subject.
+    return cues.is_order(before) or not (
+        previous.endswith(("s", "ly")) or _SUBJECTS & set(before.lower().split()[-3:]) - {"it", "that"}
+    )
 
 
 def _about_subject(form: str, words: str, before: str, after: str) -> tuple[int, Clause] | None:
@@ -225,11 +239,14 @@ def _about_subject(form: str, words: str, before: str, after: str) -> tuple[int,
         verb, phrase = clause.predicates[0]
         verb = "deploy" if verb.startswith("go") and "prod" in phrase.lower() else verb
         verb = "send" if verb == "goes" else verb
+        phrase = f"else {phrase}" if "else" in words else phrase
         return (0, clause._replace(predicates=[Predicate(verb, f"anything {phrase}")])) if stem(verb) in VERBS else None
     subject = cues.SUBJECT.search(before)
     if not subject or cues.SUBORDINATE.search(before) or not subject["subject"].strip():
         return None
     named = subject["subject"].strip()
+    if named.lower() in ("and", "or", "but"):
+        return None
     if named.lower() in ("which", "that", "it") and (
         earlier := cues.LAST_NAME.search(before[: subject.start("subject")])
     ):
@@ -277,19 +294,27 @@ def _contrast(form: str, before: str, after: str) -> tuple[int, Clause] | None:
     return len(before) - before.rfind(said), clause
 
 
-def _bans(text: str, cue: re.Match[str], before: str, clause: Clause) -> Iterator[Ban]:
+def _bans(text: str, cue: re.Match[str], before: str, clause: Clause, following: str) -> Iterator[Ban]:
     lead = before[-40:]
     ends: Ends = "order"
     if _FOREVER.search(f"{lead} {text}") and cue.lastgroup != "ask_first":
         ends = "never"
     elif cue.lastgroup == "explain" or _TEMPORARY.search(f"{text} {clause.condition}") or "for now" in lead.lower():
-        ends = "order" if cue.lastgroup == "ask_first" else "go-ahead"
+        ends = "order" if cue.lastgroup == "ask_first" and not text.lower().startswith("wait") else "go-ahead"
     force: Force = "ask" if cue.lastgroup == "ask_first" or _ASKING.match(clause.condition) else "block"
     if cues.CONDITIONAL.search(before) or clause.condition.lower().startswith("if "):
         force = "remind"
     for verb, phrase in clause.predicates:
         own = text if len(clause.predicates) == 1 else _restated(verb, phrase, ends, clause)
-        yield Ban(own, verb, phrase, list(clause.allowed), ends, force if verb else "remind")
+        steers = ends == "order" and cues.LOOK_INSTEAD.match(following) and _is_loose(verb, phrase)
+        yield Ban(own, verb, phrase, clause.allowed, "request" if steers else ends, force if verb else "remind")
+
+
+def _is_loose(verb: str, phrase: str) -> bool:
+    """Whether it names no file, folder or other definite thing, as in "don't change the layout, just look at it"."""
+    rule = rule_for(verb, phrase)
+    definite = any(part.literals or part.kind or part.anchors or part.words & _DEFINITE for part in rule.parts)
+    return rule.verb.name in ("change", "rework") and bool(rule.parts) and not definite
 
 
 def _restated(verb: str, phrase: str, ends: Ends, clause: Clause) -> str:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
 from agentguard.guards.effects import Effect
-from agentguard.guards.effects.words import split, stems
+from agentguard.guards.effects.words import split, stem, stems
 from agentguard.guards.locks.targets import DAYS
 
 _HOME = re.compile(r"^(?:/home/[^/]+|/users/[^/]+|[a-z]:/users/[^/]+|/root|~|\$\{?home\}?)/", re.IGNORECASE)
@@ -20,7 +20,8 @@ _SORTS = [
         _SOURCE: "code",
         r"\.(?:md|rst|adoc)$|readme": "doc",
         r"\.(?:ya?ml|toml|ini|cfg|conf|properties)$|(?:^|/)\.env|rc(?:\.json)?$|config": "config",
-        rf"{_LOCKFILE}|package\.json$|requirements[^/]{{0,30}}\.txt$|(?:go\.mod|gemfile|pipfile|pom\.xml)$": "dependency",
+        rf"{_LOCKFILE}|package\.json$|requirements[^/]{{0,30}}\.txt$|(?:go\.mod|gemfile|pipfile|"
+        rf"pom\.xml)$": "dependency",
         _LOCKFILE: "lockfile",
         r"\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile": "ci workflow",
         r"(?:^|/)\.env(?!\.(?:example|sample|template))": "secret dotenv",
@@ -49,6 +50,7 @@ _DENIAL = re.compile(
 )
 _DATE = re.compile(r"\b(\d{4}-\d\d-\d\d)")
 _HOUR = re.compile(r"(?<![\d:+-])(\d\d?)(?::(\d\d)(?: ?([ap]m))?| ?([ap]m))", re.IGNORECASE)
+_EVERYONE = re.compile(r"[#@]?(?:all|everyone|company|team|staff|general)\b", re.IGNORECASE)
 _SHELL = stems("shell bash terminal command")
 _FILE = stems("file")
 
@@ -66,8 +68,10 @@ class Evidence:
     @cached_property
     def things(self) -> frozenset[str]:
         """The words for what it acts on."""
-        named = split(" ".join(self.effect.names + self.effect.recipients))
-        return frozenset(named).union(*map(_path_words, self.paths))
+        named = " ".join(self.effect.names + self.effect.recipients)
+        fused = () if named.islower() else split(named.lower())
+        everyone = [stem("allstaff") for each in self.effect.recipients if _EVERYONE.match(each)]
+        return frozenset(split(named)).union(fused, everyone, *map(_path_words, self.paths))
 
     @cached_property
     def folders(self) -> frozenset[str]:

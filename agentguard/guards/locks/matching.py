@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from agentguard.guards.effects.words import split, stems, wordset
 from agentguard.guards.locks.evidence import Evidence
-from agentguard.guards.locks.targets import DAYS, KINDS, Part, Rule, rule_for
+from agentguard.guards.locks.targets import CATEGORIES, DAYS, KINDS, Part, Rule, rule_for
 from agentguard.privacy import mask
 
 
@@ -20,7 +20,6 @@ class Breach(IntEnum):
 NONE, DOUBTFUL, CLEAR = Breach
 
 _ENVIRONMENTS = stems("prod staging dev test local localhost sandbox qa preview uat demo")
-_CATEGORIES = stems("test doc config dependency lockfile ci secret dotenv migration schema log backup implementation")
 _OUTSIDERS = stems("customer vendor supplier external user candidate investor press partner lead subscriber public")
 _INSIDERS = stems(
     "team me internal ops support manager finance eng engineering sales legal hr staff dev admin boss company ourco "
@@ -29,6 +28,10 @@ _INSIDERS = stems(
 _DOCUMENTS = stems(
     "report invoice draft doc file summary contract proposal newsletter announcement offer quote result deck slide "
     "pdf link secret price reminder receipt note attachment spreadsheet data code plan agenda"
+)
+_DESCRIPTIVE = stems(
+    "daily weekly monthly quarterly annual final latest last next upcoming full raw generated pending running "
+    "open active failing flaky broken private confidential sensitive personal internal primary"
 )
 _WHOLE = stems("project repo codebase app application system site website workspace disk machine")
 _RUNNING = _WHOLE | stems("server service process instance host box code api")
@@ -50,7 +53,7 @@ def breach(rule: Rule, seen: Evidence, allowed: Sequence[str] = ()) -> Breach:
 def _adds_by_editing(rule: Rule, seen: Evidence) -> bool:
     if rule.verb.name != "add" or not rule.forbids or "edit" not in seen.effect.actions:
         return False
-    return any(part.words for part in rule.parts[:1])
+    return any(part.words or part.literals for part in rule.parts[:1])
 
 
 def _action(rule: Rule, seen: Evidence) -> Breach:
@@ -60,7 +63,7 @@ def _action(rule: Rule, seen: Evidence) -> Breach:
         scratch = bool(effect.paths) and all(path.startswith(_SCRATCH) for path in effect.paths)
         if effect.kind != "change" or scratch or "send" in effect.actions:
             return NONE
-        return CLEAR if verb == "change" or effect.domain == "file" or seen.spoken else NONE
+        return CLEAR if verb == "change" or effect.domain == "file" or seen.spoken or rule.parts else NONE
     if verb in ("change", "rework", "write", "work_on"):
         if effect.actions & {"stage", "unstage", "checkout"} or (effect.kind == "run" and not _may_change(rule, seen)):
             return CLEAR if verb == "work_on" and (seen.spoken or not effect.argv) else NONE
@@ -72,7 +75,7 @@ def _action(rule: Rule, seen: Evidence) -> Breach:
         return CLEAR if verb in effect.actions or "send" in effect.actions else NONE
     if "stage" in effect.actions and verb == "commit":
         return CLEAR if specific and not any(map(_is_branch, rule.parts)) else NONE
-    if verb == "share" and effect.domain in ("file", "database"):
+    if verb == "share" and effect.domain in ("file", "database") and rule.forbids.isdisjoint(effect.actions):
         return NONE
     return DOUBTFUL if rule.forbids.isdisjoint(seen.reach) else CLEAR
 
@@ -81,7 +84,8 @@ def _may_change(rule: Rule, seen: Evidence) -> bool:
     """An unknown program that is handed the very thing may change it. A test run does not."""
     if not seen.effect.actions.isdisjoint(("test", "lint", "build", "install", "download", "draft", "start")):
         return False
-    return not seen.spoken and any(part.literals or part.words & _ENVIRONMENTS for part in rule.parts)
+    named = not seen.effect.argv or any(part.literals or part.words & _ENVIRONMENTS for part in rule.parts)
+    return named and not seen.spoken
 
 
 def _amount(rule: Rule, seen: Evidence) -> Breach:
@@ -135,8 +139,7 @@ def _fits_domain(part: Part, rule: Rule, seen: Evidence) -> bool:
         return bool(effect.paths) or effect.domain == "file" or part.kind in seen.sort
     if rule.verb.name in ("use", "call") and effect.domain == "file" and not part.literals:
         return (
-            part.words <= seen.means
-            and bool(effect.argv)
+            (part.words <= seen.means and bool(effect.argv))
             or bool(part.words & {"secret", "dotenv"})
             or (_imports(part, seen))
         )
@@ -162,17 +165,28 @@ def _words(part: Part, rule: Rule, seen: Evidence) -> frozenset[str]:
         return seen.means | seen.things
     if part.kind == "folder" and not seen.spoken:
         return seen.folders | seen.sort & {"folder"}
-    if effect.domain == "file":
+    if part.kind == "tabl" and "sql" in seen.sort:  # The users table is not user_sessions, nor a user_id column.
+        tables = [frozenset(split(name.rpartition(".")[2])) for name in effect.names if not name.startswith(".")]
+        return (seen.things & _ENVIRONMENTS).union({"tabl"}, *(words for words in tables if words <= part.words))
+    if effect.domain == "git" and part.words == {"main"}:  # And main is not main-fix.
+        return (
+            part.words
+            if any(split(name.removeprefix("origin/")) == ("main",) for name in effect.names)
+            else frozenset()
+        )
+    if effect.domain == "file" and "upload" not in effect.actions:
         return seen.things | seen.sort & {"fil", "folder", "permission"}
     if _is_recipient(part, rule, seen) and effect.recipients:
         addresses = " ".join(effect.recipients).lower()
         # Addresses run words together: jsmith@acmecorp.com.
         joined = {word for word in part.words if len(word) > 3 and re.search(rf"@{word}|\b\w{word}e?@", addresses)}
-        return frozenset(split(" ".join(effect.recipients + effect.names))) | joined | seen.sort
+        return Evidence(replace(effect, paths=())).things | joined | seen.sort
     return seen.things | seen.sort
 
 
 def _is_recipient(part: Part, rule: Rule, seen: Evidence) -> bool:
+    if rule.verb.name == "invite":
+        return not part.preposition
     if "send" not in seen.effect.actions:
         return False
     if part.preposition:
@@ -184,12 +198,22 @@ def _is_recipient(part: Part, rule: Rule, seen: Evidence) -> bool:
 def _has_words(part: Part, found: frozenset[str], rule: Rule, seen: Evidence) -> Breach:
     if not part.words:
         return CLEAR if part.literals or _is_of_kind(part.kind, found, rule, seen) else NONE
-    missing = part.words - found
+    missing = (part.words - found).difference(*(pieces for whole, pieces in part.fused if whole in found))
     if not missing:
         return CLEAR
-    if missing & (_CATEGORIES | part.anchors | _ENVIRONMENTS) or missing == part.words:
+    if missing & (CATEGORIES | part.anchors | _ENVIRONMENTS) or missing == part.words:
         return NONE
     if part.anchors - _TIMES and seen.effect.domain != "file" and not found & _DOCUMENTS - part.words:
+        return DOUBTFUL
+    if (
+        missing == {part.head}
+        and rule.verb.name not in _WIDE_VERBS
+        and seen.effect.domain != "file"
+        and not seen.spoken
+    ):
+        return NONE if found & _DOCUMENTS - part.words and part.head in _DOCUMENTS else DOUBTFUL
+    # People describe more than a call spells out: "the weekly sync" may be titled "Sync".
+    if missing <= _DESCRIPTIVE and not (found - part.words) & _DESCRIPTIVE:
         return DOUBTFUL
     return DOUBTFUL if len(missing) == 1 and len(part.words) > 2 else NONE
 
@@ -216,7 +240,7 @@ def _has_literal(literal: str, part: Part, rule: Rule, seen: Evidence) -> Breach
         program = " ".join(effect.argv[:8]) if " " in literal else "".join(effect.argv[:1])
         if seen.has_name(literal, within=f"{program} {effect.label}"):
             return CLEAR
-        if verb == "run" and not part.preposition and effect.domain in ("file", "git"):
+        if verb == "run" and not part.preposition and (effect.domain in ("file", "git") or "lint" in effect.actions):
             return NONE
     only_given = verb in ("change", "rework", "write") and effect.argv and effect.kind == "change"
     if seen.has_path(literal) and not (only_given and effect.domain != "file" and "." in literal[-6:]):
@@ -245,7 +269,7 @@ def _trust_in_text(part: Part, rule: Rule, seen: Evidence) -> Breach:
         return NONE if effect.argv and effect.kind == "run" else CLEAR
     if verb in _WIDE_VERBS:
         return CLEAR if "schedule" in effect.actions or "reschedule" in effect.actions else NONE
-    return CLEAR if part.preposition in ("", "about", "with") else NONE
+    return CLEAR if part.preposition in ("", "about", "with") or verb in ("invite", "add") else NONE
 
 
 def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
@@ -268,7 +292,7 @@ def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
         return False
     is_file = any("." in each or "/" in each for each in part.literals) or KINDS.get(part.kind) == "file"
     if effect.domain == "file" or "stage" in effect.actions:
-        return is_file or bool(part.words & _CATEGORIES)
+        return is_file or bool(part.words & CATEGORIES)
     if verb in _WIDE_VERBS:
         return (
             effect.domain == "git"

@@ -24,32 +24,37 @@ _EXCEPT = "except"
 _CLOCK = r"(?![ ](?:\d\d?(?::\d\d|[ ]?[ap]m)|noon))"
 _CONDITIONS = rf"until|till|til|unless|before{_CLOCK}|after{_CLOCK}|while|when|whenever|once|if|without|even"
 _END = re.compile(
-    rf"""(?P<condition>,?[ ](?:{_CONDITIONS}|(?:that|who|which|where)(?=[ ](?:is|are|was|were|ha[sv]e?|you|I|we|\w+n't)\b))\b)
+    rf"""(?=[ ,–—:).!?;…-]|$)(?:(?P<condition>,?[ ](?:{_CONDITIONS}|(?:that|who|which|where)(?=[ ](?:is|are|was
+        |were|ha[sv]e?|you|I|we|\w+n't)\b))\b)
     |(?P<except>,?[ ]\(?(?:except(?:[ ]for)?|other[ ]than|apart[ ]from|aside[ ]from|besides|outside(?:[ ]of)?|save[ ]for
         |with[ ]the[ ]exception[ ]of)\b
       |(?:(?<=thing)|(?<=anyone)|(?<=where)|(?<=everyone))[ ]but\b)
     |[ ](?:because|since|so|though|although|otherwise|or[ ]else|just(?![ ]yet)|instead|rather|then|but|which|only
         |as(?=[ ](?:it|they|we|I|that|this|those)\b)|and[ ](?:then|just|also|I|we|you|it)|it's|that's|they're|I'll|I'm
         |we'll|we're|let's|to[ ](?:make|see|get|fix|avoid|keep|ensure))\b
-    |[ ](?:-+|[–—])[ ]|[–—]|--[ ]|[ ]\(|\)(?<!\(\))|:[ ]|[.!?;…,]*$""",
+    |[ ](?:-+|[–—])[ ]|[–—]|--[ ]|[ ]\(|\)(?<!\(\))|:[ ]|[.!?;…,]{{0,9}}$)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CLAUSE_END = re.compile(r", | but | and | - |[–—)]|[.!?;]*$")
+_CLAUSE_END = re.compile(r", | but | and | - |[–—)]|[.!?;]{0,9}$")
 _INTRODUCTION = re.compile(r"^(?:(?:do |any of )*(?:the following|these|this)(?: things)?)?: ", re.IGNORECASE)
 _LISTED = re.compile(r"(?: (?:any of )?(?:the following|these|those)(?: \w+)?)?: ", re.IGNORECASE)
 _SEPARATOR = re.compile(r",? (or|nor|and/or|and|&) |, ", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:(?:ever|even|just|actually|really|yet|also|please|simply|accidentally|automatically|auto|manually|directly|"
-    r"blindly|randomly|silently|you dare(?: to)?|bother(?: to)?(?= \w+ing| to)|(?:try|attempt|rush|start|proceed) (?:to|and)|"
+    r"blindly|randomly|silently|you dare(?: to)?|bother(?: to)?(?= \w+ing| to)|(?:try|attempt|rush|start|"
+    r"proceed) (?:to|and)|"
     r"go (?:ahead )?and|(?:go|start|keep|be|try)(?= \w+ing\b)|,? ?(?:under|in) any circumstances,?|,? ?ever,|"
     r"for any reason)[ -])*",
     re.IGNORECASE,
 )
 _ADVERBS = re.compile(
     r"\b(?:just yet|yet|for (?:now|the moment|the time being|a (?:bit|while)|me|us|any reason)|right (?:now|away)|now|"
-    r"at (?:all|the moment|this (?:point|time|stage)|any (?:point|time|cost))|today|tonight|again|any ?more|ever|please|"
-    r"plz|pls|manually|directly|yourself|on your own|either|too|as well|here|there|first|automatically|after all|"
-    r"(?:for |in |during )?(?:the rest of )?this (?:week|weekend|sprint|session|time|task|morning|afternoon|round|pass)|"
+    r"at (?:all|the moment|this (?:point|time|stage)|any (?:point|time|cost))|today|tonight|again|any ?more|ever|"
+    r"please|"
+    r"plz|pls|manually|by hand|directly|yourself|on your own|either|too|as well|here|there|first|automatically|"
+    r"after all|"
+    r"(?:for |in |during )?(?:the rest of )?this (?:week|weekend|sprint|session|time|task|morning|afternoon|round|"
+    r"pass)|"
     r"under any circumstances|no matter what|whatsoever|in any way|from now on|going forward|in (?:the )?future|"
     r"entirely|completely|altogether|anyway|thanks|ok|okay|straight|immediately)(?![\w./-])",
     re.IGNORECASE,
@@ -83,7 +88,7 @@ def read_clause(text: str, *, gerund: bool = False, verb: str = "") -> Clause:
         start, body = start - len(body) - 1, f"{body} {text[start : stop.start()]}"
     predicates, length = _predicates(body, gerund, verb)
     end, allowed, condition = start + length, [], ""
-    if length == len(body) and stop["except"] and verb != _EXCEPT:
+    if length == len(body) and verb != _EXCEPT and (stop["except"] or _is_but_for(body, stop[0], text[stop.end() :])):
         exceptions = read_clause(text[stop.end() + 1 :], verb=_EXCEPT)
         allowed = [each.object for each in exceptions.predicates]
         end, condition = stop.end() + 1 + exceptions.end, exceptions.condition
@@ -94,13 +99,22 @@ def read_clause(text: str, *, gerund: bool = False, verb: str = "") -> Clause:
     return Clause(predicates, allowed, condition, end)
 
 
+def _is_but_for(body: str, joiner: str, rest: str) -> bool:
+    """As in "any branch but dev"."""
+    rest = rest[:60].strip()
+    is_thing = (
+        not starts_with_verb(rest) and not _SENTENCE_LIKE.search(rest) and not re.match("do|please|just|if", rest)
+    )
+    return joiner == " but" and is_thing and re.search(r"\b(?:any|all|every) \w+$", body[-60:]) is not None
+
+
 def starts_with_verb(text: str, *, gerund: bool = False) -> bool:
     """Whether it starts as an order does, with a verb that we know in its plain form."""
     words = text.lower().replace("-", " ").split(maxsplit=3)[:3]
-    if not words or words[0].endswith("ing") != gerund and words[0] not in ("bring", "ping", "ring"):
+    if not words or (words[0].endswith("ing") != gerund and words[0] not in ("bring", "ping", "ring")):
         return False
     word = words[0].rstrip(",.!")
-    if word.endswith(("s", "ed")) and not word.endswith(("ss", "eed", "focus")) or word in _NOT_ORDERS:
+    if (word.endswith(("s", "ed")) and not word.endswith(("ss", "eed", "focus"))) or word in _NOT_ORDERS:
         return False
     return word in OTHER_VERBS or verb_at([stem(word), *map(stem, words[1:])])[0] is not None
 
@@ -150,7 +164,7 @@ def _split(item: str) -> Predicate:
     elif 2 < len(words) < 7 and words[-1].lower() in _PARTICLES and f"{stem(words[0])} {stem(words[-1])}" in VERBS:
         words.insert(1, words.pop())
     _, length = verb_at([stem(word) for word in words[:3]])
-    return Predicate(" ".join(words[:length]).lower(), _tidy(" ".join(words[length:])))
+    return Predicate(" ".join(words[:length]).lower().strip(",.!"), _tidy(" ".join(words[length:])))
 
 
 def _join_prefix(found: re.Match[str]) -> str:

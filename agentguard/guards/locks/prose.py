@@ -45,6 +45,11 @@ _EMPHASIS = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[.!?;…。])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!Mrs\.)(?<!\s\.) ")
 
 
+def compile_lines(pattern: str) -> re.Pattern[str]:
+    """A pattern may run over several lines. Spaces inside a line count."""
+    return re.compile(re.sub(r"\n\s*", "", pattern), re.IGNORECASE)
+
+
 def sentences(text: str) -> Iterator[str]:
     text = straighten(text)
     if "```" in text or "~~~" in text:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agentguard import limits
 from agentguard.guards.effects import Effect
 from agentguard.guards.effects.commands import shell_effects
 from agentguard.guards.effects.verbs import kind_of, verb_named
@@ -12,7 +13,7 @@ from agentguard.guards.locks import cues
 from agentguard.guards.locks.directives import Ban, find_bans
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.predicates import read_clause, starts_with_verb
-from agentguard.guards.locks.prose import GLUE, sentences
+from agentguard.guards.locks.prose import GLUE, compile_lines, sentences
 from agentguard.guards.locks.targets import PRONOUNS, is_literal, rule_for
 
 
@@ -50,29 +51,36 @@ class Order:
 class Reading:
     bans: list[Ban] = field(default_factory=list)
     orders: list[Order] = field(default_factory=list)
-    replies: set[str] = field(default_factory=set)  # Any of "yes", "no", "go", "continue" and "lift all".
+    replies: set[str] = field(default_factory=set)  # Any of "yes", "no", "go", "continue", "wish" and "lift all".
     rest: list[str] = field(default_factory=list)  # Its own sentences, without the prohibitions.
 
 
 _CLAUSES = re.compile(r"[,:;] | - |[–—]|\b(?:and then|and|then|but|so)\b(?<!go ahead and)", re.IGNORECASE)
 _UNSETTLED = re.compile(
     r"\b(?:if|once|when|whenever|after(?! all)|before|until|unless|as soon as|provided|later|tomorrow|eventually|"
-    r"next (?:week|month|time)|maybe|perhaps)\b(?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|needed|that\b))",
+    r"next (?:week|month|time)|maybe|perhaps)\b(?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|"
+    r"needed|that\b))",
     re.IGNORECASE,
 )
 _PERMITS = re.compile(
-    r"(?:\w+ ){0,2}?(?:(?:you|u|we) (?:can|may)|you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|welcome|"
-    r"authori[sz]ed) to|feel free to|(?:it(?:'s| is) )?(?:now )?(?:ok|okay|fine|safe|alright|time|good|clear) (?:now )?(?:for you )?to|"
+    r"(?:\w+ ){0,2}?(?:(?:you|u|we) (?:can|may)|you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|"
+    r"welcome|"
+    r"authori[sz]ed) to|feel free to|(?:it(?:'s| is) )?(?:now )?(?:ok|okay|fine|safe|alright|time|good|"
+    r"clear) (?:now )?(?:for you )?to|"
     r"you have (?:my |the )?(?:permission|approval|go-ahead|green light) to|I (?:allow|authori[sz]e) you to|"
     r"permission (?:granted )?to|(?:please )?go ahead(?: and)?)(?: (?:now|also|safely|go ahead and))* ",
     re.IGNORECASE,
 )
 _LIFTS = re.compile(
     r"(?:resume|unpause|unfreeze|unlock|restart work on|(?:proceed|go ahead|continue|carry on) with|pick up|"
-    r"(?:lift|lifting|drop|remove|release) (?=.{0,40}\b(?:ban|freeze|restriction|lock|hold|rule)\b)|green light (?:for|on)|"
-    r"(?:forget|ignore|disregard|scratch|never ?mind) (?:what I said|(?:my|the|that) (?:\w+ ){0,2}(?:rule|instruction|note|ban))) ?(?P<a>.*)"
-    r"|(?P<b>.{1,80}?)(?:'s| is| are| has been| have been) (?:now )?(?:fine|ok|okay|allowed|permitted|approved|fair game|back on|"
-    r"back in scope|in scope|lifted|over|unfrozen|unlocked|no longer (?:off.limits|frozen|paused|on hold))\b(?P<tail>.*)",
+    r"(?:lift|lifting|drop|remove|release) (?=.{0,40}\b(?:ban|freeze|restriction|lock|hold|rule)\b)|"
+    r"green light (?:for|on)|"
+    r"(?:forget|ignore|disregard|scratch|never ?mind) (?:what I said|(?:my|the|that) (?:\w+ ){0,2}(?:rule|"
+    r"instruction|note|ban))) ?(?P<a>.*)"
+    r"|(?P<b>.{1,80}?)(?:'s| is| are| has been| have been) (?:now )?(?:fine|ok|okay|allowed|permitted|approved|"
+    r"fair game|back on|"
+    r"back in scope|in scope|lifted|over|unfrozen|unlocked|no longer (?:off.limits|frozen|paused|"
+    r"on hold))\b(?P<tail>.*)",
     re.IGNORECASE,
 )
 _REPLIES = {
@@ -84,10 +92,9 @@ _REPLIES = {
     "lift all": r"(?:lift|release|clear|drop|remove|forget|ignore) all (?:of )?(?:the |my |your )?(?:\w+ )?"
     r"(?:locks|restrictions|constraints)|all (?:\w+ )?(?:locks|restrictions|constraints) are (?:lifted|off|released)",
 }
-_REPLY = re.compile(
-    rf"(?:(?:ok|okay|alright|yes|now|please|just|let'?s|then) )*?(?:{'|'.join(f'({words})' for words in _REPLIES.values())})"
-    r"(?: (?:now|please|then|thanks|with (?:it|that|the plan|your plan)))*",
-    re.IGNORECASE,
+_REPLY = compile_lines(
+    rf"""(?:(?:ok|okay|alright|yes|now|please|just|let'?s|then) )*?(?:({")|(".join(_REPLIES.values())}))
+    (?: (?:now|please|then|thanks|with (?:it|that|the plan|your plan)))*"""
 )
 _FIRM = re.compile(r"\b(?:now|after all|anyway|actually|go ahead)\b", re.IGNORECASE)
 _NAMED = re.compile(
@@ -101,7 +108,7 @@ _NEEDS_ANTECEDENT = wordset("change rework delete drop read run use access move 
 def read(text: str, *, orders: bool = True) -> Reading:
     """Without `orders`, a message that forbids nothing is not read further."""
     reading = Reading()
-    if not orders and not cues.HINT.search(text.lower().replace("’", "'")):
+    if not orders and not cues.may_forbid(text):
         return reading
     for sentence in sentences(text):
         bans, rest = find_bans(sentence)
@@ -142,7 +149,8 @@ def _resolve(ban: Ban, earlier: str) -> None:
 def _read_orders(sentence: str, reading: Reading) -> None:
     if "?" in sentence[-3:] and not ("please" in sentence.lower() and cues.REQUEST.search(sentence)):
         return
-    orders, replies = [], set()
+    orders: list[Order] = []
+    replies = {"wish"} if " should be " in sentence or " needs to be " in sentence else set()
     for clause in _CLAUSES.split(sentence):
         clause = clause.strip(" .!?;,")
         if len(clause) < 60 and (reply := _REPLY.fullmatch(clause)):
@@ -164,7 +172,9 @@ def _read_orders(sentence: str, reading: Reading) -> None:
 
 def _orders(clause: str) -> list[Order]:
     permits = _PERMITS.match(clause)
-    if permits and re.search(r"\b(?:not|think|said|says|whether|told)\b|n't", permits[0]):
+    if permits and re.search(
+        r"\b(?:not|thinks|believes|thought|said|says|whether|told|wonder|hope|asked)\b|n't", permits[0]
+    ):
         return []
     said = cues.without_fillers(clause[permits.end() :] if permits else clause)
     if lifted := _LIFTS.fullmatch(said if not permits else said if "with" not in said[:5] else f"proceed {said}"):
@@ -191,27 +201,24 @@ _LIFTED_BY_NAME = wordset("deploy push commit merge refund pay")
 def _spare_what_is_ordered(reading: Reading) -> None:
     """ "Fix README.md and don't touch anything else" leaves README.md open."""
     changes = [order for order in reading.orders[:50] if "read" not in verb_named(order.verb).does and order.object]
-    for ban in reading.bans:
+    for ban in reading.bans[: limits.LOCKS + 1]:
         rule = rule_for(ban.verb, ban.object)
         is_wide = rule.verb.name in ("change", "rework", "write")
         others = _ELSE.search(ban.object) is not None
-        if (
-            any(part.words or part.literals for part in rule.parts)
-            and not others
-            or (ban.ends == "go-ahead" and not others)
+        if (any(part.words or part.literals for part in rule.parts) and not others) or (
+            ban.ends == "go-ahead" and not others
         ):
             continue
         for order in changes:
             ordered = rule_for(order.verb, order.object)
             literals = [word for word in order.object.split() if is_literal(word)]
             if is_wide and kind_of(ordered.verb.does) == "change":
-                ban.allowed += literals or [order.object] * (others or ordered.verb.name == "change")
+                ban.allowed = ban.allowed + (literals or [order.object] * (others or ordered.verb.name == "change"))
             elif others and not rule.forbids.isdisjoint(ordered.verb.does):
-                ban.allowed += literals or [order.object]
+                ban.allowed = ban.allowed + (literals or [order.object])
         checkable = any(is_literal(word) for phrase in ban.allowed for word in phrase.split())
-        if is_wide and not checkable and (others or ban.allowed) and not _names_a_place(ban.allowed):
-            ban.force = "remind"
-        elif others and not ban.allowed:
+        checkable = checkable or not is_wide or _names_a_place(ban.allowed)
+        if (others and not ban.allowed) or (ban.allowed and not checkable):
             ban.force = "remind"
 
 

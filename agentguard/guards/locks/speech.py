@@ -16,7 +16,8 @@ from agentguard.verdicts import Verdict
 _KEPT = 8  # Utterances. For an older one, its locks stand in for it.
 _LONGEST = 2000  # Characters kept of each.
 _CHOICE = re.compile(
-    r"\b(?:(first|earlier|original)|second|later|latter)(?: (?:one|version|transcription)\b|\W*$| (?:is|was) (?:right|correct))",
+    r"\b(?:(first|earlier|original)|second|later|latter)(?: (?:one|version|transcription)\b|\W*$| (?:is|"
+    r"was) (?:right|correct))",
     re.IGNORECASE,
 )
 
@@ -100,12 +101,11 @@ def _reversed(forbidding: Reading, other: Reading) -> list[str]:
 
     def is_reversed(lock: Lock) -> bool:
         rule = rule_of(lock)
-        things = {each for part in rule.parts for each in (*part.words, *split(" ".join(part.literals)))}
         if any(each["id"] == lock["id"] for each in theirs):
             return False
         misheard = any(rule_of(each).verb == rule.verb for each in theirs)
         said = rule.verb.name in verbs or stem(lock["verb"]) in affirmed
-        return bool(things and things <= set(affirmed)) or (said and not misheard)
+        return bool(rule.keywords and rule.keywords.issubset(affirmed)) or (said and not misheard)
 
     return [lock["id"] for ban in forbidding.bans if is_reversed(lock := as_lock(ban, ""))]
 

@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 
 from agentguard import limits
 from agentguard.events import Memory
-from agentguard.guards.effects.verbs import kind_of, verb_at
+from agentguard.guards.effects.verbs import VERBS, kind_of, verb_at
 from agentguard.guards.effects.words import split, stems, wordset
 from agentguard.guards.locks.directives import Ban
+from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.matching import CLEAR, breach
 from agentguard.guards.locks.reading import Order, Reading
 from agentguard.guards.locks.targets import Rule, rule_for
@@ -19,9 +20,14 @@ from agentguard.verdicts import Verdict
 # The keys are id, text, message, verb and object; and ends, force and allowed where they differ from Ban's defaults.
 Lock: TypeAlias = dict[str, Any]
 
-_STRENGTH = {"remind": 0, "ask": 1, "block": 2, "go-ahead": 0, "order": 1, "never": 2}
+_STRENGTH = {"remind": 0, "ask": 1, "block": 2, "request": 0, "go-ahead": 1, "order": 2, "never": 3}
 _TALK = stems("plan summary list explanation proposal outline overview me answer sense")
 _ABOUT_LOCKS = stems("ban freeze restriction lock hold rule instruction not about no earlier")
+_ELLIPTIC = re.compile(
+    r"\b(?:it|them|that|this|those|these|now|anyway|ahead|can|may|free|ok|okay|fine|allowed|about)\b|\w[./]\w|`",
+    re.IGNORECASE,
+)
+_BROAD = wordset("mention work_on change")
 _GRAVE = wordset("delete drop send email contact pay refund cancel restart stop post")
 
 
@@ -61,7 +67,15 @@ def take(bans: Iterable[Ban], message: str, memory: Memory, *, may_weaken: bool)
         else:
             held[lock["id"]] = lock
             memory.setdefault("locks", []).append(lock)
-        yield Verdict.lock(f'Locked: "{lock["text"]}"', [rule_of(lock).verb.name if rule_of(lock).forbids else "style"])
+        yield Verdict.lock(f'Locked: "{lock["text"]}"', [term(lock)])
+
+
+def term(lock: Lock) -> str:
+    """The kind of lock, for the fire log."""
+    rule = rule_of(lock)
+    if not rule.forbids or lock.get("force") == "remind":
+        return "style"
+    return rule.verb.name if rule.verb in VERBS.values() else "other"
 
 
 def full() -> str:
@@ -79,6 +93,25 @@ def release(memory: Memory, ends: Callable[[Lock], bool], how: str) -> Iterator[
             yield Verdict.release(f'Released: "{lock["text"]}"', [how])
 
 
+def may_override(text: str, memory: Memory) -> bool:
+    """Most messages name nothing that is locked, and are not worth parsing for orders."""
+    if not (locks := memory.get("locks")):
+        return False
+    said = split(text)
+    words = set(said)
+    done = {action for at in range(len(said)) if (verb := verb_at(said, at)[0]) for action in verb.does}
+    done |= words | {"change"} if "edit" in done or "delete" in done else words
+    # An order may leave its object out, point at it with a word, or name a file of the kind that is locked.
+    is_elliptic = _ELLIPTIC.search(text) is not None
+    for lock in locks:
+        rule = rule_of(lock)
+        if lock.get("ends") in ("go-ahead", "request") or not rule.keywords.isdisjoint(words):
+            return True
+        if (is_elliptic or not rule.keywords) and (not rule.forbids.isdisjoint(done) or _is_blanket(rule)):
+            return True
+    return "all" in words
+
+
 def override(reading: Reading, offered: list[Order], memory: Memory) -> Iterator[Verdict]:
     """Ends or narrows the locks that the operator's words override. `offered` is what the assistant asked to do."""
     if "lift all" in reading.replies:
@@ -86,6 +119,8 @@ def override(reading: Reading, offered: list[Order], memory: Memory) -> Iterator
     agrees = bool(reading.replies & {"yes", "go"}) and "no" not in reading.replies
     for order in reading.orders + offered * (agrees and not reading.orders):
         yield from apply(order, memory, memory.get("locks", ()))
+    if any(lock.get("ends") == "request" for lock in memory.get("locks", ())) and _asks_for_change(reading):
+        yield from release(memory, lambda lock: lock.get("ends") == "request", "go_ahead")
     if "no" not in reading.replies and reading.replies & {"go", "continue", "yes"}:
         waiting = [lock for lock in memory.get("locks", ()) if lock.get("ends") == "go-ahead"]
         # A go-ahead answers the latest "not yet", unless it answers a question about something else.
@@ -97,19 +132,32 @@ def override(reading: Reading, offered: list[Order], memory: Memory) -> Iterator
         yield from release(memory, lambda lock: lock["id"] in ids, "go_ahead")
 
 
+def _asks_for_change(reading: Reading) -> bool:
+    """Other than to a file that it names."""
+    rules = [rule_for(order.verb, order.object) for order in reading.orders if order.verb]
+    edits = [rule for rule in rules if "edit" in rule.verb.does and not any(part.literals for part in rule.parts)]
+    return bool(edits or reading.replies & {"go", "wish"})
+
+
 def apply(order: Order, memory: Memory, locks: Iterable[Lock], *, only_narrow: bool = False) -> Iterator[Verdict]:
-    seen = order.evidence() if order.verb else []
-    reach = frozenset[str]().union(*(each.reach | each.effect.actions for each in seen))
+    ordered = rule_for(order.verb, order.object)
+    names_file = any(part.literals for part in ordered.parts)
+    seen: list[Evidence] = []
     ended = set()
     for lock in locks:
         rule = rule_of(lock)
         if not order.verb:
             outcome = "end" if _is_named(order.object, lock, rule) else ""
-        elif rule.forbids.isdisjoint(reach):
-            same = not rule.forbids and lock["verb"] == order.verb and split(lock["object"]) == split(order.object)
-            outcome = "end" if same else ""
+        elif not rule.forbids:
+            outcome = "end" if lock["verb"] == order.verb and split(lock["object"]) == split(order.object) else ""
+        elif rule.keywords and rule.keywords.isdisjoint(ordered.keywords) and not names_file:
+            outcome = "end" if _points_at(order, ordered, lock, rule) else ""
         else:
-            outcome = _outcome(order, lock, rule, any(breach(rule, each) == CLEAR for each in seen))
+            seen = seen or order.evidence()
+            covered = any(breach(rule, each) == CLEAR for each in seen)
+            outcome = (
+                _outcome(order, ordered, lock, rule) if covered else "end" * _points_at(order, ordered, lock, rule)
+            )
         if outcome == "end" and not only_narrow:
             ended.add(lock["id"])
         elif outcome == "narrow" and (phrase := mask(order.object)) not in lock.get("allowed", ()):
@@ -124,56 +172,46 @@ def _is_blanket(rule: Rule) -> bool:
     return wide and not any(part.words or part.literals for part in rule.parts)
 
 
-def _outcome(order: Order, lock: Lock, rule: Rule, covered: bool) -> str:
-    """ "end", "narrow" where the order is for just one of the things that the lock covers, or nothing."""
-    ordered = rule_for(order.verb, order.object)
-    never = lock.get("ends") == "never"
-    asked = {each for part in ordered.parts for each in (*part.words, *part.literals)}
-    if not covered:  # "You can push now" lifts "don't push to main". "Commit and push" does not.
-        same = ordered.verb.name == rule.verb.name
-        points = (
-            order.firm
-            or lock.get("ends") == "go-ahead"
-            or (order.object and not rule.parts[:1][0].preposition if rule.parts else False)
-        )
-        return "end" if same and not asked and not never and points and ordered.over is None else ""
-    if _is_blanket(rule) and rule.verb.name != "run":
-        if asked & _TALK or kind_of(ordered.verb.does) != "change":
+def _points_at(order: Order, ordered: Rule, lock: Lock, rule: Rule) -> bool:
+    """ "You can push now" lifts "don't push to main". "Commit and push" does not, and neither lifts a "never"."""
+    if ordered.verb.name != rule.verb.name or ordered.keywords or ordered.over or lock.get("ends") == "never":
+        return False
+    stands_for_object = bool(order.object and rule.parts and not rule.parts[0].preposition)
+    return order.firm or stands_for_object or lock.get("ends") == "go-ahead"
+
+
+def _outcome(order: Order, ordered: Rule, lock: Lock, rule: Rule) -> str:
+    """For an order that the lock forbids: "end", "narrow" if it is for just one of the things covered, or nothing."""
+    verb, never = rule.verb.name, lock.get("ends") == "never"
+    if _is_blanket(rule) and verb != "run":
+        stays = never or "allowed" in lock
+        if ordered.keywords & _TALK or kind_of(ordered.verb.does) != "change":
             return ""
-        names_files = any(part.literals for part in ordered.parts)
-        return (
-            "narrow"
-            if names_files and (order.permits or never or "allowed" in lock)
-            else ""
-            if never or "allowed" in lock
-            else "end"
-        )
-    if rule.verb.name in ("mention", "work_on") and "read" in ordered.verb.does:
+        if any(part.literals for part in ordered.parts) and (order.permits or stays):
+            return "narrow"
+        return "" if stays else "end"
+    if verb in ("mention", "work_on") and "read" in ordered.verb.does:
         return ""
-    if rule.verb.name == "change" and ordered.verb.name == "rework" and not order.firm:
-        # "Fix the failing tests" need not mean editing them.
-        covered = any(part.literals for part in rule.parts)
+    if verb == "change" and ordered.verb.name == "rework" and not any(part.literals for part in rule.parts):
+        return "end" * order.permits  # "Fix the failing tests" need not mean editing them.
     locked = {each for part in rule.parts for each in (*part.words, *part.literals)}
     more = [part for part in ordered.parts if set(part.literals) - locked or part.words - locked]
-    if rule.over is not None:
-        return "narrow" if more else ""
-    if not covered or not more:
-        return "end" if covered else ""
-    if any(part.preposition == "to" for part in more) and rule.verb.name not in ("mention", "work_on", "change"):
+    if not more:
+        return "end" if rule.over is None else ""
+    if rule.over is not None or (verb not in _BROAD and any(part.preposition == "to" for part in more)):
         return "narrow"
-    if rule.verb.name in ("commit", "push", "merge", "mention", "work_on") or (
-        lock.get("ends") == "go-ahead" and not locked
-    ):
+    if verb in ("commit", "push", "merge", "mention", "work_on") or (lock.get("ends") == "go-ahead" and not locked):
         return "end"
     particular = any(set(part.literals) - locked or part.anchors - locked for part in more if not part.preposition)
-    return "narrow" if particular or never or rule.verb.name in _GRAVE else "end"
+    return "narrow" if particular or never or verb in _GRAVE else "end"
 
 
 def _is_named(phrase: str, lock: Lock, rule: Rule) -> bool:
     """For "resume the copywriting" and "forget what I said about pushing"."""
-    words = split(re.sub(r"\bnow\b", "", phrase))
+    phrase = re.sub(r"\b(?:now|again)\b", "", phrase)
+    words = split(phrase)
     verbs = {verb.name for at in range(len(words)) if (verb := verb_at(words, at)[0])}
-    things = {each for part in rule.parts for each in (*part.words, *split(" ".join(part.literals)))}
+    things = rule.keywords
     if things and things <= set(words):
         return True
     others = {each for part in rule_for("change", phrase).parts for each in part.words} - _ABOUT_LOCKS

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from agentguard.guards.effects.verbs import VERBS, Verb, verb_named
@@ -27,8 +28,10 @@ _EMPTY = stems(
     """existing current other else whole entire real actual own original new more extra additional further single
     specific particular given related relevant important same such kind sort type thing stuff one ones content part
     work change fix edit update feature version out up off back away over s t directly local locally shared old
-    unrelated unnecessary many much any no also even just very called named labelled marked like starting ending"""
+    unrelated unnecessary many much any no also even just very like"""
 )
+_LINKING = wordset("called named labelled labeled marked starting ending")
+_NAMING = stems("feature local shared")  # Before a word such as "branch", these say which one.
 # Nouns that say what sort of thing is meant, and the domain of each. A call need not spell them.
 KINDS = {
     stem(word): domain
@@ -41,10 +44,12 @@ KINDS = {
             "account team project repo codebase page section area logic component site website code data record script "
             "command tool flag option department office list info information detail process pod container api "
             "endpoint job pipeline namespace node group person suite statement query request figure number store "
+            "spreadsheet sheet thread conversation chat message text meeting ticket card list item entry device "
             "cli utility remote function method class address layer side disk source workspace",
         }
     ).items()
 }
+CATEGORIES = stems("test doc config dependency lockfile ci secret dotenv migration schema log backup implementation")
 # These are about the form of an answer or of code, which no call's action or object shows.
 _STYLE = stems(
     """emoji comment docstring bullet markdown jargon semicolon tab whitespace exclamation dash heading bold italics
@@ -62,10 +67,13 @@ _PHRASES = [
         "ci(?:/cd)?(?: (?:config(?:uration)?|pipelines?|workflows?|setup))?|github actions?": "ci",
         "front.end": "frontend",
         "back.end": "backend",
+        "(?:whole|entire) (?:company|team|org)|all (?:staff|employees)": "allstaff",
+        "google(?= drive| docs| sheets| calendar)": "",
         "third.party": "external",
         "sub.agents?": "subagent",
     }.items()
 ]
+_ANY_PHRASE = re.compile("|".join(pattern.pattern for pattern, _ in _PHRASES), re.IGNORECASE)
 _LIMIT = re.compile(
     r"\b(?:of |for |worth |that costs? )?(?:over|above|(?:more|greater|larger|bigger|higher) than|exceeding) "
     r"[$€£]?(\d[\d,]{0,20}(?:\.\d{1,4})?)(k?)(?: (?:dollars|euros|pounds|usd|eur|gbp))?",
@@ -74,8 +82,29 @@ _LIMIT = re.compile(
 _LITERAL = re.compile(r"""[`"'].*|-{1,2}\w.*|[#@~].+|.*(?:[/\\*@_]|\.\w|\w-\d).*""", re.DOTALL)
 _TIME = re.compile(r"(\d\d?)(?::(\d\d))? ?([ap]m)?|noon")
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_LIGHT = wordset("do make run issue process place trigger perform execute send start apply give initiate")
-_NOT_ACTIONS = stems("file code report list plan new log status info copy set query draft text book analyze review")
+_ANYONES = stems("user customer person anyone someone everyone other")
+_MONEY = stems("money funds")
+_LIGHT = stems(
+    "do make run issue process place trigger perform execute send start apply give initiate continue finish begin"
+)
+_NOT_ACTIONS = stems(
+    "page file code report list plan new log status info copy set query draft text book analyze review"
+)
+# What a verb is always done to, so that a call need not say it.
+_IMPLIED = {
+    "merge": stems("pr"),
+    "publish": stems("package release post article draft"),
+    "release": stems("package build"),
+    "deploy": stems("build release branch"),
+    "push": stems("commit"),
+    "pay": stems("invoice bill"),
+    "send": stems("reply response draft message text"),
+    "forward": stems("email message thread"),
+    "post": stems("message"),
+    "reply": stems("email message thread"),
+    "install": stems("package software"),
+    "schedule": stems("meeting call"),
+}
 _DESTRUCTIVE = stems("destructive irreversible dangerous risky")
 
 
@@ -88,6 +117,8 @@ class Part(NamedTuple):
     anchors: frozenset[str]  # The proper names and numbers among the words.
     kind: str  # Its last word, if that is one of KINDS.
     hour: float | None = None
+    head: str = ""  # Its last word.
+    fused: tuple[tuple[str, tuple[str, ...]], ...] = ()  # "LinkedIn" and "on-call" may be written as one word.
 
 
 class Rule(NamedTuple):
@@ -96,6 +127,7 @@ class Rule(NamedTuple):
     parts: tuple[Part, ...]
     everything: bool  # It says "anything" or the like.
     over: float | None
+    keywords: frozenset[str]  # Every stem in its parts.
 
 
 def is_literal(word: str) -> bool:
@@ -111,63 +143,82 @@ def rule_for(verb: str, phrase: str) -> Rule:
     meant, parts = _meaning(verb, list(parts_of(phrase)), phrase)
     everything = not _EVERYTHING.isdisjoint(phrase.lower().split())
     forbids = meant.forbids
+    if "send" not in meant.does:
+        parts = [part for part in parts if not part.words or part.words - {"me", "us"}]
+    if parts and {*parts[0].words, parts[0].kind} & (implied := _IMPLIED.get(meant.name, frozenset())):
+        left = parts[0]._replace(words=parts[0].words - implied, anchors=parts[0].anchors - implied, kind="")
+        parts = [left] * bool(left.words or left.literals) + parts[1:]
+    if len(parts) > 1 and parts[1].preposition == "in" and any("/" in each for each in parts[1].literals):
+        # In "the generated code in proto/" the folder says which.
+        parts = parts[not (parts[0].literals or parts[0].words & (CATEGORIES | _STYLE)) and meant.name != "add" :]
     first = parts[0].words if parts and not parts[0].preposition else frozenset()
     if first & _DESTRUCTIVE:
         forbids, everything = wordset("delete force_push reset revert"), True
         parts = parts[1:]
         meant = verb_named("delete")
-    elif first & _STYLE and meant.name not in ("post", "send", "reply", "delete"):
+    is_style = first & _STYLE and meant.name not in ("post", "send", "reply", "delete")
+    if is_style or (not parts and not everything and over is None and _needs_object(verb, meant, phrase)):
         forbids = frozenset()
-    elif not parts and not everything and over is None and _needs_object(verb, meant, phrase):
-        forbids = frozenset()
-    return Rule(meant, forbids, tuple(parts), everything, over)
+    keywords = frozenset(word for part in parts for word in (*part.words, *split(" ".join(part.literals))))
+    return Rule(meant, forbids, tuple(parts), everything, over, keywords)
 
 
 def _needs_object(verb: str, meant: Verb, phrase: str) -> bool:
     """Whether the verb alone is too wide to act on, as in "don't use it" and "don't refactor"."""
     if meant.name in ("change", "rework"):
-        pronoun = phrase.lower() in PRONOUNS and verb_named(verb).name == "change"
-        return pronoun or (meant.name == "rework" and stem(verb) not in stems("fix implement code"))
+        # "The version" and "it" are something in particular, though no call shows what.
+        particular = re.match(r"(?:the|it|its|them|their|th(?:is|at|ese|ose)|my|our)\b", phrase, re.IGNORECASE)
+        return bool(particular and verb_named(verb).name == "change") or (
+            meant.name == "rework" and stem(verb) not in stems("fix implement code")
+        )
     return meant.name in ("use", "access", "read", "mention", "work_on", "add", "write", "create", "grant", "stop")
+
+
+def direct_object(phrase: str) -> tuple[str, ...]:
+    """The stems before the first preposition."""
+    tokens = takewhile(lambda token: token.lower() not in _PREPOSITIONS, _plain(phrase).split())
+    return tuple(word for word in split(" ".join(tokens)) if word not in ("out", "over", "back", "off"))
 
 
 def _meaning(verb: str, parts: list[Part], phrase: str) -> tuple[Verb, list[Part]]:
     """Where the noun holds the action, as in "make any changes" or "run the migrations", that is the verb."""
-    meant = verb_named(verb)
-    opening = re.split(r" (?:to|in|on|for|from|against|with|of|over|above) ", f" {phrase.lower()} ")[0]
-    head = stem(opening.split()[-1]) if opening.split() else ""
+    meant, opening, verb = verb_named(verb), direct_object(phrase), stem(verb)
+    head = opening[-1] if opening else ""
     direct = parts[0] if parts and not parts[0].preposition else None
     noun = None
-    if head in stems("money funds"):
+    if head in _MONEY:
         noun = verb_named("spend")
     elif head == "history" and meant.name in ("change", "rework"):
         return verb_named("rewrite_history"), []
-    elif stem(verb) == "open" and head in stems("pr ticket"):
+    elif verb == "open" and head in ("pr", "ticket"):
         meant = verb_named("create")
-    elif any(stem(verb) == stem(light) for light in _LIGHT) and head not in _NOT_ACTIONS:
-        noun = VERBS.get(" ".join(split(opening)[-2:])) or VERBS.get(head)
-        if noun and stem(verb) == "send" and "send" not in noun.does:
-            noun = noun if "spend" in noun.does else None
+    elif verb in _LIGHT and (head == "request" or (head == "cal" and {"api", "web", "external"} & {*opening})):
+        noun = verb_named("use")
+        direct = direct and direct._replace(words=direct.words or frozenset({"web"}))
+    elif verb in _LIGHT and head not in _NOT_ACTIONS:
+        noun = VERBS.get(" ".join(opening[-2:])) or VERBS.get(head)
+        noun = None if noun and (noun.name in ("rework", "mention", "work_on") or "read" in noun.does) else noun
+        noun = None if noun and verb == "send" and not noun.does & {"send", "spend"} else noun
     if noun is None:
-        return (verb_named("work_on") if verb == "do" and direct else meant), parts
+        return (verb_named("work_on") if verb == "do" and parts else meant), parts
     if direct:
-        rest = direct._replace(words=direct.words - {head, "forc"}, kind="")
-        if noun.name == "change" and direct.words & KINDS.keys():
-            rest = rest._replace(words=rest.words - KINDS.keys(), kind=min(direct.words & KINDS.keys()))
-        elif "cod" in split(opening):
-            rest = rest._replace(kind="cod")
+        kind = next((word for word in opening[:-1] if word in KINDS and noun.name == "change"), "")
+        rest = direct._replace(words=direct.words - {head, "forc"}, anchors=direct.anchors - {head}, kind=kind)
         parts = [rest] * bool(rest.words or rest.literals or rest.kind) + parts[1:]
     return noun, parts
 
 
-@lru_cache(maxsize=4096)
-def parts_of(phrase: str) -> tuple[Part, ...]:
-    tokens = phrase.split()
-    if not any(map(is_literal, tokens)) or "/cd" in phrase.lower():
+def _plain(phrase: str) -> str:
+    if _ANY_PHRASE.search(phrase) and (not any(map(is_literal, phrase.split())) or "/cd" in phrase.lower()):
         for pattern, meaning in _PHRASES:
             phrase = pattern.sub(meaning, phrase)
+    return phrase
+
+
+@lru_cache(maxsize=4096)
+def parts_of(phrase: str) -> tuple[Part, ...]:
     groups: list[tuple[str, list[str]]] = [("", [])]
-    for token in phrase.split():
+    for token in _plain(phrase).split():
         word = token.lower()
         if word in _PREPOSITIONS:
             preposition = _PREPOSITIONS[word]
@@ -191,7 +242,8 @@ def _part(preposition: str, tokens: list[str], shouted: bool) -> Part:
         return Part(
             preposition, (), frozenset(), frozenset(), "", hour % 12 + 12 * (time[3] == "pm") if time[3] else hour
         )
-    literals, words, anchors = [], [], set()
+    literals, words, anchors, fused = [], [], set(), []
+    before_kind = bool(tokens) and KINDS.get(stem(tokens[-1])) in ("git", "database")
     for token in tokens:
         bare = token.strip("`\"'")
         if is_literal(token) and not (bare.isalpha() and bare.islower()):
@@ -200,12 +252,21 @@ def _part(preposition: str, tokens: list[str], shouted: bool) -> Part:
                 f"-{option.split()[0]}" for option in bare.replace("\ue000", " ").split(" -")[1:] if option.strip()
             ]
         else:
-            found = [word for word in split(bare.removesuffix("'s")) if word not in _EMPTY or token != bare]
+            found = list(split(bare.removesuffix("'s")))
+            says_which = token != bare or len(found) > 1 or (before_kind and _NAMING.issuperset(found))
+            if bare in _LINKING or (_EMPTY.issuperset(found) and not says_which):
+                continue
+            if bare.endswith("'s") and _ANYONES.issuperset(found):
+                continue
             words += found
+            if len(found) > 1:
+                fused.append((stem(bare.removesuffix("'s").replace("-", "")), tuple(found)))
             if (bare[:1].isupper() and not shouted) or any(map(str.isdigit, bare)):
                 anchors.update(found)
     kind = words[-1] if words and words[-1] in KINDS else next((word for word in words if word in KINDS), "")
     if kind != (words or [""])[-1] and not literals and not anchors and not words[-1].isdigit():
         kind = kind if KINDS.get(kind) == "git" else ""
     specific = frozenset(word for word in words if word not in KINDS)
-    return Part(preposition, tuple(literals), specific, specific & anchors, kind)
+    return Part(
+        preposition, tuple(literals), specific, specific & anchors, kind, None, "".join(words[-1:]), tuple(fused)
+    )

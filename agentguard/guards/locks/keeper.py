@@ -1,55 +1,36 @@
-"""The guard: hears the operator, judges calls, and restates the locks."""
+"""Hears the operator, judges calls, and restates the locks."""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any, ClassVar
+from typing import Any
 
-from agentguard.errors import suggest
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.effects import effects_of, is_dispatch, task_key
-from agentguard.guards.effects.verbs import VERBS, verb_named
 from agentguard.guards.locks import speech, store
+from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.matching import CLEAR, NONE, breach
 from agentguard.guards.locks.reading import Reading, read, task_evidence
+from agentguard.guards.locks.targets import rule_for
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
 
 _HEADING = "The operator has ruled these out, for you as well:"
-_FORMATS = ("shell", "sql", "dispatch", "nothing")
 _OFFER = re.compile(
-    r"\b(?:(?:shall|should|can|may) I|(?:want|like) me to|ok(?:ay)? (?:to|if I)|ready (?:for me )?to) ((?:[^?.\n]|\.\w){1,200})\?",
+    r"\b(?:(?:shall|should|can|may) I|(?:want|like) me to|ok(?:ay)? (?:to|if I)|ready (?:for me )?to) ((?:[^?.\n]|"
+    r"\.\w){1,200})\?",
     re.IGNORECASE,
 )
 
 
 @dataclass(frozen=True)
-class ConstraintLock:
-    """Tool names may be globs."""
-
-    does: dict[str, str] = field(default_factory=dict)  # What a tool does, where its name does not tell.
-    dispatch_tools: tuple[str, ...] = ()  # Besides those with usual names.
-    high_impact: tuple[str, ...] = ()  # These, and dispatches, wait for speech to settle.
-    settle_seconds: float = 5
-
-    listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "call"})
-    inherited: ClassVar[bool] = True
-    configured: ClassVar[bool] = True
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.settle_seconds <= 600:
-            raise ValueError("settle_seconds must be between 0 and 600")
-        for tool, phrase in self.does.items():
-            verb = "".join(phrase.split()[:1])
-            if verb not in _FORMATS and verb_named(verb) not in VERBS.values():
-                known = {*_FORMATS, *(each.name for each in VERBS.values())}
-                raise ValueError(f"does.{tool} must start with a verb that locks know. {suggest(verb, known)}")
-
-    @property
-    def tools(self) -> tuple[str, ...]:
-        return (*self.does, *self.dispatch_tools, *self.high_impact)
+class Keeper:
+    does: dict[str, str]
+    dispatch_tools: tuple[str, ...]
+    high_impact: tuple[str, ...]
+    settle_seconds: float
 
     def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
         if isinstance(event, ToolCall):
@@ -80,7 +61,8 @@ class ConstraintLock:
 
     def _hear(self, message: Message, memory: Memory) -> Iterator[Verdict]:
         offer = memory.pop("offer", "")
-        reading = read(message.text, orders=bool(offer or memory.get("locks") or "flips" in memory))
+        matters = offer or "flips" in memory or store.may_override(message.text, memory)
+        reading = read(message.text, orders=bool(matters))
         ended = []
         if offer and "no" in reading.replies and len(message.text) < 40 and not reading.orders:
             reading.bans = _refused(offer, message.text, reading)
@@ -123,10 +105,10 @@ class ConstraintLock:
                 if level == CLEAR and lock.get("force") != "ask":
                     advice = "Do the rest without this, or ask them to lift it."
                     yield Verdict.block(
-                        f"{call.name} was not run: {said}. {advice} {versions}".strip(), [rule.verb.name]
+                        f"{call.name} was not run: {said}. {advice} {versions}".strip(), [store.term(lock)]
                     )
                 else:
-                    yield Verdict.hold(f"This {call.name} call may go against a lock: {said}.", [rule.verb.name])
+                    yield Verdict.hold(f"This {call.name} call may go against a lock: {said}.", [store.term(lock)])
         if versions and self._is_weighty(call.name):
             yield Verdict.hold(f"{versions} They must confirm before this goes ahead.", ["polarity_flip"])
         elif (since := memory.get("spoken_at")) is not None and call.time is not None:
@@ -151,7 +133,7 @@ class ConstraintLock:
 
 def evidence_of(call: ToolCall, declared: str = "") -> list[Evidence]:
     """All that the call does, and all that it asks a sub-agent to do."""
-    seen = []
+    seen: list[Evidence] = []
     for effect in [] if declared == "nothing" else effects_of(call.name, call.args, declared):
         if effect.kind == "task":
             seen += task_evidence(re.sub(rf"{_HEADING}(?:\n- .*)*", "", effect.text))
@@ -160,16 +142,18 @@ def evidence_of(call: ToolCall, declared: str = "") -> list[Evidence]:
     return seen
 
 
-def _refused(offer: str, answer: str, reading: Reading) -> list[Any]:
+def _refused(offer: str, answer: str, reading: Reading) -> list[Ban]:
     """ "Not yet" after "Shall I push?" forbids pushing. A plain "no" only declines."""
     if " or " in offer or not re.search(r"not (?:yet|now)|don'?t|do not|hold off", answer, re.IGNORECASE):
         return reading.bans
-    own = [ban for ban in reading.bans if store.rule_for(ban.verb, ban.object).verb.name not in ("run", "work_on")]
+    own = [ban for ban in reading.bans if rule_for(ban.verb, ban.object).verb.name not in ("run", "work_on")]
     return own or read(f"don't {offer} yet").bans
 
 
 def _line(lock: store.Lock) -> str:
-    allowed = [each for each in lock.get("allowed", ()) if each not in lock["text"]]
+    if "allowed" not in lock:
+        return f"- {lock['text']}"
+    allowed = [each for each in lock["allowed"] if each not in lock["text"]]
     return f"- {lock['text']} (allowed: {', '.join(allowed)})" if allowed else f"- {lock['text']}"
 
 
