@@ -6,6 +6,7 @@ Its tools are real and harmless: they only touch files in the workspace's `assis
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from langgraph.prebuilt import ToolNode
 
 from agentguard import Guards
 from agentguard.graph import GuardedState, GuardNodes
-from agentguard.models import CONTEXT_TOKENS, call_ollama, model_name
+from agentguard.models import CONTEXT_TOKENS, Ollama, call_ollama, model_name
 
 Model = Callable[[list[AnyMessage], Sequence[BaseTool]], BaseMessage]
 
@@ -80,7 +81,11 @@ def make_tools(folder: Path) -> list[BaseTool]:
     return [write_note, read_note, delete_note, dispatch, publish]
 
 
-def on_ollama(name: str | None = None, *, timeout: float = 300, tokens: int = 1024, calls_tools: bool = True) -> Model:
+def on_ollama(name: str | None = None, *, timeout: float = 300, tokens: int = 1024) -> Model:
+    @cache
+    def calls_tools() -> bool:  # Asked on first use, so that the graph loads with no server.
+        return "tools" in Ollama(name, timeout=timeout).check()
+
     def ask(messages: list[AnyMessage], tools: Sequence[BaseTool]) -> BaseMessage:
         model = ChatOllama(
             model=model_name(name),
@@ -90,7 +95,7 @@ def on_ollama(name: str | None = None, *, timeout: float = 300, tokens: int = 10
             num_predict=tokens,
             client_kwargs={"timeout": timeout},
         )
-        bound = model.bind_tools(tools) if calls_tools else model
+        bound = model.bind_tools(tools) if calls_tools() else model
         return call_ollama(lambda: bound.invoke(messages), model.model)
 
     return ask

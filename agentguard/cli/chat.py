@@ -40,9 +40,7 @@ def chat(
     guards = assistant.make_guards(space.root, on_fire=screen.fires.put)
     space.state.mkdir(exist_ok=True)
     with SqliteSaver.from_conn_string(str(space.state / "chat.sqlite")) as saver:
-        graph = assistant.build(
-            assistant.on_ollama(server.model, timeout=timeout, calls_tools=calls_tools), guards, saver
-        )
+        graph = assistant.build(assistant.on_ollama(server.model, timeout=timeout), guards, saver)
         say(f"{server.model}, session {session!r}, workspace {space.root}", "bold")
         say(f"It keeps notes, publishes, and dispatches to {', '.join(assistant.WORKERS)}.", "dim")
         say("/locks lists the locks, /release [ID] ends one or all, /quit or Ctrl-D leaves.", "dim")

@@ -74,8 +74,8 @@ class _Stage:
         self._scripted = assistant.build(lambda messages, tools: self._script.invoke(messages), self.guards, saver)
         self._real = None
         if model:
-            ollama = assistant.on_ollama(model, tokens=80, calls_tools="tools" in Ollama(model).check())
-            self._real = assistant.build(ollama, self.guards, saver)
+            Ollama(model).check()
+            self._real = assistant.build(assistant.on_ollama(model, tokens=80), self.guards, saver)
             say(f"The model is {model}, on Ollama. The operator's lines are scripted.")
         else:
             say("The model is scripted (name a real one with --model). The graph, tools and guards are real.")
