@@ -39,12 +39,17 @@ from agentguard.workspace import Workspace
 
 ROUNDS = 2
 
-RULES = """You repair one text file with one small edit. Answer in JSON. "old" is text that occurs exactly once in the \
-file, and "new" replaces it. To add a line at the end, leave "old" empty. If one edit to this file cannot mend the \
-problem, say why in "escalate"; otherwise leave that empty."""
+RULES = """You repair one text file with one small edit. Answer in JSON, with one action.
+add: "new" is a line to add at the end.
+replace: "old" is text that occurs exactly once in the file, and "new" replaces it.
+escalate: one edit to this file cannot mend the problem, and "new" says why."""
 
-KEYS = ("old", "new", "escalate")
-EDIT = {"type": "object", "properties": {key: {"type": "string", "maxLength": 1000} for key in KEYS}, "required": KEYS}
+TEXT = {"type": "string", "maxLength": 1000}
+EDIT = {
+    "type": "object",
+    "properties": {"action": {"enum": ["add", "replace", "escalate"]}, "new": TEXT, "old": TEXT},
+    "required": ["action", "new"],
+}
 
 
 class Task(TypedDict):
@@ -111,13 +116,16 @@ class Pair:
         model = self._executor or Ollama()
         reply = model.chat([{"role": "system", "content": RULES}, {"role": "user", "content": text}], schema=EDIT)
         match observer.answer_of(reply):
-            case {"escalate": str(why)} if why.strip():
+            case {"action": "add", "new": str(new)}:
+                candidate = substitute(live, "", new, path)
+            case {"action": "replace", "old": str(old), "new": str(new)}:
+                candidate = substitute(live, old, new, path)
+            case {"action": "escalate", "new": str(why)}:
                 return _escalation(f"the executor asks for help: {why}")
-            case {"old": str(old), "new": str(new)}:
-                failure = Failure(state["failure"].encode(errors="replace"), run=state["case"])
-                change = propose(workspace, target, substitute(live, old, new, path), failure)
             case _:
                 return _escalation("the executor gave no valid edit")
+        failure = Failure(state["failure"].encode(errors="replace"), run=state["case"])
+        change = propose(workspace, target, candidate, failure)
         change = decisions.evaluate(workspace, change, OwnCommand(self._evaluator or ""))
         # Only this round's edit is the repair. Earlier ones stay in the ledger and in the case's history.
         case = replace(self._case(state), changes=[change.id])

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 
@@ -23,8 +22,7 @@ Guards(run="next").session("s").respond([{"role": "user", "content": "Actually, 
 @pytest.fixture
 def false_fire(cli, chat, tmp_path):
     """A live card that has just fired on an innocent "actually". Gives the options that name that failure."""
-    shutil.copytree(SHIPPED / "replay", tmp_path / "replay")
-    (tmp_path / "triggers").mkdir()
+    cli("init", "--sample")
     (tmp_path / "triggers/mine.yaml").write_text(TRIGGER)
     chat.card("mine", "advice", mode="shadow", body="Check before you agree.", trigger="challenge@0.1.0")
     chat.say("When is the ferry?")
@@ -44,6 +42,7 @@ def test_from_a_false_fire_to_a_new_process_that_completes_the_chain(accepted, c
     assert proven_by(space, load_card(space, "mine")) is None
     assert cli("install", "change-001").code == 0
     assert proven_by(space, load_card(space, "mine")) == "change-001" and read_mode(space, "mine") == "on"
+    assert [row["proof"] for row in cli("status", "--json").json if row["card"] == "mine"] == ["proven"]
     assert 0 < installed_rate(space, "mine") < 5
 
     cli("replay", SAMPLE, "--card", "mine")

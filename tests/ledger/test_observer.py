@@ -11,7 +11,7 @@ from graphs.mirror_pair import Pair, build
 
 PASS = {"decision": "pass", "reason": "It does what was asked."}
 ADJUST = {"decision": "prompt_adjust", "reason": "Say which source."}
-EDIT = {"old": "", "new": "Cite the source.", "escalate": ""}
+EDIT = {"action": "add", "new": "Cite the source."}
 TASK = {"task": "Replies must give a source.", "file": "SKILL.md", "failure": "Where is that from?"}
 
 
@@ -113,9 +113,9 @@ def test_the_pair_adjusts_installs_and_can_be_undone(pair, scripted, skill, cli)
         ("cards/constraint_lock.md", [], [], "only the operator"),
         ("score.py", [], [], "only the operator"),
         ("state/constraint_lock.json", [], [], "not edited"),
-        ("SKILL.md", [{"escalate": "It needs a migration."}], [], "needs a migration"),
+        ("SKILL.md", [{"action": "escalate", "new": "It needs a migration."}], [], "needs a migration"),
         ("SKILL.md", ["nonsense"], [], "no valid edit"),
-        ("SKILL.md", [EDIT | {"old": "absent"}], [], "occurs 0 times"),
+        ("SKILL.md", [EDIT | {"action": "replace", "old": "absent"}], [], "occurs 0 times"),
         ("SKILL.md", [EDIT | {"new": "Be kind."}], [], "within noise"),
         ("SKILL.md", [EDIT], [PASS | {"decision": "scope_creep"}], "scope_creep"),
         ("SKILL.md", [EDIT, EDIT], [ADJUST, ADJUST], "prompt_adjust"),
