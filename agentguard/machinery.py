@@ -53,24 +53,22 @@ class Machinery:
         """The author of user-role text, and the text without its headers."""
         text = text.strip()
         if text[:1].isalnum() and not self._any_rule(_plain(text)):
-            return "operator", text  # As most of what starts with a word is, and found in one pass.
-        marked, text = self._behead(text)
-        if not marked and (found := self._inside(_plain(text))):
-            for index in sorted(found):
-                text = _without(self._compiled(self._removers[self._headers + index]), text)
-            marked, text = self._behead(text)
-        return "machine" if marked or not text else "operator", text
-
-    def _behead(self, text: str) -> tuple[bool, str]:
-        """Drops the headers, and says whether a marker follows them."""
-        for _ in range(_MOST_HEADERS):
-            if not (found := self._at_start(plain := _plain(text))):
+            return "operator", text  # One pass settles most of what starts with a word.
+        headers, stripped = _MOST_HEADERS, False
+        while text:
+            found = self._at_start(plain := _plain(text))
+            if found and (first := min(found)) >= len(self._removers):
                 break
-            if (first := min(found)) >= len(self._removers):
-                return True, text
-            end = self._compiled(self._removers[first]).match(plain).end()
-            text = text[len(plain[:end].decode(errors="ignore")) :].lstrip()
-        return False, text
+            if found and headers:
+                end = self._compiled(self._removers[first]).match(plain).end()
+                text, headers = text[len(plain[:end].decode(errors="ignore")) :].lstrip(), headers - 1
+            elif not stripped and (inside := self._inside(plain)):
+                for index in sorted(inside):
+                    text = _without(self._compiled(self._removers[self._headers + index]), text)
+                stripped = True
+            else:
+                return "operator", text
+        return "machine", text
 
 
 def _plain(text: str) -> bytes:

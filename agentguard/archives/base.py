@@ -20,7 +20,7 @@ __all__ = ["Call", "Damage", "Reader", "Record", "epoch"]
 
 ROLES = frozenset({"user", "assistant", "tool", "system"})
 _AUTHORS: dict[str, Author] = {"assistant": "assistant", "tool": "tool", "system": "machine"}
-_WRAPPERS = ("conversations", "chats", "threads", "sessions", "data", "items", "records", "results", "history")
+_WRAPPERS = {"conversations", "chats", "threads", "sessions", "data", "items", "records", "results", "history"}
 # What code raises when a value lacks the shape that it expects.
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
@@ -127,7 +127,7 @@ class Reader:
         return records
 
     def take(self, value: Any, records: list[Record]) -> None:
-        if type(value) is dict and not value.keys().isdisjoint(_WRAPPERS):
+        if type(value) is dict and not _WRAPPERS.isdisjoint(value):
             inner = unwrapped(type(self), value)
             if inner and inner[0] is not value:
                 return self._take_wrapped(inner, records)
@@ -205,7 +205,9 @@ def unwrapped(reader: type[Reader], value: Any) -> list[Any]:
     """The value if the reader knows it, or else what a wrapper such as {"conversations": [...]} holds."""
     if _knows(reader, value):
         return [value]
-    inner = (value.get(key) for key in _WRAPPERS) if isinstance(value, dict) else ()
+    if not isinstance(value, dict) or _WRAPPERS.isdisjoint(value):
+        return []
+    inner = (each for key, each in value.items() if key in _WRAPPERS)
     return next((each for each in inner if isinstance(each, list) and each and _knows(reader, each[0])), [])
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from agentguard.archives.base import Call, Reader, Record, epoch, words
+from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, cause_of, epoch, words
 
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:"
@@ -71,6 +71,13 @@ class ClaudeCode(Reader):
         except (ValueError, RecursionError):
             return super().decode(line)
 
+    def take(self, value: Any, records: list[Record]) -> None:
+        """Records are held back here, so each was completed while its own line was the current one."""
+        try:
+            records += self.read(value)
+        except MISSHAPEN as error:
+            self.skip(cause_of(error, self.name))
+
     def read(self, value: Any) -> Iterator[Record]:
         kind = value["type"]
         if kind == "assistant":
@@ -100,7 +107,8 @@ class ClaudeCode(Reader):
         content = message["content"]
         text = words(content)
         calls = [Call(block["name"], block.get("input"), block["id"]) for block in _blocks(content, "tool_use")]
-        self._tools |= {call.id: call.name for call in calls}
+        for call in calls:
+            self._tools[call.id] = call.name
         record = self._record(value, "system" if message.get("model") == "<synthetic>" else "assistant", text)
         record.tool_calls = calls
         self.complete(record)
@@ -124,7 +132,8 @@ class ClaudeCode(Reader):
             if record.error and record.content.startswith(_REJECTION):
                 typed.append(record.content.partition(_FEEDBACK)[2].strip())
             yield record
-        text = "\n".join(filter(None, [*typed, words(content)]))
+        beside = "" if results and len(results) == len(content) else words(content)
+        text = "\n".join(filter(None, [*typed, beside])) if typed else beside
         if text or not results:
             record = self._record(value, "user", text, ".text" if results else "")
             record.machine = _is_machine(value)

@@ -1,7 +1,6 @@
 """Times as archives and spreadsheets write them."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
@@ -25,8 +24,10 @@ def epoch(value: Any, order: DateOrder | None = None) -> float | None:
         if not value:
             return None
         if value[4:5] == "-" or (len(value) == 8 and value.isdigit()):
-            with suppress(ValueError):
+            try:
                 return plausible(from_iso(value))
+            except ValueError:
+                pass
         try:
             value = float(value)
         except ValueError:

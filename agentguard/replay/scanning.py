@@ -155,8 +155,7 @@ class _Scanner:
         authors: list[Any] = [record.role for record in batch]
         fetch = batch.open if isinstance(batch, Skimmed) else batch.__getitem__
         for index in [index for index, role in enumerate(authors) if role not in unwanted]:
-            record = fetch(index)
-            author, text = author_of(record, machinery)
+            author, text = author_of(record := fetch(index), machinery)
             authors[index] = author
             if author in wanted and record.role != "system":
                 self.route(record, author, text)
