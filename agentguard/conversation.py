@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -72,14 +72,7 @@ class Conversation:
         return self.guards._clock.time()
 
     def begin_turn(self, transcript: Transcript) -> None:
-        """Forgets what belonged to the last turn, and restores memory that the host did not keep."""
-        for key in ("calls", "strikes", "stop"):
-            self.state.pop(key, None)
-        visible = transcript.positions() if self.guards._keep_cards else ()
-        self.state["notes"] = {id: notes for id, notes in self.state["notes"].items() if id in visible}
-        for name, place in self.state["places"].items():
-            if name not in self.engine.cards:
-                place["missed"] = True
+        """Restores memory that the host did not keep, and forgets what belonged to the last turn."""
         if self.subagent:
             parent = self._parent.state if self._parent else self._files.load()
             self._inherit(parent or {"cards": {}, "places": {}}, transcript)
@@ -88,6 +81,18 @@ class Conversation:
         elif not self.state["places"]:
             with self.guards._writing():
                 self._files.restart()
+        for key in ("calls", "strikes", "stop"):
+            self.state.pop(key, None)
+        visible = transcript.positions() if self.guards._keep_cards else ()
+        self.state["notes"] = {id: notes for id, notes in self.state["notes"].items() if id in visible}
+        for name, place in self.state["places"].items():
+            if name not in self.engine.cards:
+                place["missed"] = True
+
+    def end_turn(self, transcript: Transcript) -> None:
+        """For a host without a checkpointer: if these messages come back, the next turn need not read them again."""
+        if not self.subagent:
+            self._shortcuts()["ended"] = self.engine, transcript.marks(), self.state
 
     def absorb(self, transcript: Transcript, only: Collection[str] | None = None, *, end: int | None = None) -> None:
         """Shows each card the messages that it has not seen. Only those since the assistant spoke can fire."""
@@ -108,8 +113,11 @@ class Conversation:
         stop = transcript.length if end is None else end
         for index in range(min(starts.values(), default=stop), stop):
             names = [name for name, start in starts.items() if start <= index]
-            with nullcontext() if index >= new else in_the_past():
-                self._read(transcript, index, names, live=index >= new)
+            if index >= new:
+                self._read(transcript, index, names, live=True)
+            else:
+                with in_the_past():
+                    self._read(transcript, index, names, live=False)
         if stop:
             self.mark_seen(transcript.get(stop - 1)["id"], starts)
         if end is None:
@@ -213,7 +221,9 @@ class Conversation:
 
     def _read(self, transcript: Transcript, index: int, names: Sequence[str], *, live: bool) -> None:
         native = transcript.get(index)
-        if native["role"] not in ("user", "assistant", "tool"):
+        if native["role"] not in ("user", "assistant") and not (
+            native["role"] == "tool" and self.engine.listeners["tool"]
+        ):
             return
         event = self.message(native, live=live)
         if event.author == "operator":
@@ -257,14 +267,23 @@ class Conversation:
         """Without a checkpointer the whole history comes with each turn. Read only what is new since the last."""
         end = transcript.unanswered()
         marks = transcript.marks()[:end]
-        last: dict[str, Any] = self.guards._cached("rebuilds", self.session, dict, size=256)
-        engine, known, state = last.get("rebuild", (None, (), None))
-        if engine is self.engine and marks[: len(known)] == known and not self.guards._keep_cards:
-            self.state = copied(state)
-            self.memories = self.state["cards"]
-            self.mark_seen(transcript.get(len(known) - 1)["id"])
+        shortcuts = self._shortcuts()
+        # A host may drop or change the last turn's messages, so the state from before that turn is kept too.
+        for key in () if self.guards._keep_cards else ("ended", "began"):
+            engine, known, state = shortcuts.get(key, (None, (), {}))
+            if engine is self.engine and marks[: len(known)] == known:
+                self.state = copied(state)
+                self.memories = self.state["cards"]
+                self.mark_seen(transcript.get(len(known) - 1)["id"])
+                if len(known) == end:
+                    shortcuts["began"] = engine, known, state
+                    return
+                break
         self.absorb(transcript, end=end)
-        last["rebuild"] = self.engine, marks, copied(self.state)
+        shortcuts["began"] = self.engine, marks, copied(self.state)
+
+    def _shortcuts(self) -> dict[str, tuple[Engine | None, Sequence[object], State]]:
+        return self.guards._cached("shortcuts", self.session, dict, size=256)
 
 
 def _to_event(item: dict[str, Any], session: str) -> Message | Command:

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import PIIMiddleware
+from langchain.agents.middleware import AgentMiddleware, PIIMiddleware
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -53,6 +53,21 @@ class Model(ScriptedModel):
         return calls("bash", command=f"pytest tests/test_part_{next(numbers)}.py -q")
 
 
+class EmptyHooks(AgentMiddleware):
+    """What LangChain charges for the four hooks that the guards use, before they do anything."""
+
+    def before_agent(self, state: Any, runtime: Any) -> None:
+        pass
+
+    def after_model(self, state: Any, runtime: Any) -> None:
+        pass
+
+    def wrap_model_call(self, request: Any, handler: Any) -> Any:
+        return handler(request)
+
+    wrap_tool_call = wrap_model_call
+
+
 def request() -> HumanMessage:
     # Never the same twice, so that no cache of parsed text can answer.
     return HumanMessage(f"Please run the tests for part {next(numbers)} and tell me how they went.")
@@ -83,6 +98,7 @@ def make_agents(guards: Guards, checkpointed: bool) -> dict[str, Any]:
     return {
         "bare agent": create_agent(model, tools, checkpointer=saver()),
         "four PIIMiddleware": create_agent(model, tools, middleware=pii, checkpointer=saver()),
+        "the same hooks, empty": create_agent(model, tools, middleware=[EmptyHooks()], checkpointer=saver()),
         "GuardMiddleware": create_agent(model, tools, middleware=[GuardMiddleware(guards)], checkpointer=saver()),
         "GuardNodes": builder.compile(checkpointer=saver()),
     }

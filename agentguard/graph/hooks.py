@@ -84,6 +84,8 @@ class Hooks:
         response, note = yield from reviewed_reply(conversation, again, read)
         if note and (reply := lc.last_reply(written := messages_in(response))):
             written[written.index(reply)] = lc.noted(reply, note)
+        if not _has_checkpointer() and (reply := lc.last_reply(messages_in(response))) and not reply.tool_calls:
+            conversation.end_turn(lc.transcript_of([*state["messages"], reply]))
         return response
 
     def calls(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> list[ToolCall]:
@@ -97,8 +99,7 @@ class Hooks:
 
     def settle(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> None:
         if calls := self.calls(conversation, messages):
-            # Without a checkpointer an interrupt ends the run in silence, and thread_id does not tell.
-            Gate(conversation).settle(calls, can_ask=bool(_configurable().get("__pregel_checkpointer")))
+            Gate(conversation).settle(calls, can_ask=_has_checkpointer())
 
     def has_holds(self, state: GraphState) -> bool:
         return Gate.has_holds(state.get(KEY) or {})
@@ -126,6 +127,11 @@ def _configurable() -> Mapping[str, Any]:
         return get_config().get("configurable", {})
     except RuntimeError:  # Called outside a graph.
         return {}
+
+
+def _has_checkpointer() -> bool:
+    """Without one, an interrupt ends the run in silence. A thread_id does not tell."""
+    return bool(_configurable().get("__pregel_checkpointer"))
 
 
 @contextmanager
