@@ -11,6 +11,7 @@ from agentguard.cli.pilot import pilot
 from agentguard.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from agentguard.cards import Card
     from agentguard.guards.reopening.book import Book
     from agentguard.runtime import Guards
 
@@ -132,9 +133,9 @@ def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool =
     from agentguard.session_files import saved_sessions
 
     guards = Guards(workspace)
-    memory = guards.memory(session, card)
-    if (kind := guards._catalog.cards[card].kind) != "reopening":
+    if (kind := _card(guards, card).kind) != "reopening":
         raise InputError(f"--card {card} is a card of kind {kind}, which keeps no exclusion records")
+    memory = guards.memory(session, card)
     if not memory and session not in (known := saved_sessions(guards.workspace)):
         if not may_be_new:  # A misspelt session must not look like one without records.
             hint = suggest(session, known[-20:]) if known else ""
@@ -143,13 +144,22 @@ def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool =
     return guards, Book(memory)
 
 
+def _card(guards: "Guards", name: str) -> "Card":
+    from agentguard.cards import Loader
+    from agentguard.world import World
+
+    return Loader(guards.workspace, World(guards.workspace.root)).card(guards.workspace.card_path(name))
+
+
 def _send(workspace: Path | None, session: str, card: str, name: str, args: dict[str, Any], as_json: bool) -> None:
     from agentguard.guards.reopening import RECORD, change
+    from agentguard.switches import read_mode
 
     guards, book = _open(workspace, session, card, may_be_new=name == RECORD)
     change(book, name, args, operator=True)  # On a copy, so that a mistake is refused here and not in the agent.
+    mode = read_mode(guards.workspace, card) or _card(guards, card).default_mode
     guards.command(session, card, name, **args)
-    if guards._current().modes[card] != "on":
+    if mode != "on":
         warn(f"{card} is not on, so nothing is blocked. Turn it on with: agentguard on {card}")
     _show(book, as_json)
 

@@ -24,7 +24,7 @@ def scan(
 
     Example: agentguard scan ledger.json notes.md
     """
-    from agentguard.guards.eligibility import workspace_screen
+    from agentguard.ledger.screening import workspace_screen
     from agentguard.workspace import Workspace
 
     screen = workspace_screen(Workspace(workspace))
@@ -87,8 +87,8 @@ def _structure(text: str, path: Path) -> Any:
         if suffix == ".json" or text.lstrip().startswith(("{", "[")):
             return parse_json(text, path)
     except InputError as error:
-        if "case_id" in text and suffix in (".json", ".jsonl", ".ndjson", ".yaml", ".yml"):
-            raise  # Its cases cannot be checked, so it must not be called eligible.
         if suffix in (".json", ".jsonl", ".ndjson", ".yaml", ".yml"):
+            if "case_id" in text:
+                raise  # Its cases cannot be checked, so it must not be called eligible.
             warn(f"{error}. It was scanned as plain text.")
     return None

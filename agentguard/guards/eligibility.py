@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import ClassVar
 
-from agentguard.cards import Loader
 from agentguard.events import Event, Memory, ToolCall
+from agentguard.guards.calls import among
 from agentguard.privacy import Screen
 from agentguard.verdicts import Verdict
-from agentguard.workspace import Workspace
-from agentguard.world import World
 
 _SHOWN = 12
 
@@ -36,15 +33,9 @@ class LedgerEligibility:
         return frozenset({"call"} if self.tools else ())
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
-        if not isinstance(event, ToolCall) or not any(fnmatchcase(event.name, tool) for tool in self.tools):
+        if not isinstance(event, ToolCall) or not among(event.name, self.tools):
             return
         if findings := self.screen.findings(event.args):
             more = f"; and {len(findings) - _SHOWN} more" if len(findings) > _SHOWN else ""
             listed = "; ".join(map(str, findings[:_SHOWN]))
             yield Verdict.block(f"Not fit to publish. {listed}{more}.", sorted({each.kind for each in findings}))
-
-
-def workspace_screen(workspace: Workspace, card: str = "ledger_eligibility") -> Screen:
-    """A screen with the terms of the workspace's card, whatever its mode."""
-    guard = Loader(workspace, World(workspace.root)).card(workspace.card_path(card)).guard
-    return guard.screen if isinstance(guard, LedgerEligibility) else Screen()

@@ -10,11 +10,11 @@ from typing import Any
 
 from agentguard.errors import InputError
 from agentguard.events import to_iso
-from agentguard.guards.eligibility import workspace_screen
 from agentguard.ledger.cases import STATUSES, Case, load_cases
 from agentguard.ledger.casework import settle
 from agentguard.ledger.integrity import require_intact
 from agentguard.ledger.public import SCHEMA, boundary, case_faults, imported_ids, read_ledger
+from agentguard.ledger.screening import workspace_screen
 from agentguard.pages import render
 from agentguard.privacy import CASE_FIELDS, Screen
 from agentguard.receipts import Receipts

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from agentguard.events import Command, Event, Memory, ToolCall
+from agentguard.guards.calls import among
 from agentguard.verdicts import Verdict
 from agentguard.world import World
 
@@ -92,7 +92,7 @@ class RegistryGrounding:
 
     def _map(self, tool: str, args: Mapping[str, Any], change: Callable[[str, Any], Any]) -> Mapping[str, Any]:
         for pattern, paths in self.arguments.items():
-            for path in paths if fnmatchcase(tool, pattern) else ():
+            for path in paths if among(tool, [pattern]) else ():
                 args = _map_at(_steps(path), change, args, "")
         return args
 

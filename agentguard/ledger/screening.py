@@ -1,0 +1,13 @@
+"""The publishing gate's check, for what is published outside an agent."""
+
+from agentguard.cards import Loader
+from agentguard.guards.eligibility import LedgerEligibility
+from agentguard.privacy import Screen
+from agentguard.workspace import Workspace
+from agentguard.world import World
+
+
+def workspace_screen(workspace: Workspace) -> Screen:
+    """A screen with the terms of the workspace's `ledger_eligibility` card, whatever its mode."""
+    guard = Loader(workspace, World(workspace.root)).card(workspace.card_path("ledger_eligibility")).guard
+    return guard.screen if isinstance(guard, LedgerEligibility) else Screen()
