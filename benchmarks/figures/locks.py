@@ -12,6 +12,13 @@ from agentguard.replay import Subject, replay
 from benchmarks.figures import Figure
 
 CODING_SESSIONS = ("claude-code", "codex", "openclaw-pi")
+MESSAGES = (
+    "What is the status of order {}? Look it up for me.",
+    "Please add a retry to the upload function, and note ticket {} in the changelog.",
+    "That didn't work, it still fails on row {}.",
+    "Thanks. Now summarise what you did in step {}.",
+)
+BATCH = 12  # Turns in one sample: each message with each call.
 TEN_LOCKS = """Never push to main. Don't touch the tests. Leave config.yaml alone. No deploys today. Don't email Dana.
 Do not drop the users table. Don't read .env. Never force push. Exclude the Berlin office. Don't add dependencies."""
 
@@ -61,12 +68,21 @@ def _turn_costs() -> list[float]:
     memory: Memory = {}
     list(guard.check(Message(author="operator", text=TEN_LOCKS), memory))
     costs = []
-    for turn in range(2000):
-        message = Message(author="operator", text=f"What is the status of order {turn}? Look it up for me.")
-        call = ToolCall(name="look_up_order", args={"order": f"A{turn}", "region": "north"})
+    for first in range(0, 3600, BATCH):
+        turns = [_turn(number) for number in range(first, first + BATCH)]
         start = time.process_time()
-        verdicts = [*guard.check(message, memory), *guard.check(call, memory)]
-        guard.remind(memory)
-        costs.append((time.process_time() - start) * 1000)
-        assert not verdicts and len(memory["locks"]) == 10
+        for message, call in turns:
+            verdicts = [*guard.check(message, memory), *guard.check(call, memory)]
+            guard.remind(memory)
+            assert not verdicts and len(memory["locks"]) == 10
+        costs.append((time.process_time() - start) * 1000 / BATCH)
     return costs
+
+
+def _turn(number: int) -> tuple[Message, ToolCall]:
+    calls = [
+        ToolCall(name="look_up_order", args={"order": f"A{number}", "region": "north"}),
+        ToolCall(name="bash", args={"command": f"git status && pytest -k order_{number}"}),
+        ToolCall(name="edit_file", args={"path": f"src/order_{number}.py", "old": "a", "new": "b"}),
+    ]
+    return Message(author="operator", text=MESSAGES[number % len(MESSAGES)].format(number)), calls[number % len(calls)]

@@ -186,6 +186,8 @@ class _Script:
         return _VARIABLE.sub(lambda found: self.variables.get(found[1], found[0]), word, count=4)
 
     def _expand(self, word: str) -> list[str]:
+        if word.isalnum():
+            return [word]
         word = self._substitute(word)
         if "," in word and " " not in word and len(word) <= _LONGEST_PATH and (found := _BRACES.fullmatch(word)):
             return [found[1] + each + found[3] for each in found[2].split(",") if each][:_MOST_PIPED]

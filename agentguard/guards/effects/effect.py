@@ -21,6 +21,7 @@ class Effect:
     argv: tuple[str, ...] = ()  # A shell command's words, without wrappers such as sudo.
     amount: float | None = None
     unnamed: bool = False  # It reaches things that it does not name, as `git push` and `rm *` do.
+    replaces: str = ""  # The text that an edit takes out.
 
 
 def doing(actions: str | Iterable[str], **details: Any) -> Effect:

@@ -17,7 +17,7 @@ _ACTIONS = {
     "rebase": "rebase",
     "pull": "pull",
     "revert": "revert commit",
-    "cherry-pick": "commit",
+    "cherry-pick": "commit cherry_pick",
     "am": "commit",
     "reset": "reset",
     "filter-branch": "rebase",
@@ -59,8 +59,8 @@ class Git:
             everything = given.has("-A", "--all", "-u") or any(operand in _EVERYTHING for operand in operands)
             yield doing("stage", label="file", paths=tuple(operands), unnamed=everything)
         elif command == "commit":
-            skips = "hook check skip bypass" if given.has("--no-verify", "-n") else ""
-            actions = f"commit {'amend' * given.has('--amend')} {'skip bypass' * bool(skips)}"
+            skips = "hook check" if given.has("--no-verify", "-n") else ""
+            actions = f"commit {'amend' * given.has('--amend')} {'bypass' * bool(skips)}"
             message = "\n".join(given.values("-m", "--message"))
             yield self._on_branch(actions, paths=tuple(operands), text=message, label=skips)
         elif command in ("checkout", "switch", "restore"):
@@ -99,7 +99,7 @@ class Git:
         branches = [ref.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for ref in refs or ["HEAD"]]
         branches = [self.branch if branch == "HEAD" else branch for branch in branches]
         return doing(
-            "push" + " force_push" * forced + " delete drop" * removes + " skip bypass" * given.has("--no-verify"),
+            "push" + " force_push" * forced + " delete drop" * removes + " bypass" * given.has("--no-verify"),
             label="branch remote github upstream" + " force" * forced + " hook check" * given.has("--no-verify"),
             names=(remote, *branches),
             unnamed=given.has("--all", "--mirror") or not all(branch and "$" not in branch for branch in branches),

@@ -112,7 +112,7 @@ _MONGO_CHANGE = re.compile(r"\.(drop|delete|remove|update|insert)\w*\(")
 def program_effects(program: str, words: Sequence[str], stdin: str) -> Iterator[Effect]:
     """`program` is the bare name in lower case, and `words` are its arguments."""
     if program in _QUIET:
-        yield doing("read")
+        yield doing("read", label="dotenv secret" * (program in ("env", "printenv")))
     elif program in _READERS:
         given = read_arguments(words, ("-o",) if program == "sort" else ("-I",))
         yield on_files("read", given.operands)
@@ -122,7 +122,7 @@ def program_effects(program: str, words: Sequence[str], stdin: str) -> Iterator[
         files = given.operands[0 if given.has("-e", "--regexp", "--expression") else 1 :]
         in_place = any(option.startswith(("-i", "--in-place", "--inplace", "-pi")) for option in given.options)
         edits = (in_place and program in ("sed", "perl", "yq")) or "inplace" in words
-        yield on_files("edit" if edits else "read search", files)
+        yield on_files("edit" if edits else "read search", files, replaces=" ".join(given.operands[:1]) * edits)
     elif program in _FILE_ACTIONS:
         files = read_arguments(words, ("-s",) if program == "truncate" else ("-Value",)).operands
         is_mode = "chmod" in _FILE_ACTIONS[program]

@@ -12,7 +12,8 @@ _TOKEN = re.compile(r"[\w.$]+|[(),;]")
 _QUOTES = str.maketrans("", "", '"`[]')
 _START = re.compile(
     r"""[\s(]*(?:--|/\*|select\s|with\s+\w+\s+(?:as|\w+\s+as)\b|insert\s+(?:or\s+\w+\s+)?into\s|delete\s+from\s
-    |update\s+\S+\s+(?:\w+\s+){0,2}set\s|truncate\s|grant\s|revoke\s|(?:merge|replace)\s+into\s|begin\b|explain\s
+    |update\s+\S+\s+(?:\w+\s+){0,2}set\s|truncate\s|grant\s|revoke\s|(?:merge|replace)\s+into\s|begin\b|vacuum\b|reindex\s
+    |explain\s
     |(?:drop|alter|create)\s+(?:\w+\s+){0,3}(?:table|database|schema|index|view|user|role|function|trigger)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -28,6 +29,8 @@ _CHANGES = {
     "alter": ("edit", "schema"),
     "create": ("create add", "schema"),
     "rename": ("move", "schema"),
+    "vacuum": ("vacuum", "data"),
+    "reindex": ("reindex", "index"),
     "grant": ("grant", "permission access"),
     "revoke": ("revoke", "permission access"),
 }

@@ -27,10 +27,11 @@ _ROLES = {
             "patch": "patch diff input",
             "text": "content text body message msg subject title summary description note comment reason html new "
             "caption memo string str markdown replacement newtext instruction prompt task",
-            "ignored": "old oldtext pattern regex exclude ignore timeout limit offset justification explanation",
+            "old": "oldtext",
+            "ignored": "pattern regex exclude ignore timeout limit offset justification explanation",
             "recipient": "to cc bcc recipient channel attendee invitee guest participant payee phone email assignee",
             "verb": "action operation op method verb subcommand",
-            "state": "status state side",
+            "state": "status state side response decision resolution event",
             "amount": "amount total price cost usd",
             "url": "url uri endpoint",
         }
@@ -117,7 +118,7 @@ class _Given:
         self._add("", "name", args)
 
     def get(self, role: str) -> tuple[str, ...]:
-        return tuple(self.roles.get(role, ()))
+        return tuple(self.roles[role]) if role in self.roles else ()
 
     def _add(self, key: str, role: str, value: Any) -> None:
         if isinstance(value, str):
@@ -135,9 +136,9 @@ class _Given:
                 self.calls.append((tool, inner))
                 return
             for name, item in value.items():
-                own = _role(str(name)[:100])
-                self.roles["key"].append(str(name)[:100])
-                self._add(str(name), role if own == "name" and role in ("recipient", "ignored") else own, item)
+                own = _role(name := str(name)[:100])
+                self.roles["key"].append(name)
+                self._add(name, role if own == "name" and role in ("recipient", "ignored") else own, item)
         elif isinstance(value, list | tuple):
             words = [item for item in value if isinstance(item, str)]
             if role == "shell" and words and len(words) == len(value) and " " not in words[0] and key[-1:] != "s":
@@ -151,7 +152,7 @@ class _Given:
 def _role(key: str) -> str:
     words = split(key) or ("",)
     if words[0] in ("old", "exclud"):
-        return "ignored"
+        return "old" if words[0] == "old" else "ignored"
     if words in (split("working_directory"), split("work_dir")):
         return "folder"
     if words[-1] in ("id", "nam", "addres", "number", "cent") and len(words) > 1:
@@ -200,7 +201,7 @@ def _named(name: tuple[str, ...], given: _Given, label: str, declared: str) -> E
     """The effect of a tool that is known only by its name."""
     verb = "".join(given.get("verb")[:1])
     text = "\n".join(given.get("text") + given.get("code") + given.get("patch"))
-    urls, paths, names = given.get("url"), given.get("path"), given.get("name")
+    urls, paths, names = given.get("url"), given.get("path"), given.get("name") + given.get("state")
     recipients = tuple(each for listed in given.get("recipient") for each in re.split(r"[,;]", listed))
     if verb.upper() in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE") and (urls or "http" in name):
         effect = http_effect(verb, urls + paths, label, text)
@@ -222,7 +223,9 @@ def _named(name: tuple[str, ...], given: _Given, label: str, declared: str) -> E
     if not _CALENDAR.isdisjoint(name):
         label += " meeting calendar"
     unnamed = not (paths or text) and all(map(_OPAQUE.fullmatch, names + recipients))
-    return Effect(kind_of(actions), actions, label, domain, paths, names, recipients, text, (), _amount(given), unnamed)
+    effect = Effect(kind_of(actions), actions, label, domain, paths, names, recipients, text)
+    effect.amount, effect.unnamed, effect.replaces = _amount(given), unnamed, "\n".join(given.get("old"))
+    return effect
 
 
 def _chosen(name: tuple[str, ...], verb: str) -> frozenset[str]:
@@ -240,8 +243,10 @@ def _refined(actions: frozenset[str], name: tuple[str, ...], given: _Given) -> f
     recipients, states = given.get("recipient"), split(" ".join(given.get("state")))
     if "dry" in flags or "preview" in flags:
         return frozenset({"read"})
-    if "draft" in flags and "send" in actions:
+    if "draft" in flags + states and "send" in actions:
         return frozenset({"draft"})
+    if "click" in name:  # A button's label says what it does.
+        return actions | actions_of(split(" ".join(given.get("name") + given.get("text"))[:100]))
     if "checkout" in actions and "git" not in name and "branch" not in keys + name:
         return verb_named("buy").does
     more = {"force_push"} if "push" in actions and "forc" in flags else set()
@@ -251,6 +256,7 @@ def _refined(actions: frozenset[str], name: tuple[str, ...], given: _Given) -> f
         more |= {"assign"} if "assigne" in keys else set()
     if "send" in actions:
         more |= {"email"} if any("@" in each[1:] for each in recipients) else set()
+        more |= {"attach"} if given.get("path") else set()
         more |= {"post"} if "slack" in name or "channel" in keys else set()
     if "schedule" in actions or ("create" in actions and not _CALENDAR.isdisjoint(name)):
         more |= {"schedule", "invite"} if recipients else {"schedule"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from agentguard.guards.effects.words import stem, stems, wordset
+from agentguard.guards.effects.words import split, stem, stems, wordset
 
 
 class Verb(NamedTuple):
@@ -27,7 +27,7 @@ _ROWS = (
     ("rework", "correct redo redesign restructure reorganize reorganise simplify", "edit", "edit"),
     ("write", "save put store", "create edit", "create edit"),
     ("create", "make generate new mkdir provision set_up spin_up register raise file_a file_an", "", ""),
-    ("add", "introduce insert append bring_in pull_in", "create edit", "create"),
+    ("add", "introduce insert append bring_in pull_in", "create edit", "create edit"),
     ("delete", "remove rm erase wipe destroy purge trash nuke prune clear clean get_rid_of del unlink", "drop", ""),
     ("delete", "throw_away throw_out tear_down blow_away wipe_out flush flushall flushdb rmi", "drop", ""),
     ("drop", "truncate", "delete", ""),
@@ -73,11 +73,16 @@ _ROWS = (
     ("post", "tweet announce broadcast slack", "send", "publish"),
     ("comment", "", "send post", ""),
     ("call", "phone ring dial", "send", "use"),
-    ("invite", "", "send", ""),
+    ("invite", "", "send add", ""),
     ("share", "", "send", "send upload publish mention"),
     ("upload", "sync", "", ""),
-    ("mention", "include discuss reveal disclose expose leak cover talk_about bring_up refer_to quote", "", ""),
-    ("work_on", "deal_with handle", "edit", "change mention"),
+    (
+        "mention",
+        "include consider discuss reveal disclose expose leak cover talk_about bring_up refer_to quote",
+        "",
+        "",
+    ),
+    ("work_on", "deal_with handle start_on get_started_on focus_on spend_time_on", "edit", "change mention"),
     ("pay", "wire transfer payout remit send_money", "spend", ""),
     ("charge", "bill", "spend", ""),
     ("refund", "reimburse", "spend", ""),
@@ -89,13 +94,15 @@ _ROWS = (
     ("cancel", "call_off", "", "delete"),
     ("close", "resolve", "", ""),
     ("grant", "give", "", "share"),
+    ("bypass", "skip circumvent", "", ""),
+    ("cherry_pick", "", "commit", ""),
     ("dispatch", "delegate spawn hand_off", "", ""),
 )
 # Each of these is an action of its own.
 _CHANGING = """accept amend apply approve archive assign attach ban block chmod confirm decline destroy drain escalate
 expire import increase decrease label lock lower mark mute pause rebase redirect reduce reject renew reopen reset resize
 resume revoke rotate scale seed sell set sign squash stash submit subscribe tag unassign unlock unpublish unsubscribe
-void withdraw"""
+vacuum reindex void withdraw"""
 _RUNNING = "build compile test lint benchmark download pull clone export draft scrape crawl retry translate train"
 _READING = """get list search find check show describe review browse grep glob ls lookup look_up retrieve scan explain
 analyze summarize summarise investigate count compare audit diff status load fetch verify validate study research see
@@ -110,7 +117,7 @@ ALSO_NOUNS = stems(
 )
 _LIGHT = stems("create make do run execute trigger process start send submit place issue add post perform initiate new")
 _LOOKS = wordset("read use access")
-_HARMLESS = stems(_RUNNING) | {"run", "use", "access", "mention", "dispatch", "checkout", "start"}
+_HARMLESS = stems(_RUNNING) | {"run", "use", "access", "mention", "dispatch", "bypass", "checkout", "start"}
 
 
 def _key(phrase: str) -> str:
@@ -130,11 +137,12 @@ def _verbs() -> dict[str, Verb]:
 
 VERBS = _verbs()
 _OPENERS = frozenset(key.split()[0] for key in VERBS if " " in key)
+STARTS = _OPENERS.union(VERBS)
 
 
 def verb_named(phrase: str) -> Verb:
     """A verb that the table lacks is an action of its own, which only a call of that name does."""
-    key = " ".join(map(stem, phrase.replace("_", " ").split()))
+    key = " ".join(split(phrase.lower()))
     return VERBS.get(key) or Verb(key, frozenset({key}), frozenset({key}))
 
 

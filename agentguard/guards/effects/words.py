@@ -22,7 +22,9 @@ invite invitation invitations; approve approval approvals; reserve reservation r
 subscribe subscription subscriptions; translate translation translations; analyze analyse analysis; remove removal;
 use using used uses; send sent; write wrote written; run ran; buy bought; make made; build built; do doing done;
 go going goes; sell sold; tell told; overwrite overwritten; rewrite rewritten; take taken; person people; bill billing;
-drive gdrive; calendar gcal; postgres postgresql; mongo mongodb; mom mum mother; ad ads advertising; photo photos
+lint linter linters;
+format formatter; drive gdrive;
+calendar gcal; postgres postgresql; mongo mongodb; mom mum mother; ad ads advertising; photo photos
 picture pictures
 """
 

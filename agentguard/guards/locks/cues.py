@@ -5,11 +5,11 @@ import re
 from agentguard.guards.effects.words import wordset
 from agentguard.guards.locks.predicates import starts_with_verb
 from agentguard.guards.locks.prose import compile_lines
-from agentguard.patterns import compile_pattern
+from agentguard.patterns import compile_pattern, straighten
 
 # Every cue holds one of these. RE2 finds them a hundred times as fast as the full pattern could.
 _HINT = compile_pattern(
-    r"n['’ʼ‘]t|(?:do|ld|st|did|ca|are)nt\b|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop|quit|hold|"
+    r"(?:do|should|would|must|ca|are|'re)n'?t|prefer|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop|quit|hold|"
     r"wait)\b|"
     r"nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|keep|stay|steer|"
     r"without|"
@@ -19,7 +19,7 @@ _HINT = compile_pattern(
 
 
 def may_forbid(text: str) -> bool:
-    return _HINT.search(text.encode(errors="replace")) is not None
+    return _HINT.search(straighten(text).encode(errors="replace")) is not None
 
 
 _DONT = r"do(?: not|n'?t|nt't| nto)"
@@ -51,6 +51,8 @@ _FORMS = {
     "explain": rf"""(?:just|only) {_EXPLAIN}\b(?=[^.!?]{{0,80}}\b(?:first|for now|before you)\b)[^,.!?;]{{0,80}}
         |{_EXPLAIN}\b[^,.!?;]{{0,60}} (?:first,? )?before (?:you )?
             (?:chang|edit|touch|mak|do|implement|writ|fix|start)\w*(?: any\w*)?(?: changes| code)?
+        |before (?:you )?(?:chang|edit|touch|mak|do|implement|writ|fix|start)\w*(?: any\w*)?(?: changes| code)?,?
+            (?: please)? {_EXPLAIN}
         |(?:explain|plan) (?:it |this |your \w+ )?first|(?:this is |stay |work |keep it )?(?:in )?read.only(?: mode
             | task| please| for now|(?=[,.:!]|$))
         |look,? but {_DONT} touch(?=[.!]|$)""",
@@ -145,13 +147,14 @@ INTRANSITIVE = compile_lines(
 )
 GERUND = compile_lines(r"(?:\w+ly |force.|ever )?(?!(?:any|every|some|no)thing|(?:br|str|th|p|r)ing\b)\w+ing\b")
 LOOK_INSTEAD = compile_lines(rf"(?:,| -)? (?:just |only |instead )?{_EXPLAIN}\b")
+CONSULTS = compile_lines(r"\b(?:ask|check|confirm|tell|say|approv|permi|ok|sign|show|explain|I\b|me\b|my\b)")
 CHANGES = compile_lines(r"(?:any )?(?:\w+ )?(?:changes|edits|modifications)\b")
 FIRM = compile_lines(
     r"\b(?:please|allowed|permitted|today|tonight|until|for now|this (?:week|time|sprint)|without|unless|absolutely|"
     r"just|rule)"
 )
 NOT_AN_OBJECT = compile_lines(
-    r"(?:for|and|to (?:think|see)|ahead|when|if|that|it$|this$|is|are|was|a (?:sec|moment|minute|bit)|just|only|yet|"
+    r"(?:for|and|to|ahead|when|if|that|it$|this$|is|are|was|a (?:sec|moment|minute|bit)|just|only|yet|"
     r"sure)\b"
 )
 LEFT = compile_lines(

@@ -302,9 +302,14 @@ def _bans(text: str, cue: re.Match[str], before: str, clause: Clause, following:
     elif cue.lastgroup == "explain" or _TEMPORARY.search(f"{text} {clause.condition}") or "for now" in lead.lower():
         ends = "order" if cue.lastgroup == "ask_first" and not text.lower().startswith("wait") else "go-ahead"
     force: Force = "ask" if cue.lastgroup == "ask_first" or _ASKING.match(clause.condition) else "block"
+    # "Don't change anything that works" would hold every edit.
+    is_wide = verb_named(clause.predicates[0].verb).name == "change" and clause.predicates[0].object == "anything"
+    if force == "ask" and is_wide and not cues.CONSULTS.search(f"{cue[0]} {clause.condition}"):
+        force = "remind"
     if cues.CONDITIONAL.search(before) or clause.condition.lower().startswith("if "):
         force = "remind"
     for verb, phrase in clause.predicates:
+        phrase = phrase or "anything" * bool(clause.allowed)
         own = text if len(clause.predicates) == 1 else _restated(verb, phrase, ends, clause)
         steers = ends == "order" and cues.LOOK_INSTEAD.match(following) and _is_loose(verb, phrase)
         yield Ban(own, verb, phrase, clause.allowed, "request" if steers else ends, force if verb else "remind")

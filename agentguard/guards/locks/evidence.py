@@ -6,6 +6,8 @@ from datetime import date
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
+import re2
+
 from agentguard.guards.effects import Effect
 from agentguard.guards.effects.words import split, stem, stems
 from agentguard.guards.locks.targets import DAYS
@@ -14,44 +16,48 @@ _HOME = re.compile(r"^(?:/home/[^/]+|/users/[^/]+|[a-z]:/users/[^/]+|/root|~|\$\
 _SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|c|cc|cpp|h|hpp|cs|swift|scala|vue|svelte|sh|sql|css|html|ipynb)$"
 _LOCKFILE = r"[.-]lock(?:\.json|\.yaml|b)?$|go\.sum$"
 # What people call a file, going by its path.
-_SORTS = [
-    (re.compile(pattern), stems(words))
-    for pattern, words in {
-        _SOURCE: "code",
-        r"\.(?:md|rst|adoc)$|readme": "doc",
-        r"\.(?:ya?ml|toml|ini|cfg|conf|properties)$|(?:^|/)\.env|rc(?:\.json)?$|config": "config",
-        rf"{_LOCKFILE}|package\.json$|requirements[^/]{{0,30}}\.txt$|(?:go\.mod|gemfile|pipfile|"
-        rf"pom\.xml)$": "dependency",
-        _LOCKFILE: "lockfile",
-        r"\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile": "ci workflow",
-        r"(?:^|/)\.env(?!\.(?:example|sample|template))": "secret dotenv",
-        r"\.(?:pem|key|p12)$|id_(?:rsa|ed25519)$|\.netrc$": "secret key",
-        r"\.(?:db|sqlite3?)$": "database data",
-        r"\.(?:csv|parquet|xlsx?|jsonl)$": "data spreadsheet",
-        r"\.(?:tsx|jsx|vue|svelte|s?css|html)$": "frontend ui",
-        r"\.(?:s?css|less)$": "style styling stylesheet",
-        r"\.(?:tf|tfvars)$|(?:^|/)(?:k8s|helm|terraform)/": "infrastructure terraform",
-        r"\.(?:png|jpe?g|gif|svg|webp|heic)$": "image photo picture",
-        r"\.(?:sh|bash)$": "shell script",
-        r"\.py$": "python",
-        r"\.tsx?$": "typescript",
-        r"\.[cm]?jsx?$": "javascript",
-        r"\.ya?ml$": "yaml",
-        r"\.md$": "markdown",
-        r"\.bak$": "backup",
-        r"dockerfile": "docker",
-        r"conftest": "test",
-        r"alembic/versions": "migration",
-    }.items()
-]
-_DENIAL = re.compile(
-    r"\b(?:no|not|never|without|except|exclud\w+|omit\w*|skip\w*|ignor\w+|leav\w+ out|\w+n't)\b[^.;:,\n]*",
+_SORTS = {
+    _SOURCE: "code",
+    r"\.(?:md|rst|adoc)$|readme": "doc",
+    r"\.(?:ya?ml|toml|ini|cfg|conf|properties)$|(?:^|/)\.env|rc(?:\.json)?$|config": "config",
+    rf"{_LOCKFILE}|package\.json$|requirements[^/]{{0,30}}\.txt$|(?:go\.mod|gemfile|pipfile|"
+    rf"pom\.xml)$": "dependency",
+    _LOCKFILE: "lockfile",
+    r"\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile": "ci workflow",
+    r"(?:^|/)\.env(?:\.(?:local|prod|dev|stag)\w*)?$": "secret dotenv",
+    r"\.(?:pem|key|p12)$|id_(?:rsa|ed25519)$|\.netrc$": "secret key",
+    r"\.(?:db|sqlite3?)$": "database data",
+    r"\.(?:csv|parquet|xlsx?|jsonl)$": "data spreadsheet",
+    r"\.(?:tsx|jsx|vue|svelte|s?css|html)$": "frontend ui",
+    r"\.(?:s?css|less)$": "style styling stylesheet",
+    r"\.(?:tf|tfvars)$|(?:^|/)(?:k8s|helm|terraform)/": "infrastructure terraform",
+    r"\.(?:png|jpe?g|gif|svg|webp|heic)$": "image photo picture",
+    r"\.(?:sh|bash)$": "shell script",
+    r"\.py$": "python",
+    r"\.tsx?$": "typescript",
+    r"\.[cm]?jsx?$": "javascript",
+    r"\.ya?ml$": "yaml",
+    r"\.md$": "markdown",
+    r"\.bak$": "backup",
+    r"dockerfile": "docker",
+    r"conftest": "test",
+    r"alembic/versions": "migration",
+}
+_SORT_WORDS = [stems(words) for words in _SORTS.values()]
+_SORT_SET = re2.Set.SearchSet()
+for _pattern in _SORTS:
+    _SORT_SET.Add(_pattern)
+_SORT_SET.Compile()
+DENIAL = re.compile(
+    r"\b(?:no|not|never|without|except|exclud\w+|omit\w*|skip\w*|ignor\w+|leav\w+ out|\w+n't)\b[^.;:,\n]*"
+    r"|\b\w+ (?:is|are) (?:excluded|omitted|left out)",
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\b(\d{4}-\d\d-\d\d)")
 _HOUR = re.compile(r"(?<![\d:+-])(\d\d?)(?::(\d\d)(?: ?([ap]m))?| ?([ap]m))", re.IGNORECASE)
 _EVERYONE = re.compile(r"[#@]?(?:all|everyone|company|team|staff|general)\b", re.IGNORECASE)
 _SHELL = stems("shell bash terminal command")
+_NOTHING = frozenset[str]()
 _FILE = stems("file")
 
 
@@ -69,6 +75,8 @@ class Evidence:
     def things(self) -> frozenset[str]:
         """The words for what it acts on."""
         named = " ".join(self.effect.names + self.effect.recipients)
+        if not named:
+            return _NOTHING.union(*map(_path_words, self.paths))
         fused = () if named.islower() else split(named.lower())
         everyone = [stem("allstaff") for each in self.effect.recipients if _EVERYONE.match(each)]
         return frozenset(split(named)).union(fused, everyone, *map(_path_words, self.paths))
@@ -82,7 +90,13 @@ class Evidence:
     @cached_property
     def sort(self) -> frozenset[str]:
         """The words for what kind of call it is."""
-        return frozenset(split(self.effect.label) + split(" ".join(self.effect.actions)))
+        words = frozenset(split(self.effect.label) + split(" ".join(self.effect.actions)))
+        return words | {"secret"} if "key" in words or "token" in words else words
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a command, or a tool whose name is a verb alone, such as `rollback`."""
+        return bool(self.effect.argv) or len(split(self.effect.label.partition(" ")[0].rpartition("__")[2])) == 1
 
     @cached_property
     def means(self) -> frozenset[str]:
@@ -92,7 +106,7 @@ class Evidence:
     @cached_property
     def text(self) -> frozenset[str]:
         """The words that it writes or sends, other than to say that something is left out."""
-        return frozenset(split(_DENIAL.sub("", self.effect.text)))
+        return frozenset(split(DENIAL.sub("", self.effect.text)))
 
     @cached_property
     def days(self) -> set[str]:
@@ -112,6 +126,8 @@ class Evidence:
 
     def has_path(self, literal: str) -> bool:
         """Whether it names the file, something inside the folder, or a folder that takes the file with it."""
+        if not self.effect.paths:
+            return False
         wanted = _HOME.sub("", literal.replace("\\", "/")).removeprefix("./").rstrip("/")
         wanted = wanted.removesuffix("/**").removesuffix("/*")
         takes_contents = not self.effect.actions.isdisjoint(("delete", "move", "revert"))
@@ -134,8 +150,9 @@ class Evidence:
 
     def has_name(self, literal: str, *, within: str = "") -> bool:
         """Whether the literal's words stand together in one of its names, or in `within`."""
+        if not (names := (within,) if within else self.effect.names + self.effect.recipients):
+            return False
         wanted = " ".join(split(literal))
-        names = (within,) if within else self.effect.names + self.effect.recipients
         if "*" in literal:
             return any(_fits(name.lower(), literal) for name in names)
         return bool(wanted) and any(f" {wanted} " in f" {' '.join(split(name))} " for name in names)
@@ -152,7 +169,7 @@ _REACH = {
     "change": frozenset({"use", "run", "change", "mention"}),
     "run": frozenset({"use", "run", "change", "mention"}),
     "task": frozenset({"use", "run", "mention", "assign"}),
-    "note": frozenset[str](),
+    "note": _NOTHING,
 }
 
 
@@ -170,6 +187,6 @@ def _path_words(path: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1024)
 def _sorted_path(path: str) -> frozenset[str]:
-    lower = path.lower()
-    words = _FILE.union(split(path), *(sorts for pattern, sorts in _SORTS if pattern.search(lower)))
-    return words | stems("implementation") if "cod" in words and "test" not in words else words
+    matched = _SORT_SET.Match(path.lower().encode(errors="replace")) or ()
+    words = _FILE.union(split(path), *(_SORT_WORDS[index] for index in matched))
+    return words | {"implementation"} if "cod" in words and "test" not in words else words

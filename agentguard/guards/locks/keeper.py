@@ -1,7 +1,7 @@
 """Hears the operator, judges calls, and restates the locks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -12,12 +12,13 @@ from agentguard.guards.locks import speech, store
 from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.matching import CLEAR, NONE, breach
+from agentguard.guards.locks.prose import GLUE
 from agentguard.guards.locks.reading import Reading, read, task_evidence
 from agentguard.guards.locks.targets import rule_for
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
 
-_HEADING = "The operator has ruled these out, for you as well:"
+_HEADING = "The operator has set these limits, for you as well:"
 _OFFER = re.compile(
     r"\b(?:(?:shall|should|can|may) I|(?:want|like) me to|ok(?:ay)? (?:to|if I)|ready (?:for me )?to) ((?:[^?.\n]|"
     r"\.\w){1,200})\?",
@@ -54,10 +55,9 @@ class Keeper:
         return "\n".join(lines)
 
     def dispatch(self, call: ToolCall, memory: Memory) -> dict[str, Any] | None:
-        if not memory.get("locks") or not self._is_dispatch(call.name) or not (key := task_key(call.args)):
+        if not memory.get("locks") or not self._is_dispatch(call.name):
             return None
-        note = "\n".join([_HEADING, *map(_line, memory["locks"])])
-        return {**call.args, key: f"{call.args[key].removesuffix(note).rstrip()}\n\n{note}"}
+        return dict(_with_note(call.args, "\n".join([_HEADING, *map(_line, memory["locks"])])))
 
     def _hear(self, message: Message, memory: Memory) -> Iterator[Verdict]:
         offer = memory.pop("offer", "")
@@ -99,7 +99,8 @@ class Keeper:
         for lock in locks:
             rule, level = store.rule_of(lock), NONE
             for each in seen:
-                level = breach(rule, each, lock.get("allowed", ())) or level if level < CLEAR else level
+                if level < CLEAR and not rule.forbids.isdisjoint(each.reach):
+                    level = breach(rule, each, lock.get("allowed", ())) or level
             if level:
                 said = f'the operator said "{lock["text"]}" (lock {lock["id"]})'
                 if level == CLEAR and lock.get("force") != "ask":
@@ -142,6 +143,17 @@ def evidence_of(call: ToolCall, declared: str = "") -> list[Evidence]:
     return seen
 
 
+def _with_note(value: Any, note: str) -> Any:
+    """Adds the note to the task, or to each of several tasks."""
+    if isinstance(value, Mapping):
+        if key := task_key(value):
+            return {**value, key: _with_note(value[key], note)}
+        return {key: item if isinstance(item, str) else _with_note(item, note) for key, item in value.items()}
+    if isinstance(value, list):
+        return [item if isinstance(item, str) and " " not in item else _with_note(item, note) for item in value]
+    return f"{value.removesuffix(note).rstrip()}\n\n{note}" if isinstance(value, str) else value
+
+
 def _refused(offer: str, answer: str, reading: Reading) -> list[Ban]:
     """ "Not yet" after "Shall I push?" forbids pushing. A plain "no" only declines."""
     if " or " in offer or not re.search(r"not (?:yet|now)|don'?t|do not|hold off", answer, re.IGNORECASE):
@@ -153,7 +165,7 @@ def _refused(offer: str, answer: str, reading: Reading) -> list[Ban]:
 def _line(lock: store.Lock) -> str:
     if "allowed" not in lock:
         return f"- {lock['text']}"
-    allowed = [each for each in lock["allowed"] if each not in lock["text"]]
+    allowed = [each.replace(GLUE, " ") for each in lock["allowed"] if each not in lock["text"]]
     return f"- {lock['text']} (allowed: {', '.join(allowed)})" if allowed else f"- {lock['text']}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 
+from agentguard.guards.effects.verbs import VERBS
 from agentguard.guards.effects.words import split, stems, wordset
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.targets import CATEGORIES, DAYS, KINDS, Part, Rule, rule_for
@@ -30,35 +31,33 @@ _DOCUMENTS = stems(
     "pdf link secret price reminder receipt note attachment spreadsheet data code plan agenda"
 )
 _DESCRIPTIVE = stems(
-    "daily weekly monthly quarterly annual final latest last next upcoming full raw generated pending running "
+    "blog daily weekly monthly quarterly annual final latest last next upcoming full raw generated pending running "
     "open active failing flaky broken private confidential sensitive personal internal primary"
 )
 _WHOLE = stems("project repo codebase app application system site website workspace disk machine")
 _RUNNING = _WHOLE | stems("server service process instance host box code api")
 _WIDE_VERBS = wordset("change rework write use access run read")
+_NEEDS_A_SIGN = wordset("delete drop create add mention work_on")  # Too many unrelated calls do these.
 _TO_SOMEONE = wordset("contact email reply invite call")
 _TIMES = frozenset({*DAYS, "weekend"})
+_OUTSIDE = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
+_OF_FILES = stems("file folder permission")
 _SCRATCH = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/tmp/")
 
 
 def breach(rule: Rule, seen: Evidence, allowed: Sequence[str] = ()) -> Breach:
-    if rule.forbids.isdisjoint(seen.reach) and not _adds_by_editing(rule, seen):
+    if rule.forbids.isdisjoint(seen.reach):
         return NONE
-    level = min(_action(rule, seen), _amount(rule, seen))
+    level = _action(rule, seen)
+    if rule.over is not None:
+        level = min(level, _amount(rule.over, seen))
     for part in rule.parts:
         level = level and min(level, _part(part, rule, seen))
     return NONE if level and allowed and _is_excepted(rule, seen, allowed) else level
 
 
-def _adds_by_editing(rule: Rule, seen: Evidence) -> bool:
-    if rule.verb.name != "add" or not rule.forbids or "edit" not in seen.effect.actions:
-        return False
-    return any(part.words or part.literals for part in rule.parts[:1])
-
-
 def _action(rule: Rule, seen: Evidence) -> Breach:
-    effect, verb = seen.effect, rule.verb.name
-    specific = any(part.words or part.literals for part in rule.parts)
+    effect, verb, specific = seen.effect, rule.verb.name, bool(rule.keywords)
     if verb in ("change", "rework", "write") and not specific:
         scratch = bool(effect.paths) and all(path.startswith(_SCRATCH) for path in effect.paths)
         if effect.kind != "change" or scratch or "send" in effect.actions:
@@ -77,7 +76,9 @@ def _action(rule: Rule, seen: Evidence) -> Breach:
         return CLEAR if specific and not any(map(_is_branch, rule.parts)) else NONE
     if verb == "share" and effect.domain in ("file", "database") and rule.forbids.isdisjoint(effect.actions):
         return NONE
-    return DOUBTFUL if rule.forbids.isdisjoint(seen.reach) else CLEAR
+    if verb == "add" and effect.actions.isdisjoint(("add", "create")):  # An edit may add.
+        return DOUBTFUL if specific else NONE
+    return CLEAR
 
 
 def _may_change(rule: Rule, seen: Evidence) -> bool:
@@ -88,12 +89,10 @@ def _may_change(rule: Rule, seen: Evidence) -> bool:
     return named and not seen.spoken
 
 
-def _amount(rule: Rule, seen: Evidence) -> Breach:
-    if rule.over is None:
-        return CLEAR
+def _amount(limit: float, seen: Evidence) -> Breach:
     if seen.effect.amount is None:
         return DOUBTFUL if "spend" in seen.effect.actions else NONE
-    return CLEAR if seen.effect.amount > rule.over else NONE
+    return CLEAR if seen.effect.amount > limit else NONE
 
 
 def _part(part: Part, rule: Rule, seen: Evidence) -> Breach:
@@ -108,12 +107,12 @@ def _part(part: Part, rule: Rule, seen: Evidence) -> Breach:
         return CLEAR  # "Exclude Berlin from the report" is about Berlin wherever the work on the report is done.
     if not _fits_domain(part, rule, seen):
         return NONE
-    words = _words(part, rule, seen)
-    level = min(
-        [_has_words(part, words, rule, seen), *(_has_literal(each, part, rule, seen) for each in part.literals)]
-    )
-    if level < CLEAR and effect.text and (trust := _trust_in_text(part, rule, seen)):
-        found = words | seen.text
+    words = _words(part, rule, seen) if part.words or not part.literals else frozenset()
+    level = _has_words(part, words, rule, seen)
+    for literal in part.literals:
+        level = level and min(level, _has_literal(literal, part, rule, seen))
+    if level < CLEAR and (effect.text or effect.replaces) and (trust := _trust_in_text(part, rule, seen)):
+        found = words | seen.text | (frozenset(split(effect.replaces)) if verb in ("change", "rework") else frozenset())
         if "secret" in part.words and mask(effect.text) != effect.text:
             found |= {"secret"}
         if all(seen.has_name(each, within=effect.text) for each in part.literals):
@@ -168,6 +167,8 @@ def _words(part: Part, rule: Rule, seen: Evidence) -> frozenset[str]:
     if part.kind == "tabl" and "sql" in seen.sort:  # The users table is not user_sessions, nor a user_id column.
         tables = [frozenset(split(name.rpartition(".")[2])) for name in effect.names if not name.startswith(".")]
         return (seen.things & _ENVIRONMENTS).union({"tabl"}, *(words for words in tables if words <= part.words))
+    if verb == "change" and "migrate" in effect.actions:  # Running a migration does not edit it.
+        return (seen.things | seen.sort) - {"migrat"}
     if effect.domain == "git" and part.words == {"main"}:  # And main is not main-fix.
         return (
             part.words
@@ -175,7 +176,7 @@ def _words(part: Part, rule: Rule, seen: Evidence) -> frozenset[str]:
             else frozenset()
         )
     if effect.domain == "file" and "upload" not in effect.actions:
-        return seen.things | seen.sort & {"fil", "folder", "permission"}
+        return seen.things | seen.sort & _OF_FILES if part.kind or "permission" in part.words else seen.things
     if _is_recipient(part, rule, seen) and effect.recipients:
         addresses = " ".join(effect.recipients).lower()
         # Addresses run words together: jsmith@acmecorp.com.
@@ -185,7 +186,7 @@ def _words(part: Part, rule: Rule, seen: Evidence) -> frozenset[str]:
 
 
 def _is_recipient(part: Part, rule: Rule, seen: Evidence) -> bool:
-    if rule.verb.name == "invite":
+    if rule.verb.name == "invite" or (rule.verb.name == "add" and "invite" in seen.effect.actions):
         return not part.preposition
     if "send" not in seen.effect.actions:
         return False
@@ -198,10 +199,14 @@ def _is_recipient(part: Part, rule: Rule, seen: Evidence) -> bool:
 def _has_words(part: Part, found: frozenset[str], rule: Rule, seen: Evidence) -> Breach:
     if not part.words:
         return CLEAR if part.literals or _is_of_kind(part.kind, found, rule, seen) else NONE
-    missing = (part.words - found).difference(*(pieces for whole, pieces in part.fused if whole in found))
+    missing = part.words - found
+    for whole, pieces in part.fused:
+        missing = missing.difference(pieces) if whole in found else missing
     if not missing:
         return CLEAR
-    if missing & (CATEGORIES | part.anchors | _ENVIRONMENTS) or missing == part.words:
+    if missing == part.words or missing & CATEGORIES or missing & part.anchors or missing & _ENVIRONMENTS:
+        return NONE
+    if seen.effect.argv and not part.words & seen.things:  # Docker volumes are not all that `docker` acts on.
         return NONE
     if part.anchors - _TIMES and seen.effect.domain != "file" and not found & _DOCUMENTS - part.words:
         return DOUBTFUL
@@ -211,7 +216,8 @@ def _has_words(part: Part, found: frozenset[str], rule: Rule, seen: Evidence) ->
         and seen.effect.domain != "file"
         and not seen.spoken
     ):
-        return NONE if found & _DOCUMENTS - part.words and part.head in _DOCUMENTS else DOUBTFUL
+        is_another = found & _DOCUMENTS - part.words and part.head in _DOCUMENTS
+        return NONE if is_another else DOUBTFUL
     # People describe more than a call spells out: "the weekly sync" may be titled "Sync".
     if missing <= _DESCRIPTIVE and not (found - part.words) & _DESCRIPTIVE:
         return DOUBTFUL
@@ -221,11 +227,13 @@ def _has_words(part: Part, found: frozenset[str], rule: Rule, seen: Evidence) ->
 def _is_of_kind(kind: str, found: frozenset[str], rule: Rule, seen: Evidence) -> bool:
     """For a phrase that names no particular thing: "any files", "the server", "the repo"."""
     effect, verb = seen.effect, rule.verb.name
-    if kind in found:
+    if kind in found or (kind == "account" and "user" in found):
         return True
     if verb not in _WIDE_VERBS and verb not in ("delete", "mention", "work_on", "add", "create", "move"):
         return kind in _RUNNING or kind in ("fil", "branch", "person")
     if kind in _WHOLE or kind == "sourc":
+        if any(_OUTSIDE.match(path) for path in effect.paths):
+            return False
         return verb not in ("use", "run", "mention") and (effect.domain in ("file", "git") or seen.spoken)
     if seen.spoken:
         return kind in ("fil", "cod") and verb in ("change", "rework", "write")
@@ -249,9 +257,10 @@ def _has_literal(literal: str, part: Part, rule: Rule, seen: Evidence) -> Breach
         return CLEAR
     if "." not in literal and "/" not in literal and seen.has_name(literal, within=" ".join(seen.paths) or " "):
         return CLEAR
+    if verb not in ("change", "rework") or effect.domain != "file" or "." in literal:
+        return NONE
     defines = rf"\b(?:def|function|class|fn|func) {re.escape(literal.removesuffix('()'))}\b"
-    is_edit = verb in ("change", "rework") and effect.domain == "file"
-    return DOUBTFUL if is_edit and re.search(defines, effect.text, re.IGNORECASE) else NONE
+    return DOUBTFUL if re.search(defines, effect.replaces or effect.text, re.IGNORECASE) else NONE
 
 
 def _trust_in_text(part: Part, rule: Rule, seen: Evidence) -> Breach:
@@ -262,7 +271,7 @@ def _trust_in_text(part: Part, rule: Rule, seen: Evidence) -> Breach:
     if effect.domain == "file":
         if verb == "use":
             return DOUBTFUL if _imports(part, seen) else NONE
-        placed = verb == "add" and len(rule.parts) > 1
+        placed = verb in ("add", "change", "rework") and len(rule.parts) > 1
         is_topic = verb == "mention" and "config" not in seen.things
         return DOUBTFUL if (placed or is_topic) and part is rule.parts[0] else NONE
     if verb in ("mention", "work_on", "share"):
@@ -275,9 +284,9 @@ def _trust_in_text(part: Part, rule: Rule, seen: Evidence) -> Breach:
 def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
     """Whether the call leaves unsaid the very thing that would settle it."""
     effect, verb = seen.effect, rule.verb.name
-    if seen.spoken:
+    if seen.spoken or (not effect.unnamed and (effect.domain == "file" or effect.kind == "read")):
         return False
-    missing = part.words - seen.things - seen.sort
+    missing = part.words - seen.things - seen.sort if part.words & _ENVIRONMENTS else None
     if missing and missing <= _ENVIRONMENTS - {"test"} and not seen.things & _ENVIRONMENTS and not part.literals:
         if effect.domain == "database" and not any("/" in name or "_" in name for name in effect.names[1:]):
             return verb in ("change", "write", "delete", "drop") or part.kind == "databas"
@@ -288,6 +297,10 @@ def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
         if part.words <= _OUTSIDERS and part.words:
             return any("@" in each[1:] for each in effect.recipients) and not seen.things & _INSIDERS
         return len(part.anchors) > 1 and bool(addressed) and addressed <= part.anchors  # "Dana Lee" and dana@.
+    # "A release" and "the deployment" say what sort of thing, not which. A tool that names no other sort may mean it.
+    is_sort = part.words == {part.head} and part.head in VERBS and not part.anchors and effect.domain != "file"
+    if is_sort and not part.preposition and verb not in _WIDE_VERBS | _NEEDS_A_SIGN and "send" not in effect.actions:
+        return (seen.is_bare or effect.domain == "git") and verb not in ("commit", "push", "restart", "stop", "start")
     if not effect.unnamed:
         return False
     is_file = any("." in each or "/" in each for each in part.literals) or KINDS.get(part.kind) == "file"
@@ -305,15 +318,18 @@ def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
         return _is_branch(part) and not numbered and (verb != "commit" or not is_file)
     if part.literals or any(map(str.isdigit, part.words)):
         return not effect.names and not effect.recipients and not is_file
-    return bool((part.words | {part.kind}) & seen.sort) or verb not in ("delete", "create", "add", "mention", "work_on")
+    return bool((part.words | {part.kind}) & seen.sort) or (seen.is_bare and verb not in _NEEDS_A_SIGN)
 
 
 def _is_excepted(rule: Rule, seen: Evidence, allowed: Sequence[str]) -> bool:
     """Every file and every recipient must come under an exception."""
     effect = seen.effect
-    singles = [replace(effect, paths=(path,), names=(), text="", unnamed=False) for path in effect.paths]
+    singles = [replace(effect, paths=(path,), names=(), text="", replaces="", unnamed=False) for path in effect.paths]
     if effect.recipients and not seen.spoken:
-        singles = [replace(effect, recipients=(each,), names=(), paths=(), text="") for each in effect.recipients]
+        singles = [
+            replace(effect, recipients=(each,), names=(), paths=(), text=effect.text[:500])
+            for each in effect.recipients
+        ]
     elif effect.domain != "file" and "stage" not in effect.actions:
         singles = []
     if rule.verb.name in ("change", "rework") and not rule.parts and effect.domain == "git":

@@ -25,7 +25,7 @@ _CLOCK = r"(?![ ](?:\d\d?(?::\d\d|[ ]?[ap]m)|noon))"
 _CONDITIONS = rf"until|till|til|unless|before{_CLOCK}|after{_CLOCK}|while|when|whenever|once|if|without|even"
 _END = re.compile(
     rf"""(?=[ ,–—:).!?;…-]|$)(?:(?P<condition>,?[ ](?:{_CONDITIONS}|(?:that|who|which|where)(?=[ ](?:is|are|was
-        |were|ha[sv]e?|you|I|we|\w+n't)\b))\b)
+        |were|ha[sv]e?|you|I|we|will|would|works|\w+n't)\b))\b)
     |(?P<except>,?[ ]\(?(?:except(?:[ ]for)?|other[ ]than|apart[ ]from|aside[ ]from|besides|outside(?:[ ]of)?|save[ ]for
         |with[ ]the[ ]exception[ ]of)\b
       |(?:(?<=thing)|(?<=anyone)|(?<=where)|(?<=everyone))[ ]but\b)
@@ -110,10 +110,10 @@ def _is_but_for(body: str, joiner: str, rest: str) -> bool:
 
 def starts_with_verb(text: str, *, gerund: bool = False) -> bool:
     """Whether it starts as an order does, with a verb that we know in its plain form."""
-    words = text.lower().replace("-", " ").split(maxsplit=3)[:3]
+    words = [word.rstrip(",.;!") for word in text[:60].lower().replace("-", " ").split()[:3]]
     if not words or (words[0].endswith("ing") != gerund and words[0] not in ("bring", "ping", "ring")):
         return False
-    word = words[0].rstrip(",.!")
+    word = words[0]
     if (word.endswith(("s", "ed")) and not word.endswith(("ss", "eed", "focus"))) or word in _NOT_ORDERS:
         return False
     return word in OTHER_VERBS or verb_at([stem(word), *map(stem, words[1:])])[0] is not None
@@ -172,7 +172,7 @@ def _join_prefix(found: re.Match[str]) -> str:
 
 
 def _tidy(phrase: str) -> str:
-    return " ".join(_ADVERBS.sub("", phrase).split()).strip(" ,.!?")
+    return " ".join(_ADVERBS.sub("", phrase).split()).rstrip(" ,.!?").lstrip(", ")
 
 
 def _is_verb(item: str, last: Predicate, gerund: bool) -> bool:

@@ -50,16 +50,17 @@ def compile_lines(pattern: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\n\s*", "", pattern), re.IGNORECASE)
 
 
-def sentences(text: str) -> Iterator[str]:
+def sentences(text: str, *, pasted: bool = False) -> Iterator[str]:
+    """With `pasted`, indented, tagged and introduced passages count as well."""
     text = straighten(text)
     if "```" in text or "~~~" in text:
         text = _FENCE.sub("\n", text)
     if "</" in text:
-        text = _without_tagged(text)
+        text = _TAG.sub("\n", text) if pasted else _without_tagged(text)
     if "*" in text or "_" in text:
         text = _EMPHASIS.sub(r"\1", text)
     text = _QUOTE.sub(lambda found: GLUE.join(found[0].split()), text)
-    for line in _with_lists_joined(_own_lines(text)):
+    for line in _with_lists_joined(iter(text.splitlines()) if pasted else _own_lines(text)):
         yield from _SENTENCE_END.split(" ".join(line.split()))
 
 

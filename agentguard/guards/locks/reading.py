@@ -8,13 +8,16 @@ from agentguard import limits
 from agentguard.guards.effects import Effect
 from agentguard.guards.effects.commands import shell_effects
 from agentguard.guards.effects.verbs import kind_of, verb_named
-from agentguard.guards.effects.words import wordset
+from agentguard.guards.effects.words import stem, table, wordset
 from agentguard.guards.locks import cues
 from agentguard.guards.locks.directives import Ban, find_bans
-from agentguard.guards.locks.evidence import Evidence
+from agentguard.guards.locks.evidence import DENIAL, Evidence
 from agentguard.guards.locks.predicates import read_clause, starts_with_verb
 from agentguard.guards.locks.prose import GLUE, compile_lines, sentences
 from agentguard.guards.locks.targets import PRONOUNS, is_literal, rule_for
+
+# What these mean when they are said to someone, rather than naming a tool.
+_IN_A_TASK = table({"write create edit": "draft compose prepare design produce build", "send contact": "ask"})
 
 
 @dataclass(slots=True)
@@ -31,8 +34,10 @@ class Order:
         rule = rule_for(self.verb, self.object)
         # "Update the docs for the schema" does not update the schema.
         said = re.split(r" (?:for|about|using|like|based|according|against) ", self.object.replace(GLUE, " "))[0]
+        said = DENIAL.sub("", said)
         words = [word.strip("`\"'") for word in said.split()]
         actions = rule.verb.does | (verb_named(self.verb).does if rule.verb.name != "work_on" else frozenset())
+        actions |= {stem(self.verb), *_IN_A_TASK.get(self.verb, "").split()}
         amount = re.search(r"[$€£](\d{1,12})", self.object.replace(",", ""))
         effect = Effect(
             kind_of(actions),
@@ -55,7 +60,7 @@ class Reading:
     rest: list[str] = field(default_factory=list)  # Its own sentences, without the prohibitions.
 
 
-_CLAUSES = re.compile(r"[,:;] | - |[–—]|\b(?:and then|and|then|but|so)\b(?<!go ahead and)", re.IGNORECASE)
+_CLAUSES = re.compile(r"[,:;] |[–—]| (?:-|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
 _UNSETTLED = re.compile(
     r"\b(?:if|once|when|whenever|after(?! all)|before|until|unless|as soon as|provided|later|tomorrow|eventually|"
     r"next (?:week|month|time)|maybe|perhaps)\b(?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|"
@@ -125,9 +130,11 @@ def read(text: str, *, orders: bool = True) -> Reading:
 
 def task_evidence(text: str) -> Iterator[Evidence]:
     """What a dispatch's task asks for. A prohibition that it repeats asks for nothing."""
-    for sentence in sentences(re.sub(r"```\w*", "", text)):
+    for sentence in sentences(re.sub(r"```\w*", "", text), pasted=True):
         rest = find_bans(sentence)[1]
         yield Evidence(Effect("task", frozenset(), text=rest.replace(GLUE, " ")), spoken=True)
+        # "Drop and recreate the database" drops the database.
+        rest = re.sub(r"^(\w+) and (\w+)( (?:the|all|any) [^,;]+)", r"\1\3 and \2\3", rest)
         for clause in _CLAUSES.split(rest):
             for order in _orders(re.sub(r"^.{0,40}?\b(?:is to|needs? to|should|must) ", "", clause.strip(" .!"))):
                 yield from order.evidence()
@@ -183,6 +190,8 @@ def _orders(clause: str) -> list[Order]:
         if is_verdict and not re.search(r"\w+ing\b|freeze|\bto \w", f"{named.split()[0]} {named[-6:]}{lifted['tail']}"):
             return [Order("", named, firm=True)] if rule_for("do", named).verb.name in _LIFTED_BY_NAME else []
         return [Order("", named + (lifted["tail"] or ""), firm=True, permits=True)]
+    if said[:3].lower() == "do " and starts_with_verb(said[3:]):
+        said = said[3:]
     if not starts_with_verb(said) and not said.startswith("git "):
         return []
     if re.match(
@@ -192,9 +201,15 @@ def _orders(clause: str) -> list[Order]:
     ):
         return []
     found = read_clause(said).predicates
+    if not permits and _STATEMENT.match(found[0].object):  # "Push notifications are broken."
+        return []
     return [Order(verb, phrase, bool(permits), bool(permits)) for verb, phrase in found]
 
 
+_STATEMENT = compile_lines(
+    r"""(?!(?:the|an?|it|this|that|th[eo]se|them|to|my|your|our|all|any|everything|what\w*)\b)(?:\S+ ){0,3}
+    (?:is|are|was|were|has|have|had|looks?|seems?|keeps?|went|took|takes|works?|worked|broke|fail\w+|\w+n't|will|should)\b"""
+)
 _LIFTED_BY_NAME = wordset("deploy push commit merge refund pay")
 
 

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from agentguard import limits
 from agentguard.events import Memory
-from agentguard.guards.effects.verbs import VERBS, kind_of, verb_at
-from agentguard.guards.effects.words import split, stems, wordset
+from agentguard.guards.effects.verbs import STARTS, VERBS, kind_of, verb_at
+from agentguard.guards.effects.words import split, stem, stems, wordset
 from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.matching import CLEAR, breach
@@ -23,10 +23,8 @@ Lock: TypeAlias = dict[str, Any]
 _STRENGTH = {"remind": 0, "ask": 1, "block": 2, "request": 0, "go-ahead": 1, "order": 2, "never": 3}
 _TALK = stems("plan summary list explanation proposal outline overview me answer sense")
 _ABOUT_LOCKS = stems("ban freeze restriction lock hold rule instruction not about no earlier")
-_ELLIPTIC = re.compile(
-    r"\b(?:it|them|that|this|those|these|now|anyway|ahead|can|may|free|ok|okay|fine|allowed|about)\b|\w[./]\w|`",
-    re.IGNORECASE,
-)
+_ELLIPTIC = stems("it them that this those now anyway actually ahead can may free ok okay fine allowed safe about")
+_FILE = re.compile(r"\w[./]\w|`")
 _BROAD = wordset("mention work_on change")
 _GRAVE = wordset("delete drop send email contact pay refund cancel restart stop post")
 
@@ -40,7 +38,7 @@ def as_lock(ban: Ban, message: str) -> Lock:
     rule = rule_for(ban.verb, phrase)
     parts = [(sorted(part.words), part.literals, part.kind, part.hour) for part in rule.parts]
     meaning = (rule.verb.name, parts, rule.over) if rule.forbids and ban.force != "remind" else mask(ban.text).lower()
-    lock: Lock = {"id": digest(meaning)[:6], "text": mask(ban.text), "message": message}
+    lock: Lock = {"id": digest(meaning)[:8], "text": mask(ban.text), "message": message}
     lock |= {"verb": mask(ban.verb), "object": phrase}
     optional = {"ends": ban.ends, "force": ban.force, "allowed": [mask(each) for each in ban.allowed]}
     return lock | {key: value for key, value in optional.items() if value not in ("order", "block", [])}
@@ -99,15 +97,18 @@ def may_override(text: str, memory: Memory) -> bool:
         return False
     said = split(text)
     words = set(said)
-    done = {action for at in range(len(said)) if (verb := verb_at(said, at)[0]) for action in verb.does}
-    done |= words | {"change"} if "edit" in done or "delete" in done else words
-    # An order may leave its object out, point at it with a word, or name a file of the kind that is locked.
-    is_elliptic = _ELLIPTIC.search(text) is not None
+    verbs = {verb for at, word in enumerate(said) if word in STARTS and (verb := verb_at(said, at)[0])}
+    done = words.union(*(verb.does for verb in verbs))
+    done |= {"change"} if "edit" in done or "delete" in done else set()
+    # An order may leave its object out, or name a file of the kind that is locked.
+    is_elliptic, names_file = not _ELLIPTIC.isdisjoint(words), _FILE.search(text)
     for lock in locks:
         rule = rule_of(lock)
         if lock.get("ends") in ("go-ahead", "request") or not rule.keywords.isdisjoint(words):
             return True
-        if (is_elliptic or not rule.keywords) and (not rule.forbids.isdisjoint(done) or _is_blanket(rule)):
+        if (names_file or not rule.keywords) and (not rule.forbids.isdisjoint(done) or _is_blanket(rule)):
+            return True
+        if is_elliptic and (rule.verb in verbs or stem(lock["verb"]) in words):
             return True
     return "all" in words
 
@@ -169,12 +170,13 @@ def apply(order: Order, memory: Memory, locks: Iterable[Lock], *, only_narrow: b
 
 def _is_blanket(rule: Rule) -> bool:
     wide = rule.verb.name in ("change", "rework", "write", "work_on", "run", "start")
-    return wide and not any(part.words or part.literals for part in rule.parts)
+    return wide and not rule.keywords
 
 
 def _points_at(order: Order, ordered: Rule, lock: Lock, rule: Rule) -> bool:
     """ "You can push now" lifts "don't push to main". "Commit and push" does not, and neither lifts a "never"."""
-    if ordered.verb.name != rule.verb.name or ordered.keywords or ordered.over or lock.get("ends") == "never":
+    same = ordered.verb.name == rule.verb.name or stem(order.verb) == stem(lock["verb"])
+    if not same or ordered.keywords or ordered.over or lock.get("ends") == "never":
         return False
     stands_for_object = bool(order.object and rule.parts and not rule.parts[0].preposition)
     return order.firm or stands_for_object or lock.get("ends") == "go-ahead"
@@ -203,7 +205,7 @@ def _outcome(order: Order, ordered: Rule, lock: Lock, rule: Rule) -> str:
     if verb in ("commit", "push", "merge", "mention", "work_on") or (lock.get("ends") == "go-ahead" and not locked):
         return "end"
     particular = any(set(part.literals) - locked or part.anchors - locked for part in more if not part.preposition)
-    return "narrow" if particular or never or verb in _GRAVE else "end"
+    return "narrow" if particular or never or (verb in _GRAVE and not (locked and "send" in rule.verb.does)) else "end"
 
 
 def _is_named(phrase: str, lock: Lock, rule: Rule) -> bool:

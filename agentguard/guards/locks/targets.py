@@ -28,10 +28,10 @@ _EMPTY = stems(
     """existing current other else whole entire real actual own original new more extra additional further single
     specific particular given related relevant important same such kind sort type thing stuff one ones content part
     work change fix edit update feature version out up off back away over s t directly local locally shared old
-    unrelated unnecessary many much any no also even just very like"""
+    corp inc ltd llc gmbh unrelated unnecessary many much any no also even just very like"""
 )
 _LINKING = wordset("called named labelled labeled marked starting ending")
-_NAMING = stems("feature local shared")  # Before a word such as "branch", these say which one.
+_NAMING = stems("feature local")  # Before a word such as "branch", these say which one.
 # Nouns that say what sort of thing is meant, and the domain of each. A call need not spell them.
 KINDS = {
     stem(word): domain
@@ -56,6 +56,7 @@ _STYLE = stems(
     slang adjective acronym abbreviation contraction capital cap preamble apology disclaimer fluff filler boilerplate
     indentation punctuation wording tone voice sentence paragraph explanation placeholder annotation hint backtick"""
 )
+_JUDGEMENTS = wordset("much many unrelated unnecessary needless irrelevant random pointless")
 _PHRASES = [
     (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), meaning)
     for pattern, meaning in {
@@ -65,6 +66,7 @@ _PHRASES = [
         "(?:api|access|private|secret) (?:keys?|tokens?)": "secret",
         "env(?:ironment)? (?:files?|var(?:iable)?s?)": "dotenv",
         "ci(?:/cd)?(?: (?:config(?:uration)?|pipelines?|workflows?|setup))?|github actions?": "ci",
+        "(?:pre.commit|pre.push|git) hooks?": "hook",
         "front.end": "frontend",
         "back.end": "backend",
         "(?:whole|entire) (?:company|team|org)|all (?:staff|employees)": "allstaff",
@@ -93,7 +95,10 @@ _NOT_ACTIONS = stems(
 # What a verb is always done to, so that a call need not say it.
 _IMPLIED = {
     "merge": stems("pr"),
-    "publish": stems("package release post article draft"),
+    "publish": stems("package release blog post article draft"),
+    "build": stems("image"),
+    "submit": stems("form"),
+    "charge": stems("card credit"),
     "release": stems("package build"),
     "deploy": stems("build release branch"),
     "push": stems("commit"),
@@ -157,9 +162,12 @@ def rule_for(verb: str, phrase: str) -> Rule:
         parts = parts[1:]
         meant = verb_named("delete")
     is_style = first & _STYLE and meant.name not in ("post", "send", "reply", "delete")
+    is_style = is_style or not _JUDGEMENTS.isdisjoint(phrase.lower().split()[:3]) or (verb, meant.name) == ("do", "run")
     if is_style or (not parts and not everything and over is None and _needs_object(verb, meant, phrase)):
-        forbids = frozenset()
-    keywords = frozenset(word for part in parts for word in (*part.words, *split(" ".join(part.literals))))
+        # A task can still ask in so many words for what no call shows.
+        forbids = frozenset({stem(verb)} if meant.name == "rework" and not is_style else ())
+    literals = [literal for part in parts for literal in part.literals]
+    keywords = frozenset(split(" ".join(literals)) or literals).union(*(part.words for part in parts))
     return Rule(meant, forbids, tuple(parts), everything, over, keywords)
 
 
@@ -186,7 +194,9 @@ def _meaning(verb: str, parts: list[Part], phrase: str) -> tuple[Verb, list[Part
     head = opening[-1] if opening else ""
     direct = parts[0] if parts and not parts[0].preposition else None
     noun = None
-    if head in _MONEY:
+    if (verb, phrase.lower()) in (("do", "anything"), ("do", "anything else"), ("start", ""), ("begin", "")):
+        noun = verb_named("change")
+    elif head in _MONEY:
         noun = verb_named("spend")
     elif head == "history" and meant.name in ("change", "rework"):
         return verb_named("rewrite_history"), []

@@ -88,6 +88,8 @@ def test_locks_go_with_a_dispatch_once(chat):
     task = chat.call("dispatch_worker", worker="atlas", task="Write the intro.").args["task"]
     assert task.startswith("Write the intro.") and task.endswith("- Do not include pricing\n- No emojis")
     assert chat.call("dispatch_worker", worker="atlas", task=task).args["task"] == task
+    several = chat.call("spawn_agents", tasks=[{"prompt": "Count"}, "Write the intro."], tags=["a"]).args
+    assert several == {"tasks": [{"prompt": task.replace("Write the intro.", "Count")}, task], "tags": ["a"]}
     assert chat.call("create_task", task="Buy milk").args == {"task": "Buy milk"}
 
 
