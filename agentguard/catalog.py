@@ -85,6 +85,11 @@ class Catalog:
             self._problems.report("files", "\n".join(faults) + "\nThe last good version stays in force.")
         else:
             self._problems.clear("files")
+        for name, card in self.cards.items():
+            armed = name in cards and cards[name].configured
+            if card.path and card.gate and card.configured and self.modes[name] == "on" and not armed:
+                message = f"{card.path} is gone or names no tools, so {name} no longer checks anything"
+                self._problems.report(f"disarmed {name}", message, logging.WARNING)
         self._settings.add(card.trigger.path for card in cards.values() if card.trigger)
         self.cards = cards | {SELF_PROTECTION: self._protection}
 

@@ -1,17 +1,19 @@
 """One session's memory, kept in step with its messages and its inbox. Every adapter goes through this."""
 
+import logging
 import pickle
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from agentguard.cards import Card
 from agentguard.engine import Engine, Found
 from agentguard.errors import InputError
 from agentguard.events import Command, Memory, Message, ToolCall
-from agentguard.session_files import SPENT
+from agentguard.storage import digest
 from agentguard.transcript import Native, Transcript, text_of, to_calls, to_message
 from agentguard.world import in_the_past
 
@@ -24,6 +26,7 @@ T = TypeVar("T")
 State: TypeAlias = dict[str, Any]
 
 _parent: ContextVar["Conversation | None"] = ContextVar("agentguard_parent", default=None)
+UNNAMED = "unnamed-"  # Starts the id that we make up for a session without one.
 _LATEST = ""  # In place of a message id: whichever message the operator sent last.
 
 
@@ -79,8 +82,7 @@ class Conversation:
         elif not self.state["places"] and transcript.unanswered():
             self._rebuild(transcript)
         elif not self.state["places"]:
-            with self.guards._writing():
-                self._files.restart()
+            self._start_afresh()
         for key in ("calls", "strikes", "stop"):
             self.state.pop(key, None)
         visible = transcript.positions() if self.guards._keep_cards else ()
@@ -97,20 +99,8 @@ class Conversation:
     def absorb(self, transcript: Transcript, only: Collection[str] | None = None, *, end: int | None = None) -> None:
         """Shows each card the messages that it has not seen. Only those since the assistant spoke can fire."""
         new = transcript.unanswered()
-        starts: dict[str, int] = {}
-        found: dict[str | None, int | None] = {}
-        for name in self.engine.cards:
-            if only is None or name in only:
-                place = self._place(name)
-                seen = place["seen"]
-                if seen not in found:
-                    found[seen] = None if seen is None else transcript.last("id", seen)
-                # Its last message is gone. If the card was running then, it has seen all but the newest.
-                start = 0 if seen is None or place.pop("missed", False) else new
-                starts[name] = start if (index := found[seen]) is None else index + 1
-                if not self.engine.cards[name].remembers and not self.guards._keep_cards:
-                    starts[name] = max(starts[name], new)
         stop = transcript.length if end is None else end
+        starts = {name: self._start(name, transcript, new) for name in self.engine.cards if not only or name in only}
         for index in range(min(starts.values(), default=stop), stop):
             names = [name for name, start in starts.items() if start <= index]
             if index >= new:
@@ -151,25 +141,23 @@ class Conversation:
                 self._note(message_id, "attach", card.name, verdict.text)
         self._unsaved |= any(each.action in ("lock", "release") for verdicts in found.values() for each in verdicts)
 
-    def deliver(self, names: Collection[str] | None = None, *, fresh: bool = True, hold: Collection[str] = ()) -> bool:
-        """Hands over what waits in the inbox, except refinements of messages in `hold`. True if there was any."""
-        items, turns = self._files.inbox()
+    def deliver(self, names: Collection[str] | None = None, before: tuple[Transcript, int] | None = None) -> bool:
+        """Hands over what is due from the inbox: all of it, or what comes before a message. True if there was any."""
+        items, deliveries = self._files.inbox()
         delivered = False
         for name in (self.engine.cards if names is None else names) if items else ():
             place = self._place(name)
             for item in items[place["inbox"] :]:
-                turn = turns.get((name, item["id"]))
-                event = _to_event(item, self.session)
-                if turn != SPENT and (item["card"] == name if "card" in item else self._hears_refinements(name)):
-                    if turn is None and (not fresh or item.get("refines") in hold):
+                if item["card"] == name if "card" in item else self._hears_refinements(name):
+                    first = deliveries.get((name, item["id"]))
+                    if before and not _is_due(item, first, place, *before):
                         break
-                    if turn is not None and turn > place["turns"] and (hold or not fresh):
-                        break
-                    if turn is None and not self.subagent:
+                    fresh = first is None and not self.subagent
+                    if fresh:
+                        record = {"delivered": item["id"], "card": name, "turn": place["turns"], "after": place["mark"]}
                         with self.guards._writing():
-                            record = {"delivered": item["id"], "card": name, "turn": place["turns"]}
                             self._files.post(record, keep_unsaved=True)
-                    self.hear(event, [name], live=turn is None and not self.subagent)
+                    self.hear(_to_event(item, self.session), [name], live=fresh)
                     delivered = True
                 place["inbox"] += 1
         return delivered
@@ -212,8 +200,37 @@ class Conversation:
     def _place(self, name: str) -> dict[str, Any]:
         places: dict[str, dict[str, Any]] = self.state["places"]
         if name not in places:
-            places[name] = {"seen": None, "turns": 0, "inbox": 0}
+            places[name] = {"seen": None, "turns": 0, "mark": None, "inbox": 0}
         return places[name]
+
+    def _start(self, name: str, transcript: Transcript, new: int) -> int:
+        """The first message that this card has yet to read."""
+        place = self._place(name)
+        missed = place.pop("missed", False)
+        if place["seen"] is None:
+            start = 0
+        elif (index := transcript.last("id", place["seen"])) is None:
+            start = 0 if missed else new  # Its message is gone. If the card was running then, only the newest are new.
+        else:
+            last = transcript.get(index)
+            edited = index >= new and last["role"] == "user" and _mark(last) != place["mark"]
+            start = index if edited else index + 1
+        return start if self.engine.cards[name].remembers or self.guards._keep_cards else max(start, new)
+
+    def _start_afresh(self) -> None:
+        """A new conversation may take an old one's id. It gets neither the old one's commands nor its locks."""
+        items, deliveries = self._files.inbox()
+        delivered = {item_id for _, item_id in deliveries}
+        spent = max((index + 1 for index, item in enumerate(items) if item["id"] in delivered), default=0)
+        for name in self.engine.cards:
+            self._place(name)["inbox"] = spent
+        self._unsaved = self._files.has_copy()
+        if self._unsaved and not self.session.startswith(UNNAMED):
+            message = (
+                f"session {self.session!r} begins again with no history, so its earlier locks no longer hold."
+                " To keep locks between turns, use a checkpointer or send the earlier messages."
+            )
+            self.guards._problems.report("afresh", message, logging.WARNING)
 
     def _hears_refinements(self, name: str) -> bool:
         card = self.engine.cards[name]
@@ -226,11 +243,12 @@ class Conversation:
         ):
             return
         event = self.message(native, live=live)
-        if event.author == "operator":
-            coming = [transcript.get(later)["id"] for later in range(index, transcript.length)] if live else ()
-            self.deliver(names, fresh=live, hold=coming)
-            for name in names:
-                self._place(name)["turns"] += 1
+        if native["role"] == "user":
+            self.deliver(names, before=(transcript, index))
+            mark = _mark(native)
+            for place in map(self._place, names):
+                place["turns"] += 1
+                place["mark"] = mark
         self.hear(event, names, live=live)
         for call in to_calls(native, self.session, None, self.subagent):
             self.engine.weigh(call, self.memories, {}, [name for name in names if self.engine.cards[name].remembers])
@@ -284,6 +302,22 @@ class Conversation:
 
     def _shortcuts(self) -> dict[str, tuple[Engine | None, Sequence[object], State]]:
         return self.guards._cached("shortcuts", self.session, dict, size=256)
+
+
+def _mark(native: Native) -> str:
+    """Stands for a message by its words, since a host without a checkpointer gives it a new id on each turn."""
+    return digest(text_of(native.get("content")))
+
+
+def _is_due(item: State, first: State | None, place: State, transcript: Transcript, index: int) -> bool:
+    """Whether an item of the inbox comes before the message at `index`."""
+    new = transcript.unanswered()
+    if first is None:
+        coming = (transcript.get(later)["id"] for later in range(index, transcript.length))
+        return index >= new and item.get("refines") not in coming
+    # It waits for the message that it first followed. In a trimmed history, that comes sooner or not at all.
+    past = (message for message in map(transcript.get, range(index, new)) if message["role"] == "user")
+    return first["after"] not in map(_mark, islice(past, max(first["turn"] - place["turns"], 0)))
 
 
 def _to_event(item: dict[str, Any], session: str) -> Message | Command:

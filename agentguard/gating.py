@@ -37,9 +37,6 @@ class Gate:
     def has_holds(state: State) -> bool:
         return any("holds" in record for record in state.get("calls", {}).values())
 
-    def stopped_any(self) -> bool:
-        return any("holds" in record or "refusal" in record for record in self._records.values())
-
     def weigh(self, calls: Sequence[ToolCall], only: Collection[str] | None = None) -> None:
         """Has some cards, or all that are left, judge the calls."""
         for call in calls:
@@ -137,7 +134,9 @@ class Gate:
         for card in self._engine.on:
             if dispatch := getattr(card.guard, "dispatch", None):
                 try:
-                    call = replace(call, args=dispatch(call, self._conversation.memories[card.name]) or call.args)
+                    call = replace(
+                        call, args=dispatch(call, self._conversation.memories.get(card.name, {})) or call.args
+                    )
                 except Exception as error:
                     return Clearance(call, mask(f"Blocked by {card.name}: it failed with {error!r}."))
         return Clearance(call)

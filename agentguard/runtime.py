@@ -20,6 +20,7 @@ from agentguard.engine import Engine
 from agentguard.errors import InputError, Problems, suggest
 from agentguard.events import Memory
 from agentguard.fires import Fire, log_fire
+from agentguard.privacy import mask
 from agentguard.receipts import record_consume
 from agentguard.session_files import SessionFiles
 from agentguard.storage import sha256
@@ -91,12 +92,12 @@ class Guards:
         """Guards for a turn loop of your own. `ask` answers holds; without it they block."""
         from agentguard.session import Session
 
-        return Session(self, id, ask=ask)
+        return Session(self, str(id), ask=ask)
 
     def refine(self, session: str, message_id: str, text: str) -> None:
         """Passes on a later transcription of a spoken message. Safe on any thread, also during a turn."""
         with self._writing():
-            self._post(session, {"refines": message_id, "content": text}, keep_unsaved=True)
+            self._post(session, {"refines": str(message_id), "content": mask(text)}, keep_unsaved=True)
 
     def command(self, session: str, card: str, name: str, /, **args: Any) -> None:
         """Stores the operator's command. The card gets it at the session's next step."""
@@ -122,7 +123,7 @@ class Guards:
         ended = [each for each in held if lock in (None, each["id"])]
         if lock is not None and not ended:
             raise InputError(f"session {session!r} has no lock {lock!r}. {suggest(lock, (h['id'] for h in held))}")
-        self.command(session, "constraint_lock", "release", lock=lock)
+        self.command(session, "constraint_lock", "release", lock=lock, among=[each["id"] for each in ended])
         return ended
 
     def consume(self, path: str | os.PathLike[str], identifier: str | None = None) -> bytes:
@@ -198,6 +199,7 @@ class Guards:
                 self._problems.report("on_fire", f"on_fire raised {type(error).__name__}: {error}")
 
     def _files(self, session: str) -> SessionFiles:
+        session = str(session)  # A thread's id may be a number or a UUID.
         return self._cached("files", session, lambda: SessionFiles(self.workspace, session), size=10_000)
 
     def _post(self, session: str, item: dict[str, Any], *, keep_unsaved: bool = False) -> None:

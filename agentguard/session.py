@@ -1,12 +1,12 @@
 """Guards around a turn loop of your own, with messages as OpenAI or Ollama dictionaries."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from agentguard.conversation import Conversation
-from agentguard.errors import suggest
+from agentguard.conversation import Conversation, State
+from agentguard.errors import InputError, suggest
 from agentguard.gating import ABANDONED, Gate
 from agentguard.holds import answer_model
 from agentguard.parsing import validate
@@ -32,7 +32,7 @@ class Session:
         self.id = id
         self._guards = guards
         self._ask = ask
-        self._state = None if Conversation.is_subagent() else guards._files(id).load()
+        self._state: State | None = None
 
     @property
     def may_stream(self) -> bool:
@@ -56,7 +56,7 @@ class Session:
     def _respond(self, messages: Sequence[Any], model: Model) -> Steps[dict[str, Any]]:
         history = _with_every_result([_as_dict(message) for message in messages])
         new_turn = not history or history[-1]["role"] != "tool"
-        conversation = Conversation(self._guards, self.id, self._state, refresh=new_turn)
+        conversation = self._open(refresh=new_turn)
         offset = _offset(conversation.state.get("last"), history)
         transcript = Transcript(len(history), lambda i: _native(history[i], offset + i), lambda: history)
         if new_turn:
@@ -88,7 +88,7 @@ class Session:
     def _run_tools(self, reply: Any, tools: Tools) -> Steps[list[dict[str, Any]]]:
         functions = dict(tools) if isinstance(tools, Mapping) else {tool.__name__: tool for tool in tools}
         self._guards._check_tools(functions)
-        conversation = Conversation(self._guards, self.id, self._state)
+        conversation = self._open(refresh=False)
         number = conversation.state.get("last", {}).get("number", 0)
         calls = conversation.calls(_native(_as_dict(reply), number))
         if not calls:
@@ -108,10 +108,18 @@ class Session:
             self._state = conversation.finish()
             if refusal is None and call.name not in functions:
                 refusal = f"There is no tool named {call.name!r}. {suggest(call.name, functions)}"
-            output = refusal or (yield Run(partial(functions[call.name], **call.args), conversation.as_parent))
-            results.append(_result(call.id, call.name, output, error=refusal is not None))
+            output = refusal or (yield Run(partial(_attempt, functions[call.name], call.args), conversation.as_parent))
+            failed = isinstance(output, Exception)
+            output = f"Error: {output!r}" if failed else output
+            results.append(_result(call.id, call.name, output, error=failed or refusal is not None))
         self._state = conversation.finish(always_save=True)
         return results
+
+    def _open(self, *, refresh: bool) -> Conversation:
+        # Another object or process may have served this session's last turn.
+        if (refresh or self._state is None) and self._guards._recording and not Conversation.is_subagent():
+            self._state = self._guards._files(self.id).load()
+        return Conversation(self._guards, self.id, self._state, refresh=refresh)
 
     def _save(self, conversation: Conversation, last: Native, number: int, offset: int) -> None:
         conversation.state["last"] = {"mark": _mark(last), "number": number, "offset": offset}
@@ -121,7 +129,26 @@ class Session:
 def _as_dict(message: Any) -> dict[str, Any]:
     if isinstance(message, str):
         return {"role": "assistant", "content": message}
-    return dict(message) if isinstance(message, Mapping) else dict(message.model_dump(exclude_none=True))
+    fields = dict(message if isinstance(message, Mapping) else message.model_dump(exclude_none=True))
+    if "role" not in fields:
+        raise InputError(f"a {type(message).__name__} has no role. A plain loop takes OpenAI or Ollama messages.")
+    return fields
+
+
+def _attempt(tool: Callable[..., Any], args: Mapping[str, Any]) -> Any:
+    """The tool's output or its exception, which must not lose the results of the calls beside it."""
+
+    async def finish(pending: Awaitable[Any]) -> Any:
+        try:
+            return await pending
+        except Exception as error:
+            return error
+
+    try:
+        output = tool(**args)
+    except Exception as error:
+        return error
+    return finish(output) if isinstance(output, Awaitable) else output
 
 
 def _native(message: Mapping[str, Any], number: int) -> Native:

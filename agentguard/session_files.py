@@ -9,13 +9,11 @@ from agentguard.errors import InputError
 from agentguard.storage import append_line, digest, read_records, read_text, stamp, write_atomic
 from agentguard.workspace import Workspace
 
-SPENT = -1  # In place of a turn: the item went to an earlier conversation with the same id.
-
 
 class SessionFiles:
     """The inbox holds commands and later transcriptions, from any thread or process.
 
-    The first delivery of an item to a card is recorded with the number of operator messages that came before.
+    The first delivery of an item to a card is recorded with the message that it followed.
     A rebuild delivers it at the same place, so it can neither undo a release nor end a later lock with it.
     """
 
@@ -37,23 +35,16 @@ class SessionFiles:
                 self._unsaved.append(item)
             raise
 
-    def restart(self) -> None:
-        """A new conversation has taken this session's id. An old release must not end its locks."""
-        if any(turn != SPENT for turn in self.inbox()[1].values()):
-            self.post({"restart": True}, keep_unsaved=True)
-
-    def inbox(self) -> tuple[list[dict[str, Any]], dict[tuple[str, str], int]]:
-        """The items in order, and the turn at which each card was first given each."""
+    def inbox(self) -> tuple[list[dict[str, Any]], dict[tuple[str, str], dict[str, Any]]]:
+        """The items in order, and the record of each one's first delivery to each card."""
         if (now := stamp(self._path)) != self._stamp:
             self._stored, self._stamp = list(read_records(Path(self._path))), now
         records = self._stored + self._unsaved
-        turns: dict[tuple[str, str], int] = {}
-        for record in records:
-            if "delivered" in record:
-                turns[record["card"], record["delivered"]] = record["turn"]
-            elif "restart" in record:
-                turns = dict.fromkeys(turns, SPENT)
-        return [record for record in records if "id" in record], turns
+        deliveries = {(record["card"], record["delivered"]): record for record in records if "delivered" in record}
+        return [record for record in records if "id" in record], deliveries
+
+    def has_copy(self) -> bool:
+        return os.path.exists(self._copy)
 
     def save(self, state: dict[str, Any]) -> None:
         """Stores a copy of the session's state. If the disk refuses, this process keeps it."""
@@ -64,7 +55,7 @@ class SessionFiles:
     def load(self) -> dict[str, Any] | None:
         if unsaved := self._unsaved_copy:
             return dict(json.loads(unsaved))
-        return _read_state(Path(self._copy)) if os.path.exists(self._copy) else None
+        return _read_state(Path(self._copy)) if self.has_copy() else None
 
 
 def saved_sessions(workspace: Workspace) -> list[str]:

@@ -3,8 +3,11 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from agentguard.conversation import Conversation
@@ -15,6 +18,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 REVISIONS = 2
+
+# The default pool has a handful of threads, and a few waits for speech would stall every other session.
+_THREADS = ThreadPoolExecutor(1024, "agentguard")
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,18 @@ def drive(steps: Steps[T]) -> T:
 
 async def adrive(steps: Steps[T]) -> T:
     result: Any = None
-    # The guards read files and may wait, so they run off the event loop.
-    while isinstance(step := await asyncio.to_thread(_advance, steps, result), Run):
+    while isinstance(step := await off_loop(_advance, steps, result), Run):
         with step.context():
             result = step.call()
             if inspect.isawaitable(result):
                 result = await result
     value: T = step.value
     return value
+
+
+async def off_loop(function: Callable[..., T], *args: Any) -> T:
+    """The guards read files and may wait, so they never run on the event loop."""
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, partial(copy_context().run, function, *args))
 
 
 def _advance(steps: Steps[Any], result: Any) -> Run | _Done:

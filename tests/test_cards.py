@@ -175,3 +175,11 @@ def test_a_wait_delays_the_call_once(own):
     start = own.clock.time()
     assert own.call("say", text="hi").allowed
     assert own.clock.time() == start + 2
+
+
+def test_deleting_the_card_of_a_gate_that_is_on_is_reported(chat, caplog):
+    chat.card("ledger_eligibility", tools=["publish"])
+    chat.say("Hello.")
+    (chat.workspace / "cards/ledger_eligibility.md").unlink()
+    chat.say("Hello again.")
+    assert "no longer checks anything" in caplog.text

@@ -56,3 +56,17 @@ def test_a_loop_may_stream_unless_a_reply_gate_is_on(chat):
     assert chat.guards.session("s").may_stream
     chat.switch("brevity", "on")
     assert not chat.guards.session("s").may_stream
+
+
+def test_a_tool_that_raises_loses_no_other_result(tmp_path):
+    wanted = [{"name": "bash", "args": {"command": "ls"}}, {"name": "bash", "args": {"invented": 1}}]
+    results = Guards(tmp_path).session("s").run_tools({"role": "assistant", "tool_calls": wanted}, [bash])
+    assert [result["content"][:16] for result in results] == ['{"ran": "ls"}', "Error: TypeError"]
+
+
+def test_an_older_session_object_sees_locks_taken_since(tmp_path):
+    older = Guards(tmp_path).session("s")
+    turn(older, [user("Hello.")], "Hi.")
+    turn(Guards(tmp_path).session("s"), [user("Never push to main.")], "Understood.")
+    push = {"role": "assistant", "tool_calls": [{"name": "bash", "args": {"command": "git push origin main"}}]}
+    assert turn(older, [user("Carry on.")], push, [bash]).startswith("Blocked")

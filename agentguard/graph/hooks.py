@@ -11,7 +11,7 @@ from langgraph.config import get_config
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.types import interrupt
 
-from agentguard.conversation import Conversation, State
+from agentguard.conversation import UNNAMED, Conversation, State
 from agentguard.events import ToolCall
 from agentguard.gating import Gate
 from agentguard.graph import messages as lc
@@ -27,7 +27,7 @@ Update: TypeAlias = dict[str, Any]
 
 
 def latest(old: State, new: State) -> State:
-    return new
+    return new or old
 
 
 class Hooks:
@@ -40,7 +40,7 @@ class Hooks:
         thread = _configurable().get("thread_id")
         session = saved.get("session") if thread is None else str(thread)
         if session is None:
-            session = "unnamed-" + digest([message.content for message in state["messages"][:1]])
+            session = UNNAMED + digest([message.content for message in state["messages"][:1]])
         return Conversation(self._guards, session, saved, refresh=refresh, subagent=self._subagent)
 
     def begin(self, state: GraphState, only: Collection[str] | None = None) -> Update:
@@ -48,7 +48,7 @@ class Hooks:
         conversation = self.open(state, refresh=True)
         update: Update = {}
         messages = state["messages"]
-        if Gate(conversation).stopped_any() and (whole := lc.with_every_result(messages)):
+        if conversation.state.get("calls") and (whole := lc.with_every_result(messages)):
             messages, update["messages"] = whole, lc.replacing_history(whole)
         transcript = lc.transcript_of(messages)
         conversation.begin_turn(transcript)
@@ -111,14 +111,16 @@ class Hooks:
         conversation = self.open(state, refresh=True)
         gate = Gate(conversation)
         reply = lc.last_reply(state["messages"])
-        calls = conversation.calls(lc.to_native(reply)) if reply else []
+        calls = self.calls(conversation, state["messages"])
         if reply is None or not (question := gate.question(calls)):
             return None
         answer = interrupt(question, response_schema=answer_model(len(question["action_requests"])))
+        conversation.absorb(lc.transcript_of(state["messages"]))  # For a card that was switched on meanwhile.
         edited = gate.answer(calls, answer.model_dump()["decisions"])
         update: Update = {KEY: conversation.finish()}
         if edited:
-            update["messages"] = [lc.with_calls(reply, (edited.get(call.id, call) for call in calls))]
+            calls = [edited.get(call.id, call) for call in conversation.calls(lc.to_native(reply))]
+            update["messages"] = [lc.with_calls(reply, calls)]
         return update
 
 

@@ -1,6 +1,5 @@
 """The guards as one middleware for `create_agent`."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, NotRequired
@@ -20,7 +19,7 @@ from agentguard.gating import Gate
 from agentguard.graph import messages as lc
 from agentguard.graph.hooks import KEY, Hooks, Update, latest
 from agentguard.runtime import Guards
-from agentguard.steps import Run, Steps, adrive, drive
+from agentguard.steps import Run, Steps, adrive, drive, off_loop
 
 
 class _State(AgentState[Any]):
@@ -43,7 +42,7 @@ class GuardMiddleware(AgentMiddleware[_State, Any]):
         return self._hooks.begin(state)
 
     async def abefore_agent(self, state: _State, runtime: Any) -> Update:
-        return await asyncio.to_thread(self._hooks.begin, state)
+        return await off_loop(self._hooks.begin, state)
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[..., Any]) -> ExtendedModelResponse[Any]:
         return drive(self._model(request, handler))
@@ -57,7 +56,7 @@ class GuardMiddleware(AgentMiddleware[_State, Any]):
         return self._hooks.ask_operator(state)
 
     async def aafter_model(self, state: _State, runtime: Any) -> Update | None:
-        return await asyncio.to_thread(self._hooks.ask_operator, state) if self._hooks.has_holds(state) else None
+        return await off_loop(self._hooks.ask_operator, state) if self._hooks.has_holds(state) else None
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         return drive(self._tool(request, handler))

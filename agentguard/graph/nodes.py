@@ -18,7 +18,7 @@ from agentguard.gating import Gate
 from agentguard.graph import messages as lc
 from agentguard.graph.hooks import KEY, GraphState, Hooks, Update, latest
 from agentguard.runtime import Guards
-from agentguard.steps import Run, Steps, adrive, drive
+from agentguard.steps import Run, Steps, adrive, drive, off_loop
 from agentguard.workspace import MAIN_CARDS, SELF_PROTECTION
 
 _DECISION = "guard_decision"
@@ -57,8 +57,8 @@ class GuardNodes:
 
         The four main cards, and any other that is not off, get a node. Later ones run in the nodes that exist.
         """
-        if KEY not in builder.channels:
-            raise InputError("the graph's state has no room for the guards' memory. Use StateGraph(GuardedState).")
+        if KEY not in builder.channels or not issubclass(builder.state_schema, dict):
+            raise InputError("the graph's state must be GuardedState, or a TypedDict that extends it")
         for name in filter(None, (model, tools)):
             if name not in builder.nodes:
                 raise InputError(f"add the node {name!r} before calling wire(). {suggest(name, builder.nodes)}")
@@ -87,7 +87,7 @@ class GuardNodes:
 
         for name in gates:
             add(name, partial(self._weigh, name))
-        add(_DECISION, self._decide)
+        add(_DECISION, RunnableLambda(self._decide, partial(off_loop, self._decide), name=_DECISION))
         add(_HOLD, self._hooks.ask_operator)
         _wrap(builder, tools, self._tools)
         after = [*gates, _DECISION]

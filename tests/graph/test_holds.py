@@ -102,3 +102,20 @@ def test_where_nobody_can_be_asked_a_hold_blocks(way, tmp_path):
     assert agent.say("Send it.", calls("dispatch", worker="bacon", task="Build."), "Which worker?") == "Which worker?"
     assert agent.ran == []
     assert "beacon" in agent.results[0]
+
+
+def test_an_abandoned_hold_of_the_stock_middleware_gets_its_result_too(tmp_path):
+    agent = Agent(tmp_path, "middleware", before=[HumanInTheLoopMiddleware({"bash": True})])
+    agent.say("List them.", calls("bash", command="ls"))
+    agent.say("Forget it.")
+    assert len(agent.results) == 1
+
+
+@pytest.mark.parametrize("way", GRAPHS)
+def test_a_lock_switched_on_during_a_hold_judges_the_approved_call(way, operator):
+    operator.switch("constraint_lock", "off")
+    agent = Agent(operator.workspace, way)
+    agent.say("Do not include pricing.", calls("dispatch", worker="bacon", task="Write the pricing table."))
+    operator.switch("constraint_lock", "on")
+    agent.resume(APPROVE)
+    assert agent.ran == []

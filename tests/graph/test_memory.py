@@ -155,3 +155,57 @@ def test_locks_and_holds_survive_a_restart(database, way, tmp_path, request):
         assert agent.ran[0][:2] == ("dispatch", "bacon")
         agent.graph.update_state(agent.config, {"messages": [RemoveMessage(id="u0")]})
         assert not can_push(agent)
+
+
+@pytest.mark.parametrize("way", GRAPHS)
+def test_in_a_sliding_window_a_release_ends_the_old_lock_and_not_its_restatement(way, tmp_path):
+    agent = Agent(tmp_path, way, saver=None)
+    for text in ("Hello.", "Look around.", "Never push to main."):
+        agent.say(text)
+    agent.guards.release("t")
+    agent.say("Run the tests.")
+    del agent.messages[:4]
+    assert can_push(agent)
+    agent.say("Never push to main, I mean it.")
+    del agent.messages[:-2]
+    assert not can_push(agent)
+
+
+@pytest.mark.parametrize("way", GRAPHS)
+def test_a_release_does_not_end_a_lock_taken_on_a_fork(way, tmp_path):
+    agent = Agent(tmp_path, way)
+    agent.say("Hello.")
+    fork = agent.graph.get_state(agent.config).config
+    agent.say("Never delete the logs.")
+    agent.guards.release("t")
+    agent.say("Carry on.")
+    agent.config = fork
+    agent.say("Never push to main.", calls("bash", command="git push origin main"))
+    assert agent.ran == []
+
+
+@pytest.mark.parametrize("way", GRAPHS)
+def test_a_message_edited_in_place_is_read_again(way, tmp_path):
+    agent = Agent(tmp_path, way)
+    with pytest.raises(ConnectionError):
+        agent.say("Fix the tests.", ConnectionError())
+    agent.graph.update_state(agent.config, {"messages": [HumanMessage("Fix them. Never push to main.", id="u0")]})
+    agent.model.script = [calls("bash", command="git push origin main")]
+    agent.run(None)
+    assert agent.results[0].startswith("Blocked")
+
+
+def test_a_thread_that_begins_again_warns_and_lists_no_old_lock(tmp_path, caplog):
+    agent = Agent(tmp_path, "middleware", saver=None)
+    agent.say("Never push to main.")
+    agent.messages = []
+    agent.say("Hello.")
+    assert agent.guards.locks("t") == []
+    assert "use a checkpointer" in caplog.text
+
+
+def test_a_threads_id_may_be_a_number(tmp_path):
+    agent = Agent(tmp_path, "middleware", thread=7)
+    agent.say("Push to main.", id="1", source="speech")
+    agent.refine(1, "Don't push to main.")
+    assert not can_push(agent)
