@@ -9,7 +9,8 @@ _SLASH = r"(?:\\{0,4}/|\\{1,4}|%2[Ff]|%5[Cc])"
 _NAME = r"""[^\s/\\<>{}$%*"'`,;:()\[\].…]"""
 _REST = r"""(?:[^\s"'`<>|,;)\]]| (?=[A-Z]\w*[/\\]))*"""
 _PATH = (
-    r"(?:(?:(?<![\w.~/\\%}>*\]-])|(?<=file://)|(?<=://file)|(?<=sqlite:///)|(?<=\\n)|(?<=\s-[A-Za-z])|(?<=%3D))(?:"
+    r"(?:(?:(?<![A-Za-z0-9_.~/\\%}\]-])|(?<=\.\.\.)|(?<=file://)|(?<=://file)|(?<=sqlite:///)"
+    r"|(?<=\\n)|(?<=\s-[A-Za-z])|(?<=%3D))(?:"
     rf"(?:/(?:var|usr|export|data|mnt/\w+|cygdrive/\w|[a-z]|System/Volumes/Data|Volumes/[\w ]{{1,40}}))?"
     rf"(?:\\?/|%2[Ff])(?:home|Users){_SLASH}(?!Shared\b){_NAME}"
     rf"|/(?:var/)?root/[\w.]|/(?:private/)?var/folders/\w|/(?:run/)?media/[a-z]\w*/[A-Z]"
@@ -58,7 +59,8 @@ def path_spans(text: str) -> Iterator[Span]:
 def contact_spans(text: str) -> Iterator[Span]:
     for found in re.finditer(_EMAIL, text) if re.search(_AT, text) else ():
         in_url = re.search(r"://[^\s/]*$", text[max(0, found.start() - 100) : found.start()])
-        if not (in_url or _NOBODY.fullmatch(found[1]) or _NOT_A_HOST.search(found[2])):
+        remote = re.match(r":[\w./~-]+\.git\b", text[found.end() : found.end() + 200])
+        if not (in_url or remote or _NOBODY.fullmatch(found[1]) or _NOT_A_HOST.search(found[2])):
             yield Span(*found.span(), "contact", "e-mail address")
     for detail, pattern in (("personal link", _PROFILE), ("postal address", _STREET)):
         yield from (Span(*found.span(), "contact", detail) for found in re.finditer(pattern, text))

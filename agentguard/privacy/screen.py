@@ -13,6 +13,8 @@ from agentguard.privacy.personal import contact_spans, path_spans
 from agentguard.privacy.secrets import secret_spans
 from agentguard.privacy.transcripts import is_message, transcript_spans
 
+_LONGEST_KEY = 100  # In a finding's field, which every value below the key repeats.
+
 
 class Screen:
     """`private` terms are findings. An `approved` term excuses what lies within it, unless that is a secret."""
@@ -35,16 +37,17 @@ class Screen:
 
     def spans(self, text: str, key: str = "") -> list[Span]:
         """The private parts of a text. Its `key` can show it to be a password or a phone number."""
-        spans = [*secret_spans(text)]
+        spans = secret_spans(text)
         others = [*path_spans(text), *contact_spans(text), *transcript_spans(text)]
         if key and len(text) <= 200:
             lead = f'{key[-60:]}: "'
-            for span in (*secret_spans(f'{lead}{text}"'), *contact_spans(f'{lead}{text}"')):
+            labelled = secret_spans(f'{lead}{text}"')
+            if not labelled and " " not in text:  # The key shows that a random-looking value is a checksum.
+                spans = []
+            for span in (*labelled, *contact_spans(f'{lead}{text}"')):
                 if span.start >= len(lead):
                     moved = span._replace(start=span.start - len(lead), end=min(len(text), span.end - len(lead)))
                     (spans if span.kind == "secret" else others).append(moved)
-            # A key can also show that a random-looking value is a checksum.
-            spans = [] if spans and not secret_spans(f'{lead}{text}"') and " " not in text else spans
         if self._private:
             others += (Span(*found.span(), "third_party", "private term") for found in self._private.finditer(text))
         approved = [found.span() for found in self._approved.finditer(text)] if self._approved else []
@@ -71,15 +74,15 @@ class Screen:
     def _mapping(self, value: Mapping[Any, Any], field: str, key: str, found: list[Finding]) -> Any:
         if is_case(value, key):
             found += case_findings(value, field)
-        result = {}
+        result: dict[Any, Any] = {}
         for name, item in value.items():
             spans = self.spans(str(name))
             shown = blot(str(name), spans)  # A key can be the secret, and a finding must not repeat it.
-            place = f"{field}.{shown}" if field else shown
+            place = f"{field}.{shown[:_LONGEST_KEY]}" if field else shown[:_LONGEST_KEY]
             found += (Finding(place, span.kind, f"{span.detail}, in the key") for span in spans)
             label = value.get("name", value.get("key", name)) if name == "value" else name
-            while spans and shown in result:
-                shown += "'"
+            if spans and shown in result:
+                shown += f" {len(result) + 1}"
             result[shown if spans else name] = self._walk(item, place, str(label), found)
         if is_message(value):
             found.append(Finding(field, "transcript", "a message record"))

@@ -10,7 +10,7 @@ import re2
 from agentguard.patterns import straighten
 from agentguard.privacy.findings import Span, blot, merged
 from agentguard.privacy.randomness import randomness
-from agentguard.privacy.tokens import TOKEN, UUID, token_spans
+from agentguard.privacy.tokens import UUID, token_spans
 
 _PLACEHOLDER = re.compile(
     r"\$[A-Z_]+\d?$|\$[a-z_]+$|\$\d$|\$[{(]|\$env:|<[^>]*>|<[a-z_ -]+$|\{\{|\{[\w.\[\]'\"]*\}|%\w+%$|%[s(]"
@@ -26,7 +26,12 @@ _NOT_A_VALUE = re.compile(
 )
 _CODE = re.compile(
     r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z0-9]+)+$|[.~]{0,2}/[\w./-]+$|https?://|[(\[{]"
-    r"|(?![A-Z][a-z])[A-Za-z_]*(?i:pass(?:word|wd|phrase)?|pwd?|secret|token|key)[A-Za-z_]*$"
+    r"|(?![A-Z][a-z])[A-Za-z_]*(?i:pass(?:word|wd|phrase)?|pwd?(?![a-z])|secret|token|key)[A-Za-z_]*$"
+)
+# What a sentence says about a password, as in "the password is optional".
+_DESCRIPTION = re.compile(
+    r"(?i)\w*(?:ed|ing|ly|[ai]ble|ive|al|[ae]nt|ous|less|ful|[oa]ry|ic|ate|en|text|secure|safe|where)$|\w+-\w+"
+    r"|(?:strong|weak|short|long|simple|unique|random|secret|public|complex|default|absent|unknown|stale|better)(?:er)?$"
 )
 _LOOKUP_KEY = re.compile(
     r"(?i)(?:cache|primary|foreign|partition|sort|row|object|idempotency|dedup\w*|public|gpg|pgp) key"
@@ -66,7 +71,10 @@ def _any(match: _Match) -> bool:
 
 
 def _in_url(match: _Match) -> bool:
-    sample = re.search(r"(?i)//(?:my|db_?)?user(?:name)?:(?:my|db_?)?pass(?:word)?$", match.before + match.value)
+    sample = re.search(
+        r"(?i)//(?:my|db_?)?user(?:name)?:(?:my|db_?)?pass(?:word)?@(?:localhost|127\.|(?:my)?host|(?:\w+\.)?example)",
+        match.before + match.value + match.after,
+    )
     return not sample and not _PLACEHOLDER.match(match.value)
 
 
@@ -74,9 +82,9 @@ def _assigned_password(match: _Match) -> bool:
     if not match.literal or len(match.value) < 3:
         return False
     if re.match(r"(?i)\W?(?:pass|pw|pin)\b", match.before):  # Also a verb, and a test's result.
-        return (
-            len(match.value) >= 4 + 2 * (not match.value.isdigit()) and " " not in match.value and match.unlike_a_word
-        )
+        if re.fullmatch(r"[\d/.,%]+", match.value):
+            return len(match.value) >= 4 and match.value.isdigit() and not re.match(r"(?i) pass:", match.before)
+        return len(match.value) >= 6 and " " not in match.value and match.unlike_a_word
     if match.quoted:
         return not _FORM_LABEL.match(match.value)
     in_a_sentence = not match.before.endswith("=") and re.match(r",? +[\w(]", match.after)
@@ -88,8 +96,11 @@ def _mentioned_password(match: _Match) -> bool:
     if not match.literal or len(value) < 6:
         return False
     linked = re.search(r"(?i)\b(?:is|was|to|now|be)\W+$", match.before)
-    if match.quoted and linked:
+    if match.quoted and (linked or (" " not in value and not re.match(r"`|. [a-z]", match.after))):
         return True
+    ends_the_sentence = re.match(r"$|\n|\.(?!\S)", match.after)
+    if re.search(r"(?i) is:? $", match.before) and ends_the_sentence and value.isalpha():
+        return not _DESCRIPTION.match(value)
     return match.unlike_a_word and bool(
         linked or (re.search("[A-Za-z]", value) and not re.search(r"[/=(]|\.\w", value))
     )
@@ -108,6 +119,11 @@ def _credential(match: _Match) -> bool:
     return match.literal and match.unlike_a_word
 
 
+def _labelled_key(match: _Match) -> bool:
+    """False for a database's key, and for the commit that ends a changelog's line about a key."""
+    return not _LOOKUP_KEY.match(match.before) and not (match.before.endswith("(") and len(match.value) == 40)
+
+
 def _key_body(match: _Match) -> bool:
     """False for `sk-learn-compatible-estimators` and for a documented `ghp_xxxx`."""
     body = re.sub(r"^(?:[a-z]+[_-])+", "", match.value)
@@ -115,7 +131,9 @@ def _key_body(match: _Match) -> bool:
     return not wordy and not _PLACEHOLDER.match(body) and "EXAMPLE" not in body
 
 
-_PASSWORD = r"(?:pass(?:word|wd|phrase|code)|[_.-](?:pass|pwd?)|\b(?:pwd?|pass|pin)|(?-i:[a-z]Pass)|psk|passwort)"
+_PASSWORD = (
+    r"(?:pass(?:word|wd|phrase|code)|[_.-](?:pass|pwd?)|\b(?:pwd?|pin)|(?:\b| )pass|(?-i:[a-z]Pass)|psk|passwort)"
+)
 _KEY = (
     r"(?:secret|(?:(?:page|next|sync)_?)?token|credentials?|[_.-]auth|\bauth|_pat|secret_key_base|(?:api|access|secret"
     r"|private|auth|signing|encryption|master|account|app|application|license|subscription|client|admin|service|shared"
@@ -128,7 +146,10 @@ _PREFIXES = (
     r"sk-|[sr]k_(?:live|test|prod)_|sk_|whsec_|gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt|cbt|oas)-|npm_|pypi-Ag|hf_|gsk_"
     r"|xai-|pplx-|r8_|nvapi-|dckr_pat_|xox[a-z][.-]|xapp-|tskey-|GOCSPX-|ya29\.|SG\.|shp(?:at|ss|ca|pa)_|sq0[a-z]{3}-"
     r"|access_token\$production\$\w+\$|do[opr]_v1_|hv[sbr]\.|lsv2_|xkeysib-|lin_api_|sbp_|AGE-SECRET-KEY-"
+    r"|sb_secret_|HRKU-|GR1348941|tvly-"
 )
+_START = r"(?:\b|\\[nt])"  # In a JSON log, a line starts after the letter of an escape.
+_ARGUMENTS = r"(?:[^\s]+ +){0,20}?"  # Bounded, or each command would be read to the end of its line.
 
 # Each pattern's group is the secret. RE2 syntax, without regard to case.
 _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
@@ -139,10 +160,12 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
         _any,
     ),
     ("JSON web token", r"(?-i:(eyJ[\w-]{8,}\.[\w-]{2,}\.[\w.-]*[\w-]))", _any),
-    ("API key", rf"(?-i:(?:\b|\\[nt])((?:{_PREFIXES})[\w-]{{16,}}(?:\.[\w-]{{6,}})*))", _key_body),
+    ("API key", rf"(?-i:{_START}((?:{_PREFIXES})[\w-]{{16,}}(?:(?:\.\d\d)?\.[\w-]{{6,}})*))", _key_body),
     (
         "API key",
-        r"(?-i:\b([\w~.]{3}\dQ~[\w~.-]{31,34}|(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|AIza[\w-]{35}|LTAI[A-Za-z0-9]{12,20}\b|(?:SK|dapi|key-)[0-9a-f]{32}\b"
+        _START + r"(?-i:([\w~.]{3}\dQ~[\w~.-]{31,34}|(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b|AIza[\w-]{35}"
+        r"|SCW[A-Z0-9]{17}\b|(?:LTAI|npg_)[A-Za-z0-9]{12,20}\b|(?:SK|dapi|key-|fc-)[0-9a-f]{32}\b"
+        rf"|(?:{UUID}|[12]/[\d/]{{13,33}}):[0-9a-f]{{32}}\b"
         r"|[0-9a-f]{32}-us\d\d?\b|[0-9a-f]{32}-[0-9a-f]{8}-[0-9a-f]{8}\b|[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}))",
         lambda match: "EXAMPLE" not in match.value and match.unlike_a_word,
     ),
@@ -155,7 +178,7 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
     (
         "webhook address",
         r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|(?:webhook|outlook)\.office(?:365)?\.com/webhook\w*|hooks\.zapier\.com/hooks"
-        r"|hc-ping\.com|/bot/v2/hook)/([\w/@-]{12,})",
+        r"|hc-ping\.com|maker\.ifttt\.com/trigger/[\w/]+/key|/bot/v2/hook)/([\w/@-]{12,})",
         _credential,
     ),
     ("connection string", r"""://[^\s:/"']*:([^\s/"']+)@[\w\[$]""", _in_url),
@@ -176,12 +199,13 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
     ),
     (
         "password",
-        r"(?:--password[ ]|\bsshpass -p ?|\bidentified by |\bwith (?:encrypted )?password |\bredis-cli [^\n]*?-a "
-        r"|\b(?:mysql|mysqldump|mariadb) (?:[^\n]*? )?(?-i:-p)|\bdocker login [^\n]*?-p "
-        r"""|\bcurl (?:[^\n]*? )?(?:-u|--user) ?["']?[\w@.-]+:)""" + _VALUE,
+        rf"(?:--password[ ]|\bsshpass -p ?|\bidentified by |\bwith (?:encrypted )?password |\bredis-cli {_ARGUMENTS}-a "
+        rf"|\b(?:mysql|mysqldump|mariadb) {_ARGUMENTS}(?-i:-p)|\bdocker login {_ARGUMENTS}-p "
+        rf"""|\bcurl {_ARGUMENTS}(?:-u|--user) ?["']?[\w@.-]+:)""" + _VALUE,
         lambda match: match.literal and (match.quoted or match.unlike_a_word or match.before.endswith(("-p", ":"))),
     ),
-    ("password", r"\b(?:login|creds|credentials)(?: (?:is|are|with|as))?:? [\w@.-]+ ?[/:] ?([^\s/]{6,})", _credential),
+    ("password", r"\b(?:log ?in|creds|credentials)(?: is| are| with| as)?:? [\w@.-]+ ?[/:] ?([^\s/]{6,})", _credential),
+    ("password", r"\bmachine \S+\s+login \S+\s+password (\S+)", lambda match: match.literal),
     ("password hash", r"(\$(?:2[aby]|argon2i?d?|[56y])\$[\w$=,./+]{30,})", _any),
     ("credential", _KEY + _IS + _VALUE, _assigned_key),
     ("credential", rf"(?:{_KEY}|{_PASSWORD})\W{{1,4}}\s*\W{{0,2}}value{_IS}{_VALUE}", _credential),
@@ -196,7 +220,7 @@ _RULES: tuple[tuple[str, str, Callable[[_Match], bool]], ...] = (
         "credential",
         rf"(?:{_KEY}|\b(?:\w+ )?key)(?: for(?: [\w.-]+){{1,3}})?(?: (?:is|was|to|now))*"
         rf"""[ \t\n:("'`]+{_OPAQUE}""",
-        lambda match: not _LOOKUP_KEY.match(match.before),
+        _labelled_key,
     ),
     ("credential", rf"\b{_OPAQUE}\W? (?:as|is) (?:the|my|our|your|an?) (?:\w+ )?(?:key|token|secret|password)\b", _any),
 )
@@ -209,15 +233,11 @@ def mask(text: str) -> str:
 
 
 def secret_spans(text: str) -> list[Span]:
-    # One byte for each character, so that positions hold. Curly quotes are plain for the rules and `?` for this pass.
-    hits = _any_rule().Match(text.encode("ascii", "replace"))
-    if not hits and (text.isascii() or not re.search("[‘“\u00a0]", text)):
-        return []
+    # One byte for each character, so that positions hold.
     data = straighten(text).encode("ascii", "replace")
-    hits = hits if text.isascii() else _any_rule().Match(data) or []
     plain = data.decode()
-    spans = merged(span for rule in sorted(hits) if rule < len(_RULES) for span in _apply(rule, data, plain))
-    return merged([*spans, *token_spans(plain, spans)]) if len(_RULES) in hits else spans
+    spans = merged(span for rule in sorted(_any_rule().Match(data) or ()) for span in _apply(rule, data, plain))
+    return merged([*spans, *token_spans(plain, spans)])
 
 
 def _apply(rule: int, data: bytes, text: str) -> list[Span]:
@@ -228,7 +248,7 @@ def _apply(rule: int, data: bytes, text: str) -> list[Span]:
         before = text[found.start() : start]
         if not before.endswith(("'", '"', "`")) and not text.startswith("@", end):
             end = start + len(_unpunctuated(text[start:end]))
-        if end > start and accepts(_Match(text[start:end], before, text[end : end + 4])):
+        if end > start and accepts(_Match(text[start:end], before, text[end : end + 20])):
             spans.append(Span(start, end, "secret", detail))
         at = max(end, found.start() + 1)
     return spans
@@ -256,8 +276,8 @@ def _compiled(rule: int) -> Any:
 def _any_rule() -> Any:
     """Says in one pass which rules match, so that ordinary text costs no more than that."""
     rules = re2.Set.SearchSet(_options())
-    for pattern in (*(rule[1] for rule in _RULES), TOKEN):
+    for _, pattern, _ in _RULES:
         # Without their bounds the rules make a far smaller automaton, and still match wherever they did.
-        rules.Add(pattern.replace("{1,200}", "+").replace("{0,255}", "*").encode())
+        rules.Add(pattern.replace("{1,200}", "+").replace("{0,255}", "*").replace("{0,20}", "*").encode())
     rules.Compile()
     return rules

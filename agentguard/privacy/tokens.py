@@ -9,15 +9,18 @@ from typing import Any, Literal
 from agentguard.privacy.findings import Span
 from agentguard.privacy.randomness import randomness
 
-SHORTEST = 20
-TOKEN = rf"[A-Za-z0-9_+/-]{{{SHORTEST},}}"
+_SHORTEST = 20
 UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 _RANDOM_BITS = 17
 _DOUBTFUL_BITS = 9
 _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
 
-_TOKEN = re.compile(rf"{TOKEN}={{0,2}}")
+_TOKEN = re.compile(rf"[A-Za-z0-9_+/-]{{{_SHORTEST},}}={{0,2}}")
+_WITH_SYMBOLS = re.compile(r"[\w!@#$%^&*+~.-]{24,}", re.ASCII)
+# Marks what either can hold with an x. Finding the long runs so is several times faster than trying them everywhere.
+_IN_A_TOKEN = bytes(ord("x" if re.match(rb"[\w!@#$%^&*+~./=-]", bytes([byte])) else " ") for byte in range(256))
+_LONG_RUN = re.compile(b"x" * _SHORTEST + b"x*")
 _HEX = re.compile(r"(?<![A-Za-z0-9])(?:0x|g)?([0-9a-f]{6,}|[0-9A-F]{6,})(?![A-Za-z0-9])")
 _ID = re.compile(
     rf"{UUID}|(?<![A-Za-z0-9])(?:"
@@ -38,7 +41,8 @@ _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAMES_A_HASH = re.compile(
     r"(?<![a-z])(?:sha\d*|md5|blake\w*|hash(?:es)?|digest|checksum|commits?|rev|revision|ref|head|tree|blob|etag|[gu]?u?id"
     r"|fingerprint|integrity|build|release|version|image|tag|cache|trace|span|run|session|request|message|case|change"
-    r"|receipt|snapshot|backup|artifact|container|checkpoint|branch|main|master|parent|object)(?![a-z])",
+    r"|receipt|snapshot|backup|artifact|container|checkpoint|branch|main|master|parent|object"
+    r"|fix|revert|merge|diff|patch|report)(?![a-z])",
     re.IGNORECASE,
 )
 _NAMES_A_KEY = re.compile(r"(?i)key|token|secret|(?<![a-z])(?:api|access|auth|live|pat|[sp]k)(?![a-z])")
@@ -50,6 +54,10 @@ _PUBLIC_BEFORE = re.compile(
 _PUBLIC_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,20}(?:CERTIFICATE|PUBLIC KEY)-----[A-Za-z0-9+/=\s\\]*")
 _LABEL = re.compile(r"([\w.$-]+)(?:[\\\"']* ?(?:[:=]|=>|:=) ?[\\\"']*|[.$])$")
 _PUNCTUATION = re.compile(r"[.,:!?)\]}>*](?!\w)|[&<|]")
+_ESCAPE = re.compile(r"\\[nt]")  # Its letter is no part of the token that follows.
+_SYMBOL = re.compile(r"[!@#$%^&*~.]")
+# A whole token, a percent-encoded address, or a file's name.
+_NOT_SPLICED = re.compile(r"[A-Za-z0-9]{40}|(?:%[0-9A-F]{2}.{0,9}){2}|\.[a-z]{2,4}\.?$")
 _loading = threading.Lock()
 
 
@@ -59,7 +67,12 @@ def token_spans(text: str, caught: list[Span]) -> Iterator[Span]:
     if "-----BEGIN" in text:
         settled = sorted(settled + [block.span() for block in _PUBLIC_BLOCK.finditer(text)])
     settled.reverse()
-    for token in _TOKEN.finditer(text):
+    text = _ESCAPE.sub("  ", text)
+    runs = [run.span() for run in _LONG_RUN.finditer(text.encode().translate(_IN_A_TOKEN))]
+    for run in (run for span in runs for run in _WITH_SYMBOLS.finditer(text, *span)):
+        if _is_spliced(run[0]):
+            yield Span(run.start(), run.start() + len(run[0].rstrip(".")), "secret", "long random token")
+    for token in (token for span in runs for token in _TOKEN.finditer(text, *span)):
         if (look := _look(token[0]) if len(token[0]) > 200 else _look_again(token[0])) == "name":
             continue
         start, end = token.span()
@@ -74,6 +87,15 @@ def token_spans(text: str, caught: list[Span]) -> Iterator[Span]:
             yield Span(start, end, "secret", "long random token")
         elif look != "hash" or ((label := _LABEL.search(before)) and not _NAMES_A_HASH.search(label[1])):
             yield from _known_to_kingfisher(text, start, end)
+
+
+def _is_spliced(run: str) -> bool:
+    """Whether random characters are mixed with symbols, which cut them into parts too short to be tokens."""
+    if run.islower() or not _SYMBOL.search(run) or _NOT_SPLICED.search(run):
+        return False
+    joined = _SYMBOL.sub("", run)
+    choppy = len(_PIECE.findall(joined)) * 2.8 > len(joined)
+    return choppy and randomness(_FILLER.sub(" ", _HEX.sub(" ", _SYMBOL.sub("", _ID.sub(" ", run))))) >= _RANDOM_BITS
 
 
 def _look(token: str) -> Literal["name", "hash", "prefixed hex", "doubtful", "random"]:
@@ -100,7 +122,7 @@ def _look(token: str) -> Literal["name", "hash", "prefixed hex", "doubtful", "ra
             return "prefixed hex"
     if unexplained and _NAMES_A_KEY.search(words) and re.search(rf"[_-]{UUID}", token):
         return "random"
-    return "hash" if len(longest) >= SHORTEST or rest != token else "name"
+    return "hash" if len(longest) >= _SHORTEST or rest != token else "name"
 
 
 _look_again = lru_cache(maxsize=20_000)(_look)

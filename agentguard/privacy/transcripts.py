@@ -57,17 +57,17 @@ def is_message(value: Mapping[Any, Any]) -> bool:
 def _role_turns(text: str) -> list[int]:
     """Both sides must speak, so that `user: postgres` over `model: small` is only a setting."""
     sides: dict[bool, int] = {}
-    spoken = False
+    spoken, glossary = False, True
     for turn in re.finditer(_TURN, text):
         lead = text[max(0, turn.start() - 2) : turn.start()]
         if turn[0][0].islower() and re.fullmatch(r"[A-Za-z] ", lead) and not sides:
             continue  # As in "it asks the user: ...".
         sides.setdefault(bool(turn["person"] or turn["tagged"] or turn["heading"]), turn.start())
         plain = re.match(r"(?i)\W*(?:assistant|ai|claude|chatgpt)\b", turn[0])
-        sentence = len(turn["words"].split()) > 1 and re.match(r"(?i)\W*(?:agent|bot)", turn[0])
-        defines = re.match("(?:the|an?) ", turn["words"])  # As in a glossary.
-        spoken = spoken or bool(not defines and (plain or sentence or _CONVERSING.search(turn["words"])))
-    return [min(sides.values())] if len(sides) == 2 and spoken else []
+        sentence = re.match(r"(?i)\S+\s+\S|done", turn["words"]) and re.match(r"(?i)\W*(?:agent|bot)", turn[0])
+        glossary = glossary and bool(re.match("(?:the|an?) ", turn["words"]))
+        spoken = spoken or bool(plain or sentence or _CONVERSING.search(turn["words"]))
+    return [min(sides.values())] if len(sides) == 2 and spoken and not glossary else []
 
 
 def _named_turns(text: str) -> list[int]:

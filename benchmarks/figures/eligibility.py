@@ -20,6 +20,7 @@ ALPHABETS = {
     "L": string.ascii_letters,
     "h": "0123456789abcdef",
     "d": string.digits,
+    "s": string.ascii_letters + string.digits + "!@#$%^&*",
 }
 # {a36} stands for 36 characters of alphabet `a`.
 FORMATS = {
@@ -36,6 +37,8 @@ FORMATS = {
     "xAI": "xai-{a80}",
     "LangSmith": "lsv2_pt_{h32}_{h10}",
     "Langfuse": "sk-lf-{h8}-{h4}-{h4}-{h4}-{h12}",
+    "Firecrawl": "fc-{h32}",
+    "fal": "{h8}-{h4}-{h4}-{h4}-{h12}:{h32}",
     "GitHub": "ghp_{a36}",
     "GitHub fine-grained": "github_pat_{a22}_{a59}",
     "GitLab": "glpat-{u20}",
@@ -52,6 +55,8 @@ FORMATS = {
     "Azure client": "{a3}8Q~{u34}",
     "DigitalOcean": "dop_v1_{h64}",
     "Databricks": "dapi{h32}",
+    "Heroku": "HRKU-{h8}-{h4}-{h4}-{h4}-{h12}",
+    "Supabase": "sb_secret_{u31}",
     "Vault": "hvs.{u95}",
     "Slack bot": "xoxb-{d12}-{d13}-{a24}",
     "Discord bot": "M{a25}.{u6}.{u38}",
@@ -73,7 +78,10 @@ FORMATS = {
     "JWT": "eyJhbGciOiJIUzI1NiJ9.eyJ{u50}.{u43}",
     "PEM": "-----BEGIN PRIVATE KEY-----\n{b64}\n{b64}\n{b20}\n-----END PRIVATE KEY-----",
 }
-UNKNOWN = ("{a32}", "{a40}", "{u43}", "{b44}", "{l32}", "{l40}", "{U32}", "{L40}", "{h48}", "zq_{a28}", "acme_{h40}")
+UNKNOWN = (
+    *("{a32}", "{a40}", "{u43}", "{b44}", "{l32}", "{l40}", "{U32}", "{L40}", "{h48}", "zq_{a28}", "acme_{h40}"),
+    *("{s32}", "{a12}.{a12}.{a12}"),
+)
 PLACES = (
     lambda key: f"The worker still had {key} in its settings",
     lambda key: f"We rotated {key}.",

@@ -40,6 +40,7 @@ def test_a_key_is_caught_and_masked_wherever_it_stands(template):
         'password = "correct horse battery"',
         "password: swordfish",
         "password=letmein",
+        "password=MQSjtZvPwnbl",
         "PGPASSWORD=tulip{d2} psql",
         "DB_PASS=tulip{d2}",
         '{"dbPassword": "tulips"}',
@@ -76,6 +77,12 @@ def test_a_key_is_caught_and_masked_wherever_it_stands(template):
         'env has {"name": "API_TOKEN", "value": "{h32}"}',
         "ghp_" + "a1" * 18,
         "clé → {a40} ← ici",
+        "The root password is swordfish.",
+        'wifi password "sunnyday"',
+        "machine example.org login mira password tulips",
+        "postgres://user:password@db.internal/prod",
+        "log: first\\nAKIA{B16}",
+        "log: first\\npat-na1-{h8}-{h4}-{h4}-{h4}-{h12}",
     ],
 )
 def test_passwords_and_labelled_credentials_are_secrets(template):
@@ -96,6 +103,12 @@ def test_passwords_and_labelled_credentials_are_secrets(template):
         "password = os.environ['DB_PASSWORD']",
         "connect(password=password, token=self.token)",
         "password: str",
+        'Fix the password "confirm" field in main.4f3aB9c1.chunk.DxK92mQa.js',
+        "The password is optional. The password is hashed. The password is case-sensitive.",
+        "Stop logging the secret ({h40}), see fix-{h40}",
+        "Tests pass: 120/120. All checks pass: 1234",
+        "org-123456@github.com:example/tool.git",
+        "log: first\\n{h40}",
         "PASSWORD=$DB_PASSWORD and api_key=<your key> and token: ${{ secrets.TOKEN }}",
         "OPENAI_API_KEY=sk-... or sk-your-key-here or ghp_" + "x" * 36,
         "postgres://user:password@localhost/db and postgres://app:${PASSWORD}@db/app and redis://localhost:6379/0",
@@ -135,6 +148,10 @@ def test_ordinary_text_is_fit_to_publish(template):
     [
         ("see /home/mira/notes.md", "private_path"),
         ("(/Users/mira)", "private_path"),
+        ("echo hi >/home/mira/a", "private_path"),
+        ("**/home/mira/a**", "private_path"),
+        ("路径/Users/mira/a", "private_path"),
+        ("user: fix it\nassistant: the fix is in", "transcript"),
         ("C:\\Users\\Mira Holt\\notes.md", "private_path"),
         ("c:/users/mira/notes.md", "private_path"),
         ("'D:\\\\Users\\\\mira'", "private_path"),
@@ -184,6 +201,15 @@ def test_a_finding_names_the_field_and_never_the_text():
     findings = Screen(private=["Northwind"]).findings({"a": [{"b": key}], key: {"northwind": "x"}})
     assert [finding.field for finding in findings] == ["a[0].b", "[secret]", "[secret].[third party]"]
     assert key not in str(findings)
+
+
+def test_masking_keeps_the_words_of_other_scripts():
+    assert mask(made("请看这个文件{a40}然后告诉我")) == "请看这个文件[secret]然后告诉我"
+
+
+def test_redaction_keeps_every_entry_under_a_short_key_of_its_own():
+    redacted = Screen().redact({f"a{number}@example.org": number for number in range(200)})
+    assert list(redacted.values()) == list(range(200)) and max(map(len, redacted)) < 20
 
 
 def test_escapes_in_embedded_json_hide_nothing():
