@@ -14,8 +14,10 @@ from agentguard.storage import read_text
 
 Entries: TypeAlias = dict[str, list[str]]
 
-# A file whose only key is one of these, or its own name, lists names under it. Any other key is a name.
-_HEADINGS = ("names", "registry", "entries", "workers", "agents", "hosts", "services", "nodes", "fleet")
+# Keys that list names, and are not names themselves.
+_HEADING = re.compile(
+    r"(?i)(?<![a-z])(?:name|entrie|entitie|item|worker|agent|host|service|node|server|machine|target|member)s$"
+)
 _NAME_COLUMNS = ("name", "names", "canonical", "canonical name", "id", "worker", "agent", "host", "service")
 
 
@@ -39,17 +41,37 @@ def entries_of(data: Any, where: str, title: str = "") -> Entries:
         if data["format"] != 1:
             raise InputError(f"{where}: format {data['format']} is not one that this agentguard reads. Upgrade it.")
         data = {key: value for key, value in data.items() if key != "format"}
-    if isinstance(data, Mapping) and len(headings := data.keys() - {"aliases", "version"}) == 1:
-        inner = data[heading := headings.pop()]
-        records = isinstance(inner, list) and any(isinstance(item, Mapping) for item in inner)
-        if inner and (heading in (*_HEADINGS, title) or records):
-            if "aliases" in data:
-                raise InputError(f"{where}: aliases: put them with their name, as in {{name: falcon, aliases: [hawk]}}")
-            data = inner
-    if data is not None and (isinstance(data, str | bytes) or not isinstance(data, Iterable)):
-        raise InputError(f"{where}: a registry is a list of names, or a mapping from each name to its aliases")
-    items = [{name: value} for name, value in data.items()] if isinstance(data, Mapping) else data or ()
+    groups = _groups(data, where, title) if isinstance(data, Mapping) else [data]
+    items = [item for group in groups for item in _items(group, where)]
     return _gather((_entry(item, f"{where}: entry {number}") for number, item in enumerate(items, 1)), where)
+
+
+def _groups(data: Mapping[Any, Any], where: str, title: str) -> list[Any]:
+    """What stands under each heading. A heading taken for a name would turn all the names below it into itself."""
+    keyed = {key: value for key, value in data.items() if key not in ("aliases", "version")}
+    headings = [
+        key
+        for key, value in keyed.items()
+        if (isinstance(value, list) and any(isinstance(item, Mapping) for item in value))
+        or (value and len(keyed) == 1 and key in (title, "registry", "fleet"))
+        or (value and (len(keyed) == 1 or isinstance(value, list)) and _HEADING.search(str(key)))
+    ]
+    if not headings:
+        return [data]
+    if "aliases" in data:
+        raise InputError(f"{where}: aliases: put them with their name, as in {{name: falcon, aliases: [hawk]}}")
+    for key in (key for key in keyed if key not in headings):
+        raise InputError(
+            f"{where}: {headings[0]!r} looks like a heading and {key!r} like a name. "
+            "Write one list, of names or of {name: falcon, aliases: [hawk]}"
+        )
+    return [keyed[key] for key in headings]
+
+
+def _items(group: Any, where: str) -> Iterable[Any]:
+    if group is not None and (isinstance(group, str | bytes) or not isinstance(group, Iterable)):
+        raise InputError(f"{where}: a registry is a list of names, or a mapping from each name to its aliases")
+    return [{name: value} for name, value in group.items()] if isinstance(group, Mapping) else group or ()
 
 
 def _entry(item: Any, where: str) -> tuple[str, list[str]]:

@@ -7,8 +7,8 @@ from functools import cached_property
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from agentguard.names.sound import Sound, homophone_keys, likeness, sound_of
-from agentguard.names.spelling import keys
+from agentguard.names.sound import Sound, homophone_key, likeness, sound_of
+from agentguard.names.spelling import keys, run_together
 
 CANDIDATES = 3
 _SHORTLIST = 60
@@ -21,7 +21,7 @@ class Registry:
         self._spellings = [(text, name) for name, aliases in self.entries.items() for text in (name, *aliases)]
         self._owners: dict[str, set[str]] = defaultdict(set)
         for text, name in self._spellings:
-            for key in keys(text):
+            for key in keys(text) | run_together(text):
                 self._owners[key].add(name)
 
     def match(self, text: str) -> str | None:
@@ -48,8 +48,7 @@ class Registry:
         """Groups of names that a listener could take for each other, by their own sound or an alias's."""
         groups: dict[str, dict[str, None]] = defaultdict(dict)
         for text, name in self._spellings:
-            for key in homophone_keys(text):
-                groups[key][name] = None
+            groups[homophone_key(text)][name] = None
         return [list(group) for group in dict.fromkeys(map(tuple, groups.values())) if len(group) > 1]
 
     @cached_property

@@ -72,15 +72,15 @@ def likeness(heard: Sound, name: Sound) -> float:
     return score + (0.05 if heard.numbers and heard.numbers == name.numbers else 0)
 
 
-def homophone_keys(name: str) -> set[str]:
-    """Names that share one of these are easily heard as each other."""
+def homophone_key(name: str) -> str:
+    """Names that share this are easily heard as each other."""
     parts = with_digits(words(_unaccented(name)))
     # Thirteen and thirty, up to nineteen and ninety.
     parts = [f"{part[1]}0" if re.fullmatch("1[3-9]", part) else part for part in parts]
     phones = "".join(f"<{part.lstrip('0')}>" if _is_number(part) else _phones(part) for part in parts)
     phones = re.sub(r"([^\d])\1+", r"\1", phones)
     unstressed = re.sub(r"(?<=[aeiou])([^aeiou]+)[aeiou]+", r"\1e", phones)
-    return {re.sub("[ei]+", "i", unstressed).translate(str.maketrans("bdgvzm", "ptkfsn"))}
+    return re.sub("[ei]+", "i", unstressed).translate(str.maketrans("bdgvzm", "ptkfsn"))
 
 
 @lru_cache(maxsize=4096)

@@ -10,8 +10,8 @@ _SMALL = (
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _VALUES = {word: value for value, word in enumerate(_SMALL)} | {word: 20 + 10 * i for i, word in enumerate(_TENS)}
 _SCALES = (("thousand", 1000), ("hundred", 100))
-# Symbols other than these are kept: c, c# and c++ are three names.
-_WORD = re.compile(r"""[0-9]+|[^0-9\s_.,:;/\\!?'"`‘’“”\u2010-\u2015-]+""")
+# Symbols other than these are kept: c, c# and c++ are three names. A # before a number only marks it.
+_WORD = re.compile(r"""[0-9]+|(?:(?!#[0-9])[^0-9\s_.,:;/\\!?'"`‘’“”()\u2010-\u2015-])+""")
 
 
 def words(name: str) -> list[str]:
@@ -25,6 +25,15 @@ def keys(name: str) -> set[str]:
         return {_joined(parts)}
     unpadded = [part.lstrip("0") or "0" if part.isdigit() else part for part in with_digits(parts)]
     return {_joined(parts), _joined(unpadded)} - {""}
+
+
+def run_together(name: str) -> set[str]:
+    """The key of a name that ends in a number, were that spelt with no space: `workertwo`, `edgetwentyone`."""
+    *stem, last = words(name) or [""]
+    # After a short stem the letters may be another word: `tone` is not t-1.
+    if re.fullmatch("[1-9][0-9]?", last) and len(start := "".join(stem)) > 3 and start.isalpha():
+        return {start + spelt(last).replace(" ", "")}
+    return set()
 
 
 def with_digits(parts: list[str]) -> list[str]:

@@ -19,6 +19,8 @@ REGISTRY = Registry(dict.fromkeys(NAMES, ()) | {"falcon": ["the fast one"]})
         ("Night Owl", "nightowl"),
         ("Worker_Two", "worker-2"),
         ("worker2", "worker-2"),
+        ("WorkerTwo", "worker-2"),
+        ("worker #2", "worker-2"),
         ("worker–thirteen", "worker-13"),
         ("DB oh one", "db-01"),
         ("d b 1", "db-01"),
@@ -38,6 +40,10 @@ def test_case_separators_and_spelt_numbers_make_no_difference(text, name):
 )
 def test_a_near_name_is_never_a_match(text):
     assert REGISTRY.match(text) is None
+
+
+def test_a_word_that_happens_to_end_like_a_number_is_no_match():
+    assert Registry({"z-1": ()}).match("zone") is None
 
 
 def test_a_spelling_of_two_names_matches_only_exactly():
@@ -77,6 +83,8 @@ def test_sound_alikes_are_grouped():
         ("r.yaml", "falcon: {aliases: hawk, port: 80}\nno: {}"),
         ("r.yaml", "workers:\n  - {name: falcon, aliases: [hawk]}\n  - no"),
         ("r.json", '{"format": 1, "names": [{"name": "falcon", "aliases": ["hawk"]}, "no"]}'),
+        ("r.yaml", "fleet_names:\n  falcon: [hawk]\n  no:"),
+        ("r.yaml", "workers: [{falcon: [hawk]}]\nhosts: [no]"),
         ("r.csv", "name,aliases\nfalcon,hawk\nno,\n"),
         ("r.csv", "\ufeffOur fleet;;\r\nPort;Name;Aliases\r\n80;falcon;hawk\r\n\r\n81;no;\r\n"),
     ],
@@ -95,6 +103,7 @@ def test_registries_are_read_as_people_write_them(tmp_path, file, text):
         ("r.yaml", "a: [x]\nb: [x]", "both 'a' and 'b'"),
         ("r.yaml", "- {name: a, alias: [x]}", "Did you mean 'aliases'"),
         ("r.yaml", "format: 2\nnames: [a]", "Upgrade"),
+        ("r.yaml", "workers: [a, b]\ngpus: [c]", "'workers' looks like a heading"),
         ("r.csv", "falcon,10.0.0.1", "header row"),
         ("r.csv", "name,aliases\n,hawk", "r.csv:2"),
     ],
