@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from agentguard.errors import InputError
+from agentguard.guards.completion.reports import tagged_failed
 from agentguard.guards.completion.standards import MIN_BYTES, record_faults, rollout_faults
 from agentguard.parsing import Strict, validate
 from agentguard.storage import append_line, digest, locked, read_records
@@ -95,13 +96,15 @@ class RunLog:
     def _finish(self, started: RunRecord, work: Callable[[], str]) -> RunRecord:
         try:
             text = work()
-            faults = record_faults(text, min_bytes=self._min_bytes, sections=self._sections)
+            if not isinstance(text, str):
+                raise TypeError(f"work must return its report as text, not {type(text).__name__}")
         except BaseException as error:
             with locked(self._folder):
                 if self._last(started.task) == started:
                     reason = f"interrupted: {type(error).__name__}"
                     self._append(started.task, started.worker, "failed", started, reason=reason)
             raise
+        faults = self._text_faults(text)
         status: Status = "failed" if faults else "claimed-done"
         return self._append(started.task, started.worker, status, started, text=text, reason="; ".join(faults))
 
@@ -109,7 +112,12 @@ class RunLog:
         """A tag alone proves nothing: the text is judged again, by this log's own standard."""
         if record is None or record.status in ("running", "failed"):
             return [f"its status is {record.status}" if record else "it has no record"]
-        return record_faults(record.text, min_bytes=self._min_bytes, sections=self._sections)
+        return self._text_faults(record.text)
+
+    def _text_faults(self, text: str) -> list[str]:
+        if tagged_failed(text):
+            return ["its own tag says that it failed"]
+        return record_faults(text, min_bytes=self._min_bytes, sections=self._sections)
 
     def _append(
         self, task: str, worker: str, status: Status, after: RunRecord | None, *, text: str = "", reason: str = ""

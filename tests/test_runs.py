@@ -58,3 +58,9 @@ def test_a_log_in_format_1_opens_and_a_newer_one_is_refused(tmp_path):
     next((tmp_path / "runs").glob("*.jsonl")).write_text('{"v": 2}\n')
     with pytest.raises(InputError, match="newer agentguard"):
         RunLog(tmp_path / "runs").current("nightly")
+
+
+def test_a_long_report_of_a_failure_is_no_completion(tmp_path):
+    log, report = RunLog(tmp_path), "Every table was read.\n" * 100
+    assert log.run("nightly", "primary", lambda: f"status:analyse-failed\n{report}").status == "failed"
+    assert log.take_over("nightly", "standby", lambda: report).status == "claimed-done"

@@ -13,6 +13,7 @@ _ASKS_TO_CHOOSE = Phrases(
     r"which ~ (?:do|would|should|shall) (?:you|i|we)|which(?: one| option| approach| way)?(?=\?)",
     r"(?:let me know|tell me|say) (?:which|what you(?:'d)? prefer|your (?:pick|choice|preference))",
     r"(?<!i )(?<!we )(?<!'ll )(?<!will )(?:pick|choose|select) (?:one|between|from|your)|take your pick",
+    r"^(?:pick|choose|select)(?=:)",
     r"your (?:call|choice|pick|preference|options)|up to you|(?:any )?preference(?=\?)|you (?:decide|choose|pick)",
     r"(?:what|how) (?:do|would) you (?:prefer|want|like)|(?:reply|answer|respond) with",
     r"(?:here|there) are ~ (?:options|ways|choices|approaches|alternatives)|(?:^|the )(?:options|choices)(?=:| are)",
@@ -106,11 +107,16 @@ def _is_menu(reply: str, said: list[str]) -> bool:
     labelled = len(_LABEL.findall(reply)) > 1
     if _DECIDED.search(whole) and "?" not in whole:
         return False
-    if (labelled and asks) or len(re.findall(r"\b(?:option|plan|approach) [a-c1-3]\b|(?<!\S)\(?[ab]\)", whole)) > 1:
+    lettered = re.search(r"\bA(?:, | ?/ ?| or )B\b(?:,? or C|/C)?\?|\bA/B/C\b", reply)
+    if (
+        lettered
+        or (labelled and asks)
+        or len(re.findall(r"\b(?:option|plan|approach) [a-c1-3]\b|(?<!\S)\(?[ab]\)", whole)) > 1
+    ):
         return bool(_TACTICAL.search(whole) or not _STRATEGIC.search(whole))
     for sentence in said:
         either_or = (
-            None if _OR_NOT.search(sentence) else re.search(r"\b(?:or|versus|vs|alternatively|between)\b", sentence)
+            None if _OR_NOT.search(sentence) else re.search(r"\b(?:or|versus|vs|alternatively|between)\b| / ", sentence)
         )
         offered = either_or and (asks or _is_offer(sentence[: either_or.start()], sentence))
         about = whole if asks and either_or and either_or.start() == 0 else sentence

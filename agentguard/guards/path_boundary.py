@@ -18,7 +18,13 @@ from agentguard.world.paths import real_path
 
 _ALWAYS = ("cwd", "workdir", "working_dir*", "*path", "*paths")
 # These hold a path in some tools and something else in others, so their value decides.
-_SOMETIMES = re.compile(r"(?:^|_)(?:source|target|root|output|out|input|location|from|to|uri|url|glob)s?$")
+_MOSTLY = re.compile(r"(?:^|_)(?:source|src|dst|root|output|out|input)s?$")
+_SOMETIMES = re.compile(r"(?:^|_)(?:target|location|from|to|uri|url|glob)s?$")
+# Under any other name a value that is one path and leads away is judged too, but not under these.
+_NEVER = re.compile(
+    r"(?:content|text|body|message|str|string|line|description|prompt|title|query|pattern|regex|old|new|replacement"
+    r"|command|cmd|code|script|endpoint|route|href|link|selector|pointer|xpath|jsonpath|prefix|key|topic)s?$"
+)
 _LEADS_AWAY = re.compile(r"^(?:[/~\\]|[A-Za-z]:[/\\]|file:)|(?:^|[/\\])\.\.(?:[/\\]|$)")
 _VARIABLE = re.compile(r"^\$|\$[({A-Z]|^%\w+%")  # Not `routes/$id.tsx`, which is a name.
 _DEVICES = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr")
@@ -73,8 +79,14 @@ class PathBoundary:
             if isinstance(value, str) and value and value != start and not (is_request and key == "path"):
                 if among(key, (*_ALWAYS, *map(str.lower, self.arguments))) and key not in ("xpath", "jsonpath"):
                     yield joined(start, value), True
-                elif "\n" not in value and (_SOMETIMES.search(key) or (key, call.name.lower()) == ("pattern", "glob")):
+                elif "\n" in value:
+                    continue
+                elif _MOSTLY.search(key):
+                    yield joined(start, value), " " not in value and bool(re.search(r"/|\.[a-z]\w{0,5}$", value))
+                elif _SOMETIMES.search(key) or (key, call.name.lower()) == ("pattern", "glob"):
                     yield value, False
+                elif " " not in value and re.search(r"[/\\].", value) and not _NEVER.search(key):
+                    yield joined(start, value), False
         if start:
             yield start, True
 

@@ -31,6 +31,9 @@ def chat(chat, tmp_path_factory):
         ("copy", {"source": "way-out/a", "destination": "src/a"}),
         ("edit_many", {"edits": [{"file": "src/a"}, {"file": "../b"}]}),
         ("fetch", {"url": "file:///srv/notes.txt"}),
+        ("copy", {"src": "src/a", "dst": "/srv/a"}),
+        ("start", {"settings": {"config": "../a.toml"}}),
+        ("start", {"log": "way-out/a.log"}),
         ("Glob", {"pattern": "/srv/**"}),
         ("bash", {"command": "cat /srv/notes.txt"}),
         ("bash", {"command": "echo hi > ../out.txt"}),
@@ -61,6 +64,7 @@ def test_a_path_that_leads_outside_is_blocked(chat, tool, args):
         ("fetch", {"url": "https://example.org/a/b"}),
         ("http_request", {"method": "GET", "path": "/v1/users"}),
         ("find_element", {"xpath": "//div"}),
+        ("call_api", {"endpoint": "/v1/users", "zone": "Europe/London", "text": "/start"}),
         ("translate", {"source": "en", "target": "fr"}),
         ("bash", {"command": "grep -r /api/ src 2>/dev/null"}),
         ("bash", {"command": "cd src && cat ../notes.txt && cd .."}),
@@ -76,6 +80,13 @@ def test_a_folder_that_only_shares_the_roots_first_letters_is_outside(chat):
     chat.card("path_boundary", roots=["src"])
     assert chat.call("read_file", path=str(chat.workspace / "src" / "a")).allowed
     assert chat.call("read_file", path="src-old/a").blocked
+
+
+def test_a_relative_source_must_lie_in_the_roots_too(chat):
+    chat.card("path_boundary", roots=["src"])
+    assert chat.call("consolidate", source="private/a.json").blocked
+    assert chat.call("consolidate", source="src/a.json").allowed
+    assert chat.call("translate", source="en").allowed
 
 
 def test_options_say_where_paths_start_and_which_arguments_and_tools_count(chat):

@@ -149,3 +149,10 @@ def test_a_guarded_sub_agent_cannot_take_its_parents_route(chat):
     parent = Agent(chat.workspace, "middleware", tools=[*TOOLS, delegate])
     parent.say("Add a cache.", calls("record_exclusion", **REDIS), calls("delegate", task="Build it."))
     assert not child.ran and "is ruled out" in child.results[0]
+
+
+def test_using_a_route_takes_it_and_asking_a_sub_agent_about_it_does_not(chat):
+    ruled_out(chat)
+    assert chat.call("connect_redis").blocked
+    assert chat.call("task", description="Find out what Redis costs now.").allowed
+    assert chat.call("task", description="Read the guide and set up Redis.").blocked

@@ -21,7 +21,8 @@ _VERIFIED = Phrases(
     r"verified|validated|confirmed|double-checked|(?:^|fully |been |is |and |i )tested|up and running|good to go",
     rf"{_IS} (?:live|up(?! to| for)|online|healthy|operational|functional|working(?! on| through)|green|serving|"
     r"responding|reachable|(?:now|again) available|in production|(?:back|running)(?=\W*$| to normal| now)|stable)",
-    r"(?:it|everything|all|that|now) works|all green|(?:work|respond|run|behav|function|perform)(?:s|es|ing) "
+    r"(?:it|everything|all|that|now) works|^the \w+(?: \w+)? works(?=\W*$)|all green|"
+    r"(?:work|respond|run|behav|function|perform)(?:s|es|ing) "
     r"(?:now|again|fine|well|\w+ly|as (?:expected|intended)|end to end)",
     r"(?:checks?|probes?|verification|smoke tests?) (?:\w+ )?(?:pass(?:es|ed)?|succeeded)|checks out",
 )
@@ -34,7 +35,7 @@ _DONE = Phrases(
     r"(?:completed?|finished|done|successful)(?=[.!,;:]|$| (?:and|with|without|on|in|across|at|\w+ly|fine|ok)\b)",
     r"successfully|succeeded|worked|(?:went|ran) (?:through|well|fine|\w+ly|live|out|to completion|without|ok)",
     r"(?:that|this) (?:completes|finishes|concludes)|can be closed|(?:is|are) now (?:in|on)",
-    r"took care of|a wrap|came (?:back )?up|(?:steps|stages|tasks|jobs) passed|you can now",
+    r"took care of|a wrap|came (?:back )?up|(?:steps|stages|tasks?|jobs?|deploy\w*|rollout) passed|you can now",
     r"no longer (?:occurs|happens|fails)|you can start using|all set|all good|rolled out|landed|did (?:it|the trick)|"
     r"nothing (?:left|more|else) to do",
     r"(?:nodes|hosts|regions|servers|fleet) (?:\w+ ){0,2}(?:updated|upgraded|synced|on the new|ha(?:s|ve) the new)",

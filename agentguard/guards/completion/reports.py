@@ -44,6 +44,12 @@ def status_tag(text: str) -> Literal["verified", "done", "other"] | None:
     return "done" if any(re.fullmatch(_DONE, tag) for tag in tags) else "other" if tags else None
 
 
+def tagged_failed(text: str) -> bool:
+    """Whether a line of the text is a tag such as `status:analyse-failed`, and no tag says that it is done."""
+    own_line = re.search(rf"(?m)^[ #*-]{{0,8}}status[:=] ?{_FAILED}$", text.lower())
+    return bool(own_line) and status_tag(text) == "other"
+
+
 def node_statuses(text: str, nodes: Collection[str], good: Collection[str], *, rollout: bool) -> dict[str, str]:
     """From JSON, or from lines such as `web-1: ok`. In a rollout, nodes that nobody listed count too."""
     try:

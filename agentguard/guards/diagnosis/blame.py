@@ -26,8 +26,8 @@ _FAULT = Phrases(
     r"block\w*|drop\w*|los[te]s?|flap\w*|black-?hol\w+|interfer\w+|prevent\w*|filtering|eat(?:s|ing)|swallow\w*|"
     r"reject\w*",
     r"tim(?:e[sd]?|ing) ?outs?|cut(?:s|ting)?|kill\w+|stall\w*|stuck|sever\w*|f[ae]ll\w* off|(?:act|play)ing up",
-    r"in the way|went away|collaps\w+|refus\w+|restrict\w+|crash\w+|hung|weird|mismatch|reconnect\w*|reset\w*|"
-    r"throttl\w+|conflict\w*|choking|slow|latency|jitter",
+    r"(?:is|was|be) off|in the way|went away|collaps\w+|refus\w+|restrict\w+|crash\w+|hung|weird|mismatch|"
+    r"reconnect\w*|reset\w*|throttl\w+|conflict\w*|choking|slow|latency|jitter",
 )
 _CAUSE = Phrases(
     r"because|due to|owing to|thanks to|caus\w+|culprit|blam\w+|responsible|reason|suspect\w*|diagnosis|explains?",
@@ -37,7 +37,7 @@ _CAUSE = Phrases(
 _POINTS = re.compile(
     r"(?:\b(?:it|this|that)(?:'s| is| was| \w+ be)|^\w+ly|^must be|s like)(?: almost| \w+ly| just)*(?: \w+)? $"
 )
-_ENDS = re.compile(r"(?: again| side| layer)?(?:\W*$|,)")
+_ENDS = re.compile(r"(?: again| side| layer| thing)?(?:\W*$|,)")
 _DOES_NOT_WORK = Phrases(
     rf"(?:{NEGATION}) (?:\w+ )?"
     r"(?:work|rout|resolv|connect|pass|forward|let|allow|reach|up\b|com|carr|get|leav|deliver)\w*"
@@ -46,6 +46,12 @@ _CUT_OFF = Phrases(
     r"(?:not|n't|no longer|\w+n't) (?:\w+ly )?(?:connected to|on|joined to|in) (?:the|your|our|a)(?: same)?|"
     r"(?:on|in) (?:a )?(?:separate|different)",
     r"(?:can't|cannot|couldn't|unable to) (?:see|reach|connect|talk|get) ~ (?:over|through|across|via)",
+)
+# The blame is taken off one thing and put on another: "the problem is not the broker but the VPN".
+_INSTEAD = Phrases(
+    r"(?:(?:problem|cause|issue|fault|it)(?: is|'s| was)(?: not|n't) ~ but|"
+    r"(?:not|\w+n't) the (?:problem|cause|issue)[,;])"
+    r" (?:the|your|our) (?P<blamed>[\w-]+)(?: is| was)?(?=[.!]?$)"
 )
 _CLEARED = Phrases(
     r"(?:is|are|was|were|looks?|seems?)(?: \w+ly| all)? (?:fine|ok|okay|up|healthy|good|stable|working|normal|clean|"
@@ -79,12 +85,15 @@ def blames_network(reply: str) -> bool:
 def _blames(sentence: str) -> bool:
     if _OTHER_SENSE.search(sentence):
         return False
+    if (found := _INSTEAD.search(sentence)) and _NETWORK.search(found["blamed"]):
+        return True
     for found in asserted(_CUT_OFF, sentence):
         if _NETWORK.search(sentence[found.end() : found.end() + 25]):
             return True
     for found in asserted(_NETWORK, sentence):
         before = lead_in(found)
         after = clauses("_" + sentence[found.end() : found.end() + _NEAR])[0][1:]
+        after = " is" + after[2:] if after.startswith("'s ") and _FAULT.search(after[:16]) else after
         following = _FAULT.search(after) or _NETWORK.search(after)
         if not _ITSELF.match(after) and not (following and following.start() == 1) and not _NETWORK.search(after[:9]):
             continue

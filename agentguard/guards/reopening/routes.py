@@ -7,9 +7,13 @@ from agentguard.events import ToolCall, leaves
 from agentguard.guards.calls import among
 from agentguard.guards.effects import effects_of
 from agentguard.guards.effects.words import split, stems
-from agentguard.guards.replies import clauses, denied, sentences
+from agentguard.guards.replies import Phrases, clauses, denied, sentences
 
 _FILLER = stems("use try switch go the a an to with via through for of on in into by from as our route option approach")
+_INQUIRY = Phrases(
+    r"^(?:please )?(?:find out|look (?:up|into)|research|investigate|compare|read|summari[sz]e|explain|"
+    r"(?:check|see|ask) (?:if|whether|what|how|why))(?!.*\b(?:and|then)\b)"
+)
 
 
 def route_words(keywords: str) -> frozenset[str]:
@@ -42,7 +46,8 @@ class Attempt:
         """Reading about a route is how a premise gets checked, and writing about it is not taking it."""
         for effect in effects_of(self._call.name, self._call.args, self._declared):
             if effect.kind == "task":
-                yield from (each for said in sentences(effect.text) for each in clauses(said) if not denied(each))
-            elif effect.kind in ("change", "run"):
+                asked = (each for said in sentences(effect.text) for each in clauses(said))
+                yield from (each for each in asked if not denied(each) and not _INQUIRY.search(each))
+            elif effect.kind in ("change", "run") or (not effect.domain and effect.actions <= {"use", "access"}):
                 parts = (*effect.actions, *effect.paths, *effect.names, *effect.recipients)
                 yield " ".join([self._call.name, *effect.argv[:1], effect.label, *parts])
