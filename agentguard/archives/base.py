@@ -223,7 +223,9 @@ def author_of(record: Record, machinery: "Machinery") -> tuple[Author, str]:
     if record.role != "user":
         return _AUTHORS[record.role], record.content
     author, text = machinery.classify(record.content)
-    return "machine" if record.machine or record.subagent or record.refines else author, text
+    if record.machine or record.subagent or record.refines or record.source == "machine":
+        author = "machine"
+    return author, text
 
 
 def cause_of(error: Exception, format: str) -> str:

@@ -164,7 +164,7 @@ def _members(path: str, options: ReadOptions) -> Iterator[Source | Damage]:
 
 def _detect(source: Source, readers: dict[str, type[Reader]]) -> Source | Damage:
     """A folder may hold thousands of files, and nearly all of them show their format at once."""
-    for count in (3, _SAMPLE_VALUES):
+    for count in (2, _SAMPLE_VALUES):
         try:
             return _detect_from(source, readers, count)
         except _Unknown as error:

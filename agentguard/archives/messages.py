@@ -130,8 +130,6 @@ class OpenAI(Reader):
             record.line = number
             if record.time is not None:
                 record.time = plausible(record.time.timestamp())
-            if record.source == "machine":
-                record.machine = True
             if not (record.id and record.session):
                 self.line = self.position = number
                 self._place(record)

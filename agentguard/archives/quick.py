@@ -52,7 +52,7 @@ _decode_text = msgspec.json.Decoder(str).decode
 
 
 class Skimmed(list[Any]):
-    """Records whose content and time are not converted until `open`. Replay only counts most messages."""
+    """Replay only counts most messages, so times, and content outside the user role, wait for `open`."""
 
     first: float
     last: float
@@ -63,6 +63,8 @@ class Skimmed(list[Any]):
             batch = cls(map(_decode_outline, lines))
             for line in filterfalse(bytes.isascii, lines):
                 line.decode()  # Passing over text does not check it.
+            for record in [record for record in batch if record.role == "user"]:
+                record.content = _text(record.content)
             times = [record.time for record in batch]
             batch.first, batch.last = min(times).timestamp(), max(times).timestamp()
         except (ValueError, RecursionError, OverflowError):
@@ -71,21 +73,21 @@ class Skimmed(list[Any]):
 
     def open(self, index: int) -> Record:
         record: Any = self[index]
-        try:
-            record.content = _decode_text(record.content)
-        except ValueError:
-            record.content = _other_content(bytes(record.content))
+        if record.role != "user":
+            record.content = _text(record.content)
         record.time = record.time.timestamp()
-        if record.source == "machine":
-            record.machine = True
         return record  # type: ignore[no-any-return]
 
     def times(self) -> list[float]:
         return [each.time if type(each.time) is float else each.time.timestamp() for each in self]
 
 
-def _other_content(data: bytes) -> str:
+def _text(content: Any) -> str:
     try:
-        return words(decode_line(data))
+        return _decode_text(content)
+    except ValueError:
+        pass
+    try:
+        return words(decode_line(bytes(content)))
     except (ValueError, RecursionError):
-        return data.decode()
+        return bytes(content).decode()

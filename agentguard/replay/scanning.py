@@ -13,7 +13,7 @@ from agentguard.archives import Damage, Reading, Record, Source, store
 from agentguard.archives.base import author_of, identities
 from agentguard.archives.quick import Skimmed
 from agentguard.archives.reading import DAMAGE_KEPT
-from agentguard.events import AUTHORS, Author
+from agentguard.events import AUTHORS, Author, Message
 from agentguard.replay.job import Job, set_up
 from agentguard.replay.playing import Played, Player, to_calls, to_message
 from agentguard.replay.repeats import Keys, Repeats
@@ -122,7 +122,7 @@ class _Scanner:
         self._later = frozenset(AUTHORS) if job.collect else setup.listens(remembering)
         if {"call", "machine"} <= self._later:
             self._later |= {"tool"}  # A result shows that its call's wait is over.
-        self._sieve_now, self._sieve_later = setup.sieve(forgetful), setup.sieve(remembering)
+        self._sieve_later = setup.sieve(remembering)
         self.sieve = setup.sieve(setup.lanes)
         self._replied: dict[str, float] = {}
         self._rows: list[tuple[str, float | None, bytes]] = []
@@ -148,28 +148,31 @@ class _Scanner:
 
     def _route_all(self, batch: list[Record]) -> list[Author]:
         """Returns each message's author. This loop sees every message, so it does as little as it can."""
-        machinery, wanted = self._machinery, self._now | self._later
-        if "call" in wanted:
-            wanted |= {"assistant"}
-        unwanted = {"assistant", "tool"} - wanted
-        authors: list[Any] = [record.role for record in batch]
+        machinery, sieve, wanted = self._machinery, self.sieve, self._now | self._later
         fetch = batch.open if isinstance(batch, Skimmed) else batch.__getitem__
-        for index in [index for index, role in enumerate(authors) if role not in unwanted]:
-            author, text = author_of(record := fetch(index), machinery)
-            authors[index] = author
-            if author in wanted and record.role != "system":
-                self.route(record, author, text)
+        roles = wanted | {"assistant"} if "call" in wanted else wanted
+        authors: list[Any] = [record.role for record in batch]
+        for index, role in enumerate(authors):
+            if role == "user":
+                record = batch[index]
+                author, text = author_of(record, machinery)
+                authors[index] = author
+                if author in wanted and (not sieve or sieve(Message(author=author, text=text, raw=record.content))):
+                    self.route(fetch(index), author, text)
+            elif role in roles:
+                self.route(record := fetch(index), role, record.content)
+            elif role == "system":
+                authors[index] = "machine"
         self.flush()
         return authors
 
     def route(self, record: Record, author: Author, text: str) -> None:
         """Shows a message to the cards that need no memory, and keeps it for those that do."""
         player = self.player
-        if author in self._now:
+        if author in self._now and self._job.covers(record.time):
             message = to_message(record, author, text)
-            if (self._sieve_now is None or self._sieve_now(message)) and self._job.covers(record.time):
-                for engine in player.engines:
-                    player.hear(engine, message, {})
+            for engine in player.engines:
+                player.hear(engine, message, {})
         if record.tool_calls and "call" in self._now and self._job.covers(record.time):
             for call in to_calls(record):
                 for engine in player.engines:

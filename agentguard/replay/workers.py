@@ -1,5 +1,6 @@
 """Where the work runs: in this process, in a pool of others, or on a Dask cluster."""
 
+import gc
 import io
 import os
 import signal
@@ -71,9 +72,7 @@ def _pool(jobs: int) -> Iterator[Workers]:
 
     # A fork starts at once with the cards loaded, but it is safe only from a single thread.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
-    pool = ProcessPoolExecutor(
-        jobs, multiprocessing.get_context(method), signal.signal, (signal.SIGINT, signal.SIG_DFL)
-    )
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _prepare_worker)
     try:
         yield Workers(pool.submit, 4 * jobs)
     except BrokenProcessPool:
@@ -83,6 +82,12 @@ def _pool(jobs: int) -> Iterator[Workers]:
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback.
+    gc.freeze()  # A collection would touch, and so copy, every page that it shares with its parent.
+    gc.set_threshold(20_000)
 
 
 @contextmanager
