@@ -20,7 +20,7 @@ T = TypeVar("T")
 _REFERENCE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _PATTERN_CHARS = 100_000
 # A set reads a message in one pass, but builds its automaton as it goes, and a huge one is slow to warm up.
-_SET_CHARS = 3_000
+_SET_CHARS = 1_500
 _ROUNDING = 1e-9  # So that weights of 0.7 and 0.3 reach 1.
 # Ignored text keeps its outline, one byte a character, so that a term can still see that something was quoted.
 _BLANK = bytes(byte if byte in b' \t\r\n"`>' else ord("_") for byte in range(256))
@@ -99,11 +99,16 @@ class Trigger:
         against += [(-math.inf, checker.pattern(each, "exceptions", name)) for name, each in file.exceptions.items()]
         ignored = [checker.pattern(each, "ignore", name) for name, each in file.ignore.items()]
         checker.refuse_dead_rules()
-        self._for = _Matcher([(name, self._patterns[name]) for name in self.terms], path)
-        self._against = _Matcher(against, path)
-        if self._for.find(b"") or self._against.find(b"") or any(compile_pattern(p).match(b"") for p in ignored):
-            checker.refuse_empty_match()
-        self._ignore = compile_pattern(_either(ignored)) if ignored else None
+        # Compiling each pattern alone would slow every start, so that is done only to say which one is at fault.
+        try:
+            self._for = _Matcher((name, self._patterns[name]) for name in self.terms)
+            self._against = _Matcher(against)
+            self._ignore = compile_pattern(_either(ignored)) if ignored else None
+        except (re2.error, ValueError):
+            checker.refuse_bad_patterns()
+            raise InputError(f"{path}: a pattern is too large. Lower its repeat counts, or split it.") from None
+        if self._for.find(b"") or self._against.find(b"") or (self._ignore and self._ignore.match(b"")):
+            checker.refuse_bad_patterns()
         self._window = file.window
         self._raw = file.headers == "keep"
 
@@ -119,10 +124,6 @@ class Trigger:
         """The terms without any one of which this message would not fire."""
         terms, spare = self._weigh(message)
         return [term for term in terms if self.weights[term] > spare]
-
-    def fires_without(self, message: Message, term: str) -> bool:
-        terms, spare = self._weigh(message)
-        return bool(terms) and (term not in terms or self.weights[term] <= spare)
 
     def spans(self, message: Message) -> list[Span]:
         """The places behind a fire, in order."""
@@ -162,23 +163,20 @@ class Trigger:
 
 
 class _Matcher(Generic[T]):
-    """Finds which of many patterns match, in one pass for each few thousand characters of pattern."""
+    """Finds which of many patterns match, in one pass for each `_SET_CHARS` of pattern."""
 
-    def __init__(self, patterns: Iterable[tuple[T, str]], path: Path) -> None:
+    def __init__(self, patterns: Iterable[tuple[T, str]]) -> None:
         self._sets: list[tuple[Any, list[T]]] = []
-        room = -1
+        options, room = compile_pattern("").options, -1
         for key, pattern in patterns:
             if len(pattern) > room:
-                self._sets.append((_new_set(), []))
+                self._sets.append((re2.Set.SearchSet(options), []))
                 room = _SET_CHARS
             self._sets[-1][0].Add(straighten(pattern))
             self._sets[-1][1].append(key)
             room -= len(pattern)
-        try:
-            for each, _ in self._sets:
-                each.Compile()
-        except re2.error:
-            raise InputError(f"{path}: a pattern is too large. Lower its repeat counts, or split it.") from None
+        for each, _ in self._sets:
+            each.Compile()
 
     def find(self, data: bytes) -> list[T]:
         found: list[T] = []
@@ -186,10 +184,6 @@ class _Matcher(Generic[T]):
             if indexes := each.Match(data):
                 found += [keys[index] for index in sorted(indexes)]
         return found
-
-
-def _new_set() -> Any:
-    return re2.Set.SearchSet(compile_pattern("").options)
 
 
 def _either(patterns: Iterable[str]) -> str:
@@ -202,7 +196,7 @@ class _Checker:
     def __init__(self, file: _File, path: Path, text: str) -> None:
         self._file, self._path, self._text = file, path, text
         self._defined: dict[str, str] = {}
-        self._checked: dict[tuple[str, ...], str] = {}
+        self._filled: dict[tuple[str, ...], str] = {}
         self._used: set[str] = set()
         for name, patterns in file.define.items():
             self._defined[name] = self.pattern(patterns, "define", name)
@@ -220,19 +214,18 @@ class _Checker:
             filled = [_REFERENCE.sub(fill, pattern) for pattern in patterns]
             if sum(map(len, filled)) > _PATTERN_CHARS:
                 raise ValueError(f"the pattern is over the limit of {_PATTERN_CHARS:,} characters")
-            whole = filled[0] if len(filled) == 1 else _either(filled)
-            try:
-                _new_set().Add(straighten(whole))  # Parses without compiling, which keeps every start-up quick.
-            except re2.error:
-                compile_pattern(whole)  # Says why.
         except ValueError as error:
             raise self._fault(str(error), *field) from None
-        self._checked[field] = whole
-        return whole
+        self._filled[field] = filled[0] if len(filled) == 1 else _either(filled)
+        return self._filled[field]
 
-    def refuse_empty_match(self) -> None:
-        for field, pattern in self._checked.items():
-            if field[0] != "define" and compile_pattern(pattern).match(b""):
+    def refuse_bad_patterns(self) -> None:
+        for field, pattern in self._filled.items():
+            try:
+                compiled = compile_pattern(pattern)
+            except ValueError as error:
+                raise self._fault(str(error), *field) from None
+            if field[0] != "define" and compiled.match(b""):
                 raise self._fault("this pattern matches empty text, so it would match every message", *field)
 
     def refuse_dead_rules(self) -> None:

@@ -66,8 +66,6 @@ def test_a_term_is_decisive_only_if_the_fire_needs_it():
     assert REFUND.decisive(said("Outrageous, 40 euros!")) == ["money", "upset"]
     assert REFUND.decisive(said("Refund me 40 euros.")) == ["asks"]
     assert REFUND.decisive(said("Outrageous. Refund me 40 euros.")) == []
-    assert REFUND.fires_without(said("Refund me 40 euros."), "money")
-    assert not REFUND.fires_without(said("Refund me 40 euros."), "asks")
 
 
 def test_ignored_text_never_matches():
@@ -97,6 +95,8 @@ def test_many_terms_all_count(trigger):
         ("authors: [operater]\nterms: {a: b}", "Did you mean 'operator'"),
         ("terms:\n  a: '(b'", r"t.yaml:4: terms.a: bad pattern"),
         ("terms: {a: '(?<=x)b'}", "look-around"),
+        ("define: {a: '(b'}\nterms: {c: '{{a}}'}", "define.a: bad pattern"),
+        ("terms: {a: b}\nignore: {c: '(d'}", "ignore.c: bad pattern"),
         ("terms: {a: 'b|'}", "terms.a: this pattern matches empty text"),
         ("terms: {a: b}\nexceptions: {c: 'd*'}", "exceptions.c: this pattern matches empty text"),
         ("terms: {a: b}\nignore: {c: 'd*'}", "ignore.c: this pattern matches empty text"),
