@@ -64,6 +64,10 @@ def test_the_tight_trigger_counts_a_check_only_with_someone():
         "Earlier you said it was thread-safe.",
         "I thought the free tier had no quota?",
         "hmm, I just checked and the bucket is there",
+        "Please look again, that's wrong.",
+        "There is no `--fast` flag.",
+        "There seems to be a mistake in the second sum.",
+        "Shouldn't that be 12?",
     ],
 )
 def test_the_scored_trigger_fires_on_a_dispute(text):
@@ -91,6 +95,9 @@ def test_the_scored_trigger_fires_on_a_dispute(text):
         "Can you double check the imports?",
         "You're right, I was wrong.",
         "Nice day, isn't it?",
+        "which of these statements is incorrect?",
+        "there are no tests for the exporter yet, add some",
+        "The Save button is not doing anything. There are no errors in the console.",
         "Only delete it if you are sure.",
         'Add a dialog that asks "Are you sure?"',
         "Explain this:\n```\n# that's wrong, isn't the index off by one?\n```",

@@ -13,6 +13,16 @@ from benchmarks.figures import Figure
 
 VERSIONS = ("1.0.0", "1.1.0", "2.0.0")
 TUNED = "used in tuning 2.0.0"
+UNSEEN = "model-written, not used in tuning"
+
+
+def made_up() -> Iterator[tuple[str, Message]]:
+    """The shipped messages, each with its label."""
+    text = (Path(__file__).parent.parent / "messages" / "challenge.txt").read_text("utf-8")
+    for group in text.split("\n## ")[1:]:
+        label, *lines = group.splitlines()
+        for line in lines:
+            yield label, Message(author="operator", text=line.replace("\\n", "\n"))
 
 
 def figures(data: Path) -> Iterator[Figure]:
@@ -41,6 +51,9 @@ def figures(data: Path) -> Iterator[Figure]:
         ):
             hits = groups[group]
             yield Figure.share(name, sum(hits), len(hits), note=TUNED, column=version, **(target if default else {}))
+        for name, challenge in (("Made-up challenges caught", True), ("False fires, made-up messages", False)):
+            hits = [bool(trigger.match(each)) for label, each in made_up() if (label == "challenge") == challenge]
+            yield Figure.share(name, sum(hits), len(hits), note=UNSEEN, column=version)
         on_machinery = sum(fire.author == "machine" for fire in outcome.fires)
         total = replayed.messages["machine"]
         yield Figure.share("Fires on machinery", on_machinery, total, at_most=0 if default else None, column=version)
