@@ -43,8 +43,10 @@ class Receipt(Link, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return self.hash[:12]
 
     def true_hash(self) -> str:
-        body = {key: value for key, value in msgspec.structs.asdict(self).items() if key != "hash"}
-        return sha256(_canonical(body).encode())
+        return _true_hash(msgspec.structs.asdict(self))
+
+    def line(self) -> str:
+        return _canonical(msgspec.structs.asdict(self))
 
 
 class Receipts:
@@ -84,7 +86,12 @@ class Receipts:
     def parse(self, line: bytes) -> Receipt | None:
         try:
             record = json.loads(line)
-            self._check_version(record)
+            if (
+                isinstance(record, dict)
+                and record.get("v") != 1
+                and _true_hash(record | {"v": 1}) != record.get("hash")
+            ):
+                self._check_version(record.get("v"))  # Where the hash shows that only `v` changed, that is damage.
             return msgspec.convert(record, Receipt)
         except InputError:
             raise
@@ -92,12 +99,19 @@ class Receipts:
             return None
 
     def head(self) -> Link | None:
+        """None if it is missing, or is not as it would have been written."""
         try:
-            head = msgspec.json.decode(self.head_path.read_bytes(), type=Link)
+            written = self.head_path.read_bytes()
+            head = msgspec.json.decode(written, type=Link)
         except (FileNotFoundError, NotADirectoryError, UnicodeDecodeError, msgspec.DecodeError):
             return None
-        self._check_version({"v": head.v})
-        return head
+        self._check_version(head.v)
+        whole = written.strip() == msgspec.json.encode(head) and head.v == 1
+        return head if whole and (head.seq > 0 or head == Link()) else None
+
+    def begun(self) -> bool:
+        """The head is written before anything else, so if this holds and there is none, it was lost."""
+        return self.path.exists() or (self.folder / "payloads").exists()
 
     def payload_path(self, hash: str) -> Path:
         if not re.fullmatch("[0-9a-f]{64}", hash):
@@ -112,16 +126,16 @@ class Receipts:
             raise InputError(f"{path}: these bytes were altered. Run: agentguard ledger verify")
         return content
 
-    def _check_version(self, record: Any) -> None:
-        if isinstance(record, dict) and isinstance(record.get("v"), int) and record["v"] > 1:
-            raise InputError(f"{self.folder}: format {record['v']} needs a newer agentguard")
+    def _check_version(self, version: Any) -> None:
+        if isinstance(version, int) and version > 1:
+            raise InputError(f"{self.folder}: format {version} needs a newer agentguard")
 
     def _write(self, last: Link, kind: str, data: Mapping[str, Any], payloads: dict[str, str]) -> Receipt:
         plain = json.loads(json.dumps(data))  # Hash what a reader will get back.
         now = to_iso(time.time())
         receipt = Receipt(seq=last.seq + 1, prev=last.hash, time=now, kind=kind, data=plain, payloads=payloads)
         receipt = msgspec.structs.replace(receipt, hash=receipt.true_hash())
-        append_line(self.path, _canonical(msgspec.structs.asdict(receipt)), durable=True)
+        append_line(self.path, receipt.line(), durable=True)
         self._move_head(receipt)
         return receipt
 
@@ -131,7 +145,7 @@ class Receipts:
     def _recover(self) -> Link:
         """The link to go on from. It clears up after a crash, and never covers up a loss."""
         head = self.head()
-        if head is None and not self.path.exists():
+        if head is None and not self.head_path.exists() and not self.begun():
             self._move_head(head := Link())
         with self.path.open("a+b") as file:
             start, line = _line_before(file, file.seek(0, os.SEEK_END))
@@ -158,6 +172,10 @@ def locate(workspace: Workspace, path: Path) -> str:
     """Where a file really is. Inside the workspace that is relative, so receipts hold when the folder moves."""
     real, root = Path(os.path.realpath(path)), os.path.realpath(workspace.root)
     return (real.relative_to(root) if real.is_relative_to(root) else real).as_posix()
+
+
+def _true_hash(record: Mapping[str, Any]) -> str:
+    return sha256(_canonical({key: value for key, value in record.items() if key != "hash"}).encode())
 
 
 def _canonical(value: Any) -> str:

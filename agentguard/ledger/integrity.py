@@ -31,11 +31,13 @@ def verify(workspace: Workspace, *, anchor: str | None = None) -> Audit:
     for number, line in enumerate(store.lines(), 1):
         place, receipt = f"{store.path}:{number}", store.parse(line)
         if receipt is None:
-            # An unfinished last line was never acknowledged, or else the head is beyond it.
-            if line.strip() and line.endswith(b"\n"):
+            # What a crash cut short was never acknowledged, or else the head is beyond it.
+            if line.strip() and (line.endswith(b"\n") or not line.startswith((b"{", b"\0"))):
                 audit.faults.append(f"{place}: altered: this is not a receipt")
             continue
         audit.records += 1
+        if line.rstrip(b"\r\n") != receipt.line().encode():  # A repeated key, say, which the hash cannot see.
+            audit.faults.append(f"{place}: altered: record {receipt.seq} is not as it was written")
         audit.faults += (f"{place}: {fault}" for fault in _faults(receipt, last, places, superseded))
         if head and receipt.seq == head.seq and receipt.hash != head.hash:
             audit.faults.append(f"{place}: altered: record {receipt.seq} is not the one that was acknowledged")
@@ -52,7 +54,7 @@ def verify(workspace: Workspace, *, anchor: str | None = None) -> Audit:
             span = f"record {expected}" if seq == expected + 1 else f"records {expected} to {seq - 1}"
             audit.faults.append(f"{store.path}: missing: {span}")
         expected = seq + 1
-    if head is None and store.path.exists() and store.head() is None:
+    if head is None and (store.begun() or store.head_path.exists()) and store.head() is None:
         audit.faults.append(f"{store.head_path}: missing or altered, so a lost tail cannot be ruled out")
     if anchor:
         audit.faults.append(f"{store.path}: missing: no record has the hash {anchor}")

@@ -38,6 +38,9 @@ def writer(folder, count):
     [
         (lambda a: [a[0], a[1].replace(b'"number":1', b'"number":7'), *a[2:]], ":2: altered"),
         (lambda a: [a[0], b"junk\n", *a[1:]], ":2: altered"),
+        (lambda a: [a[0], a[1].replace(b"{", b'{"kind":"other",', 1), *a[2:]], ":2: altered"),
+        (lambda a: [a[0], a[1].replace(b',"v":1', b""), *a[2:]], ":2: altered"),
+        (lambda a: [*a[:-1], a[-1].replace(b'"v":1', b'"v":2')], ":5: altered"),
         (lambda a: a[1:], "missing: record 1"),
         (lambda a: [a[0], *a[3:]], "missing: records 2 to 3"),
         (lambda a: a[:-1], "missing: record 5"),
@@ -70,6 +73,25 @@ def test_a_lost_head_cannot_hide_a_lost_tail(space, store, lines):
     assert verify(space).faults
     store.append("note", {})
     assert "the head was gone" in verify(space).faults[0]
+
+
+@pytest.mark.parametrize("head", ["{}", '{"v":1,"seq":0,"hash":"a"}', '{"v":1,"seq":-5,"hash":""}', '{"v":1,"sep":5}'])
+def test_an_altered_head_is_found(space, store, lines, head):
+    store.head_path.write_text(head)
+    assert "head.json: missing or altered" in verify(space).faults[0]
+
+
+def test_payloads_without_their_chain_are_not_an_empty_ledger(space, store, lines):
+    store.path.unlink()
+    store.head_path.unlink()
+    assert verify(space).faults
+    store.append("note", {})
+    assert verify(space).faults
+
+
+def test_an_ending_that_no_crash_could_leave_is_found(space, store, lines):
+    store.path.write_bytes(b"".join(lines) + b"junk")
+    assert ":6: altered" in verify(space).faults[0]
 
 
 def test_an_anchor_catches_a_chain_that_was_rebuilt(cli, store, lines):
