@@ -1,5 +1,7 @@
 """The `agentguard` command. A command's module is imported only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -66,7 +68,11 @@ def _root(
 
 
 def main(args: list[str] | None = None) -> None:
-    args = sys.argv[1:] if args is None else args
+    if args is None:
+        args = sys.argv[1:]
+        # Collecting garbage during imports and at exit is a sixth of a short command's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
