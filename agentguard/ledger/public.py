@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
-from agentguard.errors import InputError
+from agentguard.errors import InputError, suggest
 from agentguard.ledger.cases import Case, load_cases
 from agentguard.ledger.casework import free_id, save
-from agentguard.parsing import Strict, parse_json, validate
-from agentguard.privacy import CASE_FIELDS, Screen
+from agentguard.parsing import Strict, parse_json
+from agentguard.privacy import CASE_FIELDS
 from agentguard.receipts import Receipts
 from agentguard.storage import read_text
 from agentguard.workspace import Workspace
@@ -71,11 +71,9 @@ def read_ledger(path: Path) -> dict[str, Any]:
     """A file that meets the schema, and whose ids are distinct."""
     data = parse_json(read_text(path), path)
     try:
-        ledger = validate(_Ledger, data, path).model_dump(by_alias=True)
-    except InputError:
-        # An error quotes what it refuses, and this file may hold private text in any place.
-        validate(_Ledger, Screen().redact(data), path)
-        raise
+        ledger = _Ledger.model_validate(data).model_dump(by_alias=True)
+    except ValidationError as error:
+        raise InputError("\n".join(f"{path}: {_fault(each)}" for each in error.errors()[:5])) from None
     for id, times in Counter(case["case_id"] for case in ledger["cases"]).items():
         if times > 1:
             raise InputError(f"{path}: {times} cases have the id {id}")
@@ -88,11 +86,7 @@ def case_faults(case: dict[str, Any]) -> list[str]:
     try:
         _Case.model_validate(case)
     except ValidationError as error:
-        faults += (
-            f"{'.'.join(map(str, each['loc']))}: {each['msg']}"
-            for each in error.errors()
-            if case.get(str(each["loc"][0]))
-        )
+        faults += (_fault(each) for each in error.errors() if case.get(str(each["loc"][0])))
     for name in CASE_FIELDS:
         texts = case[name] if isinstance(case[name], list) else [case[name]]
         if not texts or not all(any(map(str.isalnum, text)) for text in texts):
@@ -127,6 +121,17 @@ def import_ledger(workspace: Workspace, path: Path, *, renumber: bool = False) -
                 case = replace(old, public=public) if old else Case(public, imported=True)
                 result["updated" if old else "added"].append(save(workspace, case))
     return result
+
+
+def _fault(error: Any) -> str:
+    """Quotes no value and no unknown key, since private text may stand in any place."""
+    place, cause = error["loc"], error["msg"]
+    if error["type"] == "extra_forbidden":
+        known = CASE_FIELDS if len(place) > 1 else ("schema", "generated_at", "privacy_boundary", "cases")
+        place, cause = place[:-1], f"unknown key. {suggest(str(place[-1]), known)}"
+    elif error["type"] == "model_type":
+        cause = "expected a JSON object"
+    return f"{'.'.join(map(str, place))}: {cause}" if place else str(cause)
 
 
 def _clashes(known: Case | None, public: dict[str, Any]) -> bool:

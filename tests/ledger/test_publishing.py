@@ -59,6 +59,13 @@ def test_private_text_in_any_field_appears_nowhere(publish, field):
         assert mark not in publish(planted).text
 
 
+@pytest.mark.parametrize("plant", [{"status": "quince"}, {"observer_decision": "quince"}, {"quince": 1}])
+def test_a_refusal_quotes_nothing_even_where_no_detector_would_know_it(publish, plant):
+    result = publish(CASE | plant)
+    assert result.imported.code == 2 and "in.json: cases.0" in result.imported.err and "quince" not in result.text
+    assert "has no cases" in result.err
+
+
 def test_a_transcript_spread_over_a_list_is_blocked(publish):
     result = publish(CASE | {"validation": ["User: where is my marzipan?", "Assistant: It ships on Monday."]})
     assert result.code == 1 and "marzipan" not in result.text
