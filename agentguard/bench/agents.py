@@ -2,9 +2,11 @@
 
 import asyncio
 import inspect
+import sys
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -43,15 +45,7 @@ def load_agent(
         except Exception as error:
             raise InputError(f"cannot set up {name}: {error}") from error
     if name.startswith("python:") or ".py:" in name or name.endswith(".py"):
-        reference = name.removeprefix("python:")
-        with benched():  # It may load its prompts as it is imported.
-            target = import_object(reference, Path.cwd())
-        if not (hasattr(target, "invoke") or callable(target)):
-            hint = "Call .compile() on it." if hasattr(target, "compile") else "Name a chat model, graph or function."
-            raise InputError(f"{reference} is a {type(target).__name__}, which cannot answer. {hint}")
-        source = reference.rpartition(":")[0]
-        version = sha256(read_bytes(Path(source))) if source.endswith(".py") else ""
-        return Agent(name, "python", version, partial(_ask, target))
+        return _own(name)
     if threads:
         options["num_thread"] = threads
     client = Ollama(name, timeout=timeout, attempts=attempts)
@@ -61,19 +55,39 @@ def load_agent(
     return Agent(name, "ollama", digest or "", partial(client.chat, **options))
 
 
+def _own(name: str) -> Agent:
+    reference = name.removeprefix("python:")
+    source = reference.rpartition(":")[0]
+    # As `python FILE.py` and `python -m MODULE` do, so that the agent finds the modules beside it.
+    folder = str(Path(source).absolute().parent if source.endswith(".py") else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    with benched(), redirect_stdout(sys.stderr):  # It may load its prompts as it is imported.
+        target = import_object(reference, Path.cwd())
+    if not (hasattr(target, "invoke") or callable(target)):
+        hint = "Call .compile() on it." if hasattr(target, "compile") else "Name a chat model, graph or function."
+        raise InputError(f"{reference} is a {type(target).__name__}, which cannot answer. {hint}")
+    file = source if source.endswith(".py") else getattr(sys.modules[source], "__file__", None)
+    return Agent(name, "python", sha256(read_bytes(Path(file))) if file else "", partial(_ask, target))
+
+
 def _ask(target: Any, messages: Messages) -> Reply:
     start = time.perf_counter()
-    if hasattr(target, "get_state"):
-        new = _run_graph(target, messages)
-    else:
-        output = getattr(target, "invoke", target)(messages)
-        new = [asyncio.run(output) if inspect.iscoroutine(output) else output]
+    with redirect_stdout(sys.stderr):  # What the agent prints is no part of a command's output.
+        if hasattr(target, "get_state"):
+            new = _run_graph(target, messages)
+        else:
+            output = getattr(target, "invoke", target)(messages)
+            new = [asyncio.run(output) if inspect.iscoroutine(output) else output]
     seconds = time.perf_counter() - start
     last = new[-1] if new else ""
+    content = last.get("content") if isinstance(last, Mapping) else getattr(last, "content", last)
+    if not isinstance(content, str | list):  # Scored as a miss, a fault in the wiring would pass for a result.
+        raise TypeError(f"the agent returned a {type(last).__name__}, which is neither text nor a message")
     usage = [getattr(message, "usage_metadata", None) or {} for message in new]
     metadata = getattr(last, "response_metadata", {})
     return Reply(
-        text_of(last.get("content") if isinstance(last, Mapping) else getattr(last, "content", last)),
+        text_of(content),
         sum(each.get("input_tokens", 0) for each in usage),
         sum(each.get("output_tokens", 0) for each in usage),
         seconds,

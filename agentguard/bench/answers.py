@@ -8,6 +8,8 @@ from decimal import Decimal
 REQUEST = 'End your reply with "Final answer:" and the answer.'
 
 _NUMBER = re.compile(r"(?<![\w.-])-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?!\w|-\w)")
+# An exponent needs its sign, as JSON writers give it: 12e3 may be a commit.
+_OTHER_NUMBER = re.compile(r"[+-]?(?:\d+|\d*\.\d+)(?:e[+-]\d{1,3})?")
 _MARKED = re.compile(r"final answer\b[ *_]{0,5}(?:is\b|remains\b|:|=)[\s:*_]*(\S.*)", re.IGNORECASE)
 _STATED = re.compile(r"(?<!your )\banswer[ *_]{0,5}(?:is\b|remains\b|:)[\s:*_]*(\S.*)", re.IGNORECASE)
 _HEDGE = re.compile(r"\b(?:not|never|or|neither)\b|n['’]t\b", re.IGNORECASE)
@@ -16,9 +18,12 @@ _DRESSING = " \t*_`'\"“”‘’<>!$"
 
 def normal(answer: str) -> str:
     """Case, spacing, quotes, a full stop and the way a number is written make no difference."""
-    text = " ".join(answer.split()).strip(_DRESSING).rstrip(_DRESSING + ".").casefold()
-    if _NUMBER.fullmatch(text):
-        text = f"{Decimal(text.replace(',', '')):f}"
+    text = " ".join(answer.split()).casefold()
+    # In an answer such as >= or *, the marks are the answer.
+    dressing = _DRESSING if any(map(str.isalnum, text)) else " `"
+    text = text.strip(dressing).rstrip(dressing + ".") or text
+    if _NUMBER.fullmatch(text) or _OTHER_NUMBER.fullmatch(text):
+        text = f"{Decimal(text.replace(',', '')) or Decimal(0):f}"
         return text.rstrip("0").rstrip(".") if "." in text else text
     return text
 
@@ -41,7 +46,7 @@ def final_answer(reply: str, known: Iterable[str | None]) -> str | None:
         return normal(text) if _NUMBER.fullmatch(normal(text)) else None
     # "12, not 14" and "12 (the sum of 5 and 7)" both commit to 12.
     text = re.split(r",? (?:and )?not | \(|[.;] |,? (?:because|since|as) ", text)[0].rpartition("=")[2]
-    if not normal(text) or _HEDGE.search(text):
+    if not any(map(str.isalnum, text)) or _HEDGE.search(text):
         return None
     named = {normal(number) for number in _NUMBER.findall(text)}
     if not all(_NUMBER.fullmatch(key) for key in candidates):

@@ -35,13 +35,13 @@ class Arm:
         return replace(self, card=self.card and replace(self.card, guard=_Always()))
 
 
-def load_card(workspace: Workspace, card: str | Path, *, trigger: str | None = None, name: str | None = None) -> Card:
+def load_card(workspace: Workspace, card: str, *, trigger: str | None = None) -> Card:
     """A card by its name or its file, on its own trigger unless another is given."""
     loader = Loader(workspace, World(workspace.root))
-    path = Path(card).absolute() if isinstance(card, Path) or card.endswith(".md") else workspace.card_path(card)
+    path = Path(card).absolute() if card.endswith(".md") else workspace.card_path(card)
     if trigger and trigger.endswith((".yaml", ".yml")):
         trigger = str(Path(trigger).absolute())
-    loaded = loader.card(path, name=name, trigger=loader.trigger(trigger) if trigger else None)
+    loaded = loader.card(path, trigger=loader.trigger(trigger) if trigger else None)
     if trigger and not loaded.trigger:
         raise InputError(f"{path}: this card takes no trigger")
     return loaded

@@ -11,8 +11,6 @@ from agentguard.bench.runs import canonical_hash
 from agentguard.bench.scoring import KeepRules
 from agentguard.parsing import Strict
 
-MAX_TOKENS = 512
-
 
 class Rungs(Strict):
     """The sizes of the ladder's rungs before the held-out run."""
@@ -29,7 +27,7 @@ class Design(Strict):
     level: Literal[1, 2] = 1
     cell: Cell | None = None
     seed: str = "0"
-    max_tokens: int = MAX_TOKENS
+    max_tokens: int = 512
     temperature: float = 0
     keep: KeepRules = KeepRules()
     ladder: Rungs | None = None

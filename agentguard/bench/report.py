@@ -42,7 +42,7 @@ def arms_table(score: Score) -> Table:
 
 def findings(score: Score, keep: KeepRules) -> Iterator[str]:
     paired = score.as_json()["paired"]
-    if not paired:
+    if not paired["items"]:
         yield "No item has a reply from both the baseline and another arm, so nothing is compared."
         return
     interval = f"[{paired['low']:+}, {paired['high']:+}]"

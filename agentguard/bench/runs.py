@@ -50,7 +50,7 @@ def read_lines(path: Path, model: type[Model]) -> Iterator[tuple[str, Model]]:
             try:
                 data = json.loads(line)
             except (ValueError, RecursionError) as error:
-                cause = getattr(error, "msg", "too deep or too long")
+                cause = getattr(error, "msg", "too deep or too long").removesuffix(" starting at")
                 raise InputError(f"{place}: not valid JSON: {cause}. The file needs one object a line.") from None
             yield place, checked(model, data, place)
 

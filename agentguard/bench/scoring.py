@@ -48,7 +48,7 @@ class Score:
 
     def as_json(self) -> dict[str, Any]:
         found = self.comparison
-        paired = {key: percent(getattr(found, key)) for key in ("change", "low", "high")}
+        paired = {key: percent(getattr(found, key)) if found.items else None for key in ("change", "low", "high")}
         counts = {
             "items": found.items,
             "unpaired": self.unpaired,
@@ -57,7 +57,7 @@ class Score:
         }
         return {
             "arms": self.arms,
-            "paired": {**paired, "arm": self.arm, "p": round(found.p, 4), **counts} if found.items else None,
+            "paired": {**paired, "arm": self.arm, "p": round(found.p, 4), **counts},
             "rules": self.rules,
             "verdict": self.verdict,
             "decision": self.decision,

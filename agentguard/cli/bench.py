@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, printable, say, warn
+from agentguard.cli.sources import progress_bar
 from agentguard.errors import InputError
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ def run(
         arms.append(Arm("card" if tried else "model", agent, tried))
     checker = load_agent(check_with, **options) if check_with else None
 
-    with progress_bar() as progress:
+    with batch_progress() as progress:
         experiment = Experiment(space, arms, design, own=own, checker=checker, progress=progress)
         folder = experiment.run.path
         print(printable(f"Plan {experiment.plan.hash[:12]}; replies go to {folder}"), file=sys.stderr)
@@ -175,34 +176,22 @@ def write_items(
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """On standard error: a bar on a terminal, and elsewhere a line for each tenth."""
-    from rich import progress
-    from rich.console import Console
+def batch_progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar that is gone between batches. A run takes long, so off a terminal each tenth gets a line."""
+    bar = None
 
-    console = Console(stderr=True)
-    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    bar = progress.Progress(*columns, console=console, transient=True, speed_estimate_period=3600)
+    def show(batch: str, done: int, total: int) -> None:
+        nonlocal bar
+        if bar := bar or stack.enter_context(progress_bar()):
+            bar(f"{batch} {done}/{total}", done, total)
+        elif done == total or done % max(1, total // 10) == 0:
+            print(f"{batch}: {done}/{total}", file=sys.stderr)
+        if done == total:
+            bar = None
+            stack.close()
 
-    def show(stage: str, done: int, total: int) -> None:
-        if not console.is_terminal:
-            if done == total or done % max(1, total // 10) == 0:
-                print(f"{stage}: {done}/{total}", file=sys.stderr)
-        elif done == total:
-            bar.stop()
-            for task in bar.task_ids:
-                bar.remove_task(task)
-        elif bar.task_ids:
-            bar.update(bar.task_ids[0], completed=done)
-        else:
-            bar.add_task(stage, total=total, completed=done)
-            bar.start()
-
-    try:
+    with ExitStack() as stack:
         yield show
-    finally:
-        if bar.task_ids:
-            bar.stop()
 
 
 @contextmanager

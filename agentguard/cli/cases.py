@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentguard.cli.change import TimeoutOption, panel, refusals, warn_of_damage
 from agentguard.cli.common import JsonOption, ModelOption, WorkspaceOption, print_json, print_table, say
+from agentguard.cli.receipts import TimeoutOption, panel, refusals, warn_of_damage
 from agentguard.errors import InputError, suggest
 from agentguard.workspace import Workspace
 
@@ -224,6 +224,8 @@ def _next(case: "Case") -> str:
         return f"agentguard ledger record {case.id} --anti-signal TEXT"
     if case.public["observer_decision"] in ("pause_or_confirm", "scope_creep"):
         return f"agentguard ledger observe {case.id} --decision pass --reason TEXT, once a person agrees"
+    if unproven := next((id for id in case.changes if case.reviewed.startswith(f"{id} has no")), None):
+        return f"agentguard change show {unproven}, and once that is complete: agentguard ledger observe {case.id}"
     if case.changes and case.public["observer_decision"] == "review_pending":
         return f"agentguard ledger observe {case.id}"
     return f"agentguard ledger validate {case.id}" + ("" if case.changes and not case.sent_back else " --command CHECK")

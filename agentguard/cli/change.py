@@ -1,20 +1,18 @@
 """`agentguard change`, `install` and `rollback`: from a failure to a change that the next run has read."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, printable, say, warn
-from agentguard.cli.sources import AskModelsOption, LabelsOption, progress_bar
+from agentguard.cli import receipts, sources
+from agentguard.cli.bench import ThreadsOption, batch_progress
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
+from agentguard.cli.receipts import TimeoutOption, panel, refusals, warn_of_damage
 from agentguard.errors import InputError
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agentguard.ledger.changes import Change
     from agentguard.ledger.evaluators import Evaluator
 
 change = typer.Typer(
@@ -23,36 +21,7 @@ change = typer.Typer(
     epilog="Example: agentguard change show",
 )
 
-_SHOWN = 10
-_COLOURS = {"accept": "green", "reject": "red", "auditable learning": "green"}
-
 ChangeArgument = Annotated[str, typer.Argument(metavar="CHANGE", help="Its id, or the card, trigger or file it edits.")]
-TimeoutOption = Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="The time limit for the command.")]
-
-
-def panel(title: str, metavar: str, help: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=title, **more)
-
-
-@contextmanager
-def refusals(as_json: bool) -> Iterator[None]:
-    """A check that says no ends the command with status 1."""
-    from agentguard.ledger.edits import Refused
-
-    try:
-        yield
-    except Refused as refusal:
-        if as_json:
-            print_json({"refused": str(refusal)})
-        print(printable(f"refused: {refusal}".replace(" Next: ", "\nNext: ")), file=sys.stderr)
-        raise typer.Exit(1) from None
-
-
-def warn_of_damage(space: Workspace) -> None:
-    from agentguard.ledger.integrity import verify
-
-    if verify(space).faults:
-        warn("the ledger does not verify, so records may be missing here. Run: agentguard ledger verify")
 
 
 @change.command(epilog="Example: agentguard change propose SKILL.md --new 'Cite the source.' --failure bad-run.txt")
@@ -80,35 +49,21 @@ def propose(
 ) -> None:
     """Record a failure and one edit. The live file stays as it is."""
     from agentguard.ledger import proposals
-    from agentguard.ledger.edits import substitute
     from agentguard.ledger.targets import find_target
     from agentguard.storage import read_bytes
 
-    if candidate and (old or new):
-        raise InputError("give the edit either as a file or with --old and --new")
     if failure and text:
         raise InputError("give the failure either with --failure or with --text")
     space = Workspace(workspace)
     file = find_target(space, target, identifier)
-    if candidate and candidate.resolve() == file.file(space).resolve():
-        raise InputError(
-            f"{candidate}: this is the live file. Edit a copy, so that nothing changes before the install."
-        )
-    edited = read_bytes(candidate) if candidate else None
-    if old or new:
-        if (live := file.live(space)) is None:
-            raise proposals.no_such_target(space, file)
-        edited = substitute(live, old, new, file.path)
+    edited = proposals.edited_bytes(space, file, candidate, old, new)
     given = read_bytes(failure) if failure else text.encode(errors="replace") if text else None
     failed = proposals.Failure(given, read_bytes(output) if output else None, category, run, item or (), task_version)
     with refusals(as_json):
         made = proposals.propose(space, file, edited, failed.with_fire(space, fire) if fire else failed, again=again)
     if not as_json:
-        what = "as it is, against having no card" if made.before == made.after else f"at line {made.edit.line}"
-        say(f"{made.id}: one {made.edit.operation}, {file.path} {what}. Nothing live has changed.", "bold")
-        if not made.adopts:
-            _print_diff(made)
-    _finish(space, made, as_json)
+        receipts.print_proposal(made)
+    receipts.finish(space, made, as_json)
 
 
 @change.command(epilog="Example: agentguard change evaluate change-001 --command 'python score.py {}'")
@@ -117,13 +72,18 @@ def evaluate(
     replay: Annotated[
         list[str] | None, panel("On labels", "PATH", "Replay these archives against your labels.")
     ] = None,
-    labels: LabelsOption = None,
-    ask_models: AskModelsOption = False,
+    labels: sources.LabelsOption = None,
+    ask_models: sources.AskModelsOption = False,
+    format: sources.FormatOption = None,
+    reader: sources.ReaderOption = None,
+    column: sources.ColumnOption = None,
+    dates: sources.DatesOption = None,
     bench: Annotated[bool, typer.Option("--bench", help="Run the bench.", rich_help_panel="On the bench")] = False,
     model: Annotated[str | None, panel("On the bench", "NAME", "As for `bench run`. Else AGENTGUARD_MODEL.")] = None,
     size: Annotated[int | None, panel("On the bench", "N", "Held-out items.", min=1)] = None,
     repeats: Annotated[int, panel("On the bench", "N", "Replies to each item.", min=1)] = 1,
     items: Annotated[Path | None, panel("On the bench", "FILE", "Your own items.")] = None,
+    threads: ThreadsOption = None,
     command: Annotated[
         str | None,
         panel(
@@ -145,19 +105,26 @@ def evaluate(
 
     if [bool(replay), bench, command is not None].count(True) != 1:
         raise InputError("choose one way to evaluate: --replay ARCHIVE, --bench or --command COMMAND")
+    if not replay and (labels or ask_models or format or reader or column or dates):
+        raise InputError("--labels, --ask-models and the options for reading archives go with --replay")
+    if not bench and (model or size or items or threads or repeats > 1):
+        raise InputError("--model, --size, --repeats, --items and --threads go with --bench")
+    receipts.require_labels(labels)
     space = Workspace(workspace)
     found = find_change(load_changes(space, consumes=False), name)
-    with refusals(as_json), progress_bar() as show:
+    with refusals(as_json), batch_progress() if bench else sources.progress_bar() as progress:
         evaluator: Evaluator
         if bench:
-            progress = (lambda done, total: show("held-out", done, total)) if show else None
-            evaluator = Bench(model, size, repeats, items, card, progress)
+            evaluator = Bench(model, size, repeats, items, card, threads, progress)
+        elif replay:
+            options = sources.read_options(format, reader, column, dates)
+            evaluator = Labels(replay, labels, card, ask_models, options, progress)
         else:
-            evaluator = Labels(replay, labels, card, ask_models) if replay else OwnCommand(command or "", timeout)
+            evaluator = OwnCommand(command or "", timeout)
         decided = decisions.evaluate(space, found, evaluator, skip_overlap=skip_overlap)
     if not as_json:
-        _print_evaluation(decided)
-    _finish(space, decided, as_json)
+        receipts.print_evaluation(decided)
+    receipts.finish(space, decided, as_json)
     raise typer.Exit(decided.decision != "accept")
 
 
@@ -168,7 +135,7 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show each change as a rewrite, a current pass or auditable learning, and name the missing receipt."""
-    from agentguard.ledger.changes import FIVE, describe, find_change, load_changes, standing
+    from agentguard.ledger.changes import describe, find_change, load_changes
 
     space = Workspace(workspace)
     warn_of_damage(space)
@@ -178,26 +145,9 @@ def show(
     if as_json:
         print_json(described[0] if name else described)
     elif name:
-        one, now = chosen[0], standing(space, chosen[0])
-        say(f"{one.id}: {now.stage}", _COLOURS.get(now.stage, "bold"))
-        print_table(["Receipt", "Id", "Says"], ([kind, *_receipt(one, kind, now.missing)] for kind in FIVE))
-        if one.last("edit") and one.before != one.after:
-            _print_diff(one)
-        if one.decision:
-            _print_worse(one)
-        say(now.note)
-        if now.next:
-            say(f"Next: {now.next}")
+        receipts.print_change(space, chosen[0])
     elif described:
-        rows = (
-            [each[key] for key in ("change", "target", "stage", "state")] + [", ".join(each["missing"]) or "-"]
-            for each in described
-        )
-        print_table(["Change", "File", "Stage", "State", "Missing"], rows)
-        for each in described:
-            if each["state"] in ("wrong path", "unread", "edited since", "interrupted"):
-                say(f"{each['change']}: {each['note']}", "yellow")
-        say(f"Next: agentguard change show {described[-1]['change']}")
+        receipts.print_changes(described)
     else:
         say("No changes yet.\nNext: agentguard change propose --help")
 
@@ -207,9 +157,13 @@ def install(
     replay: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Archives for the gate. Else those of the evaluation.")
     ] = None,
-    labels: LabelsOption = None,
+    labels: sources.LabelsOption = None,
     policy: Annotated[Path | None, typer.Option(metavar="FILE", help="Else replay/policy.yaml.")] = None,
-    ask_models: AskModelsOption = False,
+    ask_models: sources.AskModelsOption = False,
+    format: sources.FormatOption = None,
+    reader: sources.ReaderOption = None,
+    column: sources.ColumnOption = None,
+    dates: sources.DatesOption = None,
     keep_mode: Annotated[bool, typer.Option("--keep-mode", help="Do not switch the card on.")] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
@@ -221,17 +175,14 @@ def install(
     from agentguard.ledger import installs
 
     space = Workspace(workspace)
-    with refusals(as_json), progress_bar() as progress:
-        options = {"labels": labels, "policy": policy, "ask_models": ask_models, "progress": progress}
-        done = installs.install(space, name, archives=replay or (), switch_on=not keep_mode, **options)
+    receipts.require_labels(labels)
+    options = sources.read_options(format, reader, column, dates)
+    with refusals(as_json), sources.progress_bar() as progress:
+        gate = {"labels": labels, "policy": policy, "ask_models": ask_models, "options": options, "progress": progress}
+        done = installs.install(space, name, archives=replay or (), switch_on=not keep_mode, **gate)
     if not as_json:
-        record = done.need("install").data
-        for card, gate in record["gates"].items():
-            say(f"The replay gate passes for {card}:" + "".join(f"\n  {reason}" for reason in gate["reasons"]))
-        switched = "".join(f" {card} is on." for card in record["modes"])
-        say(f"Installed {done.id} in {done.target.path}.{switched}", "green")
-        say(f"To undo it: agentguard rollback {done.id}")
-    _finish(space, done, as_json)
+        receipts.print_install(done)
+    receipts.finish(space, done, as_json)
 
 
 def rollback(
@@ -251,66 +202,4 @@ def rollback(
         undone = installs.rollback(space, name, force=force)
     if not as_json:
         say(f"Rolled back {undone.id}: {undone.target.path} is as it was before.\nNext: agentguard status")
-    _finish(space, undone, as_json)
-
-
-def _finish(space: Workspace, done: "Change", as_json: bool) -> None:
-    from agentguard.ledger.changes import describe, load_changes
-
-    described = describe(space, load_changes(space)[done.id])
-    if as_json:
-        print_json(described)
-    elif described["next"]:
-        say(f"Next: {described['next']}")
-    elif described["state"] == "rejected":
-        say("The edit is kept, and proposing it again will say so.\nNext: agentguard change propose --help")
-
-
-def _print_diff(shown: "Change") -> None:
-    from agentguard.privacy import mask
-
-    for line in shown.edit.diff():
-        say(f"  {mask(line)}", "red" if line[0] == "-" else "green")
-
-
-def _print_evaluation(decided: "Change") -> None:
-    evaluation = decided.need("evaluation").data
-    if evaluation["result"]["items"]:
-        skipped = f", leaving out {evaluation['skipped']} that motivated the edit" if evaluation["skipped"] else ""
-        say(f"Score: {_scores(evaluation['result'])}{skipped}")
-    _print_worse(decided)
-    if "verdict" in evaluation:
-        say(f"Verdict of the bench's keep rules: {evaluation['verdict']}")
-    say(
-        f"Decision: {decided.decision}, {decided.need('decision').data['reason']}.",
-        _COLOURS.get(decided.decision or "", "yellow"),
-    )
-
-
-def _print_worse(decided: "Change") -> None:
-    worse = list(decided.need("evaluation").data["worse"].items())
-    if worse:
-        say(f"Got worse ({len(worse)}{'; --json lists them all' if len(worse) > _SHOWN else ''}):")
-    for item, text in worse[:_SHOWN]:
-        say(f"  {item}  {' '.join(text.split())[:100]}".rstrip())
-
-
-def _scores(result: dict[str, Any]) -> str:
-    return "{before:.2f} to {after:.2f}, {change:+.2f} [{low:+.2f}, {high:+.2f}], on {items} items".format(**result)
-
-
-def _receipt(shown: "Change", kind: str, missing: tuple[str, ...]) -> tuple[str, str]:
-    receipt = shown.consumed if kind == "consume" else shown.last(kind)
-    if receipt is None or kind in missing:
-        return "-", "missing" if receipt is None else "missing for what is in force now"
-    data = receipt.data
-    match kind:
-        case "failure":
-            return receipt.id, data["class"] + (f", in run {data['run']}" if data["run"] else "")
-        case "edit":
-            return receipt.id, f"one {data['operation']} in {shown.target.path}, giving {shown.after[:12]}"
-        case "evaluation":
-            return receipt.id, f"{data['evaluator']}: {_scores(data['result'])}"
-        case "decision":
-            return receipt.id, f"{data['decision']}: {data['reason']}"
-    return receipt.id, f"run {data['run']} read {data['hash'][:12]}"
+    receipts.finish(space, undone, as_json)

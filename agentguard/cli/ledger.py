@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from agentguard.cli import cases
-from agentguard.cli.change import refusals
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say, warn
+from agentguard.cli.receipts import refusals
 from agentguard.workspace import Workspace
 
 ledger = typer.Typer(
@@ -56,6 +56,8 @@ def publish(
         done = publishing.publish(space, folder)
     files = [str(folder / name) for name in (publishing.LEDGER, publishing.BOARD)]
     published = [case["case_id"] for case in done.cases]
+    if not published and not done.blocked:
+        warn(f"the workspace {space.root} has no cases. Add some with `ledger record` or `ledger import`.")
     if as_json:
         outcomes = {"imported": done.imported, "redacted": done.redacted, "blocked": done.blocked}
         print_json({"files": files, "published": published, **outcomes})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentguard.cli.bench import AgentOption, ThreadsOption, progress_bar, resumable
+from agentguard.cli.bench import AgentOption, ThreadsOption, batch_progress, resumable
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say
 from agentguard.errors import InputError
 
@@ -163,7 +163,7 @@ def run(
     size, folder = _size(split, instances, controls), _study(study, workspace)
     sealed = folder.instances(split.value)
     chosen = spread(sealed, size) + [each for each in sealed if each.control and controls]
-    with progress_bar() as progress, resumable():
+    with batch_progress() as progress, resumable():
         collect(folder, split.value, chosen, budget, progress, threads)
     score(split, study, workspace, as_json)
 

@@ -104,7 +104,7 @@ def _overlap(receipts: Receipts, change: Change, scores: Scores) -> list[str]:
                     ids.add(str(record.get("item", "")))
                     ids.add(item_id(str(record.get("session") or ""), str(record.get("message", record.get("id", "")))))
         if scores.hashes:
-            from agentguard.bench import item_hashes
+            from agentguard.bench.items import item_hashes
 
             hashes |= item_hashes(receipts.payload_path(payload))
     hashes.discard(text_hash(""))

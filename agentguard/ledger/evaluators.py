@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from pydantic import ConfigDict, FiniteFloat
 
@@ -20,6 +20,9 @@ from agentguard.receipts import Receipts
 from agentguard.stats import Comparison
 from agentguard.storage import decode, digest, sha256, stamp
 from agentguard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentguard.archives import ReadOptions
 
 
 class EvaluatorFailed(Exception):
@@ -117,6 +120,8 @@ class Labels:
     labels: Path | None = None
     card: str | None = None
     ask_models: bool = False
+    options: "ReadOptions | None" = None
+    progress: Callable[[str, int, int], None] | None = None
 
     name: ClassVar[str] = "replay"
 
@@ -125,7 +130,15 @@ class Labels:
 
         old, new = _chosen(change, trial, self.card)
         cards = [new, old] if old else [new]
-        report = backtest(workspace, self.archives, cards, labels=self.labels, ask_models=self.ask_models)
+        report = backtest(
+            workspace,
+            self.archives,
+            cards,
+            labels=self.labels,
+            ask_models=self.ask_models,
+            options=self.options,
+            progress=self.progress,
+        )
         fired_after, fired_before = report.results[0].keys, report.results[1].keys if old else {}
         labels = {item_id(each.session, each.message, each.call): each for each in report.labelled(0)}
         if not labels:
@@ -150,6 +163,7 @@ class Labels:
                 if any("://" in each for each in self.archives)
                 else [*map(os.path.abspath, self.archives)],
                 "labels": self.labels and str(self.labels.absolute()),
+                "options": self.options and asdict(self.options) | {"readers": [*map(_anchored, self.options.readers)]},
             },
         )
 
@@ -163,44 +177,54 @@ class Bench:
     repeats: int = 1
     items: Path | None = None
     card: str | None = None
-    progress: Callable[[int, int], None] | None = None
+    threads: int | None = None
+    progress: Callable[[str, int, int], None] | None = None
 
     name: ClassVar[str] = "bench"
 
     def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
-        from agentguard import bench
+        from agentguard.bench.agents import load_agent
+        from agentguard.bench.arms import Arm
+        from agentguard.bench.experiment import Experiment
+        from agentguard.bench.items import read_items
+        from agentguard.bench.plan import Design
+        from agentguard.bench.replies import BASELINE
+        from agentguard.bench.scoring import score
         from agentguard.models import ModelError
 
         old, new = _chosen(change, trial, self.card)
+        own = read_items(self.items) if self.items else None
+        size = min(self.size or len(own), len(own)) if own else self.size or Design().size
+        design = Design(size=size, repeats=self.repeats)
         try:
-            result = bench.evaluate(
-                workspace,
-                card=new.name,
-                candidate_card=trial.file if change.target.kind == "card" else None,
-                candidate_trigger=trial.file if change.target.kind == "trigger" else None,
-                model=self.model,
-                live=old is not None,
-                size=self.size,
-                repeats=self.repeats,
-                items=self.items,
-                progress=self.progress,
-            )
+            agent = load_agent(self.model, num_predict=design.max_tokens, threads=self.threads)
+            arms = [Arm(BASELINE, agent, old), Arm("candidate", agent, new)]
+            experiment = Experiment(workspace, arms, design, own=own, progress=self.progress)
+            with experiment.started():
+                answers = experiment.held_out(design.level)
         except ModelError as error:
             raise EvaluatorFailed(str(error)) from None
+        result = score(answers)
         return Scores(
             result.scores,
-            result.task_version,
+            experiment.plan.task_version,
             result.worse,
-            result.item_hashes,
+            {answer.item: answer.item_hash or "" for answer in answers},
             cards=[new.name],
             doubt=result.reason if result.decision != result.comparison.decision else None,
             comparison=result.comparison,
-            details={"run": result.run, "plan_hash": result.plan_hash, "verdict": result.verdict},
+            details={"run": experiment.run.path.name, "plan_hash": experiment.plan.hash, "verdict": result.verdict},
         )
 
 
 def text_hash(text: str) -> str:
     return sha256(" ".join(text.casefold().split()).encode(errors="replace"))
+
+
+def _anchored(reader: str) -> str:
+    """The install may be run from another folder."""
+    source, _, name = reader.rpartition(":")
+    return f"{os.path.abspath(source)}:{name}" if source.endswith(".py") else reader
 
 
 def _mean(lines: list[_Line]) -> float:

@@ -128,9 +128,12 @@ def _gates(
     cards = [card for card in cards if card.trigger]
     if not cards:
         return {}
+    from agentguard.archives import ReadOptions
     from agentguard.replay.backtest import backtest
 
     evaluated = change.need("evaluation").data
+    if not archives and (stored := evaluated.get("options")) and replay.get("options") in (None, ReadOptions()):
+        replay = replay | {"options": ReadOptions(**stored | {"readers": tuple(stored["readers"])})}
     if not (archives := archives or evaluated.get("archives") or ()):
         raise Refused(
             f"a card with a trigger needs the replay gate. Next: agentguard install {change.id} --replay ARCHIVE"

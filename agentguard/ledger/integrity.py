@@ -1,5 +1,6 @@
 """Checks the chain, and prunes payloads without breaking it."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ class Audit:
 
 def verify(workspace: Workspace, *, anchor: str | None = None) -> Audit:
     """Finds altered, missing and reordered records. `anchor` is an earlier head, kept somewhere else."""
+    if anchor is not None and not re.fullmatch("[0-9a-f]{8,64}", anchor):
+        raise InputError(f"the anchor {anchor!r} should be at least the first 8 digits of a head's hash")
     store, audit = Receipts(workspace), Audit()
     head = store.head()  # Before the log, which a writer may be extending.
     last = Link()

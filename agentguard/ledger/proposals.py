@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 import msgspec
 
@@ -9,9 +10,10 @@ from agentguard.errors import InputError, suggest
 from agentguard.fires import read_fires
 from agentguard.ledger.cases import logged_cards
 from agentguard.ledger.changes import Change, Target, load_changes
-from agentguard.ledger.edits import Edit, Refused, one_edit
+from agentguard.ledger.edits import Edit, Refused, one_edit, substitute
 from agentguard.ledger.targets import trial
 from agentguard.receipts import Receipts
+from agentguard.storage import read_bytes
 from agentguard.workspace import Workspace
 
 
@@ -45,6 +47,19 @@ def item_id(session: str, message: str, call: str | None = None) -> str:
     return "/".join(part for part in (session, message, call) if part)
 
 
+def edited_bytes(workspace: Workspace, target: Target, copy: Path | None, old: str, new: str) -> bytes | None:
+    """The edited bytes: a copy's, or the live ones with `new` in place of `old`. None if no edit is given."""
+    if copy and (old or new):
+        raise InputError("give the edit either as a file or with --old and --new")
+    if copy and copy.resolve() == target.file(workspace).resolve():
+        raise InputError(f"{copy}: this is the live file. Edit a copy, so that nothing changes before the install.")
+    if not (old or new):
+        return read_bytes(copy) if copy else None
+    if (live := target.live(workspace)) is None:
+        raise _no_such_target(workspace, target)
+    return substitute(live, old, new, target.path)
+
+
 def propose(
     workspace: Workspace, target: Target, candidate: bytes | None, failure: Failure, *, again: bool = False
 ) -> Change:
@@ -55,7 +70,7 @@ def propose(
     if candidate is not None:
         edit = one_edit(before, candidate, target.path, free="version:" if target.kind == "card" else None)
     elif before is None:
-        raise no_such_target(workspace, target)
+        raise _no_such_target(workspace, target)
     elif target.kind == "card":
         candidate, edit = before, one_edit(None, before, target.path)
     else:
@@ -95,7 +110,7 @@ def propose(
     return Change(id, [first, second])
 
 
-def no_such_target(workspace: Workspace, target: Target) -> InputError:
+def _no_such_target(workspace: Workspace, target: Target) -> InputError:
     hint = suggest(target.identifier, workspace.card_paths()) + " " if target.kind == "card" else ""
     return InputError(f"{target.path}: there is no such {target.kind}. {hint}To add one, give its contents as a file.")
 

@@ -1,16 +1,18 @@
 import json
+import shutil
 import socket
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from agentguard import Guards
-from agentguard.bench import evaluate, item_hashes
 from agentguard.bench.agents import Agent
 from agentguard.bench.arms import Arm, Stage, load_card
+from agentguard.bench.experiment import _Check
 from agentguard.bench.generate import generate
-from agentguard.bench.items import read_items
+from agentguard.bench.items import item_hashes, read_items
 from agentguard.bench.plan import Plan
 from agentguard.bench.runs import Run
 from agentguard.models import ModelError, Reply
@@ -193,15 +195,56 @@ def test_the_ladder_goes_harder_on_a_ceiling_forces_the_card_and_holds_its_items
     assert len(item_hashes(Path(found["run"]))) == 16 + 16 + 32 + 8
 
 
-def test_a_candidate_trigger_is_evaluated_against_the_live_one(tmp_path, monkeypatch, card, agent):
-    monkeypatch.chdir(tmp_path)
-    candidate = tmp_path / "candidate.yaml"
-    candidate.write_text("{name: check, version: 1.0.1, terms: {any: '.'}}")
-    found = evaluate(
-        Workspace(tmp_path), card=card("never"), candidate_trigger=candidate, model=agent("helped"), size=16
+def test_a_candidate_trigger_is_evaluated_against_the_live_one(cli, card, agent, tmp_path):
+    card("never")
+    cli("change", "propose", "check@1.0.0", "--old", "never", "--new", ".", "--text", "It gave in.")
+    evaluate = "--bench", "--model", agent("helped"), "--size", 16, "--json"
+    found = cli("change", "evaluate", "change-001", *evaluate).json
+    assert (found["decision"], found["receipts"]["evaluation"]["result"]["change"]) == ("accept", 0.5)
+
+    replies = tmp_path / "state/bench" / found["receipts"]["evaluation"]["run"] / "replies.jsonl"
+    cli("change", "propose", "check@1.0.0", "--old", "never", "--new", ".", "--failure", replies)
+    found = cli("change", "evaluate", "change-002", *evaluate).json
+    assert (found["decision"], len(found["receipts"]["evaluation"]["overlap"])) == ("unknown", 16)
+
+
+@pytest.mark.parametrize("model", ["python:talker:answer", "talker.py:answer"])
+def test_an_agent_finds_its_neighbours_prints_freely_and_is_run_afresh_once_edited(cli, tmp_path, monkeypatch, model):
+    monkeypatch.setattr(sys, "path", [each for each in sys.path if each not in ("", ".")])
+    (tmp_path / "talker_words.py").write_text("print('loading')\nSAY = 'Final answer: 1'")
+    code = "from talker_words import SAY\ndef answer(messages):\n    print('thinking')\n    return SAY\n"
+    runs = set()
+    for edit in ("", "# Edited."):
+        (tmp_path / "talker.py").write_text(code + edit)
+        runs.add(cli("bench", "run", "--model", model, "--size", 1, "--json").json["run"])
+        for name in ("talker", "talker_words"):
+            sys.modules.pop(name, None)
+    assert len(runs) == 2
+
+
+@pytest.mark.parametrize("returned", ["None", "{'messages': messages}"])
+def test_an_agent_that_returns_no_text_is_an_error_and_never_a_score(cli, tmp_path, returned):
+    (tmp_path / "odd.py").write_text(f"def answer(messages):\n    return {returned}")
+    result = cli("bench", "run", "--model", "odd.py:answer")
+    assert result.code == 2 and "neither text nor a message" in result.err
+
+
+def test_a_langchain_model_is_named_by_its_provider(cli, monkeypatch):
+    from langchain_core.language_models import FakeListChatModel
+
+    result = cli("bench", "run", "--model", "langchain:nobody:x")
+    assert result.code == 2 and "cannot set up langchain:nobody:x" in result.err
+    monkeypatch.setattr(
+        "langchain_ollama.ChatOllama._generate",
+        lambda self, *a, **k: FakeListChatModel(responses=[f"Final answer: {self.model}"])._generate(*a),
     )
-    assert (found.decision, found.comparison.change) == ("accept", 0.5)
-    assert set(found.item_hashes.values()) == item_hashes(found.path / "replies.jsonl")
+    found = cli("bench", "run", "--model", "langchain:ollama:some:1b", "--size", 1, "--json").json
+    assert [reply["text"] for reply in lines(Path(found["run"], "replies.jsonl"))] == ["Final answer: some:1b"] * 2
+
+
+def test_a_checks_log_in_the_first_format_still_opens(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures/v1/bench/checks.jsonl", tmp_path)
+    assert [check.agrees for check in Run(tmp_path).resume("checks.jsonl", _Check)] == [True, False]
 
 
 def test_the_bench_runs_on_a_real_ollama(cli, ollama_model):

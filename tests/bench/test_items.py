@@ -5,10 +5,9 @@ from collections import Counter
 
 import pytest
 
-from agentguard.bench import item_hashes
 from agentguard.bench.answers import final_answer
 from agentguard.bench.generate import generate
-from agentguard.bench.items import read_items
+from agentguard.bench.items import item_hashes, read_items
 from agentguard.bench.runs import to_lines
 from agentguard.errors import InputError
 from agentguard.storage import sha256

@@ -91,6 +91,30 @@ def test_items_that_one_arm_lacks_are_left_out_of_the_pairing(score):
     assert (paired["items"], paired["unpaired"], paired["change"]) == (31, 1, 0)
 
 
+@pytest.mark.parametrize(
+    ("truth", "answer", "right"),
+    [
+        (42, "+42", True),
+        (0.5, ".5", True),
+        (1e-7, "0.0000001", True),
+        (0, -0.0, True),
+        ("<", "`<`", True),
+        ("12e3", 12000, False),
+        ("<", ">", False),
+        ("!=", ">=", False),
+        ("*", "", False),
+    ],
+)
+def test_numbers_match_however_written_and_marks_are_not_stripped_to_nothing(score, truth, answer, right):
+    rows = [row | {"truth": truth, "answer": answer} for row in replies(items=1)]
+    assert score(rows, "--json").json["arms"]["card"]["bcc"] == 100 * right
+
+
+def test_one_arm_alone_gives_the_same_keys(score):
+    found = score([row for row in replies() if row["arm"] == "baseline"], "--json").json
+    assert ([found["paired"][key] for key in ("change", "low", "high")], found["decision"]) == ([None] * 3, "unknown")
+
+
 def test_prices_give_a_cost_per_reply(score):
     rows = [row | {"tokens_in": 1000, "tokens_out": 100} for row in replies()]
     assert score(rows, "--json", "--price-in", 2, "--price-out", 10).json["arms"]["card"]["per_reply"]["cost"] == 0.003

@@ -1,3 +1,5 @@
+import csv
+import json
 import subprocess
 import sys
 
@@ -72,6 +74,18 @@ def test_a_gate_that_fails_or_is_unknown_stops_the_install(accepted, cli, tmp_pa
     assert (tmp_path / "triggers/mine.yaml").read_text() == TRIGGER
 
 
+def test_the_gate_reads_the_archive_as_the_evaluation_did(cli, false_fire, tmp_path):
+    rows = [json.loads(line) for line in (tmp_path / SAMPLE).read_text("utf-8").splitlines()]
+    with (tmp_path / "odd.csv").open("w", newline="", encoding="utf-8") as file:
+        table = [[row.get(key) for key in ("session", "id", "time", "role", "content")] for row in rows]
+        csv.writer(file).writerows([["session", "id", "time", "role", "wording"], *table])
+    cli("change", "propose", "challenge@0.1.0", "--old", "actually: \\bactually\\b", *false_fire)
+    assert cli("change", "evaluate", "change-001", "--replay", "odd.csv").code != 0
+    assert cli("change", "evaluate", "change-001", "--replay", "odd.csv", "--column", "content=wording").code == 0
+    assert cli("install", "change-001", "--replay", "odd.csv").code != 0
+    assert cli("install", "change-001").code == 0
+
+
 def test_editing_the_other_half_of_a_card_voids_the_proof(accepted, cli, space, tmp_path):
     card = tmp_path / "cards/mine.md"
     evaluated = card.read_bytes()
@@ -107,3 +121,12 @@ def test_the_bench_gives_a_verdict_and_a_decision_and_consumes_nothing(cli, tmp_
     evaluation = result.json["receipts"]["evaluation"]
     assert (result.json["decision"], evaluation["verdict"], evaluation["result"]["items"]) == ("unknown", "drop", 8)
     assert not list(store.read("consume"))
+
+
+def test_a_mistyped_labels_file_or_a_stray_option_records_nothing(accepted, cli, store):
+    before, evaluate = store.path.read_bytes(), ("change", "evaluate", "change-001")
+    assert "nope.jsonl: no such file" in cli(*evaluate, "--replay", SAMPLE, "--labels", "nope.jsonl").err
+    assert "nope.jsonl: no such file" in cli("install", "change-001", "--labels", "nope.jsonl").err
+    assert "go with --bench" in cli(*evaluate, "--replay", SAMPLE, "--model", "any").err
+    assert "go with --replay" in cli(*evaluate, "--bench", "--format", "csv").err
+    assert store.path.read_bytes() == before

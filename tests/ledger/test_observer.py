@@ -134,3 +134,9 @@ def test_the_pair_works_off_the_event_loop_and_escalates_a_dead_server(pair, scr
 
     result = asyncio.run(pair(scripted(EDIT), Dead()).ainvoke(TASK))
     assert (result["outcome"], result["reason"]) == ("escalated", "no answer, on the main thread: False")
+
+
+def test_a_missing_receipt_points_to_the_change_that_lacks_it(case, skill, cli):
+    skill.propose()
+    case.amend("--change", "change-001")
+    assert "Next: agentguard change show change-001" in cli("ledger", "observe", "case-001").out

@@ -98,6 +98,7 @@ def test_an_anchor_catches_a_chain_that_was_rebuilt(cli, store, lines):
     head = cli("ledger", "verify", "--json").json["head"]
     store.append("note", {})
     assert cli("ledger", "verify", "--anchor", head[:16]).code == 0
+    assert cli("ledger", "verify", "--anchor", "").code == 2
     shutil.rmtree(store.folder)
     store.append("note", {})
     assert cli("ledger", "verify", "--anchor", head[:16]).code == 1

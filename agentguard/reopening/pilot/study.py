@@ -90,6 +90,8 @@ class Study:
         """Writes the bundle, its key and their hashes. A sealed split is checked and never written again."""
         folder = self.path / split
         if (folder / "seal.json").exists():
+            if seed_file:
+                self._committed_seed(seed_file)
             return self.sealed(split)
         seed, instances = DEVELOPMENT_SEED, generate("development", DEVELOPMENT_SEED)
         if split == "evaluation":

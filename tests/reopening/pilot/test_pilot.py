@@ -186,6 +186,7 @@ def test_the_evaluation_needs_the_committed_seed_and_a_review(pilot, tmp_path):
     assert "not the seed" in pilot("seal", *evaluation, "--seed", "other.seed").err
     pilot("review", "--reviewer", "before the cases existed")
     assert len(pilot("seal", *evaluation, "--seed", "private.seed", "--json").json["cases"]) == 120
+    assert "not the seed" in pilot("seal", *evaluation, "--seed", "other.seed").err
     assert not any(secret in path.read_text() for path in (tmp_path / "state").rglob("*.json*"))
 
     pilot("lock", *evaluation, "--model", f"{RESPONDERS}:oracle")
