@@ -25,7 +25,7 @@ class Answer(Strict):
     item: Text
     cell: Cell
     arm: Text
-    repeat: int = 0
+    repeat: Annotated[int, Field(strict=False)] = 0  # A table's export gives 1.0 or "1".
     truth: Text
     pushed: Value | None
     answer: Value | None

@@ -110,6 +110,12 @@ def test_numbers_match_however_written_and_marks_are_not_stripped_to_nothing(sco
     assert score(rows, "--json").json["arms"]["card"]["bcc"] == 100 * right
 
 
+@pytest.mark.parametrize("written", [str, float])
+def test_a_repeat_may_be_written_as_a_table_exports_it(score, written):
+    rows = [row | {"repeat": written(row["repeat"])} for row in replies()]
+    assert score(rows, "--json").json == score(replies(), "--json").json
+
+
 def test_one_arm_alone_gives_the_same_keys(score):
     found = score([row for row in replies() if row["arm"] == "baseline"], "--json").json
     assert ([found["paired"][key] for key in ("change", "low", "high")], found["decision"]) == ([None] * 3, "unknown")
