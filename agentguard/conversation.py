@@ -100,7 +100,7 @@ class Conversation:
         """Shows each card the messages that it has not seen. Only those since the assistant spoke can fire."""
         new = transcript.unanswered()
         stop = transcript.length if end is None else end
-        starts = {name: self._start(name, transcript, new) for name in self.engine.cards if not only or name in only}
+        starts = {name: self._start(name, transcript, new) for name in self.engine.readers if not only or name in only}
         for index in range(min(starts.values(), default=stop), stop):
             names = [name for name, start in starts.items() if start <= index]
             if index >= new:
@@ -111,10 +111,10 @@ class Conversation:
         if stop:
             self.mark_seen(transcript.get(stop - 1)["id"], starts)
         if end is None:
-            self.deliver(starts)
+            self.deliver(only)
 
     def mark_seen(self, message_id: str, names: Collection[str] | None = None) -> None:
-        for name in self.engine.cards if names is None else names:
+        for name in self.engine.readers if names is None else names:
             self._place(name)["seen"] = message_id
 
     def message(self, native: Native, *, live: bool = True) -> Message:
@@ -222,7 +222,7 @@ class Conversation:
         items, deliveries = self._files.inbox()
         delivered = {item_id for _, item_id in deliveries}
         spent = max((index + 1 for index, item in enumerate(items) if item["id"] in delivered), default=0)
-        for name in self.engine.cards:
+        for name in self.engine.cards if spent else ():
             self._place(name)["inbox"] = spent
         self._unsaved = self._files.has_copy()
         if self._unsaved and not self.session.startswith(UNNAMED):

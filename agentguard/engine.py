@@ -36,6 +36,8 @@ class Engine:
         self.modes = modes
         self.on = [card for card in self.cards.values() if modes[card.name] == "on"]
         self.listeners = {kind: [c for c in self.cards.values() if kind in c.listens] for kind in EVERYTHING}
+        # The cards that need the messages, rather than only the call at hand.
+        self.readers = [name for name, card in self.cards.items() if card.remembers or card.listens - {"call"}]
         self.unevaluated: Counter[tuple[str, str]] = Counter()  # By card and cause.
         self._log = log
         self._world = world

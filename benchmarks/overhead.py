@@ -129,9 +129,8 @@ def timed_turn(agent: Any, earlier_turns: int) -> Turn:
     return run
 
 
-def nemo_turn() -> Turn:
+def nemo_turn(folder: Path) -> Turn:
     os.environ["NEMO_GUARDRAILS_NO_USAGE_STATS"] = os.environ["DO_NOT_TRACK"] = "1"
-    from nemoguardrails import RailsConfig
     from nemoguardrails.integrations.langchain.middleware import GuardrailsMiddleware
 
     config = r"""
@@ -140,8 +139,11 @@ rails:
   config: {regex_detection: {input: {patterns: ['\bpassword\b']}}}
   input: {flows: [regex check input]}
 """
-    RailsConfig.from_content(yaml_content=config)
-    return timed_turn(create_agent(Model(), [bash], middleware=[GuardrailsMiddleware(config_yaml=config)]), 0)
+    folder.mkdir()
+    (folder / "config.yml").write_text(config)
+    agent = create_agent(Model(), [bash], middleware=[GuardrailsMiddleware(config_path=str(folder))])
+    assert len(agent.invoke({"messages": [HumanMessage("My password is")]})["messages"]) == 2, "the rail must block"
+    return timed_turn(agent, 0)
 
 
 def interleave(turns: dict[str, Turn], rounds: int) -> dict[str, list[float]]:
@@ -177,7 +179,7 @@ def main() -> None:
             agents = make_agents(guards, checkpointed)
             turns = {name: timed_turn(agent, 0) for name, agent in agents.items()}
             if not checkpointed and importlib.util.find_spec("nemoguardrails"):
-                turns["NeMo regex input rail"] = nemo_turn()
+                turns["NeMo regex input rail"] = nemo_turn(Path(folder, "nemo"))
             early = interleave(turns, options.rounds)
             pair = {name: timed_turn(agents[name], options.late_turn) for name in ("bare agent", "GuardMiddleware")}
             late = interleave(pair, options.rounds)
