@@ -54,12 +54,14 @@ class Machinery:
         text = text.strip()
         if text[:1].isalnum() and not self._any_rule(_plain(text)):
             return "operator", text  # One pass settles most of what starts with a word.
-        headers, stripped = _MOST_HEADERS, False
+        headers, stripped, marked = _MOST_HEADERS, False, False
         while text:
             found = self._at_start(plain := _plain(text))
             if found and (first := min(found)) >= len(self._removers):
                 break
             if found and headers:
+                # A marker may describe a header, such as one that names a bot as the sender.
+                marked = marked or (first < self._headers and max(found) >= len(self._removers))
                 end = self._compiled(self._removers[first]).match(plain).end()
                 text, headers = text[len(plain[:end].decode(errors="ignore")) :].lstrip(), headers - 1
             elif not stripped and (inside := self._inside(plain)):
@@ -67,7 +69,7 @@ class Machinery:
                     text = _without(self._compiled(self._removers[self._headers + index]), text)
                 stripped = True
             else:
-                return "operator", text
+                return "machine" if marked else "operator", text
         return "machine", text
 
 

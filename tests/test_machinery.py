@@ -103,3 +103,11 @@ def test_stripping_only_ever_removes_text(parts):
     text = "".join(parts)
     rest = iter(text)
     assert all(character in rest for character in classify(text)[1])
+
+
+def test_a_marker_can_name_the_sender_in_a_header(tmp_path):
+    (tmp_path / "machinery.yaml").write_text("""markers: {bot: 'Sender \\(untrusted metadata\\):[^}]*"id": "U042"'}""")
+    own = Machinery([RULES, tmp_path / "machinery.yaml"]).classify
+    text = '[Wed 2026-03-04 14:05 PST] Sender (untrusted metadata):\n```json\n{"id": "U042"}\n```\n\nNever push.'
+    assert own(text) == ("machine", "Never push.")
+    assert own(text.replace("U042", "U007")) == ("operator", "Never push.")

@@ -10,15 +10,15 @@ headers:
   codex_ide_context: '(?s)# (?:Context from my IDE setup|Files mentioned by the user):.*?## My request(?: for Codex)?:'
   codex_image: '<image(?: name=[^>\n]*)?>\s*</image>'
   pi_skill: '(?s)<skill name=.*?</skill>'
+  openclaw_stamp: '\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]'
+  openclaw_envelope: '\[(?:Telegram|WhatsApp|Signal|Discord|Slack|iMessage|Matrix|Teams|WebChat) [^\]\n]*\d[^\]\n]*\]'
   openclaw_events_and_info: '(?s)(?-i:System)(?: \(untrusted\))?: \[.*?\nConversation info[^\n]*\s*```json.*?\n```'
   openclaw_events: '(?-i:System)(?: \(untrusted\))?: \[[^\]\n]*\d:\d[^\]\n]*\][^\n]*(?:\n(?-i:System)(?: \(untrusted\))?:[^\n]*)*'
   openclaw_metadata: '[^\n]{1,80}(?: \(untrusted[^)\n]*\):|⟦openclaw:ctx⟧)\s*```json(?s:.*?)\n```'
   openclaw_trailing_context: '(?s)Context: ⟦openclaw:ctx⟧.*'
   openclaw_context: '[^\n]{1,80}⟦openclaw:ctx⟧(?:\n[^\n]+)*'
-  openclaw_history: '(?s)(?:\[Chat messages since your last reply.*?)?\[Current message - respond to this\]'
+  openclaw_history: '(?s)(?:\[(?:Chat messages since your last reply|[^\]\n]*for context\]).*?)?\[Current message - respond to this\]'
   openclaw_queue: '\[Queued messages while agent was busy\]|(?:---\n)?Queued #\d+[^\n]*\n'
-  openclaw_stamp: '\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]'
-  openclaw_envelope: '\[(?:Telegram|WhatsApp|Signal|Discord|Slack|iMessage|Matrix|Teams|WebChat) [^\]\n]*\d[^\]\n]*\]'
 
 # Lines that open with one of these tags are removed, through the closing tag, wherever they are.
 elements:
@@ -37,7 +37,7 @@ strip:
   openclaw_ids: '(?m)^\[(?:message_id|from): [^\]\n]*\]$'
   openclaw_last_context: '(?ms)^Context: ⟦openclaw:ctx⟧.*'
 
-# Text that starts with one of these, once its headers are gone, is machinery.
+# Text that starts with one of these, at a header or after them all, is machinery.
 markers:
   worker_result: '<(?:task-notification|agent-notification|teammate-message|subagent_notification)\b|\[(?:worker|sub-?agent)\b[^\]\n]*\]|worker[ _-]result\b[^\n:]{0,40}:'
   digest: '\[(?:\w+ )?digest\b[^\]\n]*\]|(?:(?:hourly|daily|weekly|morning|evening|nightly) )?digest(?: \([^)\n]*\)| for [\d-]+)?:'
