@@ -1,5 +1,6 @@
 """The index's table of messages, laid out so that replay reads only the operator's."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -96,12 +97,24 @@ def record(row: tuple[Any, ...]) -> Record:
 
 @contextmanager
 def opened(source: Source) -> Iterator[sqlite3.Connection]:
-    """Any SQLite file, read-only."""
+    """Any SQLite file, for queries only."""
+    path = Path(source.path).resolve()
     try:
-        with closing(sqlite3.connect(f"{Path(source.path).as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode={_mode(path)}", uri=True, timeout=30)) as connection:
+            connection.execute("PRAGMA query_only = ON")
             yield connection
     except sqlite3.Error as error:
         raise InputError(f"{source.label}: cannot read this database: {error}") from None
+
+
+def _mode(path: Path) -> str:
+    """On an idle database in WAL mode, "ro" leaves a -wal and a -shm file behind, or fails where it cannot."""
+    if os.path.exists(f"{path}-wal"):
+        return "ro"
+    with open(path, "rb") as file:
+        if file.read(19)[18:] != b"\x02":  # The header's mark of WAL mode.
+            return "ro"
+    return "rw" if os.access(path, os.W_OK) and os.access(path.parent, os.W_OK) else "ro&immutable=1"
 
 
 def _check_version(connection: sqlite3.Connection, label: str) -> None:

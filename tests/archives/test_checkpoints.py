@@ -125,3 +125,13 @@ def test_a_database_without_checkpoints_is_an_error_that_hides_the_password(post
     with pytest.raises(InputError, match="no LangGraph checkpoint tables") as error:
         replay([url])
     assert url not in str(error.value) and "sesame" not in str(error.value)
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_reading_an_idle_database_leaves_its_folder_as_it_was(tmp_path, monkeypatch, writable):
+    with SqliteSaver.from_conn_string(str(tmp_path / "graph.db")) as saver:
+        create_agent(Model(messages=replies()), [], checkpointer=saver).invoke({"messages": "ok"}, THREAD)
+    before = {path: path.read_bytes() for path in tmp_path.glob("graph*")}
+    monkeypatch.setattr("os.access", lambda path, mode: writable)
+    assert replay([tmp_path / "graph.db"]).messages["operator"] == 1
+    assert {path: path.read_bytes() for path in tmp_path.glob("graph*")} == before
