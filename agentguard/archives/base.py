@@ -188,11 +188,25 @@ def _block_text(block: dict[str, Any]) -> Any:
     return text.get("value") if isinstance(text, dict) else text
 
 
+def name_of(value: Any) -> str:
+    """An id or a name as text. Some tools write numbers."""
+    if isinstance(value, dict | list):
+        raise ValueError(f"{value!r:.40} cannot be an id or a name")
+    return "" if value is None else str(value)
+
+
+def blocks_of(content: Any, kind: str) -> list[dict[str, Any]]:
+    blocks = content if isinstance(content, list) else ()
+    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
+
+
 def checked(record: Record) -> Record:
     if record.role not in ROLES:
         raise ValueError(f"{record.role!r:.40} is not a role. Use user, assistant, tool or system.")
     if not (type(record.content) is type(record.id or "") is type(record.session or "") is str):
         raise ValueError("a message's content, id and session must be text")
+    if record.tool_call_id is not None or record.name is not None:
+        record.tool_call_id, record.name = name_of(record.tool_call_id) or None, name_of(record.name) or None
     if record.time is not None and not 0 <= record.time < 1e11:
         raise ValueError(f"{record.time} is not a time in seconds since 1970")
     for call in record.tool_calls:

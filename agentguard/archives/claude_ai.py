@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, cause_of, epoch
+from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, blocks_of, cause_of, epoch
 from agentguard.archives.trees import in_order
 from agentguard.transcript import text_of
 
@@ -42,7 +42,7 @@ def _records(message: Any, id: str) -> list[Record]:
     if not any(block.get("type") == "text" and block.get("text") for block in blocks):
         blocks = [*blocks, {"type": "text", "text": message.get("text")}]
     if message["sender"] == "human":
-        return [Record("user", text_of([block for block in blocks if block.get("type") == "text" and block["text"]]))]
+        return [Record("user", text_of([block for block in blocks_of(blocks, "text") if block.get("text")]))]
     records: list[Record] = []
     call = ""
     for block in blocks:

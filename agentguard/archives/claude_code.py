@@ -6,12 +6,14 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, cause_of, epoch, words
+from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, blocks_of, cause_of, epoch, words
+from agentguard.storage import digest
 
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:"
 _BOOKKEEPING = {
     "attachment": "sessionId",
+    "progress": "sessionId",
     "summary": "leafUuid",
     "file-history-snapshot": "messageId",
     "queue-operation": "operation",
@@ -36,6 +38,7 @@ class _Line(TypedDict, total=False):
     agentId: Any
     isMeta: Any
     isCompactSummary: Any
+    planContent: Any
     origin: Any
     promptSource: Any
     operation: Any
@@ -106,7 +109,7 @@ class ClaudeCode(Reader):
         message = value["message"]
         content = message["content"]
         text = words(content)
-        calls = [Call(block["name"], block.get("input"), block["id"]) for block in _blocks(content, "tool_use")]
+        calls = [Call(block["name"], block.get("input"), block["id"]) for block in blocks_of(content, "tool_use")]
         for call in calls:
             self._tools[call.id] = call.name
         record = self._record(value, "system" if message.get("model") == "<synthetic>" else "assistant", text)
@@ -123,7 +126,7 @@ class ClaudeCode(Reader):
 
     def _user(self, value: Any) -> Iterator[Record]:
         content = value["message"]["content"]
-        results = _blocks(content, "tool_result")
+        results = blocks_of(content, "tool_result")
         typed = []
         for number, block in enumerate(results):
             record = self._record(value, "tool", words(block.get("content")), f".{number}" if number else "")
@@ -149,7 +152,7 @@ class ClaudeCode(Reader):
                 yield from _once(record, self._attached, self._removed)
         elif value["operation"] == "enqueue":
             record = self._record(value, "user", words(value.get("content")))
-            record.id = record.key = f"queued.{value.get('timestamp') or self.line}.{len(record.content)}"
+            record.id = record.key = f"queued.{value.get('timestamp') or self.line}.{digest(record.content)[:8]}"
             self._queue.append(record)
         elif value["operation"] == "popAll":  # Taken back into the editor, unsent.
             self._queue.clear()
@@ -176,11 +179,7 @@ def _is_machine(value: Any) -> bool:
     return bool(
         value.get("isMeta")
         or value.get("isCompactSummary")
+        or value.get("planContent")
         or value.get("promptSource") == "system"
         or (isinstance(origin, dict) and origin.get("kind", "human") != "human")
     )
-
-
-def _blocks(content: Any, kind: str) -> list[dict[str, Any]]:
-    blocks = content if isinstance(content, list) else ()
-    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]

@@ -26,7 +26,7 @@ class Codex(Reader):
         self._session = self._subagent = ""
         self._thread = ""  # The first ancestor and all that was typed since. A fork's copy of it is the same.
         self._typed = 0
-        self._has_events = False
+        self._event_kind = ""
         self._events: list[Record] = []
         self._items: list[Record] = []  # Held back until it is known whether an event repeats them.
         self._reply: Record | None = None  # Held back to be joined with its tool call.
@@ -62,7 +62,7 @@ class Codex(Reader):
             said = [event.content.strip() for event in events]
             items = [item for item in items if item.machine or not any(map(item.content.__contains__, said))]
         for item in items:
-            item.machine |= self._has_events
+            item.machine |= bool(self._event_kind)
         for record in sorted(events + items, key=lambda record: record.line):
             yield self._keyed(record)
 
@@ -78,8 +78,10 @@ class Codex(Reader):
         item = event["item"] if event.get("type") == "item_completed" else event
         text = text_of(item.get("message", item.get("content")))
         if item.get("type") in ("user_message", "UserMessage"):
-            self._has_events = True
-            self._events.append(self._record("user", text, time))
+            # A version between two generations may write both kinds of event.
+            if item["type"] == self._event_kind or all(each.content != text for each in self._events):
+                self._event_kind = item["type"]
+                self._events.append(self._record("user", text, time))
         elif item.get("type") in ("agent_message", "AgentMessage"):
             yield from self._replied(text, time, "event", "item")
 

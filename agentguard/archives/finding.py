@@ -46,7 +46,7 @@ _NOT_ARCHIVES = re.compile(
 # Expected in an export or a folder of sessions, so not worth a warning.
 _COMPANIONS = re.compile(
     r"[/\\](users?|projects|memories|message_feedback|model_comparisons|shared_conversations|sessions(-index)?)\.json$"
-    r"|\.(md|ya?ml|py|meta\.json)$"
+    r"|[/\\](export_manifest|user_settings)\.json$|\.(dat|md|ya?ml|py|meta\.json)$"
 )
 
 

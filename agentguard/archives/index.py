@@ -81,9 +81,8 @@ class Index:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with suppress(
-            sqlite3.Error, InputError
-        ):  # At rest it is one file, which can be copied or put on a read-only disk.
+        # At rest it is one file, which can be copied or put on a read-only disk.
+        with suppress(sqlite3.Error, InputError):
             self._db.execute("PRAGMA busy_timeout = 0")
             self._db.execute("PRAGMA journal_mode = DELETE")
         self.release()

@@ -6,7 +6,7 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, cause_of, words
+from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, blocks_of, cause_of, name_of, words
 from agentguard.archives.quick import Skimmed, decode_quickly
 from agentguard.archives.times import DateOrder, epoch, plausible
 from agentguard.errors import suggest
@@ -24,6 +24,7 @@ _ROLES = {
 TIME_KEYS = ("time", "timestamp", "created_at")
 SESSION_KEYS = ("session", "session_id", "thread_id", "conversation_id")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_RANDOM_ID_CHARS = 20  # An id this long is not a counter.
 
 
 def role_of(name: Any) -> str:
@@ -53,22 +54,35 @@ def to_record(message: Mapping[str, Any], dates: DateOrder | None = None) -> Rec
     content = message.get("content", message.get("text")) if calls or "text" in message else message["content"]
     source = message.get("source") or extra.get("source")
     subagent = message.get("subagent")
-    return Record(
+    record = Record(
         role,
         words(content),
-        _name(message.get("id")),
-        _name(_first(message, SESSION_KEYS)),
+        name_of(message.get("id")),
+        name_of(_first(message, SESSION_KEYS)),
         epoch(_first(message, TIME_KEYS) if "time" not in extra else extra["time"], dates),
         [_call(call) for call in calls] if calls else (),
-        _name(message.get("tool_call_id")) or None,
-        _name(message.get("name") or message.get("tool_name")) or None if role == "tool" else None,
+        name_of(message.get("tool_call_id")) or None,
+        name_of(message.get("name") or message.get("tool_name")) or None if role == "tool" else None,
         bool(message.get("error")) or message.get("status") == "error",
-        _name(source) or None if isinstance(source, str) else None,
-        _name(message.get("refines") or extra.get("refines")) or None,
+        name_of(source) or None if isinstance(source, str) else None,
+        name_of(message.get("refines") or extra.get("refines")) or None,
         bool(message.get("machine")) or "lc_source" in extra or "machine" in (source, kind),
-        "subagent" if subagent is True else _name(subagent or None),
+        "subagent" if subagent is True else name_of(subagent or None),
         agent=agent if isinstance(agent := message.get("agent"), str) else "",
     )
+    if type(content) is list and "session" not in message:
+        _add_tool_blocks(record, content)
+    return record
+
+
+def _add_tool_blocks(record: Record, content: list[Any]) -> None:
+    """Anthropic's messages hold calls and results as blocks of the content."""
+    if record.role == "assistant" and not record.tool_calls:
+        record.tool_calls = [_call(block) for block in blocks_of(content, "tool_use")]
+    elif record.role == "user" and not record.content and (results := blocks_of(content, "tool_result")):
+        record.role, record.tool_call_id = "tool", name_of(results[0].get("tool_use_id")) or None
+        record.content = "\n".join(words(block.get("content")) for block in results)
+        record.error = any(block.get("is_error") for block in results)
 
 
 def _first(mapping: Mapping[str, Any], keys: Sequence[str]) -> Any:
@@ -78,15 +92,9 @@ def _first(mapping: Mapping[str, Any], keys: Sequence[str]) -> Any:
     return None
 
 
-def _name(value: Any) -> str:
-    if isinstance(value, dict | list):
-        raise ValueError(f"{value!r:.40} cannot be an id or a name")
-    return "" if value is None else str(value)
-
-
 def _call(call: Mapping[str, Any]) -> Call:
     function = call.get("function") or call.get("custom") or call
-    return Call(function["name"], _first(function, ("args", "arguments", "input")), _name(call.get("id")))
+    return Call(function["name"], _first(function, ("args", "arguments", "input")), name_of(call.get("id")))
 
 
 def _conversation(value: Any) -> list[Any] | None:
@@ -146,7 +154,7 @@ class OpenAI(Reader):
         if (messages := _conversation(value)) is None:
             yield self._place(to_record(about, self.dates))
             return
-        given = _name(_first(about, (*SESSION_KEYS, "id")))
+        given = name_of(_first(about, (*SESSION_KEYS, "id")))
         session = given or self.session_name()
         began = epoch(_first(about, TIME_KEYS), self.dates)
         for number, message in enumerate(messages, self.offset):
@@ -169,9 +177,12 @@ class OpenAI(Reader):
             yield record
 
     def _place(self, record: Record) -> Record:
-        """With no session to go by, only a UUID shows that two files hold the same message."""
-        if not record.session and len(record.id) >= 36 and _UUID.search(record.id):
-            record.key = record.id
+        """With no session to go by, an id such as "1" needs a time to show that two files hold the same message."""
+        if not record.session and record.id:
+            if len(record.id) >= 36 and _UUID.search(record.id):
+                record.key = record.id
+            elif record.time is not None or len(record.id) >= _RANDOM_ID_CHARS:
+                record.key = f"{record.id}\0{record.time}\0{xxh3_64_hexdigest(record.content.encode())}"
         return record
 
 

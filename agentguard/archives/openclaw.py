@@ -7,13 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from agentguard.archives.base import Call, Reader, Record, epoch
+from agentguard.archives.base import Call, Reader, Record, blocks_of, epoch
 from agentguard.storage import digest, stamp
 from agentguard.transcript import text_of
 
 _BUNDLE = re.compile(r"(?m)^(?:\[[^\]\n]*\] )?\[Queued messages while agent was busy\]")
 _QUEUED = re.compile(r"(?m)(?:^---\s*\n)?^Queued #\d+(?: \([^\n]*\))?:?[ \t]*\n?")
 _SUMMARIES = ("custom_message", "compaction", "branch_summary")
+_RESET = "\nA new session was started via /new or /reset"
 _SILENT = ("HEARTBEAT_OK", "NO_REPLY")
 
 
@@ -22,6 +23,7 @@ class OpenClaw(Reader):
 
     def __init__(self) -> None:
         self._session = self._route = ""
+        self._opening = True
 
     @staticmethod
     def detect(value: Any) -> bool:
@@ -54,19 +56,17 @@ class OpenClaw(Reader):
         if role == "user":
             inner = (message.get("provenance") or {}).get("kind") in ("inter_session", "internal_system")
             stranger = (message.get("__openclaw") or {}).get("senderIsOwner") is False
-            machine = inner or stranger or ":cron:" in self._route
+            greeting = self._opening and _RESET in text  # Start-up notes of any wording may come before it.
+            machine = inner or stranger or greeting or ":cron:" in self._route
+            self._opening = False
             return [Record("user", part, machine=machine) for part in _unbundled(text)]
         if role == "toolResult":
             call, tool = message.get("toolCallId"), message.get("toolName")
             return [Record("tool", text, tool_call_id=call, name=tool, error=bool(message.get("isError")))]
         if role != "assistant":
             return [_machine(message)]
-        blocks = content if isinstance(content, list) else ()
-        calls = [
-            Call(block["name"], block.get("arguments"), block.get("id") or "")
-            for block in blocks
-            if isinstance(block, dict) and block.get("type") == "toolCall"
-        ]
+        blocks = blocks_of(content, "toolCall")
+        calls = [Call(block["name"], block.get("arguments"), block.get("id") or "") for block in blocks]
         if not calls and (message.get("provider") == "openclaw" or text.strip() in _SILENT):
             return [Record("system", text)]  # The gateway wrote it, or nobody was shown it.
         return [Record("assistant", text, tool_calls=calls)] if text or calls else []

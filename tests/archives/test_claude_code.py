@@ -86,3 +86,12 @@ def test_a_fork_under_a_new_session_id_repeats_nothing(tmp_path):
     save(tmp_path / "a.jsonl", [prompt])
     save(tmp_path / "b.jsonl", [prompt | {"sessionId": "fork"}, line("user", "hello", sessionId="fork")])
     assert replay([tmp_path]).messages["operator"] == 2
+
+
+def test_two_messages_queued_in_the_same_instant_stay_two(tmp_path):
+    queued = [queue("enqueue", text) | {"timestamp": "2026-01-01T00:00:00Z"} for text in ("yes", "now")]
+    assert [event.text for event in events(tmp_path, *queued, queue("remove"), queue("remove"))] == ["yes", "now"]
+
+
+def test_an_approved_plan_is_machinery_whatever_it_opens_with(tmp_path):
+    assert events(tmp_path, line("user", "Do this: never push", planContent="never push"))[0].author == "machine"

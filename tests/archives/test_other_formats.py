@@ -120,6 +120,11 @@ def test_codex_counts_each_send_once_and_injected_text_never(archive):
     assert archive.replies == ["Done.", "Done.", "Noted.", "Done.", "Done."]
 
 
+def test_codex_counts_a_send_once_when_both_kinds_of_event_hold_it(archive):
+    newer = line("event_msg", type="item_completed", item={"type": "UserMessage", "content": [{"text": "ok"}]})
+    assert archive.add("r.jsonl", [META, *[item("user", "ok"), event("ok"), newer] * 2]).said == ["ok", "ok"]
+
+
 def test_codex_reads_completed_items(archive):
     def completed(kind, block, text):
         return line("event_msg", type="item_completed", item={"type": kind, "content": [{"type": block, "text": text}]})
@@ -172,6 +177,11 @@ def session(id, *messages, **header):
     return [{"type": "session", "id": id, "timestamp": "2026-09-01T10:00:00Z", "cwd": "/w", **header}, *entries]
 
 
+def test_a_reset_greeting_may_follow_any_notes_but_only_opens_a_session(archive):
+    text = "Notes from yesterday\n\nA new session was started via /new or /reset. Greet the user."
+    assert archive.add("s.jsonl", session("s", text, f"Why this?\n{text}")).said == [f"Why this?\n{text}"]
+
+
 INFO = 'Conversation info (untrusted metadata):\n```json\n{"sender_id": "7"}\n```\n\n'
 SENDER = 'Sender (untrusted metadata):\n```json\n{"name": "M"}\n```\n\n'
 
@@ -181,6 +191,7 @@ SENDER = 'Sender (untrusted metadata):\n```json\n{"name": "M"}\n```\n\n'
     [
         f"System: [2026-03-04 14:05:01 PST] Slack DM from M: hello\n\n{INFO}{SENDER}[Wed 2026-03-04 14:05 PST] hello",
         f"System (untrusted): [2026-03-04 14:05] Exec done\nSystem: [14:06] More\n\n{INFO}hello",
+        "[Thread history - for context]\nM: earlier\n\n[Current message - respond to this]\nhello",
         'Replied message (untrusted, for context):\n```json\n{"body": "x"}\n```\n\nhello',
         'Sender: ⟦openclaw:ctx⟧\n```json\n{"a": 1}\n```\n\nRecent: ⟦openclaw:ctx⟧\na\nb\n\nhello'
         "\n\nContext: ⟦openclaw:ctx⟧\nx",

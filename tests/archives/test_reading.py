@@ -283,3 +283,34 @@ def test_skimming_counts_a_line_as_a_full_reading_does(tmp_path, role, content):
     path = write(tmp_path / "a", line % (1, 1, b"user", b'"hi"') + line % (2, 2, role.encode(), content))
     skimmed, full = replay([path]), replay([path], since=1)
     assert (skimmed.by_day, skimmed.damaged, skimmed.last) == (full.by_day, full.damaged, full.last)
+
+
+@pytest.mark.parametrize("known_by", [{"id": "1", "time": "2026-01-01T00:00:00Z"}, {"id": "msg_01XFDUDYJgAACzvnptvV"}])
+def test_without_sessions_a_timed_or_random_id_shows_a_repeat(tmp_path, known_by):
+    first = {"role": "user", "content": "ok", **known_by}
+    write(tmp_path / "early.jsonl", lines([first]))
+    write(tmp_path / "late.jsonl", lines([first, {"role": "user", "content": "ok"}]))
+    assert texts(tmp_path) == ["ok", "ok"]
+
+
+def test_calls_and_results_in_content_blocks_reach_the_gates(tmp_path):
+    talk = [
+        {"role": "user", "content": "Never push."},
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "c", "name": "sh", "input": {"cmd": "git push"}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": "done"}]},
+    ]
+    result = replay([write(tmp_path / "talk.json", json.dumps(talk))], ["constraint_lock"])
+    assert result.messages == {"operator": 1, "assistant": 1, "tool": 1, "machine": 0}
+    assert [(fire.action, fire.call) for fire in result.outcomes[0].fires] == [("lock", None), ("block", "c")]
+
+
+def test_a_results_call_may_be_a_number_and_a_list_is_damage(tmp_path):
+    results = [{"role": "toolResult", "toolCallId": call, "toolName": 4, "content": "x"} for call in (5, [5])]
+    path = write(tmp_path / "pi.jsonl", lines({"type": "message", "message": each} for each in results))
+    assert [(event.call, event.tool) for _, events in sessions([path]) for event in events] == [("5", "4")]
+    assert replay([path]).damaged[0].cause == "[5] cannot be an id or a name"
+
+
+def test_the_first_export_format_still_opens():
+    result = replay([NATIVE.parent.parent / "index/export.jsonl"])
+    assert (result.messages, result.skipped) == ({"operator": 2, "assistant": 1, "tool": 0, "machine": 0}, 0)
