@@ -200,10 +200,7 @@ def _print_summary(
         print_precision(result)
     if store:
         labellers = ", ".join(sorted({each.by for each in store.values()}))
-        say(
-            f"{store.path} has {count(len(store), 'label')}, by {labellers}",
-            "dim",
-        )
+        say(f"{store.path} has {count(len(store), 'label')}, by {labellers}", "dim")
     if export:
         say(f"Wrote {count(summary['exported'], 'row')} to {export}. Labels: {', '.join(summary['choices'])}")
         if summary.get("remaining"):

@@ -54,6 +54,8 @@ def replay(
 
     space = Workspace(workspace)
     start, end = sources.period(since, until)
+    if (html and fires and html.resolve() == fires.resolve()) or Path("-") in (html, fires):
+        raise InputError("--fires and --html each need a file of their own")
     for output in (html, fires):
         sources.check_output(output, space, [*paths, *(card or ()), *(trigger or ()), labels, policy])
     for given in (labels, policy):

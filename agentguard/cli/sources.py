@@ -127,6 +127,18 @@ def check_output(path: Path | None, workspace: Workspace, inputs: Iterable[str |
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     if path.resolve().is_relative_to(workspace.state.resolve()):
         raise InputError(f"{path}: state/ is for live runs. Write this elsewhere.")
-    if path.exists() and any(each and os.path.exists(each) and path.samefile(each) for each in inputs):
+    if path.is_file() and any(each and os.path.exists(each) and _is_read(path, Path(each)) for each in inputs):
         raise InputError(f"{path}: this file is also an input, and would be overwritten")
     path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _is_read(path: Path, given: Path) -> bool:
+    """Whether it is that input, or one of the archives in that folder."""
+    from agentguard.archives import find
+
+    if not given.is_dir():
+        return path.samefile(given)
+    try:
+        return path.resolve().is_relative_to(given.resolve()) and bool(find([path]).sources)
+    except InputError:
+        return False

@@ -285,6 +285,10 @@ def _warnings(result: Result, tally: Tally) -> Iterator[str]:
             "There is no operator message. This may be a sub-agent's run, a format that has changed, "
             "or a machinery rule that matches too much."
         )
+    elif not result.messages["assistant"] and not tally.outside:
+        triggers = (outcome.card.trigger for outcome in result.outcomes)
+        for name in dict.fromkeys(trigger.id for trigger in triggers if trigger and trigger.after_assistant):
+            yield f"{name} fires only after the assistant has spoken, and there is no assistant message."
     if tally.unplaced:
         yield f"{tally.unplaced:,} messages have no time, so they are left out of the period."
     if result.ignored:

@@ -176,3 +176,18 @@ def test_the_sample_is_what_its_generator_writes():
     from benchmarks.sample import archive
 
     assert SAMPLE.read_text() == archive()
+
+
+def test_an_output_never_replaces_an_archive_in_a_folder_that_is_read(cli, log, tmp_path):
+    log = tmp_path / log
+    before = log.read_bytes()
+    assert "also an input" in cli("replay", log.parent, "--fires", log).err
+    assert log.read_bytes() == before
+    for _ in range(2):
+        assert cli("replay", log.parent, "--fires", log.parent / "fires.jsonl", "--json").json["sessions"] == 6
+    assert "a file of their own" in cli("replay", log, "--fires", "out", "--html", "out").err
+
+
+def test_a_trigger_that_waits_for_a_reply_says_when_there_is_none(cli, tmp_path):
+    (tmp_path / "half.jsonl").write_text(json.dumps({"role": "user", "content": "That's wrong."}))
+    assert "there is no assistant message" in cli("replay", "half.jsonl", "--card", "challenge_card").err
