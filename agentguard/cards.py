@@ -97,7 +97,7 @@ class Loader:
 
     def trigger(self, reference: str) -> Trigger:
         """The trigger that `NAME@VERSION` or a file's path names. The workspace's own comes first."""
-        if reference.endswith((".yaml", ".yml")):
+        if reference.lower().endswith((".yaml", ".yml")):
             return self.world.load(reference, Trigger)
         own, faults = [], []
         for path in self.workspace.trigger_paths():
