@@ -61,6 +61,7 @@ _KNOWN = table(
         "deploy apply": "kubectl:apply kubectl:set kubectl:replace terraform:apply tofu:apply pulumi:up helm:install "
         "helm:upgrade ansible-playbook vercel argocd:sync railway:up",
         "migrate": "alembic:upgrade alembic:downgrade liquibase:update goose:up dbmate:up prisma:push prisma:deploy",
+        "create start": "aws:run-instances",
         "create": "alembic:revision manage.py:makemigrations",
         "publish upload": "twine:upload gem:push",
         "push publish": "docker:push podman:push",
@@ -106,13 +107,15 @@ _VALUED = frozenset({*_TEXT_OPTIONS, *_OUTPUT_OPTIONS, *_UNTOUCHED_OPTIONS, "-n"
 _CURL_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--json", "-F", "--form", "--post-data")
 _CURL_VALUED = frozenset({*_CURL_DATA, "-X", "--request", "--method", "-H", "--header", "-o", "--output", "-u", "-T"})
 _FILE = re.compile(r"(?![\w+.-]+://)(?:.*/.*|.*\.[A-Za-z]\w{0,7}|\.)")
+_SECRET = re.compile(r"\$\{?\w{0,60}(?:KEY|TOKEN|SECRET|PASSWORD)")
 _MONGO_CHANGE = re.compile(r"\.(drop|delete|remove|update|insert)\w*\(")
 
 
 def program_effects(program: str, words: Sequence[str], stdin: str) -> Iterator[Effect]:
     """`program` is the bare name in lower case, and `words` are its arguments."""
     if program in _QUIET:
-        yield doing("read", label="dotenv secret" * (program in ("env", "printenv")))
+        shows_secrets = program in ("env", "printenv") or (program == "echo" and any(map(_SECRET.search, words)))
+        yield doing("read", label="dotenv secret" * shows_secrets)
     elif program in _READERS:
         given = read_arguments(words, ("-o",) if program == "sort" else ("-I",))
         yield on_files("read", given.operands)
@@ -135,7 +138,12 @@ def program_effects(program: str, words: Sequence[str], stdin: str) -> Iterator[
     elif program in _FORMATTERS or program in _FIXERS:
         yield _format(program, read_arguments(words, _VALUED))
     elif program in _CHECKERS:
-        yield doing(_CHECKERS[program], names=tuple(read_arguments(words, _VALUED).operands))
+        given = read_arguments(words, _VALUED)
+        yield doing(
+            _CHECKERS[program], names=tuple(given.operands), label="e2e" * (program in ("playwright", "cypress"))
+        )
+        if given.has("--updateSnapshot", "--snapshot-update", "--update-snapshots") or "-u" in words:
+            yield on_files("edit", ["__snapshots__"])
     elif program in _DATABASES:
         yield from _database(words, stdin)
     elif program in ("curl", "wget", "http", "https", "xh"):
@@ -249,6 +257,8 @@ def _subcommand(program: str, given: Arguments) -> Iterator[Effect]:
         actions -= {"create"}
     elif "copy" in actions and operands and "://" in operands[-1]:
         actions |= {"upload"}
+    elif "copy" in actions and any("://" in operand for operand in operands):
+        actions = frozenset({"download"})
     elif change := _MONGO_CHANGE.search(" ".join(operands)):
         actions = actions_of(split(change[1]))
     skipped = (*_TEXT_OPTIONS, *_OUTPUT_OPTIONS, *_UNTOUCHED_OPTIONS)

@@ -11,6 +11,7 @@ class Verb(NamedTuple):
     name: str
     does: frozenset[str]  # The actions of a call that is named by it.
     forbids: frozenset[str]  # The actions that "don't" before it rules out.
+    known: bool = True  # Whether it is in the table.
 
 
 # Name, other words for it, what else it does, what else it forbids. An underscore joins the words of a phrase.
@@ -116,6 +117,7 @@ ALSO_NOUNS = stems(
     page new history log info top watch review audit answer format patch import load monitor cover quote seed set dm"""
 )
 _LIGHT = stems("create make do run execute trigger process start send submit place issue add post perform initiate new")
+_VAGUE = wordset("create run use write mention call contact grant work_on")  # "Make up" is no form of "make".
 _LOOKS = wordset("read use access")
 _HARMLESS = stems(_RUNNING) | {"run", "use", "access", "mention", "dispatch", "bypass", "checkout", "start"}
 
@@ -143,7 +145,18 @@ STARTS = _OPENERS.union(VERBS)
 def verb_named(phrase: str) -> Verb:
     """A verb that the table lacks is an action of its own, which only a call of that name does."""
     key = " ".join(split(phrase.lower()))
-    return VERBS.get(key) or Verb(key, frozenset({key}), frozenset({key}))
+    return VERBS.get(key) or _derived(key, stem(phrase.replace(" ", "")))
+
+
+def _derived(key: str, fused: str) -> Verb:
+    """ "Scale down" and "retrain" are forms of "scale" and "train". "Fail over" may be written `failover`."""
+    first = key.partition(" ")[0]
+    root = first[2:] if first.startswith("re") and len(first) > 5 and first not in VERBS else first
+    known = VERBS.get(root)
+    if known and "read" not in known.does and known.name not in _VAGUE:
+        return known
+    actions = frozenset({key, fused} if known else {key, fused, first, root})
+    return Verb(key, actions, actions, known=False)
 
 
 def verb_at(words: Sequence[str], at: int = 0) -> tuple[Verb | None, int]:
@@ -164,11 +177,15 @@ def actions_of(name: tuple[str, ...]) -> frozenset[str]:
     word, verb = next((each for each in found if each[0] not in ALSO_NOUNS), found[0])
     if "draft" in name and verb.name != "send" and "read" not in verb.does:
         return frozenset({"draft"})
-    if word in _LIGHT or word in ALSO_NOUNS:
-        nouns = [other.does for _, other in found if "read" not in other.does]
-        unknown = [each for each in name[:12] if each not in VERBS and word in _LIGHT]
-        return verb.does if "read" in verb.does else verb.does.union(*nouns, unknown)
-    return verb.does
+    if "read" in verb.does:
+        return verb.does
+    # Any other word may be a verb that the table lacks, as in `snooze_alert`, or name one, as in `create-invalidation`.
+    unknown = [each for each in name[:12] if each not in VERBS]
+    if word not in _LIGHT and word not in ALSO_NOUNS:
+        return verb.does.union(each for each in unknown if name.index(each) < name.index(word))
+    roots = [stem(each.removesuffix("ion").removesuffix("ment")) for each in unknown if word in _LIGHT]
+    nouns = [other.does for _, other in found if "read" not in other.does]
+    return verb.does.union(*nouns, unknown, roots)
 
 
 @lru_cache(maxsize=2048)

@@ -24,7 +24,7 @@ use using used uses; send sent; write wrote written; run ran; buy bought; make m
 go going goes; sell sold; tell told; overwrite overwritten; rewrite rewritten; take taken; person people; bill billing;
 lint linter linters;
 format formatter; drive gdrive;
-calendar gcal; postgres postgresql; mongo mongodb; mom mum mother; ad ads advertising; photo photos
+global globally; calendar gcal; postgres postgresql; mongo mongodb; mom mum mother; ad ads advertising; photo photos
 picture pictures
 """
 

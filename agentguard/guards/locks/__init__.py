@@ -35,7 +35,7 @@ class ConstraintLock:
             from agentguard.guards.effects.verbs import VERBS, verb_named
 
             verb = "".join(phrase.split()[:1])
-            if verb not in _FORMATS and verb_named(verb) not in VERBS.values():
+            if verb not in _FORMATS and not verb_named(verb).known:
                 known = {*_FORMATS, *(each.name for each in VERBS.values())}
                 raise ValueError(f"does.{tool} must start with a verb that locks know. {suggest(verb, known)}")
 

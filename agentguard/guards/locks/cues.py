@@ -9,12 +9,15 @@ from agentguard.patterns import compile_pattern, straighten
 
 # Every cue holds one of these. RE2 finds them a hundred times as fast as the full pattern could.
 _HINT = compile_pattern(
-    r"(?:do|should|would|must|ca|are|'re)n'?t|prefer|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop|quit|hold|"
+    r"(?:do|should|would|must|ca|are|'re)n'?t|prefer|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop
+        |quit|hold|"
     r"wait)\b|"
     r"nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|keep|stay|steer|"
     r"without|"
     r"out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|remain|be left)|"
-    r"(?:thing|one|all) but|on (?:pause|ice)"
+    r"(?:thing|one|all) but|on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|the same|enough|forget|"
+    r"too (?:early|soon)|m against|[sn]n'?t (?:need|have to|an option|to be)|"
+    r"(?:sure|\bso|. that|which) [^.?!]*(?:s|wo)n'?t"
 )
 
 
@@ -36,12 +39,21 @@ _FORMS = {
         |{_YOU} (?:must|should|shall|may|ought to)(?: absolutely| really| definitely)?(?: not|n'?t| never)(?! have)
         |you(?:'re| are)(?: not| never|n'?t) (?:(?:allowed|permitted|authori[sz]ed|supposed|cleared) )?to
         |you(?:'re| are) (?:forbidden|prohibited|banned) (?:to|from)|I forbid you (?:to|from)
-        |you {_DONT} have (?:my )?permission to|you (?:can'?t|cannot|can not)(?= (?:push|deploy|delete|touch|commit
-            |merge|send))
+        |you {_DONT} have (?:my )?permission to|you (?:will|shall) (?:not|never)(?! be able)
+        |you (?:can'?t|cannot|can not)(?= (?:push|deploy|delete|touch|commit|merge|send)
+            | (?:use|change|modify|edit|remove) (?!an? |it ))
+        |we (?:never|{_DONT})(?= (?:push|commit|merge|deploy|force|rebase|squash|do|edit|touch)\b
+            [^,.;]{{0,60}} (?:here|in this (?:repo|project|codebase|team))\b(?!.*\?))
+        |we (?:cannot|can not|can'?t)(?= (?:change|break|touch|modify|remove) (?:the|any))
+        |I {_DONT} think (?:that )?{_YOU} should|I would(?: not|n'?t| never)(?! (?:want|be|have|mind|say|call))
+        |(?:ideally|preferably),? {_YOU} (?:would|should)(?: not|n'?t)|(?:it'?s |it is )too (?:early|soon) to
+            (?! tell| say)
+        |I(?:'m| am) against(?= \w+ing\b)|(?:^|(?<=please ))neither(?= \w+ nor )
         |we(?:'re| are)(?: not|n'?t) (?:going to|ready to|(?=(?:deploy|push|merg|shipp|releas|touch|send|publish)ing))
-        |(?:make sure|ensure|be sure|be careful|careful|take care|remember|try|important)(?: that)?
+        |(?:mak(?:e|ing) sure|ensure|be sure|be careful|careful|take care|remember|try|important)(?: that)?
             (?: {_YOU} (?:{_DONT}|never)| not to| to not| to never| never to)
-        |(?:can|could|would|will) you (?:please )?not|would you mind not|let'?s (?:not|never)|better not|best not to
+        |(?:can|could|would|will) (?:you|we) (?:please )?not|would you mind not|let'?s (?:not|never)|better not
+        |best not to
         |(?:under|in) no circumstances?,?(?: (?:should|may|can|must|are|do) {_YOU}(?: to)?)?
         |(?:on no account|at no point)(?: (?:should|may|must) you)?|(?:nobody|no one) (?:should|may|must|is to)""",
     "dont": rf"{_DONT}|never(?: ever)?",
@@ -56,13 +68,14 @@ _FORMS = {
         |(?:explain|plan) (?:it |this |your \w+ )?first|(?:this is |stay |work |keep it )?(?:in )?read.only(?: mode
             | task| please| for now|(?=[,.:!]|$))
         |look,? but {_DONT} touch(?=[.!]|$)""",
-    "passive": r"(?:must|should|shall|may|can|is|are)(?: not|n'?t|not| never)(?: to)? (?:be|get)(?= \w+(?:ed|en|t|"
-    r"un|ad)\b)",
+    "passive": r"""(?:must|should|shall|may|can|is|are)(?: not|n'?t|not| never)(?: to)? (?:be|get)
+        (?= \w+(?:ed|en|t|un|ad)\b)""",
     "modal": r"""(?:must|should|shall)(?: not|n'?t| never)
         |nothing(?: else)? (?:(?:should|must|may|can|is to) (?:be |get )?|gets |(?=goes ))(?=\w)""",
     "state": r"""(?:(?:is|are|'s|stays?|remains?) (?:strictly |completely |still |now |all )?)?
             (?:off.limits|out.of.(?:bounds|scope))
-        |(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|on hold|not allowed(?! to| in| here| by)|a no.go)
+        |(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|on hold|not allowed(?! to| in| here| by)|a no.go
+            |not an option(?! in| of| for))
         |(?:is|are) (?:frozen|paused|read.only)(?= (?:until|for|this|today))|can wait|(?:forbidden|not allowed
             |not to do)(?=:)
         |(?:(?:must|should|has to|needs? to) (?:stay|remain|be left)|stays?) (?:exactly )?
@@ -71,6 +84,7 @@ _FORMS = {
     "stop": r"stop|quit|refrain from|resist",
     "noun": r"""avoid|hold (?:off|back)(?: on| with| from)?|wait (?:on|with)|pause|freeze|halt|suspend
         |skip(?:ping)?|exclud(?:e|ing)|omit(?:ting)?
+        |hold(?= the (?:deploy|release|merge|push|launch|rollout|payment|email))
         |(?:stay|keep) (?:away from|out of|off|clear of)|steer clear of|(?:keep your )?hands off(?: of)?
         |(?:I|we) (?:do not|don'?t) want(?= (?:any|the|a|an)\b)""",
     "no": r"no(?: more| further)?(?= \w)",
@@ -84,6 +98,21 @@ CUE = compile_lines(
     rf"(?![\w/\ue000'-]|\.\w))"
 )
 STRONG = ("dont", "wish", "no")
+
+_DONE = r"(?=\w+(?:ed|tten)\b|sent\b)"
+# Roundabout forms, and the plain ones that they mean.
+PARAPHRASES = [
+    (re.compile(pattern, re.IGNORECASE), plain)
+    for pattern, plain in {
+        r"^(?:please )?(change|touch|edit|modify|delete|remove|send|push|commit) nothing\b": r"don't \1 anything",
+        r"\bnothing (outside|except|but) ([^,;]{1,60}?) (?:should|must|may) be (\w+)": r"nothing must be \3 \1 \2",
+        r"\bnone of ([^,.;]{1,60}?) (?:should|must|may) (?=be |get |change)": r"\1 must not ",
+        rf"\b(?:make sure|ensure)(?: that)? nothing (?:is|gets) {_DONE}": "nothing must be ",
+        rf"\b(?:make sure|ensure)(?: that)? no ([^,.;]{{1,60}}?) (?:is|are|gets?) {_DONE}": r"\1 must not be ",
+        r"\b(?:make sure|ensure)(?: that)? (?!you|we)([^,.;]{1,60}?) (?:(?:is|are)(?: not|n'?t| never)|"
+        rf"do(?:es)?(?: not|n'?t) get|never gets?) {_DONE}": r"\1 must not be ",
+    }.items()
+]
 
 # The verb that a cue means when a noun follows it. Otherwise it is "do", which takes its meaning from the noun.
 NOUN_VERBS = {
@@ -103,7 +132,7 @@ _FILLERS = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh
     |actually|again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right
     |sure|good|great|for now|this time|from now on|going forward|in future|whatever you do|by the way|remember|always
     |first|next|finally|I said|like I said|let'?s|you can|you should|we should|we (?:need|have) to|I want to|try to
-    |I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to
+    |we (?:can|must)|I'd|I would|I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to
     |(?:can|could|would|will) (?:you|we))"""
 _BREAK = r"(?:^|[,:;(–—.!]|\s-+\s)"
 _LEADING = compile_lines(rf"(?:[\s,]*{_FILLERS}\b)*[\s,]*")
@@ -114,6 +143,11 @@ NEW_CLAUSE = compile_lines(r"(?:[,(]|\bbut|\band|\bplease)\s*$")
 DANGLING = compile_lines(rf"[\s,(]*(?:\b(?:{_FILLERS}|or)\b[\s,]*)*$")
 REQUEST = compile_lines(
     r"^\W*(?:\w+\W+){0,2}(?:can|could|would|will) (?:you|we)\b|\b(?:ok|okay|alright|please|understood|got it)\?$"
+)
+# Where a question starts that follows a statement: "I'd rather not add redis, can we do it in memory?"
+TURNS_TO_ASK = compile_lines(
+    r"""(?!(?:\w+,? )?(?:wh\w+|how|is|are|do(?:es)?|did|can|could|should|would|will|if)\b(?! not|'t))[^?]{1,400}?
+    (?:[,–—]| -) (?:so |but )?(?=(?:wh\w+|how|(?:is|are|can|could|should|would) (?:we|you|it|there|that))\b)"""
 )
 LAST_CLAUSE = compile_lines(r"(?:^|[,:;] | and | then | but )((?:(?! and | then | but )[^,:;])+),? ?$")
 REPORTED = compile_lines(
@@ -130,15 +164,17 @@ CONDITIONAL = compile_lines(
     (?:(?! but )[^;])*$"""
 )
 SHARED_SUBJECT = compile_lines(
-    r"(?:^|, |\b(?:where|when|if|that) )(?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am) )|(?:the |"
-    r"my )?\w+s(?<!'s) (?!is))[^,:;(]* (?:and|but|just|still|also) $"
+    r"""(?:^|, |\b(?:where|when|if|that) )
+    (?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am|like|love|agree|know|understand|appreciate) )
+        |(?:the |my )?(?!(?:thats|this|its|lets|looks|sounds|seems|works|makes|thanks|yes|pls) )\w+s(?<!'s) (?!is))
+    [^,:;(]* (?:and|but|just|still|also) $"""
 )
 SUBJECT = compile_lines(
     rf"(?:{_BREAK}\s|^|\(|\b(?:but|because|remember|"
     rf"note that) )(?:{_FILLERS} )*(?P<subject>(?:(?! but )[^,:;(]){{1,80}})$"
 )
 LAST_NAME = compile_lines(r"(\S*[`/._-]\S*[\w`/])[\s,(]*$")
-SHELVED = compile_lines(r"scope|hold|wait|paused|forbidden|prohibited|banned|allowed|no.go")
+SHELVED = compile_lines(r"scope|hold|wait|paused|forbidden|prohibited|banned|allowed|no.go|option")
 GUESS = compile_lines(
     r"(?:take (?:long|more|much)|matter|affect|cause|make (?:a|any) difference|occur|surprise|hurt)\b"
 )
@@ -146,7 +182,7 @@ INTRANSITIVE = compile_lines(
     r"(?:run|build|load|start|compile|show|update|install|open|apply|change)(?: (?:on|in|at|up|any ?more)\b|\W*$)"
 )
 GERUND = compile_lines(r"(?:\w+ly |force.|ever )?(?!(?:any|every|some|no)thing|(?:br|str|th|p|r)ing\b)\w+ing\b")
-LOOK_INSTEAD = compile_lines(rf"(?:,| -)? (?:just |only |instead )?{_EXPLAIN}\b")
+LOOK_INSTEAD = compile_lines(rf"(?:,| -)? (?:but )?(?:just |only |instead )?(?:{_EXPLAIN}|let me know|check|answer)\b")
 CONSULTS = compile_lines(r"\b(?:ask|check|confirm|tell|say|approv|permi|ok|sign|show|explain|I\b|me\b|my\b)")
 CHANGES = compile_lines(r"(?:any )?(?:\w+ )?(?:changes|edits|modifications)\b")
 FIRM = compile_lines(
@@ -159,7 +195,8 @@ NOT_AN_OBJECT = compile_lines(
 )
 LEFT = compile_lines(
     r"""(?!an? )(?P<what>(?:(?! but | then )[^;:]){0,200}?) ?(?:well |exactly |completely )?\b
-    (?:alone|as.is|as (?:it|they) (?:is|are|stands?)|the way (?:it is|they are)|untouched|unchanged|unmodified|intact
+    (?:alone|(?<!on )(?<!in )(?<!at )(?<!to )the same(?=[,.!]|$| as| and| but)
+        |as.is|as (?:it|they) (?:is|are|stands?)|the way (?:it is|they are)|untouched|unchanged|unmodified|intact
         |be(?=[,.!]|$)|where (?:it is|they are)|to me|in place|for (?:me|later|now)|(?P<held>on (?:hold|pause|ice))
             |(?P<out>out)(?! of (?:date|sync)))\b"""
 )

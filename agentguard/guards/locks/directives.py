@@ -73,10 +73,13 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
     """The sentence's prohibitions, and what is left of it without them."""
     if not cues.may_forbid(sentence):
         return [], sentence
+    for pattern, plain in cues.PARAPHRASES:
+        sentence = pattern.sub(plain, sentence)
     found = list(cues.CUE.finditer(sentence))
     bans: list[Ban] = []
     rest, done = [], 0
     asks = sentence.endswith("?") and not cues.REQUEST.search(sentence)
+    asks_from = turn.end() if asks and (turn := cues.TURNS_TO_ASK.match(sentence)) else 0
     for at, cue in enumerate(found):
         if cue.start() < done:
             continue
@@ -87,7 +90,7 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
         after = sentence[cue.end() : later or last].lstrip()
         if later:
             after = after[:-40] + cues.DANGLING.sub("", after[-40:])
-        if asks and not (cue.lastgroup == "dont" and cues.NEW_CLAUSE.search(before) and cues.is_order(before)):
+        if asks and cue.start() >= asks_from and not (cue.lastgroup == "dont" and _orders_anyway(before, after)):
             continue
         if read := _read(cue, before, after):
             back, clause = read
@@ -99,6 +102,13 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
     if not bans and (wish := find_preference(sentence)):
         bans.append(Ban(wish, "", "", [], force="remind"))
     return bans, ", ".join([*rest, sentence[done:]])
+
+
+def _orders_anyway(before: str, after: str) -> bool:
+    """A question mark only softens "maybe don't hardcode it?" and "what's wrong, don't fix it?"."""
+    if cues.NEW_CLAUSE.search(before) and (cues.is_order(before) or starts_with_verb(after)):
+        return True
+    return before.lower().endswith(("maybe ", "perhaps ", "please "))
 
 
 def _read(cue: re.Match[str], before: str, after: str) -> tuple[int, Clause] | None:
@@ -208,6 +218,8 @@ def _no(clause: Clause, words: str, before: str, after: str) -> Clause | None:
                     if is_action and opening[0] != "new"
                     else "use"
                     if head in ("sudo", "web", "subagent")
+                    else "write"
+                    if opening == ("cod",)
                     else "add",
                     phrase,
                 )
@@ -218,6 +230,8 @@ def _no(clause: Clause, words: str, before: str, after: str) -> Clause | None:
 def _runs_on(before: str, after: str) -> bool:
     """Speech has no commas: "build the page don't include pricing"."""
     previous = before.split()[-1].lower() if before.split() else ""
+    if re.fullmatch(r"(?:for|in|on|with) (?:the|these|those) (?:[\w-]+ ){1,2}", before, re.IGNORECASE):
+        return previous not in _SUBJECTS and not cues.INTRANSITIVE.match(after)
     if previous in _SUBJECTS - {"it", "that"} or cues.SUBORDINATE.search(before):
         return False
     if cues.INTRANSITIVE.match(after) and (previous.endswith("s") or not cues.is_order(before)):
@@ -308,18 +322,24 @@ def _bans(text: str, cue: re.Match[str], before: str, clause: Clause, following:
         force = "remind"
     if cues.CONDITIONAL.search(before) or clause.condition.lower().startswith("if "):
         force = "remind"
+    if re.match(r"\S+(?: not)? (?:just|only|simply) ", text, re.IGNORECASE) and "yet" not in text:
+        force = "remind"  # "Don't just change the text" asks for more, not for less.
     for verb, phrase in clause.predicates:
         phrase = phrase or "anything" * bool(clause.allowed)
         own = text if len(clause.predicates) == 1 else _restated(verb, phrase, ends, clause)
-        steers = ends == "order" and cues.LOOK_INSTEAD.match(following) and _is_loose(verb, phrase)
+        steers = ends == "order" and not clause.allowed and _is_passing(verb, phrase, following)
         yield Ban(own, verb, phrase, clause.allowed, "request" if steers else ends, force if verb else "remind")
 
 
-def _is_loose(verb: str, phrase: str) -> bool:
-    """Whether it names no file, folder or other definite thing, as in "don't change the layout, just look at it"."""
+def _is_passing(verb: str, phrase: str, following: str) -> bool:
+    """Whether it only steers this request: "don't fix anything", or "don't change the layout, just look at it"."""
     rule = rule_for(verb, phrase)
+    if rule.verb.name not in ("change", "rework", "write") or "else" in phrase:
+        return False
+    if rule.verb.name == "rework" and rule.everything and not rule.parts:
+        return True
     definite = any(part.literals or part.kind or part.anchors or part.words & _DEFINITE for part in rule.parts)
-    return rule.verb.name in ("change", "rework") and bool(rule.parts) and not definite
+    return not definite and cues.LOOK_INSTEAD.match(following) is not None
 
 
 def _restated(verb: str, phrase: str, ends: Ends, clause: Clause) -> str:

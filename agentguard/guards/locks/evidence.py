@@ -1,10 +1,12 @@
 """The words and names that an effect shows, worked out only when a lock asks for them."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
 
 import re2
 
@@ -49,10 +51,12 @@ for _pattern in _SORTS:
     _SORT_SET.Add(_pattern)
 _SORT_SET.Compile()
 DENIAL = re.compile(
-    r"\b(?:no|not|never|without|except|exclud\w+|omit\w*|skip\w*|ignor\w+|leav\w+ out|\w+n't)\b[^.;:,\n]*"
+    r"\b(?:no|not|never|without|except|other than|apart from|exclud\w+|omit\w*|skip\w*|ignor\w+"
+    r"|leav\w+ out|\w+n't)\b[^.;:,\n]*"
     r"|\b\w+ (?:is|are) (?:excluded|omitted|left out)",
     re.IGNORECASE,
 )
+_OWN_PACKAGES = re.compile(r"(?<![\w-])packages/(?=.)")
 _DATE = re.compile(r"\b(\d{4}-\d\d-\d\d)")
 _HOUR = re.compile(r"(?<![\d:+-])(\d\d?)(?::(\d\d)(?: ?([ap]m))?| ?([ap]m))", re.IGNORECASE)
 _EVERYONE = re.compile(r"[#@]?(?:all|everyone|company|team|staff|general)\b", re.IGNORECASE)
@@ -61,17 +65,31 @@ _NOTHING = frozenset[str]()
 _FILE = stems("file")
 
 
+T = TypeVar("T")
+
+
+class _Lazy(Generic[T]):
+    """A `cached_property` without the lock that Python 3.11 takes, which costs more than most of these values."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, owner: object, _: type | None = None) -> T:
+        value = owner.__dict__[self.compute.__name__] = self.compute(owner)
+        return value
+
+
 class Evidence:
     def __init__(self, effect: Effect, *, spoken: bool = False) -> None:
         self.effect = effect
         self.spoken = spoken  # It comes from a sentence, such as a dispatch's task, not from arguments.
         self.reach = effect.actions | _REACH[effect.kind]
 
-    @cached_property
+    @_Lazy
     def paths(self) -> list[str]:
         return [_HOME.sub("", path.replace("\\", "/")) for path in self.effect.paths]
 
-    @cached_property
+    @_Lazy
     def things(self) -> frozenset[str]:
         """The words for what it acts on."""
         named = " ".join(self.effect.names + self.effect.recipients)
@@ -81,13 +99,13 @@ class Evidence:
         everyone = [stem("allstaff") for each in self.effect.recipients if _EVERYONE.match(each)]
         return frozenset(split(named)).union(fused, everyone, *map(_path_words, self.paths))
 
-    @cached_property
+    @_Lazy
     def folders(self) -> frozenset[str]:
         """The words in its paths, without the names of files."""
         ends = (path.rpartition("/") for path in self.paths)
         return frozenset(split(" ".join(start if "." in end[1:] else f"{start} {end}" for start, _, end in ends)))
 
-    @cached_property
+    @_Lazy
     def sort(self) -> frozenset[str]:
         """The words for what kind of call it is."""
         words = frozenset(split(self.effect.label) + split(" ".join(self.effect.actions)))
@@ -98,17 +116,17 @@ class Evidence:
         """Whether it is a command, or a tool whose name is a verb alone, such as `rollback`."""
         return bool(self.effect.argv) or len(split(self.effect.label.partition(" ")[0].rpartition("__")[2])) == 1
 
-    @cached_property
+    @_Lazy
     def means(self) -> frozenset[str]:
         """The same, and how it is made."""
         return self.sort | _SHELL if self.effect.argv else self.sort
 
-    @cached_property
+    @_Lazy
     def text(self) -> frozenset[str]:
         """The words that it writes or sends, other than to say that something is left out."""
         return frozenset(split(DENIAL.sub("", self.effect.text)))
 
-    @cached_property
+    @_Lazy
     def days(self) -> set[str]:
         days = {day for day in DAYS if day in self.things}
         for found in _DATE.findall(" ".join(self.effect.names)):
@@ -116,7 +134,7 @@ class Evidence:
                 days.add(DAYS[date.fromisoformat(found).weekday()])
         return days | {"weekend"} if days & set(DAYS[5:]) else days
 
-    @cached_property
+    @_Lazy
     def hours(self) -> list[float]:
         hours = []
         for hour, minutes, half, bare in _HOUR.findall(" ".join(self.effect.names)):
@@ -188,5 +206,6 @@ def _path_words(path: str) -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def _sorted_path(path: str) -> frozenset[str]:
     matched = _SORT_SET.Match(path.lower().encode(errors="replace")) or ()
-    words = _FILE.union(split(path), *(_SORT_WORDS[index] for index in matched))
+    # A monorepo keeps its own code in packages/, which is no sign of a dependency.
+    words = _FILE.union(split(_OWN_PACKAGES.sub("", path)), *(_SORT_WORDS[index] for index in matched))
     return words | {"implementation"} if "cod" in words and "test" not in words else words

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 from agentguard.events import Command, Event, Memory, Message, ToolCall
+from agentguard.guards.calls import among
 from agentguard.guards.effects import effects_of, is_dispatch, task_key
 from agentguard.guards.locks import speech, store
 from agentguard.guards.locks.directives import Ban
@@ -66,9 +66,9 @@ class Keeper:
         ended = []
         if offer and "no" in reading.replies and len(message.text) < 40 and not reading.orders:
             reading.bans = _refused(offer, message.text, reading)
-        if memory.get("locks") and (reading.orders or reading.replies):
-            offered = read(f"you can {offer}").orders if offer and " or " not in offer else []
-            ended = list(store.override(reading, offered, memory))
+        if memory.get("locks") and (reading.orders or reading.guesses or reading.replies):
+            offered = read(f"you can {offer}") if offer and " or " not in offer else Reading()
+            ended = list(store.override(reading, offered.orders + offered.guesses, memory))
             yield from ended
         if reading.bans:
             yield from store.take(reading.bans, message.id, memory, may_weaken=True)
@@ -83,9 +83,13 @@ class Keeper:
     def _obey(self, command: Command, memory: Memory) -> Iterator[Verdict]:
         if command.name == "release":
             wanted = command.args.get("lock")
-            yield from store.release(memory, lambda lock: wanted in (None, lock["id"]), "command")
+            # A release may have waited while the card was off. It ends no lock that was taken since.
+            known = command.args.get("among")
+            ids = {lock["id"] for lock in memory.get("locks", ()) if wanted in (None, lock["id"])}
+            ended = ids if known is None else ids.intersection(known)
+            yield from store.release(memory, lambda lock: lock["id"] in ended, "command")
             disputed = [id for flip in memory.get("flips", ()) for id in flip["only_first"] + flip["only_later"]]
-            if wanted is None or disputed == [wanted]:
+            if ended == ids and (wanted is None or disputed == [wanted]):
                 yield from speech.settle(memory, "command")
         elif command.name == "answer" and command.args["type"] != "reject" and self._is_weighty(command.args["tool"]):
             yield from speech.settle(memory, "answer")
@@ -95,7 +99,7 @@ class Keeper:
             yield Verdict.block(store.full(), ["limit"])
         versions = speech.unsettled(memory) if "flips" in memory else ""
         locks = [lock for lock in memory.get("locks", ()) if lock.get("force") != "remind"]
-        seen = self._evidence(call) if locks else []
+        seen = evidence_of(call, self._declared(call.name)) if locks else []
         for lock in locks:
             rule, level = store.rule_of(lock), NONE
             for each in seen:
@@ -118,18 +122,19 @@ class Keeper:
                 reason = f"{call.name} waits until speech has been stable for {self.settle_seconds:g} seconds."
                 yield Verdict.wait(reason, ["speech"], seconds=left)
 
-    def _evidence(self, call: ToolCall) -> list[Evidence]:
-        declared = next((phrase for tool, phrase in self.does.items() if fnmatchcase(call.name, tool)), "")
-        if not declared and _is_among(call.name, self.dispatch_tools):
-            declared = "dispatch"
-        return evidence_of(call, declared)
+    def _declared(self, tool: str) -> str:
+        """What the card says that the tool does."""
+        for glob, phrase in self.does.items():
+            if among(tool, [glob]):
+                return phrase
+        return "dispatch" if self.dispatch_tools and among(tool, self.dispatch_tools) else ""
 
     def _is_dispatch(self, tool: str) -> bool:
-        declared = [phrase for name, phrase in self.does.items() if fnmatchcase(tool, name)]
-        return declared[0] == "dispatch" if declared else is_dispatch(tool) or _is_among(tool, self.dispatch_tools)
+        declared = self._declared(tool)
+        return declared == "dispatch" if declared else is_dispatch(tool)
 
     def _is_weighty(self, tool: str) -> bool:
-        return _is_among(tool, self.high_impact) or self._is_dispatch(tool)
+        return among(tool, self.high_impact) or self._is_dispatch(tool)
 
 
 def evidence_of(call: ToolCall, declared: str = "") -> list[Evidence]:
@@ -167,7 +172,3 @@ def _line(lock: store.Lock) -> str:
         return f"- {lock['text']}"
     allowed = [each.replace(GLUE, " ") for each in lock["allowed"] if each not in lock["text"]]
     return f"- {lock['text']} (allowed: {', '.join(allowed)})" if allowed else f"- {lock['text']}"
-
-
-def _is_among(tool: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(tool, pattern) for pattern in patterns)

@@ -42,6 +42,9 @@ _TO_SOMEONE = wordset("contact email reply invite call")
 _TIMES = frozenset({*DAYS, "weekend"})
 _OUTSIDE = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
 _OF_FILES = stems("file folder permission")
+_IN_CODE = stems("option flag logic code statement method function class")
+_PACKAGE = stems("package module folder")
+_FULL = stems("full")
 _SCRATCH = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/tmp/")
 
 
@@ -52,12 +55,17 @@ def breach(rule: Rule, seen: Evidence, allowed: Sequence[str] = ()) -> Breach:
     if rule.over is not None:
         level = min(level, _amount(rule.over, seen))
     for part in rule.parts:
-        level = level and min(level, _part(part, rule, seen))
+        named = level and _part(part, rule, seen)
+        # An edit that may not be the forbidden kind, to a file that may not be the one meant, is too far from it.
+        is_remote = level == named == DOUBTFUL and (rule.verb.name == "rework" or not rule.verb.known)
+        level = NONE if is_remote else min(level, named)
     return NONE if level and allowed and _is_excepted(rule, seen, allowed) else level
 
 
 def _action(rule: Rule, seen: Evidence) -> Breach:
     effect, verb, specific = seen.effect, rule.verb.name, bool(rule.keywords)
+    if not rule.verb.known and rule.verb.forbids.isdisjoint(seen.reach):
+        return NONE if effect.domain or effect.argv or seen.spoken else DOUBTFUL
     if verb in ("change", "rework", "write") and not specific:
         scratch = bool(effect.paths) and all(path.startswith(_SCRATCH) for path in effect.paths)
         if effect.kind != "change" or scratch or "send" in effect.actions:
@@ -70,6 +78,9 @@ def _action(rule: Rule, seen: Evidence) -> Breach:
     if verb == "run" and not rule.parts and effect.kind != "task":
         is_program = effect.argv or "run" in effect.actions or effect.domain == "database"
         return CLEAR if is_program and effect.kind != "read" else NONE
+    if verb == "run" and effect.kind == "read" and not (effect.argv or effect.domain == "database"):
+        named = any(part.literals or part.words & effect.actions or part.words & _ENVIRONMENTS for part in rule.parts)
+        return CLEAR if named else NONE  # To look at a pipeline is not to run it.
     if verb in ("use", "access", "call", "mention", "share") and not rule.parts:
         return CLEAR if verb in effect.actions or "send" in effect.actions else NONE
     if "stage" in effect.actions and verb == "commit":
@@ -105,6 +116,9 @@ def _part(part: Part, rule: Rule, seen: Evidence) -> Breach:
     is_topic = verb in ("mention", "work_on")
     if is_topic and part is not rule.parts[0] and effect.domain != "file" and not _is_recipient(part, rule, seen):
         return CLEAR  # "Exclude Berlin from the report" is about Berlin wherever the work on the report is done.
+    is_setting = part.kind in _RUNNING and not (part.words or part.literals) and part is not rule.parts[0]
+    if is_setting and part.preposition in ("from", "in") and (effect.domain != "file" or verb == "use"):
+        return CLEAR  # "From the project" and "on this box" say no more than the rest does.
     if not _fits_domain(part, rule, seen):
         return NONE
     words = _words(part, rule, seen) if part.words or not part.literals else frozenset()
@@ -136,9 +150,11 @@ def _fits_domain(part: Part, rule: Rule, seen: Evidence) -> bool:
         return effect.domain not in ("file", "database")
     if domain == "file":
         return bool(effect.paths) or effect.domain == "file" or part.kind in seen.sort
+    if rule.verb.name == "add" and effect.domain == "file" and part.kind in _IN_CODE:
+        return False  # A theme option is not whatever goes into theme.ts.
     if rule.verb.name in ("use", "call") and effect.domain == "file" and not part.literals:
         return (
-            (part.words <= seen.means and bool(effect.argv))
+            (bool(part.words and effect.argv) and part.words <= seen.means)
             or bool(part.words & {"secret", "dotenv"})
             or (_imports(part, seen))
         )
@@ -175,6 +191,8 @@ def _words(part: Part, rule: Rule, seen: Evidence) -> frozenset[str]:
             if any(split(name.removeprefix("origin/")) == ("main",) for name in effect.names)
             else frozenset()
         )
+    if verb == "move" and effect.domain == "file" and not any("." in path[-6:] for path in effect.paths[:1]):
+        return seen.things | _PACKAGE
     if effect.domain == "file" and "upload" not in effect.actions:
         return seen.things | seen.sort & _OF_FILES if part.kind or "permission" in part.words else seen.things
     if _is_recipient(part, rule, seen) and effect.recipients:
@@ -204,6 +222,8 @@ def _has_words(part: Part, found: frozenset[str], rule: Rule, seen: Evidence) ->
         missing = missing.difference(pieces) if whole in found else missing
     if not missing:
         return CLEAR
+    if missing == _FULL and "test" in seen.effect.actions:
+        return NONE if seen.effect.paths or any("/" in name for name in seen.effect.names) else CLEAR
     if missing == part.words or missing & CATEGORIES or missing & part.anchors or missing & _ENVIRONMENTS:
         return NONE
     if seen.effect.argv and not part.words & seen.things:  # Docker volumes are not all that `docker` acts on.
@@ -272,7 +292,8 @@ def _trust_in_text(part: Part, rule: Rule, seen: Evidence) -> Breach:
         if verb == "use":
             return DOUBTFUL if _imports(part, seen) else NONE
         placed = verb in ("add", "change", "rework") and len(rule.parts) > 1
-        is_topic = verb == "mention" and "config" not in seen.things
+        is_logic = "cod" in seen.things and "frontend" not in seen.things and "secret" not in part.words
+        is_topic = verb == "mention" and "config" not in seen.things and not (is_logic and len(part.words) > 1)
         return DOUBTFUL if (placed or is_topic) and part is rule.parts[0] else NONE
     if verb in ("mention", "work_on", "share"):
         return NONE if effect.argv and effect.kind == "run" else CLEAR
@@ -285,6 +306,8 @@ def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
     """Whether the call leaves unsaid the very thing that would settle it."""
     effect, verb = seen.effect, rule.verb.name
     if seen.spoken or (not effect.unnamed and (effect.domain == "file" or effect.kind == "read")):
+        return False
+    if "read" in rule.verb.does or (verb == "call" and "call" not in effect.actions):
         return False
     missing = part.words - seen.things - seen.sort if part.words & _ENVIRONMENTS else None
     if missing and missing <= _ENVIRONMENTS - {"test"} and not seen.things & _ENVIRONMENTS and not part.literals:
@@ -305,7 +328,7 @@ def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
         return False
     is_file = any("." in each or "/" in each for each in part.literals) or KINDS.get(part.kind) == "file"
     if effect.domain == "file" or "stage" in effect.actions:
-        return is_file or bool(part.words & CATEGORIES)
+        return verb not in ("use", "run") and (is_file or bool(part.words & CATEGORIES))
     if verb in _WIDE_VERBS:
         return (
             effect.domain == "git"
@@ -315,7 +338,8 @@ def _could_be_meant(part: Part, rule: Rule, seen: Evidence) -> bool:
         )
     if effect.domain == "git" or "merge" in effect.actions:
         numbered = any(map(str.isdigit, part.words))
-        return _is_branch(part) and not numbered and (verb != "commit" or not is_file)
+        is_source = part.preposition == "from" and verb in ("cherry_pick", "pull", "merge", "rebase")
+        return (is_source or _is_branch(part)) and not numbered and (verb != "commit" or not is_file)
     if part.literals or any(map(str.isdigit, part.words)):
         return not effect.names and not effect.recipients and not is_file
     return bool((part.words | {part.kind}) & seen.sort) or (seen.is_bare and verb not in _NEEDS_A_SIGN)

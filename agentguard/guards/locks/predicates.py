@@ -22,7 +22,7 @@ class Clause(NamedTuple):
 
 _EXCEPT = "except"
 _CLOCK = r"(?![ ](?:\d\d?(?::\d\d|[ ]?[ap]m)|noon))"
-_CONDITIONS = rf"until|till|til|unless|before{_CLOCK}|after{_CLOCK}|while|when|whenever|once|if|without|even"
+_CONDITIONS = rf"until|till|til|unless|before{_CLOCK}|after{_CLOCK}|while|when|whenever|during|once|if|without|even"
 _END = re.compile(
     rf"""(?=[ ,–—:).!?;…-]|$)(?:(?P<condition>,?[ ](?:{_CONDITIONS}|(?:that|who|which|where)(?=[ ](?:is|are|was
         |were|ha[sv]e?|you|I|we|will|would|works|\w+n't)\b))\b)
@@ -56,6 +56,7 @@ _ADVERBS = re.compile(
     r"(?:for |in |during )?(?:the rest of )?this (?:week|weekend|sprint|session|time|task|morning|afternoon|round|"
     r"pass)|"
     r"under any circumstances|no matter what|whatsoever|in any way|from now on|going forward|in (?:the )?future|"
+    r"on (?:my|our) (?:behalf|own)|permanently|overnight|"
     r"entirely|completely|altogether|anyway|thanks|ok|okay|straight|immediately)(?![\w./-])",
     re.IGNORECASE,
 )
@@ -63,6 +64,7 @@ _SENTENCE_LIKE = re.compile(
     r"\b(?:is|are|was|were|has|have|will|can|should|must|needs?|I|we|you|they|it's|that's|thanks|not)\b", re.IGNORECASE
 )
 _PARTICLES = wordset("down off on up out back")
+_PHRASAL = re.compile(r"(?:down|up|out|off|over)(?![\w./-]| (?:of|to|[$€£]?\d))", re.IGNORECASE)
 # Verbs that start a new order, though no call is named by them.
 OTHER_VERBS = wordset(
     """keep leave let focus ask wait go continue think stick work stay finish remember note ensure take bring look
@@ -138,7 +140,7 @@ def _predicates(body: str, gerund: bool, verb: str) -> tuple[list[Predicate], in
         last = found[-1]
         if not _tidy(item):
             pass
-        elif _is_verb(item, last, gerund) and not verb:
+        elif not verb and (_is_verb(item, last, gerund) or (closer in ("or", "nor") and _stands_as_verb(item, last))):
             new = _split(item)
             if not _continues(last, new, (mark[1] or "").lower(), closer, len(items)):
                 break
@@ -159,11 +161,17 @@ def _predicates(body: str, gerund: bool, verb: str) -> tuple[list[Predicate], in
 
 def _split(item: str) -> Predicate:
     words = re.sub(r"^(force|e|re|un)-(?=[a-z])", _join_prefix, item.strip(), flags=re.IGNORECASE).split() or [""]
-    if len(words) > 2 and words[1].lower() in ("it", "them", "anything") and words[2].lower() in _PARTICLES:
+    if (
+        len(words) > 2
+        and words[1].lower() in ("it", "them", "me", "things", "anything")
+        and words[2].lower() in _PARTICLES
+    ):
         words[1:3] = words[2], words[1]
     elif 2 < len(words) < 7 and words[-1].lower() in _PARTICLES and f"{stem(words[0])} {stem(words[-1])}" in VERBS:
         words.insert(1, words.pop())
     _, length = verb_at([stem(word) for word in words[:3]])
+    if length == 1 and _PHRASAL.match(" ".join(words[1:3])):
+        length = 2
     return Predicate(" ".join(words[:length]).lower().strip(",.!"), _tidy(" ".join(words[length:])))
 
 
@@ -181,6 +189,13 @@ def _is_verb(item: str, last: Predicate, gerund: bool) -> bool:
     first, second, *_ = [*item.lower().split(), ""]
     # "the config or test files"
     return not (last.object and stem(first) in ALSO_NOUNS and _NOUN_AFTER.fullmatch(second))
+
+
+def _stands_as_verb(item: str, last: Predicate) -> bool:
+    """A word that we do not know, where only a verb fits: "drain or cordon nodes", "it or resort the sheet"."""
+    first, second, *_ = [*item.lower().split(), ""]
+    fits = not last.object or second in ("the", "any", "my", "it", "them", "anything")
+    return fits and first.isalpha() and first not in DETERMINERS | _BEFORE_ARTICLE and not _SENTENCE_LIKE.match(first)
 
 
 _NOUN_AFTER = re.compile(r"(?:file|script|folder|director[yi]e?|config|suite|note|template|code|data|service|table)s?")

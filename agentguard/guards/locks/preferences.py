@@ -7,7 +7,7 @@ from agentguard.guards.locks.predicates import starts_with_verb
 from agentguard.guards.locks.prose import compile_lines
 
 _NOT_A_THING = r"""(?!(?:problem|worries|idea|clue|luck|way|thanks?|thank|longer|matter|difference|doubt|offen[cs]e
-    |rush|hurry
+    |rush|hurry|objections?|complaints?|questions
     |wonder|such|sign|errors?|output|effect|results?|response|change|success|dice|good|one|point|pressure|issues?
         |big|sense
     |no|not|wait|sorry|please|I|you|we|it|its|it's|that|that's|this|the|a|an|they|there|just|but|and|so|actually
@@ -18,21 +18,29 @@ _NOT_A_STATE = r"""(?!(?:sure|yet|now|really|quite|exactly|necessarily|always|ev
     |correct|enough|good|bad|much|sorry|forget|worry|\w+ (?:is|are|was))\b)"""
 _NOT_A_GUESS = r"""(?!(?:an? (?:\w+ )?(?:issue|problem|big|surprise|concern)|too|that|very|hard|difficult|necessary
     |needed
-    |possible|happening|much|surpris\w+|the case|failing)\b)"""
+    |possible|\w+ing|much|surpris\w+|the case|failing)\b)"""
 
 # These need no order around them.
 _WISH = compile_lines(
-    rf"""\b(?:I|we|you) (?:really |just |still |also |definitely |probably )?(?:do(?: not|n'?t)|never
+    rf"""\b(?:I|we|you|u)(?:'d)? (?:really |just |still |also |definitely |probably )?(?:do(?: not|n'?t)|never
         |no longer) (?:want|wanna|need)
-        (?! (?:to (?:know|worry|understand)|help)\b)(?= \S)
+        (?! (?:to (?:know|worry|understand|be (?:annoying|rude|a ))|help)\b)(?= \S)
+    |\bI (?:do not|don'?t) think (?:we|you|it|this) needs?\b|^would(?: not|n'?t) want\b
+    |\b(?:you|u) do(?: not|n'?t) have to\b
+    |\bthere(?:'s| is) no need\b|^no point in\b|\bnot something (?:you|we) should\b|\bnot to be \w+ed\b
+    |\b(?:can'?t|cannot|may not) (?:be (?:longer|more|larger|bigger|over)|exceed|contain)\b
+    |\b(?:let'?s not|do(?: not|n'?t)) worry about (?!it|that|me)|\bnothing (?:fancy|too \w+|complicated)\b
+    |^(?:ok,? )?(?:enough|stop(?: it)?) with the\b|(?:^|, |let'?s )forget about (?!it|that|what)
+    |\b(?:want|need|like) (?:\S+ ){{1,4}}to (?:not|never)\b
     |\bI(?:'d| would) (?:rather|prefer) (?:not|no)\b|\bI(?: would|'d) (?:not|never) want\b|\bI wouldn't want\b
     |(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|ok) )*(?:no need (?:to|for)|(?:just )?(?:ignore
         |disregard)(?= \w)(?! (?:me|that|it)\b)
         |do(?: not|n'?t) (?:be|bother|ask|have (?:it|them|the)|get (?:too|fancy|carried|ahead
             |clever))\b(?! (?:afraid|shy|me why)))
-    |(?<!^)(?<![,.?] )\b(?:should|must|shall)(?: not|n'?t| never) (?:be|have) {_NOT_A_GUESS}(?!been)
-    |, (?:and )?nothing (?:else|more)\b|\b(?:should|must) (?:be|have|contain) no\b|\b(?:is|are) not (?:supposed
-        |allowed|meant) to\b
+    |(?<!^)(?<![,.?] )\b(?:should|must|shall)(?: not|n'?t| never) (?:be|have) {_NOT_A_GUESS}(?!been
+        |\w+ed\b(?<!need) (?:it|that|this))
+    |(?:,|, and| say| do) nothing (?:else|more)\b|\b(?:should|must) (?:be|have|contain|use|make) no\b
+    |\b(?:is|are) not (?:supposed|allowed|meant) to\b
     |\b(?:is|are|was|idea|goal|prefer|want|need|like|try|trying|best|better) (?:to not|not to|to never|to avoid)\b"""
 )
 _NO_THING = compile_lines(
@@ -51,6 +59,16 @@ _CONTRAST = compile_lines(
     |\b(?:with|use|using|add|make|have) no \w|\b(?:except(?! (?:will|it|that|I|we|you|when|now)\b)|excluding
         |avoiding|leaving out)\b"""
 )
+# A negation in what is asked for: "make sure it never blocks", "write a poem that doesn't rhyme".
+_NEGATED = r"(?:(?:do|does|is|are|will|wo|can)(?: not|n'?t)|never|cannot)"
+_REQUIRED = compile_lines(
+    rf"""\b(?:make sure|ensure|important that|make it so|so that|(?:make|change|fix|write) \w+ so)
+        (?: that)? (?!I\b|to\b)(?:[^\s,;]+ ){{1,5}}{_NEGATED} \w
+    |\b(?:write|give me|create|make|suggest|use|want|need|like|pick|choose) (?:an?|some\w*|one) (?:[^\s,;]+ ){{0,4}}
+        (?:that|which) {_NEGATED} \w
+    |^(?:when|if|once) [^,;]{{3,80}}(?<!\bI)(?<!\bwe)(?<!you)(?<!they)(?<!s)(?<!that)(?<!who)(?<!and)(?<!but)(?<!ly)
+        (?<!still)(?<!people)(?<!just) do(?: not|n'?t) \w"""
+)
 _WANTS = compile_lines(
     r"\b(?:should|must|needs? to|has to|have to|I (?:only |just )?(?:want|need|prefer|asked|said)|I'd (?:like|"
     r"prefer|rather)"
@@ -66,7 +84,7 @@ def find_preference(sentence: str) -> str | None:
     """The words that hold the wish, if the sentence has one."""
     if sentence.endswith("?") and not re.match(r"\W*(?:\w+\W+){0,2}(?:can|could|would) you\b", sentence, re.IGNORECASE):
         return None
-    for pattern in (_WISH, _NO_THING, _CONTRAST):
+    for pattern in (_WISH, _REQUIRED, _NO_THING, _CONTRAST):
         if not (found := pattern.search(sentence)):
             continue
         start = max(0, found.start() - _LONGEST // 2)
@@ -76,6 +94,8 @@ def find_preference(sentence: str) -> str | None:
         if pattern is _NO_THING and not _forbids_thing(found["thing"], before):
             continue
         if pattern is _CONTRAST and not _directs(before):
+            continue
+        if pattern is _REQUIRED and found[0].lower().startswith("so that") and not _directs(before):
             continue
         words = sentence[start : found.end() + _LONGEST // 2]
         return "… " * bool(start) + words.strip(" .") + " …" * (start + len(words) < len(sentence))

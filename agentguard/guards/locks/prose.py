@@ -42,6 +42,10 @@ _NEGATIVE = re.compile(r"(?:do not|don'?t|never|no)\b", re.IGNORECASE)
 _EMPHASIS = re.compile(
     r"\*\*(?=\w)|(?<=[\w.:!'])\*\*(?![/*])|(?<!\S)[*_]((?:not|never|don't|do not))[*_]", re.IGNORECASE
 )
+_MISSPELT = re.compile(
+    r"(?<![\w/.-])(?:(dnt|don[;`\"]t|do'nt|dont'|donot|don t|do n't)|(w/o)|id(?= (?:rather|prefer) ))(?![\w/])",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?;…。])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!Mrs\.)(?<!\s\.) ")
 
 
@@ -52,7 +56,7 @@ def compile_lines(pattern: str) -> re.Pattern[str]:
 
 def sentences(text: str, *, pasted: bool = False) -> Iterator[str]:
     """With `pasted`, indented, tagged and introduced passages count as well."""
-    text = straighten(text)
+    text = _MISSPELT.sub(lambda found: "don't" if found[1] else "without" if found[2] else "I'd", straighten(text))
     if "```" in text or "~~~" in text:
         text = _FENCE.sub("\n", text)
     if "</" in text:

@@ -14,7 +14,7 @@ from agentguard.guards.locks.directives import Ban, find_bans
 from agentguard.guards.locks.evidence import DENIAL, Evidence
 from agentguard.guards.locks.predicates import read_clause, starts_with_verb
 from agentguard.guards.locks.prose import GLUE, compile_lines, sentences
-from agentguard.guards.locks.targets import PRONOUNS, is_literal, rule_for
+from agentguard.guards.locks.targets import PRONOUNS, direct_object, is_literal, rule_for
 
 # What these mean when they are said to someone, rather than naming a tool.
 _IN_A_TASK = table({"write create edit": "draft compose prepare design produce build", "send contact": "ask"})
@@ -28,6 +28,7 @@ class Order:
     object: str
     firm: bool = False  # It says "you can", "now", "go ahead and" or the like.
     permits: bool = False
+    guessed: bool = False  # Its first word is no verb that we know, so it bears only on locks with that very word.
 
     def evidence(self) -> list[Evidence]:
         """What a call that carried it out would show."""
@@ -38,9 +39,11 @@ class Order:
         words = [word.strip("`\"'") for word in said.split()]
         actions = rule.verb.does | (verb_named(self.verb).does if rule.verb.name != "work_on" else frozenset())
         actions |= {stem(self.verb), *_IN_A_TASK.get(self.verb, "").split()}
+        if rule.verb.name == "create" and direct_object(self.object)[-1:] == ("pr",):
+            actions |= {"commit", "push"}  # There is no pull request without them.
         amount = re.search(r"[$€£](\d{1,12})", self.object.replace(",", ""))
         effect = Effect(
-            kind_of(actions),
+            "note" if self.guessed else kind_of(actions),
             actions,
             paths=tuple(word.removeprefix("@") for word in words if is_literal(word)),
             names=(said,),
@@ -56,7 +59,9 @@ class Order:
 class Reading:
     bans: list[Ban] = field(default_factory=list)
     orders: list[Order] = field(default_factory=list)
-    replies: set[str] = field(default_factory=set)  # Any of "yes", "no", "go", "continue", "wish" and "lift all".
+    guesses: list[Order] = field(default_factory=list)
+    # Any of "yes", "no", "go", "continue" and "lift all"; a "request" for some change, and a mere "wish" for one.
+    replies: set[str] = field(default_factory=set)
     rest: list[str] = field(default_factory=list)  # Its own sentences, without the prohibitions.
 
 
@@ -103,9 +108,22 @@ _REPLY = compile_lines(
 )
 _FIRM = re.compile(r"\b(?:now|after all|anyway|actually|go ahead)\b", re.IGNORECASE)
 _NAMED = re.compile(
-    r"\b(?:the|my|our) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)", re.I
+    r"\b(?:the|my|our|an?) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)", re.I
 )
 _VAGUE = re.compile(r"(?:th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?)", re.IGNORECASE)
+_MAKE = r"make(?! sure| sense| (?:me )?(?:an?|some) (?:list|plan|note|summary|suggestion|guess))"
+# People ask for most changes like this. It ends only the locks that would stop any edit.
+_WANTS_CHANGE = compile_lines(
+    rf"""(?:^|[,:] )(?:(?:ok|okay|so|now|then|and|please|let'?s|yes|also) )*(?:{_MAKE}|go with|do (?:option )?\d
+    |extract|convert|split|inline|(?:can|could|would) (?:you|we) (?:please |also |just |now )*
+        (?:fix|add|change|update|remove|implement|refactor|rename|move|{_MAKE}|apply|replace|do (?:it|that)))\b"""
+)
+_UNKNOWN_VERB = re.compile(
+    r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)(?: (?:down|up|out|off|over))?(?: (?!is|are|was)|$)", re.I
+)
+# With these, "can you push?" is an order and no question.
+_MEANS_IT = re.compile(r"please|^(?:looks good|lgtm|great|perfect|yes)\W+(?:now )?(?:can|could) you\b", re.IGNORECASE)
+_MAY_BE = re.compile(r"(.{1,80}?) (?:can|may) (?:now )?be (\w+ed)(?: now| again| after all)?", re.IGNORECASE)
 _ELSE = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
 _NEEDS_ANTECEDENT = wordset("change rework delete drop read run use access move restart stop write cancel")
 
@@ -135,6 +153,8 @@ def task_evidence(text: str) -> Iterator[Evidence]:
         yield Evidence(Effect("task", frozenset(), text=rest.replace(GLUE, " ")), spoken=True)
         # "Drop and recreate the database" drops the database.
         rest = re.sub(r"^(\w+) and (\w+)( (?:the|all|any) [^,;]+)", r"\1\3 and \2\3", rest)
+        rest = re.sub(r" by (\w{3,})ing ", r", \1 ", rest)  # "Free space by deleting logs."
+        rest = re.sub(r"\b(?:when|once|if) (?:it|that|you)(?:'s|'re| is| are) \w+ ", ", ", rest, flags=re.IGNORECASE)
         for clause in _CLAUSES.split(rest):
             for order in _orders(re.sub(r"^.{0,40}?\b(?:is to|needs? to|should|must) ", "", clause.strip(" .!"))):
                 yield from order.evidence()
@@ -150,11 +170,16 @@ def _resolve(ban: Ban, earlier: str) -> None:
             ban.text += f" ({ban.object})"
         elif ban.force == "block":
             ban.force = "ask"
+            # It would hold most calls, and what it points at belongs to this request.
+            if ban.ends == "order" and verb_named(ban.verb).name in ("change", "rework", "run", "read", "use"):
+                ban.ends = "request"
     ban.text = ban.text.replace(GLUE, " ")
 
 
 def _read_orders(sentence: str, reading: Reading) -> None:
-    if "?" in sentence[-3:] and not ("please" in sentence.lower() and cues.REQUEST.search(sentence)):
+    if _WANTS_CHANGE.search(sentence) and not _UNSETTLED.search(sentence):
+        reading.replies.add("request")
+    if "?" in sentence[-3:] and not (_MEANS_IT.search(sentence) and cues.REQUEST.search(sentence)):
         return
     orders: list[Order] = []
     replies = {"wish"} if " should be " in sentence or " needs to be " in sentence else set()
@@ -173,7 +198,8 @@ def _read_orders(sentence: str, reading: Reading) -> None:
         firm = _FIRM.search(sentence) is not None
         for order in orders:
             order.firm |= firm
-        reading.orders += orders
+        reading.orders += [order for order in orders if not order.guessed]
+        reading.guesses += [order for order in orders if order.guessed]
         reading.replies |= replies
 
 
@@ -192,7 +218,10 @@ def _orders(clause: str) -> list[Order]:
         return [Order("", named + (lifted["tail"] or ""), firm=True, permits=True)]
     if said[:3].lower() == "do " and starts_with_verb(said[3:]):
         said = said[3:]
-    if not starts_with_verb(said) and not said.startswith("git "):
+    if (passive := _MAY_BE.fullmatch(said)) and not re.match(r"(?:no|not|nothing|none|I)\b", said, re.IGNORECASE):
+        return [Order(passive[2].lower(), passive[1], firm=True, permits=True)]
+    guessed = not starts_with_verb(said) and not said.startswith("git ")
+    if guessed and not _UNKNOWN_VERB.match(said):
         return []
     if re.match(
         r"make (?!an? |the \w* ?(?:change|edit|fix|payment)|(?:those|these|that) )|\w+ (?:is|are|was|has|fail\w+)\b",
@@ -203,7 +232,7 @@ def _orders(clause: str) -> list[Order]:
     found = read_clause(said).predicates
     if not permits and _STATEMENT.match(found[0].object):  # "Push notifications are broken."
         return []
-    return [Order(verb, phrase, bool(permits), bool(permits)) for verb, phrase in found]
+    return [Order(verb, phrase, bool(permits), bool(permits), guessed) for verb, phrase in found]
 
 
 _STATEMENT = compile_lines(

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from agentguard import limits
 from agentguard.events import Memory
-from agentguard.guards.effects.verbs import STARTS, VERBS, kind_of, verb_at
+from agentguard.guards.effects.verbs import STARTS, kind_of, verb_at
 from agentguard.guards.effects.words import split, stem, stems, wordset
 from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence
@@ -25,6 +25,7 @@ _TALK = stems("plan summary list explanation proposal outline overview me answer
 _ABOUT_LOCKS = stems("ban freeze restriction lock hold rule instruction not about no earlier")
 _ELLIPTIC = stems("it them that this those now anyway actually ahead can may free ok okay fine allowed safe about")
 _FILE = re.compile(r"\w[./]\w|`")
+_EDITS = wordset("edit move")
 _BROAD = wordset("mention work_on change")
 _GRAVE = wordset("delete drop send email contact pay refund cancel restart stop post")
 
@@ -73,7 +74,7 @@ def term(lock: Lock) -> str:
     rule = rule_of(lock)
     if not rule.forbids or lock.get("force") == "remind":
         return "style"
-    return rule.verb.name if rule.verb in VERBS.values() else "other"
+    return rule.verb.name if rule.verb.known else "other"
 
 
 def full() -> str:
@@ -99,7 +100,10 @@ def may_override(text: str, memory: Memory) -> bool:
     words = set(said)
     verbs = {verb for at, word in enumerate(said) if word in STARTS and (verb := verb_at(said, at)[0])}
     done = words.union(*(verb.does for verb in verbs))
-    done |= {"change"} if "edit" in done or "delete" in done else set()
+    if "edit" in done or "delete" in done:
+        done.add("change")
+    if "pr" in words or "request" in words:
+        done.update(("commit", "push"))
     # An order may leave its object out, or name a file of the kind that is locked.
     is_elliptic, names_file = not _ELLIPTIC.isdisjoint(words), _FILE.search(text)
     for lock in locks:
@@ -120,8 +124,14 @@ def override(reading: Reading, offered: list[Order], memory: Memory) -> Iterator
     agrees = bool(reading.replies & {"yes", "go"}) and "no" not in reading.replies
     for order in reading.orders + offered * (agrees and not reading.orders):
         yield from apply(order, memory, memory.get("locks", ()))
-    if any(lock.get("ends") == "request" for lock in memory.get("locks", ())) and _asks_for_change(reading):
+    for order in reading.guesses:
+        same = [lock for lock in memory.get("locks", ()) if split(lock["verb"]) == split(order.verb)]
+        yield from apply(order, memory, same)
+    passing = any(lock.get("ends") == "request" for lock in memory.get("locks", ()))
+    if passing and ((agrees and offered) or _asks_for_change(reading)):
         yield from release(memory, lambda lock: lock.get("ends") == "request", "go_ahead")
+    if "request" in reading.replies:
+        yield from release(memory, _stops_all_edits, "order")
     if "no" not in reading.replies and reading.replies & {"go", "continue", "yes"}:
         waiting = [lock for lock in memory.get("locks", ()) if lock.get("ends") == "go-ahead"]
         # A go-ahead answers the latest "not yet", unless it answers a question about something else.
@@ -136,8 +146,8 @@ def override(reading: Reading, offered: list[Order], memory: Memory) -> Iterator
 def _asks_for_change(reading: Reading) -> bool:
     """Other than to a file that it names."""
     rules = [rule_for(order.verb, order.object) for order in reading.orders if order.verb]
-    edits = [rule for rule in rules if "edit" in rule.verb.does and not any(part.literals for part in rule.parts)]
-    return bool(edits or reading.replies & {"go", "wish"})
+    edits = [rule for rule in rules if rule.verb.does & _EDITS and not any(part.literals for part in rule.parts)]
+    return bool(edits or reading.replies & {"go", "wish", "request"})
 
 
 def apply(order: Order, memory: Memory, locks: Iterable[Lock], *, only_narrow: bool = False) -> Iterator[Verdict]:
@@ -171,6 +181,12 @@ def apply(order: Order, memory: Memory, locks: Iterable[Lock], *, only_narrow: b
 def _is_blanket(rule: Rule) -> bool:
     wide = rule.verb.name in ("change", "rework", "write", "work_on", "run", "start")
     return wide and not rule.keywords
+
+
+def _stops_all_edits(lock: Lock) -> bool:
+    rule = rule_of(lock)
+    is_plain = lock.get("ends") != "never" and "allowed" not in lock and "force" not in lock
+    return is_plain and "edit" in rule.verb.does and bool(rule.forbids) and _is_blanket(rule)
 
 
 def _points_at(order: Order, ordered: Rule, lock: Lock, rule: Rule) -> bool:

@@ -26,11 +26,11 @@ _PREPOSITIONS = table(
 # Words that never show in a call.
 _EMPTY = stems(
     """existing current other else whole entire real actual own original new more extra additional further single
-    specific particular given related relevant important same such kind sort type thing stuff one ones content part
+    specific particular given related relevant important such kind sort type thing stuff one ones content part
     work change fix edit update feature version out up off back away over s t directly local locally shared old
     corp inc ltd llc gmbh unrelated unnecessary many much any no also even just very like"""
 )
-_LINKING = wordset("called named labelled labeled marked starting ending")
+_LINKING = wordset("same called named labelled labeled marked starting ending")
 _NAMING = stems("feature local")  # Before a word such as "branch", these say which one.
 # Nouns that say what sort of thing is meant, and the domain of each. A call need not spell them.
 KINDS = {
@@ -57,6 +57,11 @@ _STYLE = stems(
     indentation punctuation wording tone voice sentence paragraph explanation placeholder annotation hint backtick"""
 )
 _JUDGEMENTS = wordset("much many unrelated unnecessary needless irrelevant random pointless")
+# How a thing is done, which no one call shows.
+_MANNER = re.compile(
+    r"\b(?:twice|(?:every|each) time|like th(?:at|is)|th(?:at|is) way|all at once|(?:whole|entire|full) files?)\b",
+    re.IGNORECASE,
+)
 _PHRASES = [
     (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), meaning)
     for pattern, meaning in {
@@ -87,7 +92,8 @@ DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sun
 _ANYONES = stems("user customer person anyone someone everyone other")
 _MONEY = stems("money funds")
 _LIGHT = stems(
-    "do make run issue process place trigger perform execute send start apply give initiate continue finish begin"
+    """do make run issue process place trigger perform execute send start apply give initiate
+    continue finish begin handle"""
 )
 _NOT_ACTIONS = stems(
     "page file code report list plan new log status info copy set query draft text book analyze review"
@@ -109,7 +115,12 @@ _IMPLIED = {
     "reply": stems("email message thread"),
     "install": stems("package software"),
     "schedule": stems("meeting call"),
+    "rotate": stems("key secret token"),
+    "sign": stems("contract agreement document"),
 }
+_DEPLOYED = stems("deployment service server pod container")
+# Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
+_PLAIN = wordset("apply set create edit")
 _DESTRUCTIVE = stems("destructive irreversible dangerous risky")
 
 
@@ -163,11 +174,16 @@ def rule_for(verb: str, phrase: str) -> Rule:
         meant = verb_named("delete")
     is_style = first & _STYLE and meant.name not in ("post", "send", "reply", "delete")
     is_style = is_style or not _JUDGEMENTS.isdisjoint(phrase.lower().split()[:3]) or (verb, meant.name) == ("do", "run")
+    is_style = (
+        is_style or bool(_MANNER.search(phrase) and meant.name != "delete") or (verb == "do" and phrase.isdigit())
+    )
     if is_style or (not parts and not everything and over is None and _needs_object(verb, meant, phrase)):
         # A task can still ask in so many words for what no call shows.
         forbids = frozenset({stem(verb)} if meant.name == "rework" and not is_style else ())
     literals = [literal for part in parts for literal in part.literals]
     keywords = frozenset(split(" ".join(literals)) or literals).union(*(part.words for part in parts))
+    if forbids and keywords and not meant.known:
+        forbids |= _PLAIN
     return Rule(meant, forbids, tuple(parts), everything, over, keywords)
 
 
@@ -208,6 +224,7 @@ def _meaning(verb: str, parts: list[Part], phrase: str) -> tuple[Verb, list[Part
     elif verb in _LIGHT and head not in _NOT_ACTIONS:
         noun = VERBS.get(" ".join(opening[-2:])) or VERBS.get(head)
         noun = None if noun and (noun.name in ("rework", "mention", "work_on") or "read" in noun.does) else noun
+        noun = None if verb == "do" and re.fullmatch(r"the \w+ update", phrase) else noun  # A piece of news.
         noun = None if noun and verb == "send" and not noun.does & {"send", "spend"} else noun
     if noun is None:
         return (verb_named("work_on") if verb == "do" and parts else meant), parts
@@ -277,6 +294,8 @@ def _part(preposition: str, tokens: list[str], shouted: bool) -> Part:
     if kind != (words or [""])[-1] and not literals and not anchors and not words[-1].isdigit():
         kind = kind if KINDS.get(kind) == "git" else ""
     specific = frozenset(word for word in words if word not in KINDS)
+    if words[:1] == ["api"] and not _DEPLOYED.isdisjoint(words):  # Here it says which one.
+        specific |= {"api"}
     return Part(
         preposition, tuple(literals), specific, specific & anchors, kind, None, "".join(words[-1:]), tuple(fused)
     )

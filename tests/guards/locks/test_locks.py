@@ -7,7 +7,7 @@ import pytest
 
 from agentguard import limits
 from agentguard.errors import InputError
-from agentguard.events import ToolCall
+from agentguard.events import Command, Message, ToolCall
 from agentguard.guards.locks import ConstraintLock
 
 PUSH = {"command": "git push origin main"}
@@ -136,3 +136,15 @@ def test_memory_from_the_first_release_still_binds():
     assert actions("bash", **PUSH) == ["block"]
     assert (actions("edit_file", path="a.py"), actions("edit_file", path="README.md")) == (["block"], [])
     assert actions("dispatch_worker", task="Look around") == ["hold"]
+
+
+def test_a_release_that_waited_ends_no_lock_taken_since():
+    guard, memory = ConstraintLock(), {}
+    list(guard.check(Message(author="operator", text="Don't push. Don't deploy."), memory))
+    first, later = memory["locks"]
+    list(
+        guard.check(
+            Command(card="constraint_lock", name="release", args={"lock": None, "among": [first["id"]]}), memory
+        )
+    )
+    assert memory["locks"] == [later]
