@@ -9,9 +9,8 @@ from agentguard.patterns import compile_pattern, straighten
 
 # Every cue holds one of these. RE2 finds them a hundred times as fast as the full pattern could.
 _HINT = compile_pattern(
-    r"(?:do|should|would|must|ca|are|'re)n'?t|prefer|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop
-        |quit|hold|"
-    r"wait)\b|"
+    r"(?:do|should|would|must|ca|are|'re)n'?t|prefer|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop|"
+    r"quit|hold|wait)\b|"
     r"nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|keep|stay|steer|"
     r"without|"
     r"out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|remain|be left)|"
