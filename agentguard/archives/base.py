@@ -10,6 +10,7 @@ from msgspec import Struct
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from agentguard.archives.jsonstream import decode_line
+from agentguard.archives.quoting import quoted
 from agentguard.archives.times import DateOrder, epoch
 from agentguard.events import Author
 
@@ -191,7 +192,7 @@ def _block_text(block: dict[str, Any]) -> Any:
 def name_of(value: Any) -> str:
     """An id or a name as text. Some tools write numbers."""
     if isinstance(value, dict | list):
-        raise ValueError(f"{value!r:.40} cannot be an id or a name")
+        raise ValueError(f"{quoted(value)} cannot be an id or a name")
     return "" if value is None else str(value)
 
 
@@ -202,7 +203,7 @@ def blocks_of(content: Any, kind: str) -> list[dict[str, Any]]:
 
 def checked(record: Record) -> Record:
     if record.role not in ROLES:
-        raise ValueError(f"{record.role!r:.40} is not a role. Use user, assistant, tool or system.")
+        raise ValueError(f"{quoted(record.role)} is not a role. Use user, assistant, tool or system.")
     if not (type(record.content) is type(record.id or "") is type(record.session or "") is str):
         raise ValueError("a message's content, id and session must be text")
     if record.tool_call_id is not None or record.name is not None:

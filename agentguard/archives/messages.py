@@ -8,6 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, blocks_of, cause_of, name_of, words
 from agentguard.archives.quick import Skimmed, decode_quickly
+from agentguard.archives.quoting import quoted
 from agentguard.archives.times import DateOrder, epoch, plausible
 from agentguard.errors import suggest
 
@@ -30,7 +31,7 @@ _RANDOM_ID_CHARS = 20  # An id this long is not a counter.
 def role_of(name: Any) -> str:
     if type(name) is str and (role := _ROLES.get(name) or _ROLES.get(_plain_role(name))):
         return role
-    raise ValueError(f"{name!r:.40} is not a role. {suggest(str(name)[:40], set(_ROLES.values()))}")
+    raise ValueError(f"{quoted(name)} is not a role. {suggest(str(name)[:40], set(_ROLES.values()))}")
 
 
 def _plain_role(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentguard.archives.base import Call, Reader, Record, epoch
+from agentguard.archives.quoting import quoted
 from agentguard.transcript import text_of
 
 _ROLES = {
@@ -31,7 +32,7 @@ class ShareGPT(Reader):
         for number, turn in enumerate(value["conversations"], self.offset + 1):
             speaker = str(turn["from"]).lower().replace("-", "_")
             if speaker not in _ROLES:
-                self.skip(f"turn {number} is from {turn['from']!r:.40}, which is not a ShareGPT role")
+                self.skip(f"turn {number} is from {quoted(turn['from'])}, which is not a ShareGPT role")
                 continue
             text = text_of(turn["value"])
             record = Record(_ROLES[speaker], text, f"m{number}", session, epoch(turn.get("timestamp")))

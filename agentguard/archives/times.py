@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
+from agentguard.archives.quoting import quoted
 from agentguard.events import from_iso
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
@@ -35,7 +36,7 @@ def epoch(value: Any, order: DateOrder | None = None) -> float | None:
     if value is None:
         return None
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e20:
-        raise ValueError(f"{value!r:.40} is not a time")
+        raise _not_a_time(value)
     return plausible(next(value / unit for unit in (1, 10**3, 10**6, 10**9) if value < unit * 10**11))
 
 
@@ -52,9 +53,8 @@ def date_order(text: str) -> DateOrder | None:
 
 
 def _written(text: str, order: DateOrder | None) -> float | None:
-    fault = f"{text!r:.40} is not a time. Write it like 2026-10-12T07:15:00Z."
     if not (found := re.fullmatch(_WRITTEN, " ".join(text[:80].split()))):
-        raise ValueError(fault)
+        raise _not_a_time(text)
     first, second, third, hour, minute, seconds, half, zone = found.groups()
     order = order or date_order(text) or ("dmy" if f"{first}.{second}." in text else None)
     if first.isdigit() and len(first) == 4:
@@ -71,5 +71,9 @@ def _written(text: str, order: DateOrder | None) -> float | None:
         offset = datetime.strptime(zone, "%z").tzinfo if zone and zone[0] in "+-" else UTC
         moment = datetime(int(year) + 2000 * (len(year) == 2), number, int(day), hours, int(minute or 0), tzinfo=offset)
     except (ValueError, OverflowError):
-        raise ValueError(fault) from None
+        raise _not_a_time(text) from None
     return plausible(moment.timestamp() + float((seconds or "0").replace(",", ".")))
+
+
+def _not_a_time(value: Any) -> ValueError:
+    return ValueError(f"{quoted(value)} is not a time. Write it like 2026-10-12T07:15:00Z.")

@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import secrets
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -314,3 +315,9 @@ def test_a_results_call_may_be_a_number_and_a_list_is_damage(tmp_path):
 def test_the_first_export_format_still_opens():
     result = replay([NATIVE.parent.parent / "index/export.jsonl"])
     assert (result.messages, result.skipped) == ({"operator": 2, "assistant": 1, "tool": 0, "machine": 0}, 0)
+
+
+def test_a_secret_in_the_wrong_field_is_masked_where_the_damage_is_named(tmp_path):
+    key = f"sk-ant-api03-{secrets.token_urlsafe(70)[:93]}AA"
+    path = write(tmp_path / "log.jsonl", lines([TALK[0], TALK[1] | {"role": key}, TALK[2] | {"time": key}]))
+    assert [damage.cause[:16] for damage in replay([path]).damaged] == ["'[secret]' is no"] * 2
