@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from agentguard.api import Guards
     from agentguard.cards import Guard
     from agentguard.errors import InputError, Unavailable
     from agentguard.events import Command, Event, Memory, Message, ToolCall
-    from agentguard.runtime import Guards
     from agentguard.session import Session
     from agentguard.verdicts import Verdict
     from agentguard.world import World
@@ -29,7 +29,7 @@ __all__ = [
 
 _HOMES = {
     "Guard": "cards",
-    "Guards": "runtime",
+    "Guards": "api",
     "InputError": "errors",
     "Session": "session",
     "Unavailable": "errors",

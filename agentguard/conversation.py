@@ -5,20 +5,18 @@ import pickle
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from agentguard.cards import Card
 from agentguard.engine import Engine, Found
 from agentguard.errors import InputError
 from agentguard.events import Command, Memory, Message, ToolCall
+from agentguard.notes import LATEST, Notes
+from agentguard.runtime import Runtime
 from agentguard.storage import digest
 from agentguard.transcript import Native, Transcript, text_of, to_calls, to_message
 from agentguard.world import in_the_past
-
-if TYPE_CHECKING:
-    from agentguard.runtime import Guards
 
 T = TypeVar("T")
 
@@ -27,7 +25,6 @@ State: TypeAlias = dict[str, Any]
 
 _parent: ContextVar["Conversation | None"] = ContextVar("agentguard_parent", default=None)
 UNNAMED = "unnamed-"  # Starts the id that we make up for a session without one.
-_LATEST = ""  # In place of a message id: whichever message the operator sent last.
 
 
 def copied(value: T) -> T:
@@ -39,19 +36,19 @@ class Conversation:
     """Made for one step from the host's saved state, which it leaves untouched. Save `state` afterwards."""
 
     def __init__(
-        self, guards: "Guards", session: str, saved: State | None, *, refresh: bool = False, subagent: bool = False
+        self, runtime: Runtime, session: str, saved: State | None, *, refresh: bool = False, subagent: bool = False
     ) -> None:
         if saved and saved.get("v") != 1:
             raise InputError(f"session {session!r} was saved in format {saved.get('v')}; that needs a newer agentguard")
-        self.guards = guards
-        self.engine: Engine = guards._current(refresh=refresh)
+        self.runtime = runtime
+        self.engine: Engine = runtime.engine(refresh=refresh)
         self._parent = _parent.get()
         self.subagent: bool = subagent or self._parent is not None
         self.session: str = self._parent.session if self._parent else session
         self.state: State = copied(saved) if saved else {"v": 1, "cards": {}, "places": {}, "notes": {}}
         self.state["session"] = self.session
         self.memories: dict[str, Memory] = self.state["cards"]
-        self._files = guards._files(self.session)
+        self._files = runtime.files(self.session)
         self._unsaved = False
 
     @staticmethod
@@ -59,20 +56,24 @@ class Conversation:
         return _parent.get() is not None
 
     @classmethod
-    def preview(cls, guards: "Guards", session: str, card: Card) -> Memory:
+    def preview(cls, runtime: Runtime, session: str, card: Card) -> Memory:
         """A card's memory with its inbox applied. Nothing is logged or stored."""
-        files = guards._files(session)
+        files = runtime.files(session)
         saved = files.load() or {"cards": {}, "places": {}}
         memories, given = saved["cards"], saved["places"].get(card.name, {}).get("inbox", 0)
-        engine = Engine([card], {card.name: "on"}, lambda fire: None, guards._world)
+        engine = Engine([card], {card.name: "on"}, lambda fire: None, runtime.world)
         with in_the_past():
             for item in files.inbox()[0][given:]:
                 engine.hear(_to_event(item, session), memories)
         memory: Memory = memories.get(card.name, {})
         return memory
 
+    @property
+    def notes(self) -> Notes:
+        return Notes(self.state["notes"], self.memories, self.engine, self.runtime)
+
     def now(self) -> float:
-        return self.guards._clock.time()
+        return self.runtime.clock.time()
 
     def begin_turn(self, transcript: Transcript) -> None:
         """Restores memory that the host did not keep, and forgets what belonged to the last turn."""
@@ -85,8 +86,7 @@ class Conversation:
             self._start_afresh()
         for key in ("calls", "strikes", "stop"):
             self.state.pop(key, None)
-        visible = transcript.positions() if self.guards._keep_cards else ()
-        self.state["notes"] = {id: notes for id, notes in self.state["notes"].items() if id in visible}
+        self.notes.begin_turn(transcript)
         for name, place in self.state["places"].items():
             if name not in self.engine.cards:
                 place["missed"] = True
@@ -118,7 +118,7 @@ class Conversation:
             self._place(name)["seen"] = message_id
 
     def message(self, native: Native, *, live: bool = True) -> Message:
-        machinery = self.guards._catalog.machinery
+        machinery = self.runtime.catalog.machinery
         return to_message(native, machinery, self.session, self.now() if live else None, self.subagent)
 
     def calls(self, native: Native) -> list[ToolCall]:
@@ -129,16 +129,15 @@ class Conversation:
         if live:
             self.engine.record(event, found)
         anchored = isinstance(event, Message) and event.author != "assistant" and not event.refines
-        self.keep(found, event.id if anchored else _LATEST, live=live)
+        self.keep(found, event.id if anchored else LATEST, live=live)
         return found
 
-    def keep(self, found: Found, message_id: str = _LATEST, *, live: bool = True) -> None:
+    def keep(self, found: Found, message_id: str = LATEST, *, live: bool = True) -> None:
         """Keeps the cards that were attached, and notes whether memory changed."""
         if not any(found.values()):
             return
-        if live or (self.guards._keep_cards and message_id != _LATEST):
-            for card, verdict in self.engine.rulings(found, "attach"):
-                self._note(message_id, "attach", card.name, verdict.text)
+        if live or (self.runtime.keep_cards and message_id != LATEST):
+            self.notes.attach(message_id, found)
         self._unsaved |= any(each.action in ("lock", "release") for verdicts in found.values() for each in verdicts)
 
     def deliver(self, names: Collection[str] | None = None, before: tuple[Transcript, int] | None = None) -> bool:
@@ -155,35 +154,17 @@ class Conversation:
                     fresh = first is None and not self.subagent
                     if fresh:
                         record = {"delivered": item["id"], "card": name, "turn": place["turns"], "after": place["mark"]}
-                        with self.guards._writing():
+                        with self.runtime.writing():
                             self._files.post(record, keep_unsaved=True)
                     self.hear(_to_event(item, self.session), [name], live=fresh)
                     delivered = True
                 place["inbox"] += 1
         return delivered
 
-    def notes(self, transcript: Transcript) -> dict[int, str]:
-        """The hidden text for this model call, by the position of the message that carries it."""
-        latest = transcript.last("role", "user")
-        latest = transcript.length if latest is None else latest
-        find = transcript.positions().get if self.guards._keep_cards else partial(transcript.last, "id")
-        placed: list[tuple[int, str, str]] = []
-        for message_id, notes in self.state["notes"].items():
-            index = find(message_id) if message_id else None
-            index = latest if index is None else index
-            placed += [(index, name, text) for kind, name, text in notes if kind != "remind" or index != latest]
-        placed += [(latest, card.name, text) for card in self.engine.on if (text := self._reminder(card))]
-        shown: dict[int, str] = {}
-        for index, name, text in placed:
-            if self.engine.modes.get(name) == "on":
-                card = f'<guard card="{name}">\n{text or self.engine.cards[name].body}\n</guard>'
-                shown[index] = f"{shown[index]}\n{card}" if index in shown else card
-        return shown
-
     def finish(self, *, always_save: bool = False) -> State:
         """The state to checkpoint. A copy under state/ lets the operator list a session's locks."""
-        if (self._unsaved or always_save) and not self.subagent and self.guards._recording:
-            with self.guards._writing():
+        if (self._unsaved or always_save) and not self.subagent and self.runtime.recording:
+            with self.runtime.writing():
                 self._files.save({k: v for k, v in self.state.items() if k != "calls"})
             self._unsaved = False
         return self.state
@@ -215,7 +196,7 @@ class Conversation:
             last = transcript.get(index)
             edited = index >= new and last["role"] == "user" and _mark(last) != place["mark"]
             start = index if edited else index + 1
-        return start if self.engine.cards[name].remembers or self.guards._keep_cards else max(start, new)
+        return start if self.engine.cards[name].remembers or self.runtime.keep_cards else max(start, new)
 
     def _start_afresh(self) -> None:
         """A new conversation may take an old one's id. It gets neither the old one's commands nor its locks."""
@@ -230,7 +211,7 @@ class Conversation:
                 f"session {self.session!r} begins again with no history, so its earlier locks no longer hold."
                 " To keep locks between turns, use a checkpointer or send the earlier messages."
             )
-            self.guards._problems.report("afresh", message, logging.WARNING)
+            self.runtime.problems.report("afresh", message, logging.WARNING)
 
     def _hears_refinements(self, name: str) -> bool:
         card = self.engine.cards[name]
@@ -252,25 +233,8 @@ class Conversation:
         self.hear(event, names, live=live)
         for call in to_calls(native, self.session, None, self.subagent):
             self.engine.weigh(call, self.memories, {}, [name for name in names if self.engine.cards[name].remembers])
-        if native["role"] == "user" and self.guards._keep_cards:
-            for card in self.engine.on:
-                if card.name in names and (text := self._reminder(card)):
-                    self._note(event.id, "remind", card.name, text)
-
-    def _note(self, message_id: str, *note: str) -> None:
-        """A note is its kind, its card and its text. Empty text means the card's body, which history must not keep."""
-        notes = self.state["notes"].setdefault(message_id, [])
-        if list(note) not in notes:
-            notes.append(list(note))
-
-    def _reminder(self, card: Card) -> str:
-        if remind := getattr(card.guard, "remind", None):
-            try:
-                if text := remind(self.memories.get(card.name, {})):
-                    return f"{card.body}\n{text}".strip()
-            except Exception as error:
-                self.guards._problems.report(f"remind {card.name}", f"{card.name} could not remind: {error!r}")
-        return ""
+        if native["role"] == "user" and self.runtime.keep_cards:
+            self.notes.pin_reminders(event.id, names)
 
     def _inherit(self, parent: State, transcript: Transcript) -> None:
         start = transcript.unanswered()
@@ -287,7 +251,7 @@ class Conversation:
         marks = transcript.marks()[:end]
         shortcuts = self._shortcuts()
         # A host may drop or change the last turn's messages, so the state from before that turn is kept too.
-        for key in () if self.guards._keep_cards else ("ended", "began"):
+        for key in () if self.runtime.keep_cards else ("ended", "began"):
             engine, known, state = shortcuts.get(key, (None, (), {}))
             if engine is self.engine and marks[: len(known)] == known:
                 self.state = copied(state)
@@ -301,7 +265,7 @@ class Conversation:
         shortcuts["began"] = self.engine, marks, copied(self.state)
 
     def _shortcuts(self) -> dict[str, tuple[Engine | None, Sequence[object], State]]:
-        return self.guards._cached("shortcuts", self.session, dict, size=256)
+        return self.runtime.cached("shortcuts", self.session, dict, size=256)
 
 
 def _mark(native: Native) -> str:

@@ -70,7 +70,7 @@ class Gate:
                         delay = max([delay, *(wait.seconds for _, wait in self._engine.rulings(found, "wait"))])
             if delay <= 0:
                 break
-            conversation.guards._clock.sleep(delay)
+            conversation.runtime.clock.sleep(delay)
             if not (news := conversation.deliver()):
                 break
         for call in calls:

@@ -3,19 +3,17 @@
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from agentguard.conversation import Conversation, State
 from agentguard.errors import InputError, suggest
 from agentguard.gating import ABANDONED, Gate
 from agentguard.holds import answer_model
 from agentguard.parsing import validate
+from agentguard.runtime import Runtime
 from agentguard.steps import Run, Steps, adrive, buffers, drive, reviewed_reply
 from agentguard.storage import digest
 from agentguard.transcript import Native, Transcript, text_of, with_text
-
-if TYPE_CHECKING:
-    from agentguard.runtime import Guards
 
 # Takes {"action_requests": [...], "review_configs": [...]} and returns {"decisions": [...]}.
 Ask: TypeAlias = Callable[[dict[str, Any]], Any]
@@ -28,16 +26,16 @@ _OURS = ("id", "time", "source", "refines", "machine", "error")  # Providers ref
 class Session:
     """One thread. Its memory is saved under state/sessions/, so it outlives summaries and restarts."""
 
-    def __init__(self, guards: "Guards", id: str, *, ask: Ask | None = None) -> None:
+    def __init__(self, runtime: Runtime, id: str, *, ask: Ask | None = None) -> None:
         self.id = id
-        self._guards = guards
+        self._runtime = runtime
         self._ask = ask
         self._state: State | None = None
 
     @property
     def may_stream(self) -> bool:
         """False while a card that sends replies back is on: a streamed draft could not be taken back."""
-        return not buffers(Conversation(self._guards, self.id, None))
+        return not buffers(Conversation(self._runtime, self.id, None))
 
     def respond(self, messages: Sequence[Any], model: Model) -> dict[str, Any]:
         """Calls `model` with a copy of the messages that carries the hidden cards, and returns its checked reply."""
@@ -63,7 +61,7 @@ class Session:
             conversation.begin_turn(transcript)
         conversation.absorb(transcript)
         prompt = [{key: value for key, value in message.items() if key not in _OURS} for message in history]
-        for index, text in conversation.notes(transcript).items():
+        for index, text in conversation.notes.render(transcript).items():
             if index == len(prompt):
                 prompt.append({"role": "user"})
             prompt[index]["content"] = with_text(prompt[index].get("content"), text)
@@ -87,7 +85,7 @@ class Session:
 
     def _run_tools(self, reply: Any, tools: Tools) -> Steps[list[dict[str, Any]]]:
         functions = dict(tools) if isinstance(tools, Mapping) else {tool.__name__: tool for tool in tools}
-        self._guards._check_tools(functions)
+        self._runtime.check_tools(functions)
         conversation = self._open(refresh=False)
         number = conversation.state.get("last", {}).get("number", 0)
         calls = conversation.calls(_native(_as_dict(reply), number))
@@ -98,7 +96,7 @@ class Session:
         if self._ask and (question := gate.question(calls)):
             answer = yield Run(partial(self._ask, question))
             checked = validate(answer_model(len(question["action_requests"])), answer, "the answer to a hold")
-            conversation = Conversation(self._guards, self.id, conversation.finish(), refresh=True)
+            conversation = Conversation(self._runtime, self.id, conversation.finish(), refresh=True)
             gate = Gate(conversation)
             edited = gate.answer(calls, checked.model_dump()["decisions"])
             calls = [edited.get(call.id, call) for call in calls]
@@ -117,9 +115,9 @@ class Session:
 
     def _open(self, *, refresh: bool) -> Conversation:
         # Another object or process may have served this session's last turn.
-        if (refresh or self._state is None) and self._guards._recording and not Conversation.is_subagent():
-            self._state = self._guards._files(self.id).load()
-        return Conversation(self._guards, self.id, self._state, refresh=refresh)
+        if (refresh or self._state is None) and self._runtime.recording and not Conversation.is_subagent():
+            self._state = self._runtime.files(self.id).load()
+        return Conversation(self._runtime, self.id, self._state, refresh=refresh)
 
     def _save(self, conversation: Conversation, last: Native, number: int, offset: int) -> None:
         conversation.state["last"] = {"mark": _mark(last), "number": number, "offset": offset}

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from agentguard.conversation import Conversation
+from agentguard.notes import tagged
 from agentguard.privacy import mask
 from agentguard.transcript import Native
 
@@ -91,10 +92,10 @@ def reviewed_reply(
         if (reply := read(response)) is None:
             return response, ""
         message = conversation.message(reply)
-        faults = conversation.engine.rulings(conversation.hear(message), "revise") if reply else []
+        faults = conversation.engine.rulings(conversation.hear(message), "revise")
         if not faults or not message.final or len(drafts) == REVISIONS:
             conversation.mark_seen(message.id)
             reasons = (f"[agentguard] {card.name}: {mask(verdict.reason)}" for card, verdict in faults)
             return response, "\n".join(reasons) if message.final else ""
-        notes = (f'<guard card="{card.name}">\n{verdict.reason}\n{card.body}\n</guard>' for card, verdict in faults)
+        notes = (tagged(card.name, f"{verdict.reason}\n{card.body}") for card, verdict in faults)
         drafts.append((response, "The operator has not seen that reply. Write it again.\n" + "\n".join(notes)))

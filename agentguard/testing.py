@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agentguard.api import Guards, runtime_of
 from agentguard.fires import Fire
-from agentguard.runtime import Guards
 from agentguard.switches import Mode, write_mode
 from agentguard.transcript import text_of
 
@@ -93,7 +93,7 @@ class Chat:
 
     def switch(self, card: str, mode: Mode) -> None:
         write_mode(self.guards.workspace, card, mode)
-        self.guards._current(refresh=True)
+        runtime_of(self.guards).engine(refresh=True)
 
     def restart(self) -> None:
         """Drops everything but the files and the messages, as a new process would."""
@@ -129,7 +129,7 @@ class Chat:
             return returns
 
         session = self.guards.session(self.session, ask=(lambda _: {"decisions": [answer]}) if answer else None)
-        named = {name for card in self.guards._current().on for name in getattr(card.guard, "tools", ())}
+        named = {name for card in runtime_of(self.guards).engine().on for name in getattr(card.guard, "tools", ())}
         if results := session.run_tools(self.messages[-1], dict.fromkeys({tool, *named}, run)):
             self.messages += results
             outcome.text, outcome.prompt = results[0]["content"], self._step(id, []).prompt

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +19,8 @@ from agentguard.errors import InputError
 from agentguard.events import Event, Memory
 from agentguard.fires import Fire
 from agentguard.models import ModelError, ModelTimeout, Reply
-from agentguard.runtime import Guards, benched
+from agentguard.runtime import Runtime, benched
+from agentguard.session import Session
 from agentguard.verdicts import Verdict
 from agentguard.workspace import Workspace
 from agentguard.world import World
@@ -47,7 +49,7 @@ def load_card(workspace: Workspace, card: str, *, trigger: str | None = None) ->
     return loaded
 
 
-class Stage(Guards):
+class Stage(Runtime):
     """Plays items to arms. All that a live turn would write goes to a throwaway folder."""
 
     def __init__(self, workspace: Workspace, arms: Sequence[Arm]) -> None:
@@ -57,7 +59,10 @@ class Stage(Guards):
         triggers.mkdir()
         for path in workspace.machinery_paths()[1:]:
             shutil.copy(path, triggers)
-        super().__init__(self._scratch.name)
+        scratch = Workspace(self._scratch.name)
+        super().__init__(
+            scratch, World(scratch.root), defaults=None, on_fire=None, keep_cards=False, run="bench", clock=time
+        )
 
     def close(self) -> None:
         self._scratch.cleanup()
@@ -67,7 +72,7 @@ class Stage(Guards):
         fires: list[Fire] = []
         drafts: list[Reply] = []
         cards = [arm.card] if arm.card else []
-        self._playing = Engine(cards, {card.name: "on" for card in cards}, fires.append, self._world)
+        self._playing = Engine(cards, {card.name: "on" for card in cards}, fires.append, self.world)
 
         def ask(prompt: Messages) -> str:
             with benched(*self._under_test):
@@ -75,7 +80,7 @@ class Stage(Guards):
             return drafts[-1].text
 
         try:
-            text = self.session(uuid.uuid4().hex).respond(item.messages(), ask)["content"]
+            text = Session(self, uuid.uuid4().hex).respond(item.messages(), ask)["content"]
             error = next((fire.reason for fire in fires if "error" in fire.terms), None)
         except Exception as fault:
             if isinstance(fault, ModelError) and not isinstance(fault, ModelTimeout):
@@ -100,7 +105,7 @@ class Stage(Guards):
             error=error,
         )
 
-    def _current(self, *, refresh: bool = False) -> Engine:
+    def engine(self, *, refresh: bool = False) -> Engine:
         return self._playing
 
 

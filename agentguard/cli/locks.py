@@ -9,7 +9,7 @@ from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print
 from agentguard.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from agentguard.runtime import Guards
+    from agentguard.api import Guards
 
 
 def locks(
@@ -62,7 +62,7 @@ def release(
 
 def _open(workspace: Path | None, session: str | None) -> "Guards":
     """A misspelt session must not look like one without locks."""
-    from agentguard.runtime import Guards
+    from agentguard.api import Guards
     from agentguard.session_files import SessionFiles, saved_sessions
 
     guards = Guards(workspace)

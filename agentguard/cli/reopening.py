@@ -11,9 +11,9 @@ from agentguard.cli.pilot import pilot
 from agentguard.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from agentguard.api import Guards
     from agentguard.cards import Card
     from agentguard.guards.reopening.book import Book
-    from agentguard.runtime import Guards
 
 SessionArgument = Annotated[str, typer.Argument(help="A thread id.")]
 CardOption = Annotated[str, typer.Option("--card", help="The card, if you gave it another name.")]
@@ -128,8 +128,8 @@ def records(
 
 
 def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool = False) -> tuple["Guards", "Book"]:
+    from agentguard.api import Guards
     from agentguard.guards.reopening.book import Book
-    from agentguard.runtime import Guards
     from agentguard.session_files import saved_sessions
 
     guards = Guards(workspace)

@@ -11,12 +11,12 @@ from langgraph.config import get_config
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.types import interrupt
 
+from agentguard.api import Guards, runtime_of
 from agentguard.conversation import UNNAMED, Conversation, State
 from agentguard.events import ToolCall
 from agentguard.gating import Gate
 from agentguard.graph import messages as lc
 from agentguard.holds import answer_model
-from agentguard.runtime import Guards
 from agentguard.steps import Run, Steps, buffers, reviewed_reply
 from agentguard.storage import digest
 
@@ -32,7 +32,7 @@ def latest(old: State, new: State) -> State:
 
 class Hooks:
     def __init__(self, guards: Guards, subagent: bool) -> None:
-        self._guards = guards
+        self._runtime = runtime_of(guards)
         self._subagent = subagent
 
     def open(self, state: GraphState, *, refresh: bool = False) -> Conversation:
@@ -41,7 +41,7 @@ class Hooks:
         session = saved.get("session") if thread is None else str(thread)
         if session is None:
             session = UNNAMED + digest([message.content for message in state["messages"][:1]])
-        return Conversation(self._guards, session, saved, refresh=refresh, subagent=self._subagent)
+        return Conversation(self._runtime, session, saved, refresh=refresh, subagent=self._subagent)
 
     def begin(self, state: GraphState, only: Collection[str] | None = None) -> Update:
         """Starts a turn. It has a step of its own, so that a lock is saved even if the model call fails."""
@@ -56,7 +56,7 @@ class Hooks:
         return update | {KEY: conversation.finish()}
 
     def prompt(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-        return lc.with_notes(messages, conversation.notes(lc.transcript_of(messages)))
+        return lc.with_notes(messages, conversation.notes.render(lc.transcript_of(messages)))
 
     def reply(
         self,

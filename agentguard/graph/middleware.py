@@ -15,10 +15,10 @@ from langchain.agents.middleware.types import (
 from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.types import Command
 
+from agentguard.api import Guards, runtime_of
 from agentguard.gating import Gate
 from agentguard.graph import messages as lc
 from agentguard.graph.hooks import KEY, Hooks, Update, latest
-from agentguard.runtime import Guards
 from agentguard.steps import Run, Steps, adrive, drive, off_loop
 
 
@@ -35,7 +35,7 @@ class GuardMiddleware(AgentMiddleware[_State, Any]):
     state_schema = _State
 
     def __init__(self, guards: Guards, *, subagent: bool = False) -> None:
-        self._guards = guards
+        self._runtime = runtime_of(guards)
         self._hooks = Hooks(guards, subagent)
 
     def before_agent(self, state: _State, runtime: Any) -> Update:
@@ -67,7 +67,7 @@ class GuardMiddleware(AgentMiddleware[_State, Any]):
     def _model(self, request: ModelRequest[Any], handler: Callable[..., Any]) -> Steps[ExtendedModelResponse[Any]]:
         hooks = self._hooks
         conversation = hooks.open(request.state)
-        self._guards._check_tools([t.get("name", "") if isinstance(t, dict) else t.name for t in request.tools])
+        self._runtime.check_tools([t.get("name", "") if isinstance(t, dict) else t.name for t in request.tools])
 
         def ask(added: list[AnyMessage]) -> Any:
             return handler(request.override(messages=hooks.prompt(conversation, request.messages) + added))

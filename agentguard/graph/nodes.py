@@ -13,11 +13,11 @@ from langgraph.config import get_config
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Command
 
+from agentguard.api import Guards, runtime_of
 from agentguard.errors import InputError, suggest
 from agentguard.gating import Gate
 from agentguard.graph import messages as lc
 from agentguard.graph.hooks import KEY, GraphState, Hooks, Update, latest
-from agentguard.runtime import Guards
 from agentguard.steps import Run, Steps, adrive, drive, off_loop
 from agentguard.workspace import MAIN_CARDS, SELF_PROTECTION
 
@@ -35,7 +35,7 @@ class GuardNodes:
     """An agent that a guarded agent's tool runs is known to be a sub-agent. Pass `subagent=True` for any other."""
 
     def __init__(self, guards: Guards, *, subagent: bool = False) -> None:
-        self._guards = guards
+        self._runtime = runtime_of(guards)
         self._hooks = Hooks(guards, subagent)
         self._prompted = False
 
@@ -62,7 +62,7 @@ class GuardNodes:
         for name in filter(None, (model, tools)):
             if name not in builder.nodes:
                 raise InputError(f"add the node {name!r} before calling wire(). {suggest(name, builder.nodes)}")
-        catalog = self._guards._catalog
+        catalog = self._runtime.catalog
         shown = [
             card
             for name, card in catalog.cards.items()
@@ -117,7 +117,7 @@ class GuardNodes:
     def _model(self, tools: Sequence[str] | None, state: GraphState, run: Callable[[Any], Any]) -> Steps[Any]:
         conversation = self._hooks.open(state)
         if tools is not None:
-            self._guards._check_tools(tools)
+            self._runtime.check_tools(tools)
 
         def ask(added: list[AnyMessage]) -> Any:
             return run({**state, "messages": state["messages"] + added, KEY: conversation.state})
@@ -127,7 +127,7 @@ class GuardNodes:
             output = {"messages": [output]}
         elif not self._prompted:
             message = "the model's node does not call nodes.prompt(state), so the model sees no card and no lock"
-            self._guards._problems.report("prompt", message, logging.WARNING)
+            self._runtime.problems.report("prompt", message, logging.WARNING)
         return _merged(output, {KEY: conversation.finish()})
 
     def _tools(self, state: GraphState, run: Callable[[Any], Any]) -> Steps[Any]:
