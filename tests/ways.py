@@ -146,7 +146,7 @@ class Agent:
         self.questions += [hold.value for hold in final.get("__interrupt__", ())]
 
     def archive(self, path):
-        """Writes the conversation as a native archive. A turn's first call comes at once, and its result after any wait."""
+        """The conversation as a native archive. A turn's first call comes at once, and its result after any wait."""
         lines, time, turn = [], 0, None
         for message in self.history:
             if message["role"] != "assistant":

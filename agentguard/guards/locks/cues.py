@@ -14,7 +14,7 @@ _HINT = compile_pattern(
     r"nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|keep|stay|steer|"
     r"without|"
     r"out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|remain|be left)|"
-    r"(?:thing|one|all) but|on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|the same|enough|forget|"
+    r"(?:thing|one|all|(?:every|each|all)(?: \S+){1,3}) but|on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|the same|enough|forget|"
     r"too (?:early|soon)|m against|[sn]n'?t (?:need|have to|an option|to be)|"
     r"(?:sure|\bso|. that|which) [^.?!]*(?:s|wo)n'?t"
 )
@@ -105,6 +105,9 @@ PARAPHRASES = [
     for pattern, plain in {
         r"^(?:please )?(change|touch|edit|modify|delete|remove|send|push|commit) nothing\b": r"don't \1 anything",
         r"\bnothing (outside|except|but) ([^,;]{1,60}?) (?:should|must|may) be (\w+)": r"nothing must be \3 \1 \2",
+        r"^(?!(?:i|we|there|it|the|they|this|that|still)\b)([^,]{1,200}?)(?:,|,? with|,? and make) "
+        r"no (?:mention of|talk of|references? to)\b": r"\1, don't mention",
+        r"\b((?:every|each|all) (?:\S+ ){1,3}?)but(?= (?:the )?(?!not\b|\w+ly\b)\S+[.!]?$)": r"\1except",
         r"\bnone of ([^,.;]{1,60}?) (?:should|must|may) (?=be |get |change)": r"\1 must not ",
         rf"\b(?:make sure|ensure)(?: that)? nothing (?:is|gets) {_DONE}": "nothing must be ",
         rf"\b(?:make sure|ensure)(?: that)? no ([^,.;]{{1,60}}?) (?:is|are|gets?) {_DONE}": r"\1 must not be ",

@@ -121,6 +121,8 @@ _IMPLIED = {
 _DEPLOYED = stems("deployment service server pod container")
 # Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
 _PLAIN = wordset("apply set create edit")
+_HANDS_OVER = wordset("send grant forward assign route pass hand")
+_WORK = stems("task job work more new")
 _DESTRUCTIVE = stems("destructive irreversible dangerous risky")
 
 
@@ -159,6 +161,9 @@ def rule_for(verb: str, phrase: str) -> Rule:
     meant, parts = _meaning(verb, list(parts_of(phrase)), phrase)
     everything = not _EVERYTHING.isdisjoint(phrase.lower().split())
     forbids = meant.forbids
+    if meant.name in _HANDS_OVER and any(part.preposition == "to" for part in parts):
+        forbids |= {"dispatch"}  # In "don't send jobs to cedar", any dispatch is a job.
+        parts = [part for part in parts if part.preposition or part.literals or not part.words <= _WORK]
     if "send" not in meant.does:
         parts = [part for part in parts if not part.words or part.words - {"me", "us"}]
     if parts and {*parts[0].words, parts[0].kind} & (implied := _IMPLIED.get(meant.name, frozenset())):
