@@ -30,6 +30,12 @@ for language, title, code in {blocks!r}:
         subprocess.run(["bash", "-e", "-o", "pipefail", "-c", code], check=True)
 """
 
+# The README wraps the reader's own agent.
+READERS_AGENT = """from agentguard.graph.scripted import ScriptedModel
+from langgraph.checkpoint.memory import InMemorySaver
+model, tools, saver = ScriptedModel(), [], InMemorySaver()
+"""
+
 
 def blocks(page):
     found = BLOCK.findall(page.read_text("utf-8"))
@@ -39,7 +45,8 @@ def blocks(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_pages_snippets_run(page, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    command = [sys.executable, "-c", RUNNER.format(blocks=blocks(page))]
+    given = [("python", "", READERS_AGENT)] if page.name == "README.md" else []
+    command = [sys.executable, "-c", RUNNER.format(blocks=given + blocks(page))]
     options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "stdin": subprocess.DEVNULL, "timeout": 600}
     result = subprocess.run(command, capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-2000:]
