@@ -14,7 +14,8 @@ _HINT = compile_pattern(
     r"nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|keep|stay|steer|"
     r"without|"
     r"out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|remain|be left)|"
-    r"(?:thing|one|all|(?:every|each|all)(?: \S+){1,3}) but|on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|the same|enough|forget|"
+    r"(?:thing|one|all|(?:every|each|all)(?: \S+){1,3}) but|"
+    r"on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|the same|enough|forget|"
     r"too (?:early|soon)|m against|[sn]n'?t (?:need|have to|an option|to be)|"
     r"(?:sure|\bso|. that|which) [^.?!]*(?:s|wo)n'?t"
 )
