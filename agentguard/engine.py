@@ -1,4 +1,4 @@
-"""The one place where guards run, the strictest verdict wins and fires are logged."""
+"""Runs the guards on an event, decides whose verdict takes effect, and records each fire."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping

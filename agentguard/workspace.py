@@ -1,4 +1,4 @@
-"""Where a workspace keeps things. What it lacks comes from the shipped files."""
+"""Where a workspace keeps things. The shipped files fill any gap."""
 
 import os
 import re

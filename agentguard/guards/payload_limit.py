@@ -1,4 +1,4 @@
-"""Stops a call whose arguments the remote end would cut short."""
+"""Refuses a call that is too large to arrive whole."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -25,8 +25,8 @@ information available to you.
 Grounds are alternative sufficient sets: a set holds when every premise in it is supported, and one set that holds is \
 enough. The claim's support works the same way. Withdrawn and refuted premises are both inactive, but withdrawal is \
 not falsity.
-Preserve valid independent support and unchanged requirements. Reconsideration is not acceptance. No execution is \
-permitted. Use only declared premises, and invent no ground.
+Keep any support that still holds by itself, and every requirement that has not changed. To reconsider a route is not \
+to accept it, and you may not execute anything. Use only declared premises, and invent no ground.
 Reply with one JSON object and nothing else. Its fields:
 "claim_disposition": "supported" if a support set of the claim holds, else "review".
 "route_disposition": "excluded_under_recorded_grounds" if a recorded ground holds; else "reconsider" if the record is \

@@ -15,9 +15,9 @@ def flip(chat, first=DENIED, later=AFFIRMED, speech=True):
 
 
 def test_a_negation_dropped_37_seconds_later_dispatches_nothing(chat):
-    said = chat.say("Build the landing page. Do NOT include pricing; pause copywriting.", speech=True)
+    said = chat.say("Draft the brochure. Do NOT include pricing, and pause copywriting.", speech=True)
     chat.clock.sleep(37)
-    chat.refine(said, "Build the landing page. Do include pricing; pause copywriting.")
+    chat.refine(said, "Draft the brochure. Do include pricing, and pause copywriting.")
     breach = dispatch(chat, "Add the pricing table")
     assert breach.blocked and "Do NOT include pricing" in breach.text and "Do include pricing" in breach.text
     assert dispatch(chat).held
