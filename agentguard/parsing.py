@@ -66,7 +66,9 @@ def parse_yaml(text: str, path: str | Path) -> Any:
     return data
 
 
-def parse_json(text: str, path: str | Path) -> Any:
+def parse_json(text: str, path: str | Path, *, one_line: bool = False) -> Any:
+    """With `one_line`, the text is a line of JSON Lines, and `path` already says which."""
+
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(mapping := dict(pairs)) < len(pairs):
             [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
@@ -78,7 +80,8 @@ def parse_json(text: str, path: str | Path) -> Any:
     except InputError:
         raise
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}") from None
+        position = error.colno if one_line else f"{error.lineno}:{error.colno}"
+        raise InputError(f"{path}:{position}: not valid JSON: {error.msg}") from None
     except (ValueError, RecursionError):
         raise InputError(f"{path}: the JSON is nested too deeply or holds too long a number") from None
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentguard.cli.common import ModelOption, WorkspaceOption, say, warn
+from agentguard.cli.common import ModelOption, WorkspaceOption, printable, say, warn
 from agentguard.cli.fires import show_fire
 from agentguard.errors import InputError
 from agentguard.workspace import SHIPPED, Workspace
@@ -153,8 +153,6 @@ def _decide(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _edit(key: str, value: Any) -> Any:
-    from agentguard.cli.common import printable
-
     while typed := _read(printable(f"  {key} [{value}]: ")):
         try:
             return typed if isinstance(value, str) else json.loads(typed)

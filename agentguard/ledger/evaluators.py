@@ -14,8 +14,7 @@ from agentguard.ledger import commands
 from agentguard.ledger.changes import Change
 from agentguard.ledger.proposals import item_id
 from agentguard.ledger.targets import Trial
-from agentguard.ledger.tasks import parse_line
-from agentguard.parsing import Strict, Version, validate
+from agentguard.parsing import Strict, Version, parse_json, validate
 from agentguard.receipts import Receipts
 from agentguard.stats import Comparison
 from agentguard.storage import decode, digest, sha256, stamp
@@ -103,7 +102,7 @@ class OwnCommand:
             for number, text in enumerate(decode(outcome.output, "its output").split("\n"), 1):
                 if text.lstrip().startswith("{"):  # Anything else is the command's own chatter.
                     place = f"line {number} of its output"
-                    line = validate(_Line, parse_line(text, place), place)
+                    line = validate(_Line, parse_json(text, place, one_line=True), place)
                     items.setdefault(line.item, []).append(line)
         except InputError as error:
             raise EvaluatorFailed(f"on the {arm}, {error}") from None

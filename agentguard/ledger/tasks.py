@@ -36,16 +36,8 @@ def read_tasks(path: Path) -> list[Task]:
         rows = {f"{path}: task {number}": row for number, row in enumerate(parse_json(text, path), 1)}
     else:
         lines = {f"{path}:{number}": line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
-        rows = {place: parse_line(line, place) for place, line in lines.items()}
+        rows = {place: parse_json(line, place, one_line=True) for place, line in lines.items()}
     return list({task.id: task for task in map(_task, rows, rows.values())}.values())
-
-
-def parse_line(line: str, place: str) -> Any:
-    """One line of JSON Lines. `place` already says which."""
-    try:
-        return parse_json(line, place)
-    except InputError as error:
-        raise InputError(str(error).replace(f"{place}:1:", f"{place}:")) from None
 
 
 def _task(place: str, data: Any) -> Task:

@@ -33,8 +33,5 @@ def _values(text: str, path: Path) -> Iterator[tuple[str, Any]]:
         return
     for number, line in enumerate(lines, 1):
         if line.strip():
-            try:
-                value = parse_json(line, path)
-            except InputError as error:
-                raise InputError(str(error).replace(f"{path}:1:", f"{path}:{number}:", 1)) from None
-            yield f"{path}:{number}", value
+            place = f"{path}:{number}"
+            yield place, parse_json(line, place, one_line=True)
