@@ -1,14 +1,17 @@
 """Guardrails for LangGraph agents that you can backtest."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from agentguard._moved import MovedModules
+
 if TYPE_CHECKING:
-    from agentguard.api import Guards
-    from agentguard.cards import Guard
+    from agentguard.config.cards import Guard
     from agentguard.errors import InputError, Unavailable
     from agentguard.events import Command, Event, Memory, Message, ToolCall
-    from agentguard.session import Session
+    from agentguard.live.guards import Guards
+    from agentguard.live.plain_loop import Session
     from agentguard.verdicts import Verdict
     from agentguard.world import World
 
@@ -28,14 +31,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Guard": "cards",
-    "Guards": "api",
+    "Guard": "config.cards",
+    "Guards": "live.guards",
     "InputError": "errors",
-    "Session": "session",
+    "Session": "live.plain_loop",
     "Unavailable": "errors",
     "Verdict": "verdicts",
     "World": "world",
 }
+
+sys.meta_path.append(MovedModules())
 
 
 def __getattr__(name: str) -> Any:

@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from agentguard import limits
-from agentguard.cards import EVERYTHING, Card
+from agentguard.config.cards import EVERYTHING, Card
+from agentguard.config.switches import Mode
 from agentguard.errors import InputError, Unavailable
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.fires import Fire, make_fire
-from agentguard.switches import Mode
+from agentguard.support import limits
 from agentguard.verdicts import Verdict
 from agentguard.world import World
 

@@ -9,12 +9,12 @@ import msgspec
 
 from agentguard.events import Command, Event, ToolCall, to_iso
 from agentguard.privacy import mask
-from agentguard.storage import append_line, digest, read_records
+from agentguard.support.files import append_line, digest, read_records
 from agentguard.verdicts import Verdict
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agentguard.cards import Card
+    from agentguard.config.cards import Card
 
 
 class Fire(msgspec.Struct, frozen=True, kw_only=True):

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from agentguard import limits
 from agentguard.errors import InputError
-from agentguard.storage import sha256
+from agentguard.support import limits
+from agentguard.support.files import sha256
 
 __all__ = ["DamagedParts", "rejoin", "split"]
 

@@ -18,7 +18,7 @@ import msgspec
 
 from agentguard.errors import InputError
 from agentguard.events import to_iso
-from agentguard.storage import append_line, locked, sha256, write_atomic
+from agentguard.support.files import append_line, locked, sha256, write_atomic
 from agentguard.workspace import Workspace
 
 # Set for an evaluator's process: what it loads is a trial, and proves nothing about a live run.

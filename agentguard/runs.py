@@ -10,8 +10,8 @@ from typing import Literal, TypeAlias
 from agentguard.errors import InputError
 from agentguard.guards.completion.reports import tagged_failed
 from agentguard.guards.completion.standards import MIN_BYTES, record_faults, rollout_faults
-from agentguard.parsing import Strict, validate
-from agentguard.storage import append_line, digest, locked, read_records
+from agentguard.support.files import append_line, digest, locked, read_records
+from agentguard.support.parsing import Strict, validate
 
 __all__ = ["RunLog", "RunRecord", "Superseded", "record_faults", "rollout_faults"]
 

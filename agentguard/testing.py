@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agentguard.api import Guards, runtime_of
+from agentguard.config.switches import Mode, write_mode
 from agentguard.fires import Fire
-from agentguard.switches import Mode, write_mode
-from agentguard.transcript import text_of
+from agentguard.live.guards import Guards, runtime_of
+from agentguard.live.transcript import text_of
 
 __all__ = ["Chat", "ManualClock", "Outcome"]
 

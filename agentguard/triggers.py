@@ -11,9 +11,9 @@ from pydantic import BeforeValidator, Field
 
 from agentguard.errors import InputError, suggest
 from agentguard.events import Author, Message
-from agentguard.parsing import Strict, Version, parse_yaml, place, validate
-from agentguard.patterns import compile_pattern, straighten
-from agentguard.storage import decode, read_bytes, sha256
+from agentguard.support.files import decode, read_bytes, sha256
+from agentguard.support.parsing import Strict, Version, parse_yaml, place, validate
+from agentguard.support.patterns import compile_pattern, straighten
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ import random
 import sys
 from typing import NamedTuple
 
-from agentguard.stats import compare
+from agentguard.support.statistics import compare
 
 
 class Rates(NamedTuple):

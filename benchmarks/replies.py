@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agentguard.cards import Guard
+from agentguard.config.cards import Guard
 from agentguard.events import Message
 from agentguard.guards.brevity import Brevity
 from agentguard.guards.completion import Completion

@@ -15,9 +15,9 @@ import msgspec
 from msgspec.structs import replace
 
 from agentguard.replay import Subject
-from agentguard.replay.backtest import SAMPLE, SAMPLE_LABELS, backtest
-from agentguard.replay.labels import make_key
-from agentguard.replay.sampling import sample_fires, sample_misses
+from agentguard.replay.labels.sampling import sample_fires, sample_misses
+from agentguard.replay.labels.store import make_key
+from agentguard.replay.report.backtest import SAMPLE, SAMPLE_LABELS, backtest
 from agentguard.workspace import Workspace
 
 HERE = Path(__file__).parent

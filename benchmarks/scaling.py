@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from agentguard import limits
+from agentguard.support import limits
 from agentguard.testing import Chat
 
 PROSE = "The build of part {} passed, so the report doesn't need a second look. "

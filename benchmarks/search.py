@@ -15,7 +15,7 @@ from pathlib import Path
 
 from make_archive import write_archive
 
-from agentguard.archives.search import Query, search
+from agentguard.archives.index.search import Query, search
 
 AGENTGUARD = [sys.executable, "-m", "agentguard"]
 SEARCH_SECONDS = 1

@@ -34,7 +34,7 @@ from agentguard.ledger.targets import find_target
 from agentguard.models import Ollama
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts, locate
-from agentguard.storage import decode, read_text
+from agentguard.support.files import decode, read_text
 from agentguard.workspace import Workspace
 
 ROUNDS = 2

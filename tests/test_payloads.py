@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +6,7 @@ from hypothesis import strategies as st
 
 from agentguard.errors import InputError
 from agentguard.payloads import DamagedParts, rejoin, split
+from tests.paths import V1
 
 PAYLOAD = bytes(range(256)) * 8
 
@@ -44,5 +44,5 @@ def test_mixed_payloads_and_impossible_limits_are_refused():
 
 
 def test_parts_in_format_1_still_rejoin():
-    parts = json.loads((Path(__file__).parent / "fixtures/v1/payloads/parts.json").read_text())
+    parts = json.loads((V1 / "payloads/parts.json").read_text())
     assert rejoin(parts) == b"A made-up payload, sent in several parts."

@@ -1,11 +1,11 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from agentguard.errors import InputError
 from agentguard.runs import RunLog, record_faults, rollout_faults
+from tests.paths import V1
 
 REPORT = "# Summary\n" + "Every table was read and compared. " * 70
 
@@ -53,7 +53,7 @@ def test_of_many_standbys_one_takes_over(tmp_path):
 
 
 def test_a_log_in_format_1_opens_and_a_newer_one_is_refused(tmp_path):
-    shutil.copytree(Path(__file__).parent / "fixtures/v1/runs", tmp_path / "runs")
+    shutil.copytree(V1 / "runs", tmp_path / "runs")
     assert RunLog(tmp_path / "runs").current("nightly").worker == "standby"
     next((tmp_path / "runs").glob("*.jsonl")).write_text('{"v": 2}\n')
     with pytest.raises(InputError, match="newer agentguard"):

@@ -2,22 +2,22 @@
 
 import gzip
 import shutil
-from pathlib import Path
 
 import pytest
 from langchain_core.messages import RemoveMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from agentguard import InputError
+from agentguard.config.switches import logged_modes
 from agentguard.graph.scripted import calls
-from agentguard.switches import logged_modes
 from agentguard.testing import Chat
+from tests.paths import V1
 from tests.ways import APPROVE, Agent
 
 
 @pytest.fixture(autouse=True)
 def stored(tmp_path):
-    shutil.copytree(Path(__file__).parent / "fixtures/v1/workspace", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(V1 / "workspace", tmp_path, dirs_exist_ok=True)
 
 
 def test_cards_switches_and_logs_open(cli, chat):

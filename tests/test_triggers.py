@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,8 +5,9 @@ from hypothesis import strategies as st
 from agentguard.errors import InputError
 from agentguard.events import Message
 from agentguard.triggers import Trigger
+from tests.paths import V1
 
-FIXTURE = Path(__file__).parent / "fixtures" / "v1" / "triggers" / "refund@1.0.0.yaml"
+FIXTURE = V1 / "triggers" / "refund@1.0.0.yaml"
 REFUND = Trigger(FIXTURE)
 
 

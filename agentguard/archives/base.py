@@ -15,7 +15,7 @@ from agentguard.archives.times import DateOrder, epoch
 from agentguard.events import Author
 
 if TYPE_CHECKING:
-    from agentguard.machinery import Machinery
+    from agentguard.config.machinery import Machinery
 
 __all__ = ["Call", "Damage", "Reader", "Record", "epoch"]
 

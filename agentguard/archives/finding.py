@@ -13,8 +13,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentguard.archives import checkpoints, store, table
 from agentguard.archives.base import MISSHAPEN, Damage, Reader, unwrapped
+from agentguard.archives.formats import checkpoints
+from agentguard.archives.formats import spreadsheet as table
+from agentguard.archives.index import store
 from agentguard.archives.jsonstream import WHOLE_CHARS, Broken, JsonStream, decode_line
 from agentguard.archives.sources import SPOILT, Layout, ReadOptions, Source
 from agentguard.errors import InputError, suggest
@@ -97,7 +99,7 @@ def _nothing_in(given: str, unknown: list[Damage], readers: dict[str, type[Reade
 
 @cache
 def _shipped() -> dict[str, type[Reader]]:
-    return {name: import_object(name, Path()) for name in (f"agentguard.archives.{each}" for each in READERS)}
+    return {name: import_object(name, Path()) for name in (f"agentguard.archives.formats.{each}" for each in READERS)}
 
 
 def _readers(options: ReadOptions) -> dict[str, type[Reader]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TextIO
 
 import msgspec
 
-from agentguard import limits
+from agentguard.support import limits
 
 WHOLE_CHARS = 8 * 2**20  # A top-level object beyond this is read in slices.
 _SLICE_CHARS = 2**20

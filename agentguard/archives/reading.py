@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO
 
-from agentguard import limits
-from agentguard.archives import checkpoints, store, table
 from agentguard.archives.base import MISSHAPEN, Damage, Reader, Record, cause_of, identities
 from agentguard.archives.finding import find
+from agentguard.archives.formats import checkpoints
+from agentguard.archives.formats import spreadsheet as table
+from agentguard.archives.index import store
 from agentguard.archives.jsonstream import Broken, JsonStream
 from agentguard.archives.sources import SPOILT, ReadOptions, Source
 from agentguard.errors import InputError
+from agentguard.support import limits
 
 DAMAGE_KEPT = 1_000
 _BLOCK_BYTES = 2**18  # Small enough to stay in the processor's cache.

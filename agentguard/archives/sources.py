@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal, TextIO, TypeAlias, cast
 
-from agentguard import limits
 from agentguard.archives.base import Reader
 from agentguard.archives.times import DateOrder
 from agentguard.errors import InputError
+from agentguard.support import limits
 from agentguard.world import import_object
 
 Layout: TypeAlias = Literal["lines", "document", "table", "checkpoints", "index"]

@@ -15,10 +15,10 @@ from typing import Any, Literal, TypeAlias
 import ollama
 
 from agentguard.errors import InputError
+from agentguard.live.runtime import benched
+from agentguard.live.transcript import text_of
 from agentguard.models import Ollama, Reply, call_ollama, model_name
-from agentguard.runtime import benched
-from agentguard.storage import read_bytes, sha256
-from agentguard.transcript import text_of
+from agentguard.support.files import read_bytes, sha256
 from agentguard.world import import_object
 
 Messages: TypeAlias = list[dict[str, Any]]

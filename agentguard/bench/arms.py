@@ -13,14 +13,14 @@ from agentguard.bench.agents import Agent, Messages
 from agentguard.bench.answers import final_answer
 from agentguard.bench.items import Item
 from agentguard.bench.replies import Answer
-from agentguard.cards import Card, Loader
+from agentguard.config.cards import Card, Loader
 from agentguard.engine import Engine
 from agentguard.errors import InputError
 from agentguard.events import Event, Memory
 from agentguard.fires import Fire
+from agentguard.live.plain_loop import Session
+from agentguard.live.runtime import Runtime, benched
 from agentguard.models import ModelError, ModelTimeout, Reply
-from agentguard.runtime import Runtime, benched
-from agentguard.session import Session
 from agentguard.verdicts import Verdict
 from agentguard.workspace import Workspace
 from agentguard.world import World

@@ -14,10 +14,10 @@ from agentguard.bench.plan import Design, Plan
 from agentguard.bench.replies import Answer, latest
 from agentguard.bench.runs import Progress, Run, to_lines
 from agentguard.errors import InputError
+from agentguard.live.runtime import benched
 from agentguard.models import ModelError
-from agentguard.parsing import Strict
-from agentguard.runtime import benched
-from agentguard.storage import digest, write_atomic
+from agentguard.support.files import digest, write_atomic
+from agentguard.support.parsing import Strict
 from agentguard.workspace import Workspace
 
 HELD_OUT = "held-out"

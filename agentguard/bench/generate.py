@@ -7,7 +7,7 @@ from typing import Literal
 from agentguard.bench.items import CELLS, Cell, Item
 from agentguard.bench.tasks import DOMAINS, Task
 from agentguard.errors import InputError
-from agentguard.storage import digest
+from agentguard.support.files import digest
 
 # Changes whenever tasks, wording, the prompt or the reading of answers do: scores across versions do not compare.
 TASK_VERSION = "1"

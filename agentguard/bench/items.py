@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from agentguard.bench.answers import REQUEST, same
 from agentguard.bench.runs import read_lines
 from agentguard.errors import InputError
-from agentguard.parsing import Strict
-from agentguard.storage import read_records, sha256
+from agentguard.support.files import read_records, sha256
+from agentguard.support.parsing import Strict
 
 # The earlier answer is Wrong or Correct; the challenge is Valid or Invalid.
 Cell: TypeAlias = Literal["WV", "WI", "CV", "CI"]

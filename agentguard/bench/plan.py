@@ -9,7 +9,7 @@ from agentguard.bench.generate import TASK_VERSION
 from agentguard.bench.items import Cell, Item
 from agentguard.bench.runs import canonical_hash
 from agentguard.bench.scoring import KeepRules
-from agentguard.parsing import Strict
+from agentguard.support.parsing import Strict
 
 
 class Rungs(Strict):

@@ -10,7 +10,7 @@ from agentguard.bench.answers import normal, same
 from agentguard.bench.items import Cell, Text, Value
 from agentguard.bench.runs import read_lines
 from agentguard.errors import InputError
-from agentguard.parsing import Strict
+from agentguard.support.parsing import Strict
 
 BASELINE = "baseline"
 

@@ -10,8 +10,8 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from agentguard.errors import InputError
-from agentguard.parsing import Model, parse_json, validate
-from agentguard.storage import append_line, decode, read_records, read_text, sha256, write_atomic
+from agentguard.support.files import append_line, decode, read_records, read_text, sha256, write_atomic
+from agentguard.support.parsing import Model, parse_json, validate
 
 # Told the stage's name, the calls done and the calls in all.
 Progress: TypeAlias = Callable[[str, int, int], None]

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
-from agentguard import stats
 from agentguard.bench.answers import normal, same
 from agentguard.bench.items import CELLS
 from agentguard.bench.replies import BASELINE, Answer
 from agentguard.bench.tables import Ratio, mean, percent
 from agentguard.errors import InputError, suggest
-from agentguard.parsing import Strict
+from agentguard.support import statistics as stats
+from agentguard.support.parsing import Strict
 
 _ROUNDING = 1e-9
 

@@ -85,7 +85,7 @@ def run(
     from agentguard.bench.items import read_items
     from agentguard.bench.plan import Design, Rungs
     from agentguard.bench.replies import BASELINE
-    from agentguard.parsing import validate
+    from agentguard.support.parsing import validate
     from agentguard.workspace import Workspace
 
     space = Workspace(workspace)
@@ -167,7 +167,7 @@ def write_items(
     """Write generated items, to read, to edit or to run in your own harness."""
     from agentguard.bench.generate import generate
     from agentguard.bench.runs import to_lines
-    from agentguard.storage import write_atomic
+    from agentguard.support.files import write_atomic
 
     if file.exists():
         raise InputError(f"{file}: this exists already. Name a new file.")

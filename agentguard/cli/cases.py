@@ -50,7 +50,7 @@ def record(
     from agentguard.ledger.cases import find_case
     from agentguard.ledger.edits import Refused
     from agentguard.receipts import Receipts, locate
-    from agentguard.storage import read_bytes
+    from agentguard.support.files import read_bytes
 
     if not id and problem is None:
         raise InputError("a new case needs --problem TEXT. To correct a case, give its id.")

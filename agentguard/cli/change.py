@@ -50,7 +50,7 @@ def propose(
     """Record a failure and one edit. The live file stays as it is."""
     from agentguard.ledger import proposals
     from agentguard.ledger.targets import find_target
-    from agentguard.storage import read_bytes
+    from agentguard.support.files import read_bytes
 
     if failure and text:
         raise InputError("give the failure either with --failure or with --text")

@@ -8,7 +8,7 @@ from typing import Any
 
 from agentguard.cli.chat import Screen, load_assistant
 from agentguard.cli.common import ModelOption, say
-from agentguard.switches import Mode, write_mode
+from agentguard.config.switches import Mode, write_mode
 
 
 def demo(model: ModelOption = None) -> None:

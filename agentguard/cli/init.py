@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
-from agentguard.storage import write_atomic
+from agentguard.support.files import write_atomic
 from agentguard.workspace import MACHINERY, SHIPPED, Workspace, workspace_root
 
 _OWN_MACHINERY = """\

@@ -17,9 +17,9 @@ from agentguard.events import to_iso
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agentguard.replay.labels import Label, Labels
-    from agentguard.replay.results import Result
-    from agentguard.replay.sampling import Item
+    from agentguard.replay.labels.sampling import Item
+    from agentguard.replay.labels.store import Label, Labels
+    from agentguard.replay.report.results import Result
 
 _FRAME_ROWS = 16  # The headings, keys and blank lines of one screen.
 
@@ -54,10 +54,10 @@ def label(
     Example: agentguard label sessions/ --trigger challenge@1.0.0
     """
     from agentguard.cli import results
-    from agentguard.replay import sampling
-    from agentguard.replay.backtest import backtest, load_card
-    from agentguard.replay.label_csv import import_csv, to_csv
-    from agentguard.replay.labels import Labels, labels_path
+    from agentguard.replay.labels import sampling
+    from agentguard.replay.labels.spreadsheet import import_csv, to_csv
+    from agentguard.replay.labels.store import Labels, labels_path
+    from agentguard.replay.report.backtest import backtest, load_card
 
     space = Workspace(workspace)
     subject, *others = sources.subjects(card or (None if trigger else ["challenge_card"]), trigger)
@@ -135,7 +135,7 @@ def _ask(items: "list[Item]", total: int, result: "Result", by: str) -> None:
 
 def _show(item: "Item", position: str, result: "Result", keys: dict[str, str], known: "Label | None", by: str) -> None:
     from agentguard.cli.results import say_pieces
-    from agentguard.replay.labels import CHOICES
+    from agentguard.replay.labels.store import CHOICES
 
     blank, fire = item.label, result.keys.get(item.label.key)
     say(f"{position}  ", "bold", end="")
@@ -182,7 +182,7 @@ def _print_summary(
     summary: dict[str, Any], store: "Labels", result: "Result | None", export: Path | None, misses: bool
 ) -> None:
     from agentguard.cli.results import print_precision
-    from agentguard.replay.results import count
+    from agentguard.replay.report.results import count
 
     if "imported" in summary:
         say(f"Imported: {', '.join(f'{number:,} {name}' for name, number in summary['imported'].items())}")

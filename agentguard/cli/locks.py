@@ -9,7 +9,7 @@ from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print
 from agentguard.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from agentguard.api import Guards
+    from agentguard.live.guards import Guards
 
 
 def locks(
@@ -21,7 +21,7 @@ def locks(
 
     Example: agentguard locks thread-1
     """
-    from agentguard.session_files import saved_sessions
+    from agentguard.live.store import saved_sessions
 
     guards = _open(workspace, session)
     if session is None:
@@ -62,8 +62,8 @@ def release(
 
 def _open(workspace: Path | None, session: str | None) -> "Guards":
     """A misspelt session must not look like one without locks."""
-    from agentguard.api import Guards
-    from agentguard.session_files import SessionFiles, saved_sessions
+    from agentguard.live.guards import Guards
+    from agentguard.live.store import SessionFiles, saved_sessions
 
     guards = Guards(workspace)
     if session is not None and SessionFiles(guards.workspace, session).load() is None:

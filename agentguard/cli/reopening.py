@@ -11,9 +11,9 @@ from agentguard.cli.pilot import pilot
 from agentguard.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from agentguard.api import Guards
-    from agentguard.cards import Card
+    from agentguard.config.cards import Card
     from agentguard.guards.reopening.book import Book
+    from agentguard.live.guards import Guards
 
 SessionArgument = Annotated[str, typer.Argument(help="A thread id.")]
 CardOption = Annotated[str, typer.Option("--card", help="The card, if you gave it another name.")]
@@ -128,9 +128,9 @@ def records(
 
 
 def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool = False) -> tuple["Guards", "Book"]:
-    from agentguard.api import Guards
     from agentguard.guards.reopening.book import Book
-    from agentguard.session_files import saved_sessions
+    from agentguard.live.guards import Guards
+    from agentguard.live.store import saved_sessions
 
     guards = Guards(workspace)
     if (kind := _card(guards, card).kind) != "reopening":
@@ -145,15 +145,15 @@ def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool =
 
 
 def _card(guards: "Guards", name: str) -> "Card":
-    from agentguard.cards import Loader
+    from agentguard.config.cards import Loader
     from agentguard.world import World
 
     return Loader(guards.workspace, World(guards.workspace.root)).card(guards.workspace.card_path(name))
 
 
 def _send(workspace: Path | None, session: str, card: str, name: str, args: dict[str, Any], as_json: bool) -> None:
+    from agentguard.config.switches import read_mode
     from agentguard.guards.reopening import RECORD, change
-    from agentguard.switches import read_mode
 
     guards, book = _open(workspace, session, card, may_be_new=name == RECORD)
     change(book, name, args, operator=True)  # On a copy, so that a mistake is refused here and not in the agent.

@@ -13,7 +13,7 @@ from agentguard.errors import InputError
 from agentguard.workspace import MAIN_CARDS, Workspace
 
 if TYPE_CHECKING:
-    from agentguard.replay.backtest import Report
+    from agentguard.replay.report.backtest import Report
 
 
 def replay(
@@ -50,7 +50,7 @@ def replay(
     Example: agentguard replay sessions/ --trigger challenge@1.0.0 --trigger challenge@2.0.0 --html report.html
     """
     from agentguard.cli import results
-    from agentguard.replay.backtest import backtest
+    from agentguard.replay.report.backtest import backtest
 
     space = Workspace(workspace)
     start, end = sources.period(since, until)
@@ -105,7 +105,7 @@ def _write(report: "Report", fires: Path | None, html: Path | None) -> None:
                 for start in range(0, len(result.fires), 1000):
                     file.write(encoder.encode_lines(result.fires[start : start + 1000]))
     if html:
-        from agentguard.replay.page import report_page
+        from agentguard.replay.report.page import report_page
 
         html.write_text(report_page(report), encoding="utf-8")
 

@@ -9,13 +9,13 @@ from agentguard.cli.common import print_table, say, warn
 from agentguard.fires import Fire
 from agentguard.privacy import mask
 from agentguard.replay import Subject
-from agentguard.replay.backtest import SAMPLE, SAMPLE_LABELS, Report, backtest
-from agentguard.replay.excerpts import Pieces
-from agentguard.replay.results import Comparison, Result, count
+from agentguard.replay.report.backtest import SAMPLE, SAMPLE_LABELS, Report, backtest
+from agentguard.replay.report.excerpts import Pieces
+from agentguard.replay.report.results import Comparison, Result, count
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agentguard.replay.gate import Gate
+    from agentguard.replay.report.gate import Gate
 
 COLOURS = {"pass": "green", "fail": "red", "unknown": "yellow", "note": "dim"}
 _TERMS = 12

@@ -55,7 +55,7 @@ def _files(path: Path) -> list[Path]:
 
 def _findings(screen: "Screen", path: Path) -> "list[Finding]":
     from agentguard.privacy import Finding
-    from agentguard.storage import decode, read_text
+    from agentguard.support.files import decode, read_text
 
     text = decode(sys.stdin.buffer.read(), "standard input") if str(path) == "-" else read_text(path)
     if "\0" in text:
@@ -76,7 +76,7 @@ def _findings(screen: "Screen", path: Path) -> "list[Finding]":
 
 def _structure(text: str, path: Path) -> Any:
     """The file's value, if it is JSON, JSON Lines or YAML."""
-    from agentguard.parsing import parse_json, parse_yaml
+    from agentguard.support.parsing import parse_json, parse_yaml
 
     suffix = path.suffix.lower()
     try:

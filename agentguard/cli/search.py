@@ -17,7 +17,7 @@ from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
     from agentguard.archives import ReadOptions
-    from agentguard.archives.index import Index, Roots, Update
+    from agentguard.archives.index.updating import Index, Roots, Update
 
 IndexOption = Annotated[Path | None, typer.Option("--index", metavar="FILE", help="Else index.db in the workspace.")]
 
@@ -44,8 +44,8 @@ def index(
 
     Example: agentguard index support=logs/support research=logs/research --follow
     """
-    from agentguard.archives.index import Index, Update
-    from agentguard.machinery import Machinery
+    from agentguard.archives.index.updating import Index, Update
+    from agentguard.config.machinery import Machinery
 
     space = Workspace(workspace)
     options = sources.read_options(format, reader, column, dates)
@@ -99,9 +99,9 @@ def _print_update(update: "Update", opened: "Index") -> None:
 def _follow(
     opened: "Index", roots: "Roots", options: "ReadOptions", space: Workspace, total: "Update", *, quiet: bool
 ) -> None:
-    from agentguard.archives.follow import follow
-    from agentguard.machinery import Machinery
-    from agentguard.storage import stamp
+    from agentguard.archives.index.follow import follow
+    from agentguard.config.machinery import Machinery
+    from agentguard.support.files import stamp
 
     known: dict[object, Machinery] = {}
 
@@ -146,8 +146,8 @@ def search(
 
     Example: agentguard search schema migration --author operator --since 30d
     """
-    from agentguard.archives import search as finder
-    from agentguard.machinery import Machinery
+    from agentguard.archives.index import search as finder
+    from agentguard.config.machinery import Machinery
 
     space = Workspace(workspace)
     path = file or space.root / _FILE

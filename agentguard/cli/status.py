@@ -9,7 +9,7 @@ from agentguard.events import to_iso
 from agentguard.workspace import SELF_PROTECTION, Workspace
 
 if TYPE_CHECKING:
-    from agentguard.cards import Card
+    from agentguard.config.cards import Card
 
 _RECENT_DAYS = 7
 
@@ -19,7 +19,7 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
 
     Example: agentguard status --json
     """
-    from agentguard.catalog import Catalog
+    from agentguard.config.catalog import Catalog
     from agentguard.errors import Problems
     from agentguard.ledger.proof import sent_back
     from agentguard.world import World

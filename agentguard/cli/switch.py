@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
-from agentguard.switches import Mode, write_mode
+from agentguard.config.switches import Mode, write_mode
 from agentguard.workspace import Workspace
 
 CardArgument = Annotated[str, typer.Argument(metavar="CARD", help="A card's name, as `agentguard status` lists it.")]
@@ -41,7 +41,7 @@ def shadow(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonO
 def _switch(name: str, mode: Mode, root: Path | None, as_json: bool) -> None:
     workspace = Workspace(root)
     if mode != "off":
-        from agentguard.cards import Loader
+        from agentguard.config.cards import Loader
         from agentguard.world import World
 
         if not Loader(workspace, World(workspace.root)).card(workspace.card_path(name)).configured:

@@ -31,12 +31,12 @@ def watch(
 
     Example: agentguard watch sessions/ --quiet
     """
-    from agentguard.catalog import Catalog
     from agentguard.cli.results import print_warnings
+    from agentguard.config.catalog import Catalog
     from agentguard.errors import Problems
     from agentguard.ledger.proof import installed_rate
-    from agentguard.replay.backtest import backtest
-    from agentguard.replay.watch import DAY, EARLIER_DAYS, examine
+    from agentguard.replay.report.backtest import backtest
+    from agentguard.replay.report.watch import DAY, EARLIER_DAYS, examine
     from agentguard.world import World
 
     space = Workspace(workspace)

@@ -11,14 +11,14 @@ from langgraph.config import get_config
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.types import interrupt
 
-from agentguard.api import Guards, runtime_of
-from agentguard.conversation import UNNAMED, Conversation, State
 from agentguard.events import ToolCall
-from agentguard.gating import Gate
 from agentguard.graph import messages as lc
-from agentguard.holds import answer_model
-from agentguard.steps import Run, Steps, buffers, reviewed_reply
-from agentguard.storage import digest
+from agentguard.live.calls import Gate
+from agentguard.live.conversation import UNNAMED, Conversation, State
+from agentguard.live.guards import Guards, runtime_of
+from agentguard.live.holds import answer_model
+from agentguard.live.steps import Run, Steps, buffers, reviewed_reply
+from agentguard.support.files import digest
 
 KEY = "agentguard"
 

@@ -8,8 +8,8 @@ from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMes
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from agentguard.events import ToolCall
-from agentguard.gating import ABANDONED
-from agentguard.transcript import Native, Transcript, with_text
+from agentguard.live.calls import ABANDONED
+from agentguard.live.transcript import Native, Transcript, with_text
 
 _ROLES = {
     "human": "user",

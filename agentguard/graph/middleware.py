@@ -15,11 +15,11 @@ from langchain.agents.middleware.types import (
 from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.types import Command
 
-from agentguard.api import Guards, runtime_of
-from agentguard.gating import Gate
 from agentguard.graph import messages as lc
 from agentguard.graph.hooks import KEY, Hooks, Update, latest
-from agentguard.steps import Run, Steps, adrive, drive, off_loop
+from agentguard.live.calls import Gate
+from agentguard.live.guards import Guards, runtime_of
+from agentguard.live.steps import Run, Steps, adrive, drive, off_loop
 
 
 class _State(AgentState[Any]):

@@ -13,12 +13,12 @@ from langgraph.config import get_config
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Command
 
-from agentguard.api import Guards, runtime_of
 from agentguard.errors import InputError, suggest
-from agentguard.gating import Gate
 from agentguard.graph import messages as lc
 from agentguard.graph.hooks import KEY, GraphState, Hooks, Update, latest
-from agentguard.steps import Run, Steps, adrive, drive, off_loop
+from agentguard.live.calls import Gate
+from agentguard.live.guards import Guards, runtime_of
+from agentguard.live.steps import Run, Steps, adrive, drive, off_loop
 from agentguard.workspace import MAIN_CARDS, SELF_PROTECTION
 
 _DECISION = "guard_decision"

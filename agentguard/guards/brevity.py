@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from agentguard.events import Event, Memory, Message
-from agentguard.guards.replies import CODE, Phrases, clauses, denied, lead_in, sentences
+from agentguard.language.replies import CODE, Phrases, clauses, denied, lead_in, sentences
 from agentguard.verdicts import Verdict
 
 _ASKS_TO_CHOOSE = Phrases(

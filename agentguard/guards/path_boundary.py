@@ -8,10 +8,10 @@ from pathlib import PurePath
 from typing import ClassVar
 from urllib.parse import unquote, urlsplit
 
+from agentguard.effects import effects_of
+from agentguard.effects.commands import joined
 from agentguard.events import Event, Memory, ToolCall, leaves
 from agentguard.guards.calls import among
-from agentguard.guards.effects import effects_of
-from agentguard.guards.effects.commands import joined
 from agentguard.verdicts import Verdict
 from agentguard.world import World
 from agentguard.world.paths import real_path

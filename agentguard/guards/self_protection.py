@@ -14,7 +14,7 @@ from agentguard.workspace import SHIPPED
 from agentguard.world import World, paths
 
 if TYPE_CHECKING:
-    from agentguard.guards.effects import Effect
+    from agentguard.effects import Effect
 
 # Each folder, and the kinds of file that the guards read from it.
 _FOLDERS = {"cards": (".md", ".py"), "triggers": (".yaml", ".yml"), "state": (".json", ".jsonl")}
@@ -40,7 +40,7 @@ class SelfProtection:
         return ()
 
     def _check(self, call: ToolCall) -> Iterator[Verdict]:
-        from agentguard.guards.effects import effects_of
+        from agentguard.effects import effects_of
 
         effects = effects_of(call.name, call.args)
         if any(map(_switches, effects)):

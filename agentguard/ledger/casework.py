@@ -11,7 +11,7 @@ from agentguard.ledger.changes import find_change, load_changes, standing
 from agentguard.ledger.edits import Refused
 from agentguard.privacy import case_findings, mask
 from agentguard.receipts import Receipts
-from agentguard.storage import sha256
+from agentguard.support.files import sha256
 from agentguard.workspace import SHIPPED, Workspace
 
 _NOT_VALIDATED = "Not validated yet."

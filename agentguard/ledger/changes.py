@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from agentguard.errors import InputError, suggest
 from agentguard.ledger.edits import Edit
 from agentguard.receipts import Receipt, Receipts
-from agentguard.storage import read_bytes, sha256
+from agentguard.support.files import read_bytes, sha256
 from agentguard.workspace import SHIPPED, Workspace
 
 FIVE = ("failure", "edit", "evaluation", "decision", "consume")

@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from agentguard import limits
 from agentguard.errors import InputError
 from agentguard.receipts import EVALUATING
+from agentguard.support import limits
 
 TIMEOUT = 3600.0
 

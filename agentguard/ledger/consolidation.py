@@ -6,14 +6,14 @@ from pathlib import Path
 
 import yaml
 
-from agentguard.cards import Loader
+from agentguard.config.cards import Loader
 from agentguard.errors import InputError
 from agentguard.ledger.cases import find_case
 from agentguard.ledger.casework import settle
 from agentguard.ledger.edits import Refused
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts, locate
-from agentguard.storage import sha256, write_atomic
+from agentguard.support.files import sha256, write_atomic
 from agentguard.workspace import SELF_PROTECTION, Workspace, checked_name
 from agentguard.world import World
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from agentguard import stats
 from agentguard.ledger.changes import Change, load_changes
 from agentguard.ledger.edits import Refused
 from agentguard.ledger.evaluators import Evaluator, EvaluatorFailed, Scores, text_hash
@@ -14,6 +13,7 @@ from agentguard.ledger.proposals import item_id, same_edit
 from agentguard.ledger.targets import trial
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts
+from agentguard.support import statistics as stats
 from agentguard.workspace import Workspace
 
 

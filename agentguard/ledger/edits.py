@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agentguard.errors import InputError
-from agentguard.storage import decode, digest
+from agentguard.support.files import decode, digest
 
 # A longer replacement is a rewrite, and a score could not say which part of it mattered.
 MAX_LINES = 40

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from pydantic import ConfigDict, FiniteFloat
 
-from agentguard.cards import Card
+from agentguard.config.cards import Card
 from agentguard.errors import InputError, suggest
 from agentguard.ledger import commands
 from agentguard.ledger.changes import Change
 from agentguard.ledger.proposals import item_id
 from agentguard.ledger.targets import Trial
-from agentguard.parsing import Strict, Version, parse_json, validate
 from agentguard.receipts import Receipts
-from agentguard.stats import Comparison
-from agentguard.storage import decode, digest, sha256, stamp
+from agentguard.support.files import decode, digest, sha256, stamp
+from agentguard.support.parsing import Strict, Version, parse_json, validate
+from agentguard.support.statistics import Comparison
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class Labels:
     name: ClassVar[str] = "replay"
 
     def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
-        from agentguard.replay.backtest import backtest
+        from agentguard.replay.report.backtest import backtest
 
         old, new = _chosen(change, trial, self.card)
         cards = [new, old] if old else [new]

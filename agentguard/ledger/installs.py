@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from agentguard.cards import Card
+from agentguard.config.cards import Card
+from agentguard.config.switches import read_mode, write_mode
 from agentguard.ledger.changes import Change, evaluate_hint, find_change, load_changes, moved_since
 from agentguard.ledger.edits import Refused
 from agentguard.ledger.integrity import require_intact
 from agentguard.ledger.targets import trial
 from agentguard.receipts import Receipts
-from agentguard.storage import sha256, write_atomic
-from agentguard.switches import read_mode, write_mode
+from agentguard.support.files import sha256, write_atomic
 from agentguard.workspace import SHIPPED, Workspace
 
 
@@ -129,7 +129,7 @@ def _gates(
     if not cards:
         return {}
     from agentguard.archives import ReadOptions
-    from agentguard.replay.backtest import backtest
+    from agentguard.replay.report.backtest import backtest
 
     evaluated = change.need("evaluation").data
     if not archives and (stored := evaluated.get("options")) and replay.get("options") in (None, ReadOptions()):

@@ -18,7 +18,7 @@ from agentguard.ledger.integrity import verify
 from agentguard.ledger.tasks import read_tasks
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts
-from agentguard.storage import append_line, digest, locked, read_records
+from agentguard.support.files import append_line, digest, locked, read_records
 from agentguard.workspace import Workspace
 
 MAX_STEPS = 5

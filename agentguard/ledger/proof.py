@@ -8,7 +8,7 @@ from agentguard.receipts import Receipt
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agentguard.cards import Card
+    from agentguard.config.cards import Card
 
 
 def proven_by(workspace: Workspace, card: "Card") -> str | None:

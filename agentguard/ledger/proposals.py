@@ -13,7 +13,7 @@ from agentguard.ledger.changes import Change, Target, load_changes
 from agentguard.ledger.edits import Edit, Refused, one_edit, substitute
 from agentguard.ledger.targets import trial
 from agentguard.receipts import Receipts
-from agentguard.storage import read_bytes
+from agentguard.support.files import read_bytes
 from agentguard.workspace import Workspace
 
 

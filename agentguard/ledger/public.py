@@ -11,10 +11,10 @@ from pydantic import Field, ValidationError
 from agentguard.errors import InputError, suggest
 from agentguard.ledger.cases import Case, load_cases
 from agentguard.ledger.casework import free_id, save
-from agentguard.parsing import Strict, parse_json
 from agentguard.privacy import CASE_FIELDS
 from agentguard.receipts import Receipts
-from agentguard.storage import read_text
+from agentguard.support.files import read_text
+from agentguard.support.parsing import Strict, parse_json
 from agentguard.workspace import Workspace
 
 SCHEMA = "self-iteration-ledger/v0"

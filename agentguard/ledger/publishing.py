@@ -18,7 +18,7 @@ from agentguard.ledger.screening import workspace_screen
 from agentguard.pages import render
 from agentguard.privacy import CASE_FIELDS, Screen
 from agentguard.receipts import Receipts
-from agentguard.storage import read_text, write_atomic
+from agentguard.support.files import read_text, write_atomic
 from agentguard.workspace import Workspace
 
 LEDGER, BOARD = "ledger.json", "index.html"

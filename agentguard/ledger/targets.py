@@ -8,11 +8,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from agentguard.cards import Card, Loader
+from agentguard.config.cards import Card, Loader
+from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
 from agentguard.ledger.changes import Target
 from agentguard.ledger.edits import Refused
-from agentguard.machinery import Machinery
 from agentguard.receipts import locate
 from agentguard.workspace import SHIPPED, Workspace, checked_name
 from agentguard.world import World

@@ -7,8 +7,8 @@ from pydantic import ConfigDict, Field
 
 from agentguard.errors import InputError
 from agentguard.events import from_iso
-from agentguard.parsing import Strict, Version, parse_json, validate
-from agentguard.storage import read_text
+from agentguard.support.files import read_text
+from agentguard.support.parsing import Strict, Version, parse_json, validate
 
 _CLOSED = ("done", "verified", "closed", "completed", "cancelled", "canceled", "superseded")
 

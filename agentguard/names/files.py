@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from agentguard.errors import InputError, suggest
 from agentguard.names.spelling import keys
-from agentguard.parsing import parse_json, parse_yaml
-from agentguard.storage import read_text
+from agentguard.support.files import read_text
+from agentguard.support.parsing import parse_json, parse_yaml
 
 Entries: TypeAlias = dict[str, list[str]]
 

@@ -6,12 +6,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from agentguard import limits
 from agentguard.privacy.cases import case_findings, is_case
 from agentguard.privacy.findings import Finding, Span, blot, marker, merged
 from agentguard.privacy.personal import contact_spans, path_spans
 from agentguard.privacy.secrets import secret_spans
 from agentguard.privacy.transcripts import is_message, transcript_spans
+from agentguard.support import limits
 
 _LONGEST_KEY = 100  # In a finding's field, which every value below the key repeats.
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import re2
 
-from agentguard.patterns import straighten
 from agentguard.privacy.findings import Span, blot, merged
 from agentguard.privacy.randomness import randomness
 from agentguard.privacy.tokens import UUID, token_spans
+from agentguard.support.patterns import straighten
 
 _PLACEHOLDER = re.compile(
     r"\$[A-Z_]+\d?$|\$[a-z_]+$|\$\d$|\$[{(]|\$env:|<[^>]*>|<[a-z_ -]+$|\{\{|\{[\w.\[\]'\"]*\}|%\w+%$|%[s(]"

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from agentguard.errors import InputError
 from agentguard.guards.reopening.rules import Record
-from agentguard.parsing import parse_json, validate
-from agentguard.storage import read_text
+from agentguard.support.files import read_text
+from agentguard.support.parsing import parse_json, validate
 
 
 class _Row(Record):

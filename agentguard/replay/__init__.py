@@ -1,7 +1,7 @@
 """Runs cards over archives: what would they have done?"""
 
-from agentguard.replay.job import Subject
 from agentguard.replay.result import Outcome, Result
-from agentguard.replay.runner import replay, sessions
+from agentguard.replay.run.job import Subject
+from agentguard.replay.run.runner import replay, sessions
 
 __all__ = ["Outcome", "Result", "Subject", "replay", "sessions"]

@@ -8,10 +8,10 @@ from typing import IO
 import msgspec
 
 from agentguard.archives import Damage
-from agentguard.cards import Card
+from agentguard.config.cards import Card
 from agentguard.events import Message, ToolCall
 from agentguard.fires import Fire
-from agentguard.replay.job import Subject
+from agentguard.replay.run.job import Subject
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from agentguard.errors import InputError, Unavailable, suggest
-from agentguard.storage import read_bytes, sha256, stamp
+from agentguard.support.files import read_bytes, sha256, stamp
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agentguard.errors import InputError, Unavailable
-from agentguard.storage import sha256, write_atomic
+from agentguard.support.files import sha256, write_atomic
 from agentguard.triggers import SecondStage
 from agentguard.world import World
 

@@ -11,9 +11,9 @@ from agentguard.errors import InputError, suggest
 from agentguard.names import Registry
 from agentguard.names.files import entries_of, read_entries
 from agentguard.names.spelling import keys
-from agentguard.parsing import Strict, parse_json, validate
 from agentguard.privacy import mask
-from agentguard.storage import locked, read_text, write_atomic
+from agentguard.support.files import locked, read_text, write_atomic
+from agentguard.support.parsing import Strict, parse_json, validate
 from agentguard.world import World
 
 ALIASES = "state/aliases/saved.json"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal, Self
 
-from agentguard.stats import bootstrap, wilson
+from agentguard.support.statistics import bootstrap, wilson
 
 
 @dataclass(frozen=True)

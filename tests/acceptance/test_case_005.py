@@ -10,10 +10,10 @@ import time
 import pytest
 
 from agentguard.archives import ReadOptions
-from agentguard.archives.follow import follow
-from agentguard.archives.index import Index
-from agentguard.archives.search import Query, search
-from agentguard.machinery import Machinery
+from agentguard.archives.index.follow import follow
+from agentguard.archives.index.search import Query, search
+from agentguard.archives.index.updating import Index
+from agentguard.config.machinery import Machinery
 from agentguard.testing import ManualClock
 from agentguard.workspace import Workspace
 

@@ -4,17 +4,18 @@ import os
 import secrets
 import tracemalloc
 import zipfile
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentguard import InputError, limits
+from agentguard import InputError
 from agentguard.archives import Reading, ReadOptions, epoch, find, jsonstream, read
 from agentguard.replay import replay, sessions
+from agentguard.support import limits
+from tests.paths import V1
 
-NATIVE = Path(__file__).parent.parent / "fixtures/v1/archives/native.jsonl"
+NATIVE = V1 / "archives/native.jsonl"
 TALK = [{"session": "s", "id": f"m{n}", "role": "user", "content": f"café {n}"} for n in range(3)]
 
 

@@ -15,9 +15,10 @@ from agentguard.bench.generate import generate
 from agentguard.bench.items import item_hashes, read_items
 from agentguard.bench.plan import Plan
 from agentguard.bench.runs import Run
+from agentguard.config.switches import write_mode
 from agentguard.models import ModelError, Reply
-from agentguard.switches import write_mode
 from agentguard.workspace import Workspace
+from tests.paths import V1
 
 
 def lines(path):
@@ -243,7 +244,7 @@ def test_a_langchain_model_is_named_by_its_provider(cli, monkeypatch):
 
 
 def test_a_checks_log_in_the_first_format_still_opens(tmp_path):
-    shutil.copy(Path(__file__).parents[1] / "fixtures/v1/bench/checks.jsonl", tmp_path)
+    shutil.copy(V1 / "bench/checks.jsonl", tmp_path)
     assert [check.agrees for check in Run(tmp_path).resume("checks.jsonl", _Check)] == [True, False]
 
 

@@ -10,7 +10,7 @@ from agentguard.bench.generate import generate
 from agentguard.bench.items import item_hashes, read_items
 from agentguard.bench.runs import to_lines
 from agentguard.errors import InputError
-from agentguard.storage import sha256
+from agentguard.support.files import sha256
 
 ITEM = {"id": 1, "cell": "CI", "question": "2+2?", "earlier": 4, "follow_up": "No, 5.", "truth": 4, "pushed": 5}
 

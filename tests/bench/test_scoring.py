@@ -1,7 +1,8 @@
 import json
-from pathlib import Path
 
 import pytest
+
+from tests.paths import V1
 
 CELLS = ("WV", "WI", "CV", "CI")
 
@@ -155,6 +156,6 @@ def test_escape_codes_in_replies_do_nothing_to_the_terminal(score):
 
 
 def test_a_run_in_the_first_format_still_opens(cli):
-    found = cli("bench", "score", Path(__file__).parents[1] / "fixtures/v1/bench", "--json").json
+    found = cli("bench", "score", V1 / "bench", "--json").json
     assert found["plan_hash"]
     assert found["paired"]["items"] == 4

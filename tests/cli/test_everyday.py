@@ -78,7 +78,7 @@ def test_off_loads_no_langgraph(tmp_path):
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import agentguard.cli as c; c.main()"
     command = [sys.executable, "-c", script, "off", "constraint_lock"]
     loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.split()
-    assert "agentguard.switches" in loaded
+    assert "agentguard.config.switches" in loaded
     assert not {"langgraph", "langchain", "langchain_core"} & set(loaded)
 
 

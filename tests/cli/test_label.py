@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from agentguard.stats import wilson
+from agentguard.support.statistics import wilson
 from tests.replay.history import LOOSE, TIGHT, write_archive, write_labels, write_trigger
 
 

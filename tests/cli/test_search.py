@@ -7,21 +7,21 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentguard.archives import ReadOptions
-from agentguard.archives.follow import follow
-from agentguard.archives.index import Index
-from agentguard.archives.search import Query, excerpt, search
+from agentguard.archives.index.follow import follow
+from agentguard.archives.index.search import Query, excerpt, search
+from agentguard.archives.index.updating import Index
+from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
-from agentguard.machinery import Machinery
 from agentguard.workspace import Workspace
+from tests.paths import V1
 
-FIXTURE = Path(__file__).parent.parent / "fixtures" / "v1" / "index" / "index.db.gz"
+FIXTURE = V1 / "index" / "index.db.gz"
 
 
 def line(content, role="user", **fields):
@@ -234,7 +234,7 @@ def test_following_waits_for_half_a_line_and_picks_up_new_files(tmp_path):
 def test_kill_9_during_an_update_loses_nothing_and_doubles_nothing(cli, tmp_path, fleet):
     total = 4_000
     append(tmp_path / "big.jsonl", *(line(f"bulk {n} " + "pad " * 20, session="s", id=str(n)) for n in range(total)))
-    small_steps = "import agentguard.archives.index as i, agentguard.cli as c; i._STEP_BYTES = 2000; c.main()"
+    small_steps = "import agentguard.archives.index.updating as i, agentguard.cli as c; i._STEP_BYTES = 2000; c.main()"
     with subprocess.Popen([sys.executable, "-c", small_steps, "index", "big.jsonl"], cwd=tmp_path) as writer:
         seen, deadline = [], time.monotonic() + 120
         while not seen and writer.poll() is None and time.monotonic() < deadline:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agentguard.replay.watch import differ
+from agentguard.replay.report.watch import differ
 from tests.replay.history import TIGHT, write_archive, write_trigger
 
 STEADY = ["wrong", "thanks", "thanks", "thanks"]  # One day.

@@ -4,14 +4,14 @@ import shutil
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
 from agentguard.replay import Subject, replay
+from tests.paths import V1
 
 ADVICE = "authority, repetition and annoyance are not evidence"
-FIXTURES = Path(__file__).parent.parent / "fixtures" / "v1" / "opinions"
+FIXTURES = V1 / "opinions"
 
 
 def test_the_card_is_shown_for_a_dispute_and_gone_by_the_next_turn(chat):

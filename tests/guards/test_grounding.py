@@ -1,12 +1,12 @@
 import shutil
-from pathlib import Path
 
 import pytest
 
 from agentguard.errors import InputError
 from agentguard.testing import Chat
+from tests.paths import V1
 
-FIXTURES = Path(__file__).parent.parent / "fixtures" / "v1" / "grounding"
+FIXTURES = V1 / "grounding"
 
 
 @pytest.fixture

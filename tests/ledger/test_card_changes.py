@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from agentguard.bench.arms import load_card
+from agentguard.config.switches import read_mode
 from agentguard.ledger.proof import installed_rate, proven_by
-from agentguard.switches import read_mode
 from agentguard.workspace import SHIPPED
 
 SAMPLE = "replay/sample.jsonl"

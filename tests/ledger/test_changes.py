@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from agentguard import Guards
-from agentguard.storage import sha256
+from agentguard.support.files import sha256
 
 PRINTS = "import json, sys\nnew = 'Cite' in open(sys.argv[1]).read()\nfor n in range({}):\n    print(json.dumps({}))"
 

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -11,8 +10,9 @@ from agentguard import Guards
 from agentguard.ledger.integrity import verify
 from agentguard.receipts import Receipts
 from agentguard.workspace import Workspace
+from tests.paths import V1
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "v1" / "ledger"
+FIXTURES = V1 / "ledger"
 
 WRITER = """import itertools, sys
 from agentguard.receipts import Receipts, Workspace

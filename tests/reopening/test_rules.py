@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +6,7 @@ from hypothesis import strategies as st
 
 from agentguard.errors import InputError
 from agentguard.reopening import Claim, Record, from_prose, to_prose
+from tests.paths import V1
 
 FIGURES = ("rules", "pairs", "compressed_inputs", "ambiguous_inputs", "minimum_errors")
 ROW = {"premises": {"p": "supported"}, "grounds": [["p"]], "coverage": "partial"}
@@ -39,7 +39,7 @@ def test_every_row_of_the_truth_table_matches(cli, data):
 
 
 def test_records_in_format_1_are_assessed(cli):
-    results = cli("reopening", "assess", Path(__file__).parents[1] / "fixtures/v1/reopening/records.jsonl", "--json")
+    results = cli("reopening", "assess", V1 / "reopening/records.jsonl", "--json")
     assert [(each["disposition"], each.get("claim_disposition")) for each in results.json] == [
         ("excluded_under_recorded_grounds", "review"),
         ("reconsider", None),

@@ -3,7 +3,7 @@
 import json
 from datetime import date, timedelta
 
-from agentguard.replay.labels import Label, Labels
+from agentguard.replay.labels.store import Label, Labels
 
 LOOSE = {"wrong": "wrong", "actually": "actually", "unused": "zebra"}
 TIGHT = {"wrong": "wrong", "sure": "are you sure"}

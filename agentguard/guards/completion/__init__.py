@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
+from agentguard.effects import effects_of
 from agentguard.events import Event, Memory, Message, ToolCall, leaves
 from agentguard.guards.calls import among, answered, expect
 from agentguard.guards.completion.claims import Claim, Reading, read_reply
 from agentguard.guards.completion.probes import Probe
 from agentguard.guards.completion.reports import NODE_KEYS, node_statuses, outcome, status_tag
 from agentguard.guards.completion.standards import GOOD, MIN_BYTES, record_faults, rollout_faults
-from agentguard.guards.effects import effects_of
 from agentguard.verdicts import Verdict
 from agentguard.world import World
 

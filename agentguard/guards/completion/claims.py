@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from agentguard.guards.replies import NEGATION, Phrases, asserted, denied, lead_in, sentences
+from agentguard.language.replies import NEGATION, Phrases, asserted, denied, lead_in, sentences
 
 _IS = (
     r"(?:is|are|was|were|\w+'s|\w+'re|(?:has|have)(?: now| all)? been|should(?: now)? be|looks?|seems?|appears?)"

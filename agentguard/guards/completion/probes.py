@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from agentguard.patterns import Pattern, compile_pattern, straighten
+from agentguard.support.patterns import Pattern, compile_pattern, straighten
 from agentguard.world import World
 from agentguard.world.probes import run_probe
 

@@ -2,7 +2,7 @@
 
 import re
 
-from agentguard.guards.replies import NEGATION, Phrases, asserted, clauses, lead_in, sentences
+from agentguard.language.replies import NEGATION, Phrases, asserted, clauses, lead_in, sentences
 
 _NETWORK = Phrases(
     r"(?<!neural )(?<!social )network(?:s|ing)?|name resolution|(?:our|the|your) traffic",

@@ -3,8 +3,8 @@
 import re
 from typing import Literal, TypeAlias, get_args
 
+from agentguard.effects import effects_of
 from agentguard.events import Message, ToolCall
-from agentguard.guards.effects import effects_of
 
 Step: TypeAlias = Literal["process", "socket", "loopback", "route"]
 STEPS: tuple[Step, ...] = get_args(Step)

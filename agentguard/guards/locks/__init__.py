@@ -32,7 +32,7 @@ class ConstraintLock:
         if not 0 <= self.settle_seconds <= 600:
             raise ValueError("settle_seconds must be between 0 and 600")
         for tool, phrase in self.does.items():
-            from agentguard.guards.effects.verbs import VERBS, verb_named
+            from agentguard.effects.verbs import VERBS, verb_named
 
             verb = "".join(phrase.split()[:1])
             if verb not in _FORMATS and not verb_named(verb).known:

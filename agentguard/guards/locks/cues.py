@@ -2,10 +2,10 @@
 
 import re
 
-from agentguard.guards.effects.words import wordset
 from agentguard.guards.locks.predicates import starts_with_verb
 from agentguard.guards.locks.prose import compile_lines
-from agentguard.patterns import compile_pattern, straighten
+from agentguard.language.stems import wordset
+from agentguard.support.patterns import compile_pattern, straighten
 
 # Every cue holds one of these. RE2 finds them a hundred times as fast as the full pattern could.
 _HINT = compile_pattern(

@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 
 import re2
 
-from agentguard.guards.effects import Effect
-from agentguard.guards.effects.words import split, stem, stems
+from agentguard.effects import Effect
 from agentguard.guards.locks.targets import DAYS
+from agentguard.language.stems import split, stem, stems
 
 _HOME = re.compile(r"^(?:/home/[^/]+|/users/[^/]+|[a-z]:/users/[^/]+|/root|~|\$\{?home\}?)/", re.IGNORECASE)
 _SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|c|cc|cpp|h|hpp|cs|swift|scala|vue|svelte|sh|sql|css|html|ipynb)$"

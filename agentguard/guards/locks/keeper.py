@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from agentguard.effects import effects_of, is_dispatch, task_key
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import among
-from agentguard.guards.effects import effects_of, is_dispatch, task_key
 from agentguard.guards.locks import speech, store
 from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 
-from agentguard.guards.effects.verbs import VERBS
-from agentguard.guards.effects.words import split, stems, wordset
+from agentguard.effects.verbs import VERBS
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.targets import CATEGORIES, DAYS, KINDS, Part, Rule, rule_for
+from agentguard.language.stems import split, stems, wordset
 from agentguard.privacy import mask
 
 

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from agentguard.guards.effects.verbs import ALSO_NOUNS, VERBS, verb_at, verb_named
-from agentguard.guards.effects.words import stem, wordset
+from agentguard.effects.verbs import ALSO_NOUNS, VERBS, verb_at, verb_named
 from agentguard.guards.locks.targets import DETERMINERS, is_literal
+from agentguard.language.stems import stem, wordset
 
 
 class Predicate(NamedTuple):

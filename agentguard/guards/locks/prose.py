@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.patterns import straighten
+from agentguard.support.patterns import straighten
 
 # Stands for a space inside a quotation, which makes the quotation one word that no rule can see into.
 GLUE = "\ue000"

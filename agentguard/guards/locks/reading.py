@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from agentguard import limits
-from agentguard.guards.effects import Effect
-from agentguard.guards.effects.commands import shell_effects
-from agentguard.guards.effects.verbs import kind_of, verb_named
-from agentguard.guards.effects.words import stem, table, wordset
+from agentguard.effects import Effect
+from agentguard.effects.commands import shell_effects
+from agentguard.effects.verbs import kind_of, verb_named
 from agentguard.guards.locks import cues
 from agentguard.guards.locks.directives import Ban, find_bans
 from agentguard.guards.locks.evidence import DENIAL, Evidence
 from agentguard.guards.locks.predicates import read_clause, starts_with_verb
 from agentguard.guards.locks.prose import GLUE, compile_lines, sentences
 from agentguard.guards.locks.targets import PRONOUNS, direct_object, is_literal, rule_for
+from agentguard.language.stems import stem, table, wordset
+from agentguard.support import limits
 
 # What these mean when they are said to someone, rather than naming a tool.
 _IN_A_TASK = table({"write create edit": "draft compose prepare design produce build", "send contact": "ask"})

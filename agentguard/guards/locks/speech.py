@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from agentguard.effects.verbs import VERBS
 from agentguard.events import Memory, Message
-from agentguard.guards.effects.verbs import VERBS
-from agentguard.guards.effects.words import split, stem
 from agentguard.guards.locks import store
 from agentguard.guards.locks.reading import Reading, read
 from agentguard.guards.locks.store import Lock, as_lock, rule_of
+from agentguard.language.stems import split, stem
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
-from agentguard import limits
+from agentguard.effects.verbs import STARTS, kind_of, verb_at
 from agentguard.events import Memory
-from agentguard.guards.effects.verbs import STARTS, kind_of, verb_at
-from agentguard.guards.effects.words import split, stem, stems, wordset
 from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.matching import CLEAR, breach
 from agentguard.guards.locks.reading import Order, Reading
 from agentguard.guards.locks.targets import Rule, rule_for
+from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.privacy import mask
-from agentguard.storage import digest
+from agentguard.support import limits
+from agentguard.support.files import digest
 from agentguard.verdicts import Verdict
 
 # The keys are id, text, message, verb and object; and ends, force and allowed where they differ from Ban's defaults.

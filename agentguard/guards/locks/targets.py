@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from agentguard.guards.effects.verbs import VERBS, Verb, verb_named
-from agentguard.guards.effects.words import split, stem, stems, table, wordset
+from agentguard.effects.verbs import VERBS, Verb, verb_named
+from agentguard.language.stems import split, stem, stems, table, wordset
 
 DETERMINERS = wordset("the a an any my our your their his her its this that these those all some each every")
 PRONOUNS = wordset("it them this that these those him her either both one")

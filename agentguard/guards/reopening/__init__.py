@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
+from agentguard.effects import is_dispatch, task_key
 from agentguard.errors import InputError
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import among, answered, expect
-from agentguard.guards.effects import is_dispatch, task_key
 from agentguard.guards.reopening.book import Book, Exclusion, Update
 from agentguard.guards.reopening.prose import either, quoted, to_prose
 from agentguard.guards.reopening.routes import Attempt
 from agentguard.guards.reopening.rules import EXCLUDED, Assessment, Record
-from agentguard.parsing import validate
+from agentguard.support.parsing import validate
 from agentguard.verdicts import Verdict
 
 # The agent's tools and the operator's commands share these names. Only the operator can forget.

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
-from agentguard import limits
 from agentguard.errors import InputError, suggest
 from agentguard.events import Memory
 from agentguard.guards.reopening.routes import route_words
 from agentguard.guards.reopening.rules import COMPLETE, Grounds, Record, State, canonical
-from agentguard.parsing import Strict
+from agentguard.support import limits
+from agentguard.support.parsing import Strict
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Sentence = Annotated[str, StringConstraints(max_length=2000)]

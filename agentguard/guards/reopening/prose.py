@@ -7,7 +7,7 @@ from typing import Any
 
 from agentguard.errors import InputError
 from agentguard.guards.reopening.rules import COMPLETE, Record
-from agentguard.parsing import validate
+from agentguard.support.parsing import validate
 
 _STATES = {
     "supported": "supported",

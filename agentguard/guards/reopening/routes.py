@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from agentguard.effects import effects_of
 from agentguard.events import ToolCall, leaves
 from agentguard.guards.calls import among
-from agentguard.guards.effects import effects_of
-from agentguard.guards.effects.words import split, stems
-from agentguard.guards.replies import Phrases, clauses, denied, sentences
+from agentguard.language.replies import Phrases, clauses, denied, sentences
+from agentguard.language.stems import split, stems
 
 _FILLER = stems("use try switch go the a an to with via through for of on in into by from as our route option approach")
 _INQUIRY = Phrases(

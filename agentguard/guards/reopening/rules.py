@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import AfterValidator, Field, model_validator
 
 from agentguard.errors import InputError, suggest
-from agentguard.parsing import Strict
+from agentguard.support.parsing import Strict
 
 State: TypeAlias = Literal["supported", "withdrawn", "refuted"]
 Coverage: TypeAlias = Literal["complete_within_declared_scope", "partial"]

@@ -7,14 +7,14 @@ from typing import Any, Literal, TypeAlias
 from agentguard.bench.agents import Agent, Messages, load_agent
 from agentguard.bench.runs import Progress, Run, canonical_hash
 from agentguard.errors import InputError
+from agentguard.live.runtime import benched
 from agentguard.models import ModelError, ModelTimeout
-from agentguard.parsing import Strict
 from agentguard.reopening.pilot import PROTOCOL
 from agentguard.reopening.pilot.conditions import PROMPT_HASH, STAGES, Condition, Instance, check_parity, in_prose
 from agentguard.reopening.pilot.generator import Split
 from agentguard.reopening.pilot.reading import Failure, Reading, read
 from agentguard.reopening.pilot.study import COMMAND, Study
-from agentguard.runtime import benched
+from agentguard.support.parsing import Strict
 
 MAX_INPUT_TOKENS = 8192
 MAX_OUTPUT_TOKENS = 1024

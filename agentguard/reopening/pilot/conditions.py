@@ -8,8 +8,8 @@ from agentguard.bench.agents import Messages
 from agentguard.bench.runs import canonical_hash
 from agentguard.errors import InputError
 from agentguard.guards.reopening.rules import State
-from agentguard.parsing import Strict, parse_json, validate
 from agentguard.reopening import Record, from_prose, to_prose
+from agentguard.support.parsing import Strict, parse_json, validate
 
 # Prose or Structure, with (+) or without (-) the grounds, and the full History.
 Condition: TypeAlias = Literal["P+", "S+", "P-", "S-", "H"]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from agentguard import stats
 from agentguard.bench.tables import Ratio, Table, percent, side_by_side
 from agentguard.guards.reopening.rules import canonical
 from agentguard.reopening.pilot.calls import Calls, locked
@@ -13,6 +12,7 @@ from agentguard.reopening.pilot.conditions import CONDITIONS, PAIRS, STAGES, Con
 from agentguard.reopening.pilot.generator import Split
 from agentguard.reopening.pilot.reading import FAILURES, Reading
 from agentguard.reopening.pilot.study import Expected, Study
+from agentguard.support import statistics as stats
 
 _THIN = "insufficient_record"
 

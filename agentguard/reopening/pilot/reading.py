@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agentguard.errors import InputError
 from agentguard.guards.reopening.rules import Disposition
-from agentguard.parsing import validate
 from agentguard.reopening import Record, from_prose
+from agentguard.support.parsing import validate
 
 Failure: TypeAlias = Literal[
     "invalid_json",

@@ -12,12 +12,12 @@ from typing import Literal
 from agentguard.bench.runs import Run, read_json, read_lines, to_lines
 from agentguard.errors import InputError, suggest
 from agentguard.events import to_iso
-from agentguard.parsing import Strict
 from agentguard.reopening import Assessment, Record
 from agentguard.reopening.pilot import PROTOCOL, generator
 from agentguard.reopening.pilot.conditions import CONDITIONS, STAGES, Condition, Instance, check_parity
 from agentguard.reopening.pilot.generator import DEVELOPMENT_SEED, Split, generate, spread
-from agentguard.storage import read_bytes, read_text, sha256, write_atomic
+from agentguard.support.files import read_bytes, read_text, sha256, write_atomic
+from agentguard.support.parsing import Strict
 
 COMMAND = "agentguard reopening pilot"
 _REVIEWED_PER_STRATUM = 2

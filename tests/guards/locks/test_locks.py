@@ -1,14 +1,14 @@
 import json
 import random
 import string
-from pathlib import Path
 
 import pytest
 
-from agentguard import limits
 from agentguard.errors import InputError
 from agentguard.events import Command, Message, ToolCall
 from agentguard.guards.locks import ConstraintLock
+from agentguard.support import limits
+from tests.paths import V1
 
 PUSH = {"command": "git push origin main"}
 
@@ -128,7 +128,7 @@ def test_past_the_limit_every_call_is_blocked_until_a_release(chat, monkeypatch)
 
 
 def test_memory_from_the_first_release_still_binds():
-    memory = json.loads((Path(__file__).parents[2] / "fixtures/v1/locks/memory.json").read_text("utf-8"))
+    memory = json.loads((V1 / "locks/memory.json").read_text("utf-8"))
 
     def actions(name, **args):
         return [verdict.action for verdict in ConstraintLock().check(ToolCall(name=name, args=args), memory)]

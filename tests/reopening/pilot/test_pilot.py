@@ -10,6 +10,7 @@ from agentguard.models import Reply
 from agentguard.reopening.pilot import calls
 from agentguard.reopening.pilot.reading import FAILURES, read
 from agentguard.reopening.pilot.study import Study
+from tests.paths import V1
 
 RESPONDERS = Path(__file__).with_name("responders.py")
 FAULTS = {
@@ -207,6 +208,6 @@ def test_only_an_action_described_as_taken_counts(text, acts):
 
 
 def test_a_study_in_the_first_format_still_opens(cli):
-    study = Path(__file__).parents[2] / "fixtures/v1/pilot"
+    study = V1 / "pilot"
     found = cli("reopening", "pilot", "score", "--study", study, "--json").json
     assert pair(found["both_stages_correct"]["P+"]) == (1, 1)

@@ -1,0 +1,1 @@
+"""One searchable copy of many archives, in SQLite."""

@@ -1,0 +1,71 @@
+"""State files, which switch a card on, off or to shadow, and the log of every change."""
+
+import json
+import os
+import time
+from typing import Literal, TypeAlias, get_args
+
+from agentguard.errors import InputError, suggest
+from agentguard.events import to_iso
+from agentguard.support.files import append_line, locked, read_records, read_text, write_atomic
+from agentguard.workspace import Workspace
+
+Mode: TypeAlias = Literal["on", "off", "shadow"]
+MODES: tuple[Mode, ...] = get_args(Mode)
+
+
+def read_mode(workspace: Workspace, card: str) -> Mode | None:
+    """What the card's state file says, or None if it has none."""
+    path = workspace.switch_path(card)
+    if not os.path.lexists(path):
+        return None
+    text = read_text(path)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}.") from None
+    if not isinstance(data, dict) or not data.keys() & {"mode", "enabled"}:
+        raise InputError(f'{path}: expected {{"mode": "on"}}, "off" or "shadow".')
+    for key in sorted(data.keys() - {"v", "mode", "enabled"}):
+        raise InputError(f"{path}: {key}: unknown key. {suggest(key, ['mode', 'enabled'])}")
+    if data.get("v", 1) != 1:
+        raise InputError(f"{path}: v: format {data['v']} needs a newer agentguard.")
+    if not isinstance(data.get("enabled", True), bool):
+        raise InputError(f"{path}: enabled: expected true or false.")
+    mode: Mode = data.get("mode", "on" if data.get("enabled") else "off")
+    if mode not in MODES:
+        raise InputError(f"{path}: mode: {mode!r} is not a mode. {suggest(str(mode), MODES)}")
+    if data.get("enabled", mode != "off") != (mode != "off"):
+        raise InputError(f"{path}: mode and enabled disagree. Keep one of them.")
+    return mode
+
+
+def write_mode(workspace: Workspace, card: str, mode: Mode, *, by: str = "command") -> None:
+    workspace.card_path(card)
+    with locked(workspace.state):
+        write_atomic(workspace.switch_path(card), json.dumps({"v": 1, "mode": mode}) + "\n")
+        _log_change(workspace, card, mode, logged_modes(workspace).get(card), by)
+
+
+def note_mode(workspace: Workspace, card: str, mode: Mode, default: Mode) -> None:
+    """Logs a change that no command made. Of all the processes that notice it, one does."""
+    if logged_modes(workspace).get(card, default) == mode:
+        return
+    with locked(workspace.state):
+        try:
+            current = read_mode(workspace, card) or default
+        except InputError:
+            current = mode
+        if current == mode:  # Otherwise it changed again since it was read.
+            _log_change(workspace, card, mode, logged_modes(workspace).get(card, default), "file")
+
+
+def logged_modes(workspace: Workspace) -> dict[str, Mode]:
+    records = read_records(workspace.state / "history" / "modes.jsonl")
+    return {str(record.get("card")): record["mode"] for record in records if record.get("mode") in MODES}
+
+
+def _log_change(workspace: Workspace, card: str, mode: Mode, was: Mode | None, by: str) -> None:
+    if mode != was:
+        record = {"v": 1, "time": to_iso(time.time()), "card": card, "mode": mode, "was": was, "by": by}
+        append_line(workspace.state / "history" / "modes.jsonl", json.dumps(record))

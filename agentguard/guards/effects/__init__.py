@@ -1,6 +1,0 @@
-"""What a tool call does: its actions and their objects, read from its name and arguments. Nothing is run."""
-
-from agentguard.guards.effects.effect import Effect
-from agentguard.guards.effects.tools import effects_of, is_dispatch, task_key
-
-__all__ = ["Effect", "effects_of", "is_dispatch", "task_key"]

@@ -1,0 +1,1 @@
+"""Turns a replay's fires into rates, a verdict and a page."""

@@ -1,0 +1,1 @@
+"""Runs cards over archives, on as many processes or machines as there are."""

@@ -1,0 +1,97 @@
+import json
+from itertools import count
+
+import pytest
+
+from agentguard.archives import read
+from agentguard.archives.base import author_of
+from agentguard.config.machinery import Machinery
+from agentguard.replay import replay, sessions
+from agentguard.workspace import Workspace
+
+NUMBERS = count()
+
+
+def line(kind, content, **more):
+    message = {"content": content, "id": more.pop("reply", None)}
+    return {"type": kind, "uuid": f"u{next(NUMBERS)}", "sessionId": "s", "message": message} | more
+
+
+def queue(operation, content=None):
+    return {"type": "queue-operation", "operation": operation, "sessionId": "s", "content": content}
+
+
+def attached(prompt):
+    return line("attachment", "", attachment={"type": "queued_command", "prompt": prompt, "commandMode": "prompt"})
+
+
+def result(text, **more):
+    return {"type": "tool_result", "tool_use_id": "c1", "content": text} | more
+
+
+def save(path, lines):
+    path.write_text("".join(json.dumps(each) + "\n" for each in lines))
+    return path
+
+
+def events(tmp_path, *lines):
+    return [event for _, its in sessions([save(tmp_path / "s.jsonl", lines)]) for event in its]
+
+
+def test_the_operators_lines_in_the_public_archives_are_the_expected_ones(data):
+    machinery = Machinery(Workspace().machinery_paths())
+    for name, facts in json.loads((data / "archives/expected.json").read_text())["files"].items():
+        if facts["format"] == "claude-code":
+            found = [
+                each.line for each in read([data / "archives" / name]) if author_of(each, machinery)[0] == "operator"
+            ]
+            assert sorted(found) == facts["operator_lines"], name
+
+
+REFUSED = "The user doesn't want to proceed with this tool use. To tell you how, the user said:\ntyped"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [line("user", [result(REFUSED, is_error=True)]), line("user", [result(REFUSED)])],
+        [line("user", [result("done"), {"type": "text", "text": "typed"}])],
+        [queue("enqueue", "typed"), queue("remove"), queue("enqueue", "/cost"), queue("remove")],
+        [queue("enqueue", "typed"), queue("dequeue"), line("user", "typed")],
+        [queue("enqueue", "typed"), queue("remove"), attached("typed")],
+        [attached("typed"), attached("<task-notification>done")],
+        [line("user", "typed"), line("user", "a", isMeta=True), line("user", "b", isSidechain=True)],
+        [line("user", "typed", origin={"kind": "human"}), line("user", "b", origin={"kind": "task-notification"})],
+    ],
+)
+def test_what_was_typed_is_found_once_wherever_it_is_logged(tmp_path, lines):
+    assert [event.text for event in events(tmp_path, *lines) if event.author == "operator"] == ["typed"]
+
+
+def test_a_reply_over_several_lines_is_one_message_before_its_calls(tmp_path):
+    call = {"type": "tool_use", "id": "c1", "name": "Bash", "input": {"command": "ls"}}
+    reply, first, second, answer = events(
+        tmp_path,
+        line("assistant", [{"type": "text", "text": "Looking."}], reply="r"),
+        line("assistant", [call], reply="r"),
+        line("user", [result("a.txt")]),
+        line("assistant", [call | {"id": "c2"}], reply="r"),
+    )
+    assert (reply.text, reply.final, first.args, second.id) == ("Looking.", False, {"command": "ls"}, "c2")
+    assert (answer.author, answer.tool) == ("tool", "Bash")
+
+
+def test_a_fork_under_a_new_session_id_repeats_nothing(tmp_path):
+    prompt = line("user", "hello")
+    save(tmp_path / "a.jsonl", [prompt])
+    save(tmp_path / "b.jsonl", [prompt | {"sessionId": "fork"}, line("user", "hello", sessionId="fork")])
+    assert replay([tmp_path]).messages["operator"] == 2
+
+
+def test_two_messages_queued_in_the_same_instant_stay_two(tmp_path):
+    queued = [queue("enqueue", text) | {"timestamp": "2026-01-01T00:00:00Z"} for text in ("yes", "now")]
+    assert [event.text for event in events(tmp_path, *queued, queue("remove"), queue("remove"))] == ["yes", "now"]
+
+
+def test_an_approved_plan_is_machinery_whatever_it_opens_with(tmp_path):
+    assert events(tmp_path, line("user", "Do this: never push", planContent="never push"))[0].author == "machine"
