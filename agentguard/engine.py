@@ -1,115 +1,177 @@
-"""Runs the guards on an event, decides whose verdict takes effect, and records each fire."""
+"""Runs the guards on an event, decides whose verdict takes effect, and logs each fire.
+
+Live agents and replay share this, so every rule about verdicts is written here and nowhere else.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from agentguard.config.cards import EVERYTHING, Card
+from agentguard.config.cards import EVENT_KINDS, Card
 from agentguard.config.switches import Mode
 from agentguard.errors import InputError, Unavailable
-from agentguard.events import Command, Event, Memory, Message, ToolCall
+from agentguard.events import Command, Event, Memory, Message, ToolCall, copy_memory
 from agentguard.fires import Fire, make_fire
 from agentguard.support import limits
-from agentguard.verdicts import Verdict
-from agentguard.world import World
+from agentguard.verdicts import Action, Verdict
+from agentguard.world import World, is_past
 
-# Each card's verdicts on one event. A card that is absent has not judged it yet.
-Found: TypeAlias = dict[str, list[Verdict]]
+# By card: its verdicts on one event. A card that is absent has not checked the event yet.
+Verdicts: TypeAlias = dict[str, list[Verdict]]
+# By card: its memory of one session.
+Memories: TypeAlias = dict[str, Memory]
 
-_FAULT = "$fault"
+# In a gate's memory while it has failed to read the operator's last message. The value is the cause.
+_UNREAD = "$fault"
 
 
 class Ruling(NamedTuple):
-    """A verdict that takes effect."""
+    """A verdict that takes effect, because its card is on."""
 
     card: Card
     verdict: Verdict
 
 
 class Engine:
-    """A fixed set of cards, each on or in shadow."""
+    """A fixed set of cards, each on or in shadow. When a card or a mode changes, a new engine is made.
+
+    Args:
+        cards: The cards. Those that are off are left out.
+        modes: Each card's mode, by name.
+        log: Called with each fire.
+        world: The look-ups that the guards were built with.
+
+    Attributes:
+        cards: The cards that run, by name.
+        cards_on: Those of them whose verdicts take effect.
+        listeners: The cards that listen to each author, and to "call".
+        message_readers: The names of the cards that need a session's messages, and not only the call at hand.
+        revises: Whether a card that is on may send a reply back.
+        unevaluated: By card and cause, the events that replay could not check for want of a live look-up.
+    """
 
     def __init__(self, cards: Iterable[Card], modes: Mapping[str, Mode], log: Callable[[Fire], None], world: World):
-        self.cards = {card.name: card for card in cards if modes[card.name] != "off"}
+        running = [card for card in cards if modes[card.name] != "off"]
         self.modes = modes
-        self.on = [card for card in self.cards.values() if modes[card.name] == "on"]
-        self.listeners = {kind: [c for c in self.cards.values() if kind in c.listens] for kind in EVERYTHING}
-        # The cards that need the messages, rather than only the call at hand.
-        self.readers = [name for name, card in self.cards.items() if card.remembers or card.listens - {"call"}]
-        self.unevaluated: Counter[tuple[str, str]] = Counter()  # By card and cause.
+        self.cards = {card.name: card for card in running}
+        self.cards_on = [card for card in running if modes[card.name] == "on"]
+        self.listeners = {kind: [card for card in running if kind in card.listens] for kind in EVENT_KINDS}
+        self.message_readers = [card.name for card in running if card.remembers or card.listens - {"call"}]
+        self.revises = any(card.revises for card in self.cards_on)
+        self.unevaluated: Counter[tuple[str, str]] = Counter()
         self._log = log
         self._world = world
 
-    def hear(self, event: Message | Command, memories: dict[str, Memory], only: Iterable[str] | None = None) -> Found:
-        """Shows a message or command to the cards that listen to it."""
+    def audience(self, event: Message | Command) -> list[Card]:
+        """The cards that are shown this message or command."""
         if isinstance(event, Command):
-            cards = [self.cards[event.card]] if event.card in self.cards else []
-        else:
-            cards = self.listeners[event.author]
+            return [card for card in self.cards.values() if card.name == event.card]
+        if event.refines:  # Advice has had its say on the first transcription.
+            return [card for card in self.listeners[event.author] if card.gate]
+        return self.listeners[event.author]
+
+    def check_message(
+        self, event: Message | Command, memories: Memories, only: Collection[str] | None = None
+    ) -> Verdicts:
+        """Shows a message or a command to its audience, or `only` to the cards named, and returns their verdicts."""
         return {
-            card.name: self._run(card, event, memories.setdefault(card.name, {}))
-            for card in cards
+            card.name: self._run(card, event, memories)
+            for card in self.audience(event)
             if only is None or card.name in only
         }
 
-    def weigh(
-        self, call: ToolCall, memories: dict[str, Memory], found: Found, only: Iterable[str] | None = None
+    def check_call(
+        self, call: ToolCall, memories: Memories, verdicts: Verdicts, only: Collection[str] | None = None
     ) -> ToolCall:
-        """Adds to `found` the cards that have not judged the call, and returns it as rewritten."""
+        """Shows a call to the cards that are not in `verdicts` yet, or `only` to those named, and adds theirs to it.
+
+        Returns:
+            The call with any rewrite applied. Without one, it is the same object.
+        """
         cards = [card for card in self.listeners["call"] if only is None or card.name in only]
         try:
             limits.check_nested(call.args)
         except InputError as error:
-            found.update({card.name: [_failure(card, call, str(error))] for card in cards})
+            verdicts.update({card.name: [_failure(card, call, str(error))] for card in cards})
             return call
-        while card := next((card for card in cards if card.name not in found), None):
-            found[card.name] = self._run(card, call, memories.setdefault(card.name, {}))
-            for _, verdict in self.rulings({card.name: found[card.name]}, "rewrite"):
-                call = replace(call, args=verdict.args or {})
-            if self.rulings({card.name: found[card.name]}, "rewrite"):
-                self._judge_again(call, memories, found, card)
+        for card in cards:
+            if card.name in verdicts:
+                continue
+            verdicts[card.name] = self._run(card, call, memories)
+            if rewrites := self._rewrites(card.name, verdicts):
+                call = replace(call, args=rewrites[-1].args or {})
+                self._withdraw_others(card.name, call, memories, verdicts)
+                return self.check_call(call, memories, verdicts, only)
         return call
 
-    def _judge_again(self, call: ToolCall, memories: dict[str, Memory], found: Found, rewriter: Card) -> None:
-        """The other cards judged arguments that will not run. Each rewrites at most once, so this ends."""
-        for name in [name for name in found if name != rewriter.name]:
-            if rewrites := [ruling.verdict for ruling in self.rulings({name: found[name]}, "rewrite")]:
-                again = self._run(self.cards[name], call, memories[name])
-                found[name] = rewrites + [verdict for verdict in again if verdict.action != "rewrite"]
-            else:
-                del found[name]
+    def remember_call(self, call: ToolCall, memories: Memories, only: Collection[str] | None = None) -> None:
+        """Shows a call of the past to the cards that remember, so that they can pair it with its result."""
+        names = [card.name for card in self.listeners["call"] if card.remembers and (only is None or card.name in only)]
+        self.check_call(call, memories, {}, names)
 
-    def rulings(self, found: Found, action: str) -> list[Ruling]:
+    def rulings(self, verdicts: Verdicts, action: Action) -> list[Ruling]:
         """The verdicts with this action, from cards that are on."""
         return [
             Ruling(self.cards[name], verdict)
-            for name, verdicts in found.items()
-            for verdict in verdicts
+            for name, given in verdicts.items()
+            for verdict in given
             if verdict.action == action and self.modes.get(name) == "on"
         ]
 
-    def strictest(self, found: Found) -> list[Ruling]:
-        """What stops a call: the blocks, or failing those the holds."""
-        return self.rulings(found, "block") or self.rulings(found, "hold")
+    def strictest(self, verdicts: Verdicts) -> list[Ruling]:
+        """What stops a call: the blocks, or if there is none, the holds."""
+        return self.rulings(verdicts, "block") or self.rulings(verdicts, "hold")
 
-    def record(self, event: Event, found: Found, logged: list[str] | None = None) -> None:
-        """Logs the fires. Where an event is judged again, `logged` keeps the ids already written."""
-        logged = [] if logged is None else logged
-        for name, verdicts in found.items():
-            for verdict in verdicts if name in self.cards else ():
+    def wait_seconds(self, calls: Iterable[Verdicts]) -> float:
+        """How long one reply's calls wait, given each one's verdicts: the longest wait of any that is not blocked."""
+        waits = [
+            ruling.verdict.seconds
+            for verdicts in calls
+            for ruling in self.rulings(verdicts, "wait")
+            if not self.rulings(verdicts, "block")
+        ]
+        return max(waits, default=0)
+
+    def inherited_memories(self, parent: Memories) -> Memories:
+        """What a sub-agent starts with: a copy of its parent's memory, for each card that hands its memory down."""
+        return {name: copy_memory(parent.get(name, {})) for name, card in self.cards.items() if card.inherited}
+
+    def log_fires(self, event: Event, verdicts: Verdicts, logged: list[str] | None = None) -> None:
+        """Logs a fire for each verdict. For an event that may be checked again, `logged` collects the ids written."""
+        if logged is None:
+            logged = []
+        for name, given in verdicts.items():
+            if name not in self.cards:  # Switched off since it gave them.
+                continue
+            for verdict in given:
                 fire = make_fire(self.cards[name], self.modes[name], event, verdict)
                 if fire.id not in logged:
                     logged.append(fire.id)
                     self._log(fire)
 
-    def _run(self, card: Card, event: Event, memory: Memory) -> list[Verdict]:
-        if _FAULT in memory:
-            if isinstance(event, ToolCall):
-                return [_failure(card, event, f"it could not read the operator's last message ({memory[_FAULT]})")]
-            if isinstance(event, Message) and event.author == "operator":
-                del memory[_FAULT]
+    def _rewrites(self, name: str, verdicts: Verdicts) -> list[Verdict]:
+        if self.modes.get(name) != "on":
+            return []
+        return [verdict for verdict in verdicts[name] if verdict.action == "rewrite"]
+
+    def _withdraw_others(self, rewriter: str, call: ToolCall, memories: Memories, verdicts: Verdicts) -> None:
+        """Drops the verdicts on arguments that will no longer run. No card rewrites twice, so checking ends."""
+        for name in [name for name in verdicts if name != rewriter]:
+            if rewrites := self._rewrites(name, verdicts):
+                again = self._run(self.cards[name], call, memories)
+                verdicts[name] = rewrites + [verdict for verdict in again if verdict.action != "rewrite"]
+            else:
+                del verdicts[name]
+
+    def _run(self, card: Card, event: Event, memories: Memories) -> list[Verdict]:
+        """One guard's verdicts on one event. An error in the guard becomes a verdict too."""
+        memory = memories.setdefault(card.name, {})
+        if _UNREAD in memory and isinstance(event, ToolCall):
+            return [_failure(card, event, f"it could not read the operator's last message ({memory[_UNREAD]})")]
+        if _UNREAD in memory and _is_operators(event):
+            del memory[_UNREAD]
         verdicts: list[Verdict] = []
         try:
             if isinstance(event, Message):
@@ -119,22 +181,32 @@ class Engine:
                     raise TypeError(f"check() gave {type(verdict).__name__}, not a Verdict")
                 verdicts.append(verdict)
         except Exception as error:
-            if isinstance(error, Unavailable) and not self._world.live:
-                self.unevaluated[card.name, str(error)] += 1
-                return verdicts
-            cause = str(error) if isinstance(error, InputError | Unavailable) else f"{type(error).__name__}: {error}"
-            verdicts.append(_failure(card, event, cause))
-            if card.gate and card.remembers and isinstance(event, Message) and event.author == "operator":
-                memory[_FAULT] = cause  # It may have missed a prohibition.
+            verdicts += self._on_error(card, event, memory, error)
         return verdicts
+
+    def _on_error(self, card: Card, event: Event, memory: Memory, error: Exception) -> list[Verdict]:
+        if isinstance(error, Unavailable) and not self._world.live:
+            if not is_past():  # History that only builds memory is not part of what a replay reports.
+                self.unevaluated[card.name, str(error)] += 1
+            return []
+        cause = str(error)
+        if not isinstance(error, InputError | Unavailable):
+            cause = f"{type(error).__name__}: {cause}"
+        if card.gate and card.remembers and _is_operators(event):
+            memory[_UNREAD] = cause  # It may have missed a prohibition.
+        return [_failure(card, event, cause)]
+
+
+def _is_operators(event: Event) -> bool:
+    return isinstance(event, Message) and event.author == "operator"
 
 
 def _failure(card: Card, event: Event, cause: str) -> Verdict:
-    """A gate fails closed; advice is skipped."""
+    """The verdict for a guard that could not do its job. A gate fails closed; advice is skipped."""
     reason = f"{card.name} could not check this: {cause}"
     if card.gate and isinstance(event, ToolCall):
         return Verdict.block(f"{reason}. Tell the operator.", ["error"])
     is_reply = isinstance(event, Message) and event.author == "assistant" and event.final
-    if card.gate and is_reply and getattr(card.guard, "revises", False):
+    if card.gate and card.revises and is_reply:
         return Verdict.revise(reason, ["error"])
     return Verdict("error", reason, ("error",))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
@@ -10,30 +11,61 @@ from msgspec import Struct
 Author: TypeAlias = Literal["operator", "assistant", "tool", "machine"]
 AUTHORS: tuple[Author, ...] = ("operator", "assistant", "tool", "machine")
 
-# One guard's record of one session. It is checkpointed, so it holds plain JSON.
 Memory: TypeAlias = dict[str, Any]
+"""One guard's record of one session. It is checkpointed, so it holds plain JSON."""
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 class Message(Struct, frozen=True, kw_only=True, gc=False):
-    """One message. Only a person's own words have the author `operator`."""
+    """One message, as a guard is shown it.
+
+    Attributes:
+        author: `operator` for a person's own words, `assistant`, `tool`, or `machine` for any other text.
+        text: The words, without headers.
+        id: The message's id in its session.
+        session: The session's id.
+        time: Epoch seconds. None in archives without times, and in history that is read again.
+        raw: The text as it came, if headers were stripped from it.
+        source: `speech` for spoken input.
+        refines: The id of the message of which this is a later transcription. Its author is then `machine`.
+        call: For a tool's result: the id of the call that it answers.
+        tool: For a tool's result: the tool's name, if the host gives it.
+        error: For a tool's result: whether the call failed or was refused.
+        final: False for an assistant's text that comes with tool calls.
+        subagent: Whether it belongs to a sub-agent's run.
+
+    Example:
+        >>> Message(author="operator", text="That's wrong.")
+    """
 
     author: Author
     text: str
     id: str = ""
     session: str = ""
-    time: float | None = None  # Epoch seconds. None in archives without times and in rebuilt history.
-    raw: str | None = None  # The text as it came, where headers were stripped from it.
-    source: str | None = None  # "speech" marks spoken input.
-    refines: str | None = None  # The message of which this is a later transcription. Its author is `machine`.
-    call: str | None = None  # For a tool result: the call that it answers,
-    tool: str | None = None  # the tool's name if the host gives it,
-    error: bool = False  # and whether the call failed or was refused.
-    final: bool = True  # False for assistant text that comes with tool calls.
+    time: float | None = None
+    raw: str | None = None
+    source: str | None = None
+    refines: str | None = None
+    call: str | None = None
+    tool: str | None = None
+    error: bool = False
+    final: bool = True
     subagent: bool = False
 
 
 class ToolCall(Struct, frozen=True, kw_only=True):
-    """A call that has not run yet. A guard may be shown one call more than once."""
+    """A call that has not run yet. A guard may be shown one call more than once, and it may then be refused.
+
+    Attributes:
+        name: The tool.
+        args: Its arguments.
+        id: The call's id, which its result gives as `Message.call`.
+        message: The id of the assistant's message that made the call.
+        session: The session's id.
+        time: Epoch seconds, or None where that is not known.
+        subagent: Whether a sub-agent made it.
+    """
 
     name: str
     args: Mapping[str, Any]
@@ -50,7 +82,16 @@ class ToolCall(Struct, frozen=True, kw_only=True):
 
 
 class Command(Struct, frozen=True, kw_only=True):
-    """The operator's instruction to one card: a release, say, or the answer to a hold."""
+    """The operator's instruction to one card, from `Guards.command` or as the answer to that card's hold.
+
+    Attributes:
+        card: The card that is shown it.
+        name: What to do, such as `release`. The answer to a hold is named `answer`.
+        args: The command's details. An answer has the decision's keys, and the call's `tool` and `args`.
+        id: The command's id, or for an answer the call's.
+        session: The session's id.
+        time: When it was given, in epoch seconds.
+    """
 
     card: str
     name: str
@@ -61,10 +102,20 @@ class Command(Struct, frozen=True, kw_only=True):
 
 
 Event: TypeAlias = Message | ToolCall | Command
+"""Anything that a guard's `check` method may be shown."""
+
+
+def copy_memory(value: Any) -> Any:
+    """A deep copy of a memory, or of any part of one. On plain JSON it is several times as fast as `deepcopy`."""
+    if type(value) is dict:
+        return {key: item if type(item) in _SCALARS else copy_memory(item) for key, item in value.items()}
+    if type(value) is list:
+        return [copy_memory(item) for item in value]
+    return deepcopy(value)
 
 
 def leaves(value: Any, field: str = "") -> Iterator[tuple[str, Any]]:
-    """Every scalar in nested arguments, with its place, such as `cases[0].repair`."""
+    """Every scalar in nested arguments, after the path to it, such as `cases[0].repair`."""
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from leaves(item, f"{field}.{key}" if field else str(key))
@@ -76,10 +127,13 @@ def leaves(value: Any, field: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def to_iso(time: float) -> str:
+    """Epoch seconds as we write every time: `2026-10-12T07:15:00.000Z`."""
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def from_iso(text: str) -> float:
-    """Epoch seconds. A time without a zone is UTC."""
+    """Epoch seconds from an ISO time. One without a zone is UTC."""
     moment = datetime.fromisoformat(text)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    return moment.timestamp()

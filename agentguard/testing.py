@@ -10,7 +10,7 @@ from typing import Any
 from agentguard.config.switches import Mode, write_mode
 from agentguard.fires import Fire
 from agentguard.live.guards import Guards, runtime_of
-from agentguard.live.transcript import text_of
+from agentguard.messages import text_of
 
 __all__ = ["Chat", "ManualClock", "Outcome"]
 
@@ -129,7 +129,7 @@ class Chat:
             return returns
 
         session = self.guards.session(self.session, ask=(lambda _: {"decisions": [answer]}) if answer else None)
-        named = {name for card in runtime_of(self.guards).engine().on for name in getattr(card.guard, "tools", ())}
+        named = {name for card in runtime_of(self.guards).engine().cards_on for name in card.tools}
         if results := session.run_tools(self.messages[-1], dict.fromkeys({tool, *named}, run)):
             self.messages += results
             outcome.text, outcome.prompt = results[0]["content"], self._step(id, []).prompt

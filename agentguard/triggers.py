@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field
 from agentguard.errors import InputError, suggest
 from agentguard.events import Author, Message
 from agentguard.support.files import decode, read_bytes, sha256
-from agentguard.support.parsing import Strict, Version, parse_yaml, place, validate
+from agentguard.support.parsing import Strict, Version, locate_field, parse_yaml, validate
 from agentguard.support.patterns import compile_pattern, straighten
 
 T = TypeVar("T")
@@ -241,4 +241,4 @@ class _Checker:
             raise self._fault(f"all terms together weigh {most:g}, so this could never fire", "threshold")
 
     def _fault(self, cause: str, *field: str) -> InputError:
-        return InputError(f"{place(self._path, field, self._text)}: {cause}")
+        return InputError(f"{locate_field(self._path, field, self._text)}: {cause}")

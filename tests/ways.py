@@ -14,7 +14,6 @@ from langgraph.types import Command
 from agentguard import Guards
 from agentguard.events import to_iso
 from agentguard.graph import GuardedState, GuardMiddleware, GuardNodes
-from agentguard.graph.messages import to_native
 from agentguard.graph.scripted import ScriptedModel
 from agentguard.testing import Chat, ManualClock
 
@@ -29,6 +28,12 @@ def edit(tool, **args):
 
 def together(*lines):
     return AIMessage("", tool_calls=[call for line in lines for call in line.tool_calls])
+
+
+def as_native(message):
+    """One of LangChain's messages as a line of a native archive."""
+    role = {"human": "user", "ai": "assistant"}.get(message.type, message.type)
+    return {"tool_calls": None, **message.additional_kwargs, **message.model_dump(), "role": role}
 
 
 def configure(workspace):
@@ -96,7 +101,7 @@ class Agent:
 
     @property
     def history(self):
-        return self.messages if self.way == "plain" else [to_native(message) for message in self.messages]
+        return self.messages if self.way == "plain" else [as_native(message) for message in self.messages]
 
     @property
     def results(self):

@@ -1,56 +1,21 @@
 """What a reader is, and what it yields."""
 
-import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from msgspec import Struct
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
-from agentguard.archives.jsonstream import decode_line
-from agentguard.archives.quoting import quoted
-from agentguard.archives.times import DateOrder, epoch
-from agentguard.events import Author
+from agentguard.messages import Record
+from agentguard.messages.quoting import quoted
+from agentguard.messages.shapes import ROLES, name_of
+from agentguard.messages.times import DateOrder
+from agentguard.support.lenient_json import decode_json
 
-if TYPE_CHECKING:
-    from agentguard.config.machinery import Machinery
-
-__all__ = ["Call", "Damage", "Reader", "Record", "epoch"]
-
-ROLES = frozenset({"user", "assistant", "tool", "system"})
-_AUTHORS: dict[str, Author] = {"assistant": "assistant", "tool": "tool", "system": "machine"}
 _WRAPPERS = {"conversations", "chats", "threads", "sessions", "data", "items", "records", "results", "history"}
 # What code raises when a value lacks the shape that it expects.
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
-
-
-class Call(Struct, gc=False):
-    name: str
-    args: Any = None  # A mapping, or its JSON text.
-    id: str = ""
-
-
-class Record(Struct, gc=False, omit_defaults=True):
-    """One message as an archive holds it. The machinery rules decide later who wrote user-role text."""
-
-    role: str  # user, assistant, tool or system
-    content: str
-    id: str = ""
-    session: str = ""
-    time: float | None = None  # Epoch seconds.
-    tool_calls: Sequence[Call] = ()
-    tool_call_id: str | None = None
-    name: str | None = None  # For a tool result: the tool.
-    error: bool = False
-    source: str | None = None
-    refines: str | None = None
-    machine: bool = False  # The format itself says that no person wrote this.
-    subagent: str = ""  # Names the sub-agent's run that this belongs to.
-    key: str = ""  # Identifies the message across sessions. Without it, session and id do.
-    line: int = 0
-    agent: str = ""  # Which agent's it is, where one file holds several.
 
 
 def identities(records: Iterable[Record]) -> list[int]:
@@ -112,7 +77,7 @@ class Reader:
         return f"{self.file}#{self.origin}{self.position}"
 
     def decode(self, line: bytes) -> Any:
-        return line.decode(errors="replace").rstrip("\r\n") if self.text else decode_line(line)
+        return line.decode(errors="replace").rstrip("\r\n") if self.text else decode_json(line)
 
     def take_lines(self, lines: list[bytes], first: int) -> list[Record]:
         records: list[Record] = []
@@ -171,31 +136,6 @@ class Reader:
         record.key = record.key or f"{mark}.{self._twins[mark]}"
 
 
-def words(content: Any) -> str:
-    """The text in a string, a content block or a list of them."""
-    if type(content) is str:
-        return content
-    if isinstance(content, list | dict):
-        blocks = content if isinstance(content, list) else [content]
-        texts = [_block_text(block) if isinstance(block, dict) else block for block in blocks]
-        if isinstance(content, dict) and texts == [None] and "type" not in content:
-            return json.dumps(content, ensure_ascii=False)  # A tool's result, left as an object.
-        return "\n".join(text for text in texts if isinstance(text, str))
-    return "" if content is None else str(content)
-
-
-def _block_text(block: dict[str, Any]) -> Any:
-    text = block.get("text", block.get("value") if block.get("type") == "text" else None)
-    return text.get("value") if isinstance(text, dict) else text
-
-
-def name_of(value: Any) -> str:
-    """An id or a name as text. Some tools write numbers."""
-    if isinstance(value, dict | list):
-        raise ValueError(f"{quoted(value)} cannot be an id or a name")
-    return "" if value is None else str(value)
-
-
 def blocks_of(content: Any, kind: str) -> list[dict[str, Any]]:
     blocks = content if isinstance(content, list) else ()
     return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
@@ -231,16 +171,6 @@ def _knows(reader: type[Reader], value: Any) -> bool:
         return bool(reader.detect(value))
     except MISSHAPEN:
         return False
-
-
-def author_of(record: Record, machinery: "Machinery") -> tuple[Author, str]:
-    """Who wrote a message, and its text without headers, as a live run would decide."""
-    if record.role != "user":
-        return _AUTHORS[record.role], record.content
-    author, text = machinery.classify(record.content)
-    if record.machine or record.subagent or record.refines or record.source == "machine":
-        author = "machine"
-    return author, text
 
 
 def cause_of(error: Exception, format: str) -> str:

@@ -17,10 +17,11 @@ from agentguard.archives.base import MISSHAPEN, Damage, Reader, unwrapped
 from agentguard.archives.formats import checkpoints
 from agentguard.archives.formats import spreadsheet as table
 from agentguard.archives.index import store
-from agentguard.archives.jsonstream import WHOLE_CHARS, Broken, JsonStream, decode_line
+from agentguard.archives.jsonstream import WHOLE_CHARS, Broken, JsonStream
 from agentguard.archives.sources import SPOILT, Layout, ReadOptions, Source
 from agentguard.errors import InputError, suggest
-from agentguard.world import import_object
+from agentguard.support.imports import import_object
+from agentguard.support.lenient_json import decode_json
 
 # Asked in this order: the loosest shapes come last.
 READERS = (
@@ -225,7 +226,7 @@ def _sample(source: Source, lines: list[bytes], count: int) -> tuple[Layout, lis
     parsed: list[Any] = []
     for line in lines:
         try:
-            parsed.append(decode_line(line) if len(line) < WHOLE_CHARS else None)
+            parsed.append(decode_json(line) if len(line) < WHOLE_CHARS else None)
         except ValueError:
             parsed.append(None)
     if isinstance(parsed[0], dict) or (isinstance(parsed[0], list) and len(lines) > 1):

@@ -5,16 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TextIO
 
-import msgspec
-
 from agentguard.support import limits
+from agentguard.support.lenient_json import LENIENT, whole_characters
 
 WHOLE_CHARS = 8 * 2**20  # A top-level object beyond this is read in slices.
 _SLICE_CHARS = 2**20
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_LENIENT = json.JSONDecoder(strict=False)
-_decode = msgspec.json.Decoder().decode
 
 
 class Broken(ValueError):
@@ -33,25 +30,6 @@ class Item(NamedTuple):
     value: Any
     line: int
     offset: int = 0  # In a slice of a huge object: how many elements of its array came before.
-
-
-def decode_line(line: bytes) -> Any:
-    try:
-        return _decode(line)
-    except (ValueError, RecursionError):
-        pass
-    try:  # Other writers allow NaN, half a surrogate pair, and a byte-order mark where files were joined.
-        return _whole_characters(_LENIENT.decode(line.decode("utf-8-sig")))
-    except UnicodeDecodeError:
-        raise ValueError("this is not UTF-8 text") from None
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.pos + 1}") from None
-    except (ValueError, RecursionError):
-        raise ValueError("the JSON is nested too deeply or holds too long a number") from None
-
-
-def _whole_characters(value: Any) -> Any:
-    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 class JsonStream:
@@ -123,9 +101,9 @@ class JsonStream:
         line = self._here()
         while True:
             try:
-                value, end = _LENIENT.raw_decode(self._text, self._at)
+                value, end = LENIENT.raw_decode(self._text, self._at)
                 if _SURROGATE.search(self._text, self._at, end):
-                    value = _whole_characters(value)
+                    value = whole_characters(value)
             except json.JSONDecodeError as error:
                 cut = error.msg.startswith("Unterminated") or error.pos >= len(self._text) - 12
                 place = line + self._text.count("\n", self._at, error.pos)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO
 
-from agentguard.archives.base import MISSHAPEN, Damage, Reader, Record, cause_of, identities
+from agentguard.archives.base import MISSHAPEN, Damage, Reader, cause_of, identities
 from agentguard.archives.finding import find
 from agentguard.archives.formats import checkpoints
 from agentguard.archives.formats import spreadsheet as table
@@ -14,6 +14,7 @@ from agentguard.archives.index import store
 from agentguard.archives.jsonstream import Broken, JsonStream
 from agentguard.archives.sources import SPOILT, ReadOptions, Source
 from agentguard.errors import InputError
+from agentguard.messages import Record
 from agentguard.support import limits
 
 DAMAGE_KEPT = 1_000

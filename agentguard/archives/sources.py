@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import IO, Any, Literal, TextIO, TypeAlias, cast
 
 from agentguard.archives.base import Reader
-from agentguard.archives.times import DateOrder
 from agentguard.errors import InputError
+from agentguard.messages.times import DateOrder
 from agentguard.support import limits
-from agentguard.world import import_object
+from agentguard.support.imports import import_object
 
 Layout: TypeAlias = Literal["lines", "document", "table", "checkpoints", "index"]
 

@@ -16,10 +16,10 @@ import ollama
 
 from agentguard.errors import InputError
 from agentguard.live.runtime import benched
-from agentguard.live.transcript import text_of
+from agentguard.messages import text_of
 from agentguard.models import Ollama, Reply, call_ollama, model_name
 from agentguard.support.files import read_bytes, sha256
-from agentguard.world import import_object
+from agentguard.support.imports import import_object
 
 Messages: TypeAlias = list[dict[str, Any]]
 

@@ -13,7 +13,8 @@ from agentguard.bench.agents import Agent, Messages
 from agentguard.bench.answers import final_answer
 from agentguard.bench.items import Item
 from agentguard.bench.replies import Answer
-from agentguard.config.cards import Card, Loader
+from agentguard.config.cards import Card
+from agentguard.config.loader import Loader
 from agentguard.engine import Engine
 from agentguard.errors import InputError
 from agentguard.events import Event, Memory

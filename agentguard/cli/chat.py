@@ -63,7 +63,7 @@ def chat(
 
 
 def load_assistant(workspace: Path) -> Any:
-    from agentguard.world import import_file
+    from agentguard.support.imports import import_file
 
     os.environ["AGENTGUARD_WORKSPACE"] = str(workspace)  # The file builds a graph for langgraph.json as it loads.
     return import_file(SHIPPED / "graphs" / "assistant.py")

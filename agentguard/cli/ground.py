@@ -49,7 +49,7 @@ def ground(
 
 
 def _source(registry: Path | None, folder: Path | None) -> "RegistrySource":
-    from agentguard.config.cards import Loader
+    from agentguard.config.loader import Loader
     from agentguard.guards.grounding import RegistryGrounding
     from agentguard.workspace import Workspace
     from agentguard.world import World

@@ -21,11 +21,11 @@ def locks(
 
     Example: agentguard locks thread-1
     """
-    from agentguard.live.store import saved_sessions
+    from agentguard.live.store import FileStore
 
     guards = _open(workspace, session)
     if session is None:
-        counts = {name: len(guards.locks(name)) for name in saved_sessions(guards.workspace)}
+        counts = {name: len(guards.locks(name)) for name in FileStore(guards.workspace).sessions()}
         listed = [{"session": name, "locks": count} for name, count in counts.items() if count]
         empty = "No session holds a lock."
     else:
@@ -63,11 +63,11 @@ def release(
 def _open(workspace: Path | None, session: str | None) -> "Guards":
     """A misspelt session must not look like one without locks."""
     from agentguard.live.guards import Guards
-    from agentguard.live.store import SessionFiles, saved_sessions
+    from agentguard.live.store import FileStore
 
     guards = Guards(workspace)
-    if session is not None and SessionFiles(guards.workspace, session).load() is None:
-        known = saved_sessions(guards.workspace)[-20:]
+    if session is not None and FileStore(guards.workspace).load(session) is None:
+        known = FileStore(guards.workspace).sessions()[-20:]
         raise InputError(
             f"no session {session!r} has taken a lock in {guards.workspace.root}. {suggest(session, known)}"
         )

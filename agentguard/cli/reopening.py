@@ -130,13 +130,13 @@ def records(
 def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool = False) -> tuple["Guards", "Book"]:
     from agentguard.guards.reopening.book import Book
     from agentguard.live.guards import Guards
-    from agentguard.live.store import saved_sessions
+    from agentguard.live.store import FileStore
 
     guards = Guards(workspace)
     if (kind := _card(guards, card).kind) != "reopening":
         raise InputError(f"--card {card} is a card of kind {kind}, which keeps no exclusion records")
     memory = guards.memory(session, card)
-    if not memory and session not in (known := saved_sessions(guards.workspace)):
+    if not memory and session not in (known := FileStore(guards.workspace).sessions()):
         if not may_be_new:  # A misspelt session must not look like one without records.
             hint = suggest(session, known[-20:]) if known else ""
             raise InputError(f"no session {session!r} has records in {guards.workspace.root}. {hint}".strip())
@@ -145,7 +145,7 @@ def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool =
 
 
 def _card(guards: "Guards", name: str) -> "Card":
-    from agentguard.config.cards import Loader
+    from agentguard.config.loader import Loader
     from agentguard.world import World
 
     return Loader(guards.workspace, World(guards.workspace.root)).card(guards.workspace.card_path(name))

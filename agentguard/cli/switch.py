@@ -41,7 +41,7 @@ def shadow(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonO
 def _switch(name: str, mode: Mode, root: Path | None, as_json: bool) -> None:
     workspace = Workspace(root)
     if mode != "off":
-        from agentguard.config.cards import Loader
+        from agentguard.config.loader import Loader
         from agentguard.world import World
 
         if not Loader(workspace, World(workspace.root)).card(workspace.card_path(name)).configured:

@@ -1,54 +1,72 @@
-"""Cards: the files that set guards up."""
+"""What a guard is, and the card that sets one up."""
 
-import inspect
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias, cast, get_args, get_type_hints
+from typing import Any, Protocol
 
-from pydantic import Field, create_model
-
-from agentguard.config.machinery import Machinery
 from agentguard.config.switches import Mode
-from agentguard.errors import InputError, suggest
-from agentguard.events import AUTHORS, Event, Memory
-from agentguard.guards import KINDS
-from agentguard.support.files import decode, read_bytes, sha256
-from agentguard.support.parsing import Strict, Version, parse_yaml, place, validate
+from agentguard.events import AUTHORS, Event, Memory, ToolCall
 from agentguard.triggers import Trigger
 from agentguard.verdicts import Verdict
-from agentguard.workspace import SELF_PROTECTION, SHIPPED, Workspace, checked_name
-from agentguard.world import World, import_object
 
-EVERYTHING = frozenset({*AUTHORS, "call"})
-
-# By card: the options to use while its file names no tools.
-Defaults: TypeAlias = Mapping[str, Mapping[str, Any]]
+# What a guard can listen to: each author's messages, and tool calls.
+EVENT_KINDS = frozenset({*AUTHORS, "call"})
 
 
 class Guard(Protocol):
     """A class whose constructor takes the card's options. Only `check` is required.
 
-    Optional attributes:
-      listens    the authors, and "call", whose events it needs (default: all)
-      gate       False for advice, which is skipped when it raises; a gate blocks (default: True)
-      remembers  False if it never uses `memory`, so history need not be shown to it (default: True)
-      revises    True if it sends replies back, so they must not stream (default: False)
-      inherited  True if sub-agents start with its memory (default: False)
-      tools      the tools that its card names; if empty, the card shows as unconfigured
-      configured overrides that
+    These optional members are read once, when the card is loaded:
 
-    Optional methods:
-      remind(memory) -> str            text for the model on every call
-      dispatch(call, memory) -> args   the arguments with which an allowed call should run, or None
+    Attributes:
+        listens: The authors, and "call", whose events it needs. By default, all.
+        gate: True by default: if `check` raises, the call is blocked. With False the error is only logged.
+        remembers: False if it never uses `memory`, so that history need not be shown to it.
+        revises: True if it sends replies back, so that they must not stream.
+        inherited: True if a sub-agent starts with a copy of its memory.
+        tools: The tools that its card names. If empty, the card shows as unconfigured.
+        configured: Overrides that.
+        remind: A method `remind(memory)` that returns text to show the model on every call.
+        dispatch: A method `dispatch(call, memory)` that returns other arguments for an allowed call, or None.
+
+    Example:
+        >>> @dataclass(frozen=True)
+        ... class RefundLimit:
+        ...     most: float = 100
+        ...
+        ...     def check(self, event, memory):
+        ...         if isinstance(event, ToolCall) and event.args.get("amount", 0) > self.most:
+        ...             yield Verdict.hold(f"That is over the limit of {self.most}.")
     """
 
-    def check(self, event: Event, memory: Memory) -> Iterable[Verdict]: ...
+    def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
+        """Gives this guard's verdicts on one event, often none.
+
+        Args:
+            event: A message, a tool call that has not run yet, or the operator's command.
+            memory: This card's own record of the session, to change in place. Keep it plain JSON.
+        """
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Card:
+    """A guard as its card file sets it up.
+
+    Attributes:
+        name: The file's name without `.md`. Switches and fire logs go by it.
+        guard: The guard, built with the card's options.
+        kind: Which guard the front matter asked for.
+        version: The version that the front matter gives.
+        default_mode: Its mode while it has no state file.
+        body: The text that the model is shown.
+        path: The file, or None for a guard that is built in.
+        hash: The SHA-256 of the file.
+        trigger: The trigger that its options name, if any.
+
+    The other attributes are the guard's optional members, with their defaults filled in. `Guard` describes them.
+    """
+
     name: str
     guard: Guard
     kind: str = ""
@@ -59,126 +77,25 @@ class Card:
     hash: str = ""
     trigger: Trigger | None = None
 
-    @property
-    def listens(self) -> frozenset[str]:
-        return frozenset(getattr(self.guard, "listens", EVERYTHING))
+    listens: frozenset[str] = field(init=False)
+    gate: bool = field(init=False)
+    remembers: bool = field(init=False)
+    revises: bool = field(init=False)
+    inherited: bool = field(init=False)
+    tools: tuple[str, ...] = field(init=False)
+    configured: bool = field(init=False)
+    remind: Callable[[Memory], str] | None = field(init=False)
+    dispatch: Callable[[ToolCall, Memory], Mapping[str, Any] | None] | None = field(init=False)
 
-    @property
-    def gate(self) -> bool:
-        return getattr(self.guard, "gate", True)
-
-    @property
-    def remembers(self) -> bool:
-        return getattr(self.guard, "remembers", True)
-
-    @property
-    def configured(self) -> bool:
-        return bool(getattr(self.guard, "configured", getattr(self.guard, "tools", True)))
-
-
-class _FrontMatter(Strict):
-    format: Literal[1] = 1
-    kind: str
-    version: Version = "1.0.0"
-    default_mode: Mode = "off"
-    options: dict[str, Any] | None = None
-
-
-class Loader:
-    """Builds cards, triggers and machinery rules from a workspace's files as they are now."""
-
-    def __init__(self, workspace: Workspace, world: World, defaults: Defaults | None = None) -> None:
-        self._defaults = defaults or {}
-        self.workspace = workspace
-        self.world = world
-
-    def machinery(self) -> Machinery:
-        return Machinery(self.workspace.machinery_paths())
-
-    def trigger(self, reference: str) -> Trigger:
-        """The trigger that `NAME@VERSION` or a file's path names. The workspace's own comes first."""
-        if reference.lower().endswith((".yaml", ".yml")):
-            return self.world.load(reference, Trigger)
-        own, faults = [], []
-        for path in self.workspace.trigger_paths():
-            try:
-                own.append(self.world.load(str(path), Trigger))
-            except InputError as error:
-                if path.stem == reference:
-                    raise
-                faults.append(str(error))
-        found = [trigger for trigger in own if trigger.id == reference]
-        if len(found) > 1:
-            raise InputError(f"{found[0].path} and {found[1].path} are both {reference}. Give one a new version.")
-        if found:
-            return found[0]
-        if faults:  # The broken file may be the one that is meant.
-            raise InputError(faults[0])
-        shipped = {path.stem: path for path in (SHIPPED / "triggers").glob("*@*.yaml")}
-        if reference not in shipped:
-            known = {*shipped, *(trigger.id for trigger in own)}
-            raise InputError(f"there is no trigger {reference!r}. {suggest(reference, known)}")
-        return self.world.load(str(shipped[reference]), Trigger)
-
-    def card(self, path: Path, *, name: str | None = None, trigger: Trigger | None = None) -> Card:
-        """Loads a card file. `name` and `trigger` stand in for its own, to try a candidate."""
-        try:
-            name = checked_name(name or path.stem)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        if name == SELF_PROTECTION:
-            raise InputError(f"{path}: the name {name} is taken by a built-in guard that has no card")
-        data = read_bytes(path)
-        parts = re.match(r"(\s*---[ \t]*\n.*?)^---[ \t]*$(.*)", decode(data, path), re.DOTALL | re.MULTILINE)
-        if not parts:
-            raise InputError(f"{path}:1: a card starts with YAML front matter between two lines of ---")
-        text, body = parts[1], parts[2].strip()
-        front = validate(_FrontMatter, parse_yaml(text, path) or {}, path, text=text)
-        guard, trigger = self._guard(front, path, text, trigger)
-        card = Card(name, guard, front.kind, front.version, front.default_mode, body, path, sha256(data), trigger)
-        if name in self._defaults and not card.configured:
-            front = front.model_copy(update={"options": {**(front.options or {}), **self._defaults[name]}})
-            card = replace(card, guard=self._guard(front, path, text, trigger)[0])
-        if front.kind == "advice" and not body:
-            raise InputError(f"{path}: an advice card needs a body, below the front matter, to show to the model")
-        for unknown in sorted(card.listens - EVERYTHING):
-            raise InputError(f"{path}: {front.kind} listens to {unknown!r}. {suggest(unknown, EVERYTHING)}")
-        return card
-
-    def _guard(self, front: _FrontMatter, path: Path, text: str, given: Trigger | None) -> tuple[Guard, Trigger | None]:
-        try:
-            if front.kind not in KINDS and ":" not in front.kind:
-                raise InputError(f"unknown kind {front.kind!r}. {suggest(front.kind, KINDS)}")
-            build = import_object(KINDS.get(front.kind, front.kind), self.workspace.cards)
-            if not inspect.isclass(build) or not callable(getattr(build, "check", None)):
-                raise InputError(f"{front.kind} is not a class with a check(event, memory) method")
-            hints = get_type_hints(build, include_extras=True) | get_type_hints(build.__init__, include_extras=True)
-        except (InputError, NameError) as error:
-            raise InputError(f"{place(path, ['kind'], text)}: {error}") from None
-
-        fields: dict[str, Any] = {}
-        arguments: dict[str, Any] = {}
-        trigger_key = None
-        for key, parameter in inspect.signature(build).parameters.items():
-            hint = hints.get(key, Any)
-            if World in (hint, *get_args(hint)):
-                arguments[key] = self.world
-            elif parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
-                if Trigger in (hint, *get_args(hint)):
-                    trigger_key, hint = key, str
-                # By alias, so that an option may share its name with one of pydantic's methods.
-                fields[f"option_{key}"] = hint, Field(... if parameter.default is parameter.empty else None, alias=key)
-        model = create_model("Options", __base__=Strict, **fields)
-        options = validate(model, front.options or {}, path, text=text, under=["options"])
-        arguments |= {key.removeprefix("option_"): getattr(options, key) for key in options.model_fields_set}
-
-        trigger = None
-        if trigger_key and (given or trigger_key in arguments):
-            try:
-                trigger = arguments[trigger_key] = given or self.trigger(arguments[trigger_key])
-            except InputError as error:
-                raise InputError(f"{place(path, ['options', trigger_key], text)}: {error}") from None
-        try:
-            return cast(Guard, build(**arguments)), trigger
-        except Exception as error:
-            raise InputError(f"{place(path, ['options'], text)}: {error}") from error
+    def __post_init__(self) -> None:
+        guard = self.guard
+        self.listens = frozenset(getattr(guard, "listens", EVENT_KINDS))
+        self.gate = bool(getattr(guard, "gate", True))
+        self.remembers = bool(getattr(guard, "remembers", True))
+        self.revises = bool(getattr(guard, "revises", False))
+        self.inherited = bool(getattr(guard, "inherited", False))
+        self.tools = tuple(getattr(guard, "tools", None) or ())
+        needs_tools = hasattr(guard, "tools") and not self.tools
+        self.configured = bool(getattr(guard, "configured", not needs_tools))
+        self.remind = getattr(guard, "remind", None)
+        self.dispatch = getattr(guard, "dispatch", None)

@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from agentguard.config.cards import Card, Defaults, Loader
+from agentguard.config.cards import Card
+from agentguard.config.loader import Defaults, Loader
 from agentguard.config.switches import Mode, logged_modes, read_mode
 from agentguard.errors import InputError, Problems, suggest
 from agentguard.guards.self_protection import SelfProtection

@@ -1,23 +1,31 @@
-"""Tells a person's words from other user-role text, by the same rules live and in replay."""
+"""Tells a person's words from other user-role text, by the rules in `machinery.yaml`.
 
-from collections.abc import Iterable
+A header is text that a channel puts before a message, such as a timestamp. It is taken off.
+A `strip` rule matches text that is put anywhere inside a message. It is taken out.
+A marker matches the start of a message that no person wrote, such as a notice from a scheduler.
+"""
+
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import re2
 from pydantic import Field
 
 from agentguard.errors import InputError, suggest
 from agentguard.support.files import digest, read_text
-from agentguard.support.parsing import Strict, parse_yaml, place, validate
+from agentguard.support.parsing import FormatVersion, Strict, locate_field, parse_yaml, validate
 from agentguard.support.patterns import Pattern, compile_pattern, straighten
 
-_MOST_HEADERS = 100  # Each costs a pass over the text. Any beyond these stay in it.
+_MOST_REMOVALS = 100  # Each costs a pass over the text. Any further headers stay in it.
+
+# Under "headers", "strip" and "markers": each rule's pattern, by its name.
+_RulesByKind: TypeAlias = dict[str, dict[str, str]]
 
 
-class _Rules(Strict):
-    format: Literal[1] = 1
+class _MachineryFile(Strict):
+    format: FormatVersion = 1
     headers: dict[str, Pattern | None] = {}
     elements: list[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]] = []
     strip: dict[str, Pattern | None] = {}
@@ -25,73 +33,93 @@ class _Rules(Strict):
 
 
 class Machinery:
-    """The rules of several files together. A later file's rule replaces one of the same name."""
+    """The rules of several files together. A later file's rule replaces one of the same name, and null drops it.
+
+    Attributes:
+        hash: Changes when any rule does.
+    """
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        kinds: dict[str, dict[str, str]] = {"headers": {}, "strip": {}, "markers": {}}
+        rules: _RulesByKind = {"headers": {}, "strip": {}, "markers": {}}
         for path in paths:
-            text = read_text(path)
-            rules = validate(_Rules, parse_yaml(text, path) or {}, path, text=text)
-            kinds["strip"] |= {f"<{tag}>": rf"(?ms)^[ \t]*<{tag}(?:\s[^>]*)?>.*?</{tag}>" for tag in rules.elements}
-            for kind, known in kinds.items():
-                for name, pattern in getattr(rules, kind).items():
-                    if pattern is not None:
-                        known[name] = pattern
-                    elif known.pop(name, None) is None:
-                        raise InputError(f"{place(path, [kind, name], text)}: no rule to drop. {suggest(name, known)}")
-        self.hash = digest(kinds)
-        headers, strip, markers = (list(known.values()) for known in kinds.values())
-        self._removers = [*headers, *strip]
-        self._headers = len(headers)
+            _add_rules(rules, path)
+        self.hash = digest(rules)
+        headers, strip, markers = (list(patterns.values()) for patterns in rules.values())
+        self._strip = strip
+        self._header_count = len(headers)
+        self._removable = [*headers, *strip]
         self._compiled = cache(compile_pattern)
-        leading = [*headers, *strip, *markers]
+        leading = [*self._removable, *markers]
         self._at_start = _matcher(re2.Set.MatchSet, leading)
         self._inside = _matcher(re2.Set.SearchSet, strip)
         self._any_rule = _matcher(re2.Set.SearchSet, [*(rf"\A(?:{pattern})" for pattern in leading), *strip])
 
     def classify(self, text: str) -> tuple[Literal["operator", "machine"], str]:
-        """The author of user-role text, and the text without its headers."""
+        """The author of user-role text, and the text without its headers. If nothing is left, no person wrote it."""
         text = text.strip()
-        if text[:1].isalnum() and not self._any_rule(_plain(text)):
+        if text[:1].isalnum() and not self._any_rule(_as_bytes(text)):
             return "operator", text  # One pass settles most of what starts with a word.
-        headers, stripped, marked = _MOST_HEADERS, False, False
+        removals, stripped, from_a_bot = 0, False, False
         while text:
-            found = self._at_start(plain := _plain(text))
-            if found and (first := min(found)) >= len(self._removers):
-                break
-            if found and headers:
+            data = _as_bytes(text)
+            at_start = sorted(self._at_start(data) or ())
+            if at_start and self._is_marker(at_start[0]):
+                return "machine", text
+            if at_start and removals < _MOST_REMOVALS:
                 # A marker may describe a header, such as one that names a bot as the sender.
-                marked = marked or (first < self._headers and max(found) >= len(self._removers))
-                end = self._compiled(self._removers[first]).match(plain).end()
-                text, headers = text[len(plain[:end].decode(errors="ignore")) :].lstrip(), headers - 1
-            elif not stripped and (inside := self._inside(plain)):
+                from_a_bot |= at_start[0] < self._header_count and self._is_marker(at_start[-1])
+                end = self._compiled(self._removable[at_start[0]]).match(data).end()
+                text = text[len(data[:end].decode(errors="ignore")) :].lstrip()
+                removals += 1
+            elif not stripped and (inside := self._inside(data)):
                 for index in sorted(inside):
-                    text = _without(self._compiled(self._removers[self._headers + index]), text)
+                    text = _without(self._compiled(self._strip[index]), text)
                 stripped = True
             else:
-                return "machine" if marked else "operator", text
+                return "machine" if from_a_bot else "operator", text
         return "machine", text
 
+    def _is_marker(self, index: int) -> bool:
+        return index >= len(self._removable)
 
-def _plain(text: str) -> bytes:
-    return text.encode() if text.isascii() else straighten(text).encode(errors="replace")
+
+def _add_rules(rules: _RulesByKind, path: Path) -> None:
+    text = read_text(path)
+    file = validate(_MachineryFile, parse_yaml(text, path) or {}, path, text=text)
+    for tag in file.elements:
+        rules["strip"][f"<{tag}>"] = rf"(?ms)^[ \t]*<{tag}(?:\s[^>]*)?>.*?</{tag}>"
+    for kind, given in (("headers", file.headers), ("strip", file.strip), ("markers", file.markers)):
+        for name, pattern in given.items():
+            if pattern is not None:
+                rules[kind][name] = pattern
+            elif rules[kind].pop(name, None) is None:
+                where = locate_field(path, [kind, name], text)
+                raise InputError(f"{where}: no rule to drop. {suggest(name, rules[kind])}")
 
 
-def _matcher(make: Any, patterns: list[str]) -> Any:
-    """A function that tells in one pass over some bytes which of the patterns match."""
-    together = make(compile_pattern("").options)
+def _as_bytes(text: str) -> bytes:
+    """What the patterns are shown. RE2 is several times as fast on bytes as on text."""
+    if text.isascii():
+        return text.encode()
+    return straighten(text).encode(errors="replace")
+
+
+def _matcher(make_set: Any, patterns: list[str]) -> Callable[[bytes], list[int] | None]:
+    """A function that gives, in one pass over some bytes, the indexes of the patterns that match."""
+    together = make_set(compile_pattern("").options)
     for pattern in patterns:
         together.Add(straighten(pattern))
     try:
         together.Compile()
     except re2.error:
         raise InputError("the machinery rules are too large to compile. Shorten their repeat counts.") from None
-    return together.Match
+    match: Callable[[bytes], list[int] | None] = together.Match
+    return match
 
 
 def _without(pattern: Any, text: str) -> str:
     kept, start = [], 0
-    for found in pattern.finditer(_plain(text).decode()):
+    for found in pattern.finditer(_as_bytes(text).decode()):
         kept.append(text[start : found.start()])
         start = found.end()
     return "".join([*kept, text[start:]]).strip()

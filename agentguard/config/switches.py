@@ -47,7 +47,7 @@ def write_mode(workspace: Workspace, card: str, mode: Mode, *, by: str = "comman
         _log_change(workspace, card, mode, logged_modes(workspace).get(card), by)
 
 
-def note_mode(workspace: Workspace, card: str, mode: Mode, default: Mode) -> None:
+def log_noticed_mode(workspace: Workspace, card: str, mode: Mode, default: Mode) -> None:
     """Logs a change that no command made. Of all the processes that notice it, one does."""
     if logged_modes(workspace).get(card, default) == mode:
         return

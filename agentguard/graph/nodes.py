@@ -2,10 +2,10 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from langchain_core.messages import AIMessage, AnyMessage, convert_to_messages
 from langchain_core.runnables import Runnable, RunnableLambda
@@ -15,11 +15,25 @@ from langgraph.types import Command
 
 from agentguard.errors import InputError, suggest
 from agentguard.graph import messages as lc
-from agentguard.graph.hooks import KEY, GraphState, Hooks, Update, latest
-from agentguard.live.calls import Gate
+from agentguard.graph.hooks import (
+    KEY,
+    GraphState,
+    GraphUpdate,
+    Hooks,
+    call_model,
+    decide_pending_calls,
+    is_held,
+    latest,
+    pending_calls,
+    prompt_for,
+)
+from agentguard.live.calls import check_calls, clear_call
 from agentguard.live.guards import Guards, runtime_of
-from agentguard.live.steps import Run, Steps, adrive, drive, off_loop
+from agentguard.live.steps import HostCall, Step, adrive, drive, off_loop
+from agentguard.live.unread import catch_up
 from agentguard.workspace import MAIN_CARDS, SELF_PROTECTION
+
+_Builder: TypeAlias = StateGraph[Any, Any, Any, Any]
 
 _DECISION = "guard_decision"
 _HOLD = "guard_hold"
@@ -32,121 +46,173 @@ class GuardedState(MessagesState, total=False):
 
 
 class GuardNodes:
-    """An agent that a guarded agent's tool runs is known to be a sub-agent. Pass `subagent=True` for any other."""
+    """Adds the guards to a graph that you build yourself, with a node for each.
+
+    Args:
+        guards: The application's guards.
+        subagent: True if this graph works for another agent, whose locks it should start with. A graph that a
+            guarded agent's tool runs is known to be a sub-agent without this.
+
+    Example:
+        >>> nodes = GuardNodes(Guards())
+        >>> builder = StateGraph(GuardedState)
+        >>> builder.add_node("model", lambda state: {"messages": [model.invoke(nodes.prompt(state))]})
+        >>> builder.add_node("tools", ToolNode(tools))
+        >>> nodes.wire(builder, model="model", tools="tools")
+    """
 
     def __init__(self, guards: Guards, *, subagent: bool = False) -> None:
         self._runtime = runtime_of(guards)
-        self._hooks = Hooks(guards, subagent)
+        self._hooks = Hooks(self._runtime, subagent)
         self._prompted = False
 
     def prompt(self, state: GraphState) -> list[AnyMessage]:
-        """The messages to give the model: a copy that carries the hidden cards and the locks."""
+        """The messages to give the model: a copy of the state's that carries the hidden cards and the locks."""
         self._prompted = True
-        return self._hooks.prompt(self._hooks.open(state), state["messages"])
+        return prompt_for(self._hooks.open(state), state["messages"])
 
     def wire(
         self,
-        builder: StateGraph[Any, Any, Any, Any],
+        builder: _Builder,
         *,
         model: str = "model",
         tools: str | None = "tools",
         start: str = START,
         end: str = END,
     ) -> None:
-        """Adds the guards' nodes and every edge from `start` round the tool loop to `end`.
+        """Adds the guards' nodes, and every edge from `start` round the tool loop to `end`.
 
-        The four main cards, and any other that is not off, get a node. Later ones run in the nodes that exist.
+        The four main cards get a node each, as does any other that is not off. A card that is switched on later
+        runs in the nodes that exist.
+
+        Args:
+            builder: A graph over `GuardedState` that has the model's node and the tools' node already.
+            model: The name of the node that calls the model with `prompt(state)`.
+            tools: The name of the node that runs tool calls, or None if there is none.
+            start: The node after which the guards begin a turn.
+            end: The node to go to after the model's final reply.
+
+        Raises:
+            InputError: If the state is not a `GuardedState`, or a node is missing.
         """
-        if KEY not in builder.channels or not issubclass(builder.state_schema, dict):
-            raise InputError("the graph's state must be GuardedState, or a TypedDict that extends it")
-        for name in filter(None, (model, tools)):
-            if name not in builder.nodes:
-                raise InputError(f"add the node {name!r} before calling wire(). {suggest(name, builder.nodes)}")
-        catalog = self._runtime.catalog
-        shown = [
-            card
-            for name, card in catalog.cards.items()
-            if name in MAIN_CARDS or (catalog.modes[name] != "off" and name != SELF_PROTECTION)
-        ]
-        gates = [card.name for card in shown if "call" in card.listens and "operator" not in card.listens]
-        readers = [card.name for card in shown if card.name not in gates]
-
-        def add(name: str, action: Any) -> None:
-            builder.add_node(name, action, input_schema=builder.state_schema)
-
-        for name in readers:
-            step = self._hooks.begin if name == readers[0] else self._read
-            add(name, partial(step, only=None if name == readers[-1] else [name]))
-        for pair in pairwise([start, *readers, model]):
-            builder.add_edge(*pair)
-        known = getattr(builder.nodes[tools].runnable, "tools_by_name", None) if tools else ()
-        _wrap(builder, model, partial(self._model, known))
+        _check_builder(builder, model, tools)
+        message_cards, call_cards = self._cards_with_nodes()
+        for name in message_cards:
+            read = self._hooks.begin if name == message_cards[0] else self._read_messages
+            only = None if name == message_cards[-1] else [name]  # The last also serves the cards without a node.
+            _add_node(builder, name, partial(read, only=only))
+        _add_edges(builder, start, *message_cards, model)
         if tools is None:
+            _wrap_node(builder, model, partial(self._model, ()))
             builder.add_edge(model, end)
             return
 
-        for name in gates:
-            add(name, partial(self._weigh, name))
-        add(_DECISION, RunnableLambda(self._decide, partial(off_loop, self._decide), name=_DECISION))
-        add(_HOLD, self._hooks.ask_operator)
-        _wrap(builder, tools, self._tools)
-        after = [*gates, _DECISION]
-        builder.add_conditional_edges(model, _after_model, {"calls": after[0], "reply": end})
-        for pair in (*pairwise(after), (_HOLD, tools), (tools, model)):
-            builder.add_edge(*pair)
-        builder.add_conditional_edges(_DECISION, self._after_decision, {"held": _HOLD, "decided": tools})
+        tool_names = getattr(builder.nodes[tools].runnable, "tools_by_name", None)
+        _wrap_node(builder, model, partial(self._model, tool_names))
+        _wrap_node(builder, tools, self._tools)
+        for name in call_cards:
+            _add_node(builder, name, partial(self._check_calls, name))
+        _add_node(builder, _DECISION, RunnableLambda(self._decide, partial(off_loop, self._decide), name=_DECISION))
+        _add_node(builder, _HOLD, self._hooks.ask_operator)
+        checks = [*call_cards, _DECISION]
+        builder.add_conditional_edges(model, _after_model, {"calls": checks[0], "reply": end})
+        _add_edges(builder, *checks)
+        builder.add_conditional_edges(_DECISION, _after_decision, {"held": _HOLD, "decided": tools})
+        _add_edges(builder, _HOLD, tools, model)
 
-    def _read(self, state: Any, only: Sequence[str] | None) -> Update:
+    def _cards_with_nodes(self) -> tuple[list[str], list[str]]:
+        """The names of the cards whose nodes come before the model, and of those whose nodes come before the tools."""
+        catalog = self._runtime.catalog
+        before_model, before_tools = [], []
+        for name, card in catalog.cards.items():
+            if name == SELF_PROTECTION or (catalog.modes[name] == "off" and name not in MAIN_CARDS):
+                continue
+            if "call" in card.listens and "operator" not in card.listens:
+                before_tools.append(name)
+            else:
+                before_model.append(name)
+        return before_model, before_tools
+
+    def _read_messages(self, state: Any, only: Collection[str] | None) -> GraphUpdate:
         conversation = self._hooks.open(state)
-        conversation.absorb(lc.transcript_of(state["messages"]), only)
+        catch_up(conversation, lc.transcript_of(state["messages"]), only)
         return {KEY: conversation.finish()}
 
-    def _weigh(self, card: str, state: Any) -> Update:
+    def _check_calls(self, card: str, state: Any) -> GraphUpdate:
         conversation = self._hooks.open(state)
-        Gate(conversation).weigh(self._hooks.calls(conversation, state["messages"]), [card])
+        check_calls(conversation, pending_calls(conversation, state["messages"]), [card])
         return {KEY: conversation.finish()}
 
-    def _decide(self, state: Any) -> Update:
+    def _decide(self, state: Any) -> GraphUpdate:
         conversation = self._hooks.open(state)
-        self._hooks.settle(conversation, state["messages"])
+        decide_pending_calls(conversation, state["messages"])
         return {KEY: conversation.finish()}
 
-    def _after_decision(self, state: Any) -> str:
-        return "held" if self._hooks.has_holds(state) else "decided"
-
-    def _model(self, tools: Sequence[str] | None, state: GraphState, run: Callable[[Any], Any]) -> Steps[Any]:
+    def _model(self, tool_names: Collection[str] | None, state: GraphState, node: Callable[[Any], Any]) -> Step[Any]:
         conversation = self._hooks.open(state)
-        if tools is not None:
-            self._runtime.check_tools(tools)
+        if tool_names is not None:
+            self._runtime.warn_of_missing_tools(tool_names)
 
-        def ask(added: list[AnyMessage]) -> Any:
-            return run({**state, "messages": state["messages"] + added, KEY: conversation.state})
+        def model(added: list[AnyMessage]) -> Any:
+            return node({**state, "messages": state["messages"] + added, KEY: conversation.state.stored()})
 
-        output = yield from self._hooks.reply(conversation, state, ask, _messages_in)
+        output = yield from call_model(conversation, state["messages"], model, _messages_in)
         if isinstance(output, AIMessage):
             output = {"messages": [output]}
         elif not self._prompted:
             message = "the model's node does not call nodes.prompt(state), so the model sees no card and no lock"
             self._runtime.problems.report("prompt", message, logging.WARNING)
-        return _merged(output, {KEY: conversation.finish()})
+        return _with_update(output, {KEY: conversation.finish()})
 
-    def _tools(self, state: GraphState, run: Callable[[Any], Any]) -> Steps[Any]:
+    def _tools(self, state: GraphState, node: Callable[[Any], Any]) -> Step[Any]:
+        """Runs the user's node on a reply that makes only the allowed calls, and adds a refusal for each other."""
         conversation = self._hooks.open(state)
-        gate = Gate(conversation)
         messages = state["messages"]
-        cleared = [gate.clear(call) for call in self._hooks.calls(conversation, messages)]
+        cleared = [clear_call(conversation, call) for call in pending_calls(conversation, messages)]
         allowed = [call for call, refusal in cleared if refusal is None]
-        refused = [lc.refusal(call.id, call.name, refusal) for call, refusal in cleared if refusal is not None]
+        refusals = [lc.refusal(call.id, call.name, refusal) for call, refusal in cleared if refusal is not None]
         output: Any = {}
         if allowed and (reply := lc.last_reply(messages)):
             shown = [lc.with_calls(reply, allowed) if message is reply else message for message in messages]
-            output = yield Run(partial(run, {**state, "messages": shown}), conversation.as_parent)
-        if refused and isinstance(output, dict):
-            order = {call.id: index for index, (call, _) in enumerate(cleared)}
-            results = _messages_in(output) + refused
-            results.sort(key=lambda result: order.get(vars(result).get("tool_call_id", ""), len(order)))
-            output, refused = output | {"messages": results}, []
-        return _merged(output, {KEY: conversation.finish()} | ({"messages": refused} if refused else {}))
+            output = yield HostCall(partial(node, {**state, "messages": shown}), conversation.as_parent)
+        update: GraphUpdate = {KEY: conversation.finish()}
+        if refusals and isinstance(output, dict):
+            update["messages"] = _in_order(_messages_in(output) + refusals, [call.id for call, _ in cleared])
+        elif refusals:
+            update["messages"] = refusals
+        return _with_update(output, update)
+
+
+def _check_builder(builder: _Builder, model: str, tools: str | None) -> None:
+    if KEY not in builder.channels or not issubclass(builder.state_schema, dict):
+        raise InputError("the graph's state must be GuardedState, or a TypedDict that extends it")
+    for name in filter(None, (model, tools)):
+        if name not in builder.nodes:
+            raise InputError(f"add the node {name!r} before calling wire(). {suggest(name, builder.nodes)}")
+
+
+def _add_node(builder: _Builder, name: str, action: Any) -> None:
+    builder.add_node(name, action, input_schema=builder.state_schema)
+
+
+def _add_edges(builder: _Builder, *path: str) -> None:
+    for source, target in pairwise(path):
+        builder.add_edge(source, target)
+
+
+def _wrap_node(builder: _Builder, name: str, step: Callable[..., Step[Any]]) -> None:
+    """Puts our step around the user's node. Only from there can a draft be kept out of the stream."""
+    spec = builder.nodes[name]
+    inner: Any = spec.runnable
+
+    def run(state: Any) -> Any:
+        return drive(step(state, lambda given: inner.invoke(given, get_config())))
+
+    async def arun(state: Any) -> Any:
+        return await adrive(step(state, lambda given: inner.ainvoke(given, get_config())))
+
+    wrapped: Runnable[Any, Any] = RunnableLambda(run, arun, name=name)
+    builder.nodes[name] = dataclasses.replace(spec, runnable=wrapped, input_schema=builder.state_schema)
 
 
 def _after_model(state: Any) -> str:
@@ -154,19 +220,8 @@ def _after_model(state: Any) -> str:
     return "calls" if isinstance(last, AIMessage) and last.tool_calls else "reply"
 
 
-def _wrap(builder: StateGraph[Any, Any, Any, Any], name: str, steps: Callable[..., Steps[Any]]) -> None:
-    """Puts our steps around the user's node. Only from there can a draft be kept out of the stream."""
-    spec = builder.nodes[name]
-    inner: Any = spec.runnable
-
-    def run(state: Any) -> Any:
-        return drive(steps(state, lambda given: inner.invoke(given, get_config())))
-
-    async def arun(state: Any) -> Any:
-        return await adrive(steps(state, lambda given: inner.ainvoke(given, get_config())))
-
-    wrapped: Runnable[Any, Any] = RunnableLambda(run, arun, name=name)
-    builder.nodes[name] = dataclasses.replace(spec, runnable=wrapped, input_schema=builder.state_schema)
+def _after_decision(state: Any) -> str:
+    return "held" if is_held(state) else "decided"
 
 
 def _messages_in(output: Any) -> list[Any]:
@@ -179,7 +234,18 @@ def _messages_in(output: Any) -> list[Any]:
     return messages
 
 
-def _merged(output: Any, update: Update) -> Any:
-    if output is None or isinstance(output, dict):
-        return (output or {}) | update
-    return [*(output if isinstance(output, list) else [output]), Command(update=update)]
+def _in_order(results: list[Any], call_ids: Sequence[str]) -> list[Any]:
+    """The results in the order of their calls, with any other message after them."""
+    order = {call_id: position for position, call_id in enumerate(call_ids)}
+    return sorted(results, key=lambda result: order.get(vars(result).get("tool_call_id", ""), len(order)))
+
+
+def _with_update(output: Any, update: GraphUpdate) -> Any:
+    """A node's output, which may be a dictionary, a `Command` or a list of them, with our update added."""
+    if output is None:
+        return update
+    if isinstance(output, dict):
+        return output | update
+    if isinstance(output, list):
+        return [*output, Command(update=update)]
+    return [output, Command(update=update)]

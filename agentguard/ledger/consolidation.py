@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from agentguard.config.cards import Loader
+from agentguard.config.loader import Loader
 from agentguard.errors import InputError
 from agentguard.ledger.cases import find_case
 from agentguard.ledger.casework import settle

@@ -1,6 +1,6 @@
 """The publishing gate's check, for what is published outside an agent."""
 
-from agentguard.config.cards import Loader
+from agentguard.config.loader import Loader
 from agentguard.guards.eligibility import LedgerEligibility
 from agentguard.privacy import Screen
 from agentguard.workspace import Workspace

@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from agentguard.config.cards import Card, Loader
+from agentguard.config.cards import Card
+from agentguard.config.loader import Loader
 from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
 from agentguard.ledger.changes import Target

@@ -1,17 +1,20 @@
-"""A tool call's way from the model to the tool: judged, perhaps held, and checked once more as it runs."""
+"""A tool call's way from the model to the tool: checked, perhaps held, and cleared as it is about to run.
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+Each decision is kept in the session's state, so a run that resumes after a hold never makes one afresh.
+"""
 
-import msgspec
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
-from agentguard.engine import Found, Ruling
-from agentguard.events import Command, ToolCall
-from agentguard.live.conversation import Conversation, State
+from agentguard.engine import Ruling
+from agentguard.events import ToolCall
+from agentguard.live.conversation import Conversation
+from agentguard.live.state import CallDecision
+from agentguard.live.unread import deliver
 from agentguard.privacy import mask
 from agentguard.support.files import digest
-from agentguard.verdicts import Verdict
 
 SAME_CALL_TRIES = 3
 REFUSALS_IN_A_TURN = 8
@@ -25,153 +28,138 @@ class Clearance(NamedTuple):
     refusal: str | None = None
 
 
-class Gate:
-    """Decisions are saved in the conversation's state, so a resumed run never makes one afresh."""
+def check_calls(conversation: Conversation, calls: Sequence[ToolCall], only: Collection[str] | None = None) -> None:
+    """Shows the calls to the cards that have not checked them, or `only` to those named. Nothing is logged yet."""
+    for call in calls:
+        decision = decision_on(conversation, call)
+        checked = conversation.engine.check_call(
+            rewritten(call, decision), conversation.state.memories, decision.verdicts, only
+        )
+        if checked.args is not call.args:
+            decision.args = dict(checked.args)
 
-    def __init__(self, conversation: Conversation) -> None:
-        self._conversation = conversation
-        self._engine = conversation.engine
-        self._records: dict[str, dict[str, Any]] = conversation.state.setdefault("calls", {})
 
-    @staticmethod
-    def has_holds(state: State) -> bool:
-        return any("holds" in record for record in state.get("calls", {}).values())
+def decide_calls(conversation: Conversation, calls: Sequence[ToolCall], *, can_ask: bool) -> None:
+    """Checks one reply's calls, logs their fires, sits out any wait, and marks each as free, held or refused.
 
-    def weigh(self, calls: Sequence[ToolCall], only: Collection[str] | None = None) -> None:
-        """Has some cards, or all that are left, judge the calls."""
-        for call in calls:
-            record = self._record(call)
-            found = _found(record)
-            given = replace(call, args=record.get("args", call.args))
-            judged = self._engine.weigh(given, self._conversation.memories, found, only)
-            record["found"] = {name: [msgspec.to_builtins(each) for each in found[name]] for name in found}
-            if judged.args is not call.args:
-                record["args"] = judged.args
+    Without `can_ask`, there is nobody to answer a hold, so it is a refusal.
+    """
+    if deliver(conversation, conversation.inbox()):
+        calls = _start_again(conversation, calls)
+    while (seconds := _check_and_log(conversation, calls)) > 0:
+        conversation.runtime.clock.sleep(seconds)
+        if not deliver(conversation, conversation.inbox()):
+            break
+        calls = _start_again(conversation, calls)
+    for call in calls:
+        _hold_or_refuse(conversation, decision_on(conversation, call), can_ask)
+    _count_refusals(conversation, [decision_on(conversation, call) for call in calls])
 
-    def settle(self, calls: Sequence[ToolCall], *, can_ask: bool) -> None:
-        """Finishes judging, sits out any wait, logs the fires, and marks each call as free, held or refused."""
-        conversation = self._conversation
-        news = conversation.deliver()
-        while True:
-            if news:
-                calls = [replace(call, time=conversation.now()) for call in calls]
-                for call in calls:
-                    self._record(call)["found"] = {}
-                    self._record(call).pop("args", None)
-            self.weigh(calls)
-            delay = 0.0
-            for call in calls:
-                record = self._record(call)
-                if any(record["found"].values()):
-                    found = _found(record)
-                    self._engine.record(call, found, record.setdefault("logged", []))
-                    conversation.keep(found)
-                    if not self._engine.rulings(found, "block"):
-                        delay = max([delay, *(wait.seconds for _, wait in self._engine.rulings(found, "wait"))])
-            if delay <= 0:
-                break
-            conversation.runtime.clock.sleep(delay)
-            if not (news := conversation.deliver()):
-                break
-        for call in calls:
-            self._conclude(self._record(call), can_ask)
-        self._count_refusals(calls)
 
-    def question(self, calls: Sequence[ToolCall]) -> dict[str, Any] | None:
-        """The held calls, in the shape of LangChain's human-in-the-loop request."""
-        held = self._held(calls)
-        if not held:
-            return None
-        return {
-            "action_requests": [
-                {
-                    "name": call.name,
-                    "args": dict(record.get("args", call.args)),
-                    "description": "\n".join(f"{card}: {reason}" for card, reason in record["holds"]),
-                }
-                for call, record in held
-            ],
-            "review_configs": [
-                {"action_name": call.name, "allowed_decisions": ["approve", "edit", "reject"]} for call, _ in held
-            ],
-        }
+def clear_call(conversation: Conversation, call: ToolCall) -> Clearance:
+    """The last word on a call, given the arguments with which its tool is about to run.
 
-    def answer(self, calls: Sequence[ToolCall], decisions: Sequence[Mapping[str, Any]]) -> dict[str, ToolCall]:
-        """Applies one decision to each held call. Returns the edited calls by id."""
-        edited = {}
-        for (call, record), decision in zip(self._held(calls), decisions, strict=True):
-            holds = record.pop("holds")
-            if decision["type"] == "reject":
-                record["refusal"] = f"The operator rejected this call. {decision.get('message') or 'Do not retry it.'}"
-                record["rejected"] = True
-            else:
-                record["approved"] = holds
-            if decision["type"] == "edit":
-                action = decision["edited_action"]
-                edited[call.id] = replace(call, name=action["name"], args=action["args"])
-            args = {**decision, "tool": call.name, "args": dict(record.get("args", call.args))}
-            for card in dict.fromkeys(card for card, _ in holds):
-                common = {"id": call.id, "session": call.session}
-                self._conversation.hear(Command(card=card, name="answer", args=args, time=call.time, **common))
-        for record in self._records.values():
-            record["stale"] = True  # Cards and locks may have changed while the operator was away.
-        return edited
+    It is decided again if the arguments have changed, the inbox has news, or the run was paused.
+    """
+    earlier = conversation.state.calls.get(call.id) or CallDecision(digest="", verdicts={})
+    call_digest = _digest(call)
+    unchanged = earlier.digest == call_digest
+    if earlier.refusal is not None and (unchanged or earlier.rejected):
+        return Clearance(call, earlier.refusal)
+    has_news = deliver(conversation, conversation.inbox())
+    if has_news or not unchanged or earlier.holds or earlier.stale:
+        fresh = CallDecision(call_digest, verdicts={}, approved=earlier.approved, logged=earlier.logged)
+        conversation.state.calls[call.id] = fresh
+        decide_calls(conversation, [call], can_ask=False)
+    decision = conversation.state.calls[call.id]
+    if decision.refusal is not None:
+        return Clearance(call, decision.refusal)
+    return _dispatch(conversation, rewritten(call, decision))
 
-    def clear(self, call: ToolCall) -> Clearance:
-        """The last word, on the arguments with which the tool is about to run."""
-        earlier = self._records.get(call.id, {})
-        same = earlier.get("digest") == _digest(call)
-        if earlier.get("rejected") or (same and "refusal" in earlier):
-            return Clearance(call, earlier["refusal"])
-        if self._conversation.deliver() or not same or "holds" in earlier or earlier.get("stale"):
-            kept: dict[str, Any] = {key: earlier[key] for key in ("approved", "logged") if key in earlier}
-            self._records[call.id] = {"digest": _digest(call), "found": {}, **kept}
-            self.settle([call], can_ask=False)
-        record = self._records[call.id]
-        if "refusal" in record:
-            return Clearance(call, record["refusal"])
-        call = replace(call, args=record.get("args", call.args))
-        for card in self._engine.on:
-            if dispatch := getattr(card.guard, "dispatch", None):
-                try:
-                    call = replace(
-                        call, args=dispatch(call, self._conversation.memories.get(card.name, {})) or call.args
-                    )
-                except Exception as error:
-                    return Clearance(call, mask(f"Blocked by {card.name}: it failed with {error!r}."))
-        return Clearance(call)
 
-    def _record(self, call: ToolCall) -> dict[str, Any]:
-        if call.id not in self._records:
-            self._records[call.id] = {"digest": _digest(call), "found": {}}
-        return self._records[call.id]
+def held_calls(conversation: Conversation, calls: Sequence[ToolCall]) -> list[ToolCall]:
+    """Those of the calls that wait for the operator."""
+    decisions = conversation.state.calls
+    return [call for call in calls if call.id in decisions and decisions[call.id].holds]
 
-    def _held(self, calls: Sequence[ToolCall]) -> list[tuple[ToolCall, dict[str, Any]]]:
-        return [(call, self._records[call.id]) for call in calls if "holds" in self._records.get(call.id, ())]
 
-    def _conclude(self, record: dict[str, Any], can_ask: bool) -> None:
-        stops = [
-            ruling
-            for ruling in self._engine.strictest(_found(record))
-            if ruling.verdict.action == "block" or _named(ruling) not in record.get("approved", ())
-        ]
-        if stops and stops[0].verdict.action == "hold" and can_ask:
-            record["holds"] = [_named(ruling) for ruling in stops]
-        elif stops:
-            record["refusal"] = _refusal(stops)
+def decision_on(conversation: Conversation, call: ToolCall) -> CallDecision:
+    """What has been decided about the call so far."""
+    decisions = conversation.state.calls
+    if call.id not in decisions:
+        decisions[call.id] = CallDecision(_digest(call), verdicts={})
+    return decisions[call.id]
 
-    def _count_refusals(self, calls: Sequence[ToolCall]) -> None:
-        refused = {record["digest"]: record for record in map(self._record, calls) if "refusal" in record}
-        if not refused:
-            return
-        strikes = self._conversation.state.setdefault("strikes", {})
-        for key in (*refused, "all"):
-            strikes[key] = strikes.get(key, 0) + 1
-        key = max(refused, key=strikes.__getitem__)
-        if strikes[key] >= SAME_CALL_TRIES or strikes["all"] >= REFUSALS_IN_A_TURN:
-            reason = refused[key]["refusal"].splitlines()[0]
-            stop = f"[agentguard] Stopped this turn after {strikes['all']} refused tries. {reason}"
-            self._conversation.state["stop"] = stop
+
+def rewritten(call: ToolCall, decision: CallDecision) -> ToolCall:
+    """The call with the arguments that a rewrite gave it, if any did."""
+    if decision.args is None:
+        return call
+    return replace(call, args=decision.args)
+
+
+def _check_and_log(conversation: Conversation, calls: Sequence[ToolCall]) -> float:
+    """Returns how many seconds the calls must wait."""
+    check_calls(conversation, calls)
+    fired = []
+    for call in calls:
+        decision = decision_on(conversation, call)
+        if any(decision.verdicts.values()):
+            conversation.engine.log_fires(call, decision.verdicts, decision.logged)
+            conversation.keep(decision.verdicts)
+            fired.append(decision.verdicts)
+    return conversation.engine.wait_seconds(fired)
+
+
+def _start_again(conversation: Conversation, calls: Sequence[ToolCall]) -> list[ToolCall]:
+    """After news from the inbox, the verdicts so far no longer count. Returns the calls as of now."""
+    for call in calls:
+        decision = decision_on(conversation, call)
+        decision.verdicts, decision.args = {}, None
+    now = conversation.runtime.clock.time()
+    return [replace(call, time=now) for call in calls]
+
+
+def _hold_or_refuse(conversation: Conversation, decision: CallDecision, can_ask: bool) -> None:
+    stops = conversation.engine.strictest(decision.verdicts)
+    if not stops:
+        return
+    if stops[0].verdict.action == "block":
+        decision.refusal = _refusal(stops)
+        return
+    unanswered = [hold for hold in stops if _card_and_reason(hold) not in decision.approved]
+    if unanswered and can_ask:
+        decision.holds = [_card_and_reason(hold) for hold in unanswered]
+    elif unanswered:
+        decision.refusal = _refusal(unanswered)
+
+
+def _count_refusals(conversation: Conversation, decisions: Sequence[CallDecision]) -> None:
+    """Ends the turn once the model keeps trying one refused call, or has had too many refused in all."""
+    refused = {decision.digest: decision.refusal for decision in decisions if decision.refusal is not None}
+    if not refused:
+        return
+    counts = conversation.state.refusals
+    for key in (*refused, "all"):
+        counts[key] = counts.get(key, 0) + 1
+    most_tried = max(refused, key=lambda key: counts[key])
+    if counts[most_tried] >= SAME_CALL_TRIES or counts["all"] >= REFUSALS_IN_A_TURN:
+        reason = refused[most_tried].splitlines()[0]
+        conversation.state.stop = f"[agentguard] Stopped this turn after {counts['all']} refused tries. {reason}"
+
+
+def _dispatch(conversation: Conversation, call: ToolCall) -> Clearance:
+    """Lets each card add to an allowed call's arguments, as the locks do for a task that goes to a worker."""
+    for card in conversation.engine.cards_on:
+        if card.dispatch is None:
+            continue
+        try:
+            args = card.dispatch(call, conversation.state.memories.get(card.name, {}))
+        except Exception as error:
+            return Clearance(call, mask(f"Blocked by {card.name}: it failed with {error!r}."))
+        if args:
+            call = replace(call, args=args)
+    return Clearance(call)
 
 
 def _digest(call: ToolCall) -> str:
@@ -181,18 +169,15 @@ def _digest(call: ToolCall) -> str:
         return call.name  # Beyond the limits, so it is refused in any case.
 
 
-def _found(record: Mapping[str, Any]) -> Found:
-    return {name: [msgspec.convert(each, Verdict) for each in verdicts] for name, verdicts in record["found"].items()}
-
-
-def _named(ruling: Ruling) -> list[str]:
+def _card_and_reason(ruling: Ruling) -> list[str]:
     return [ruling.card.name, mask(ruling.verdict.reason)]
 
 
 def _refusal(stops: Sequence[Ruling]) -> str:
+    """What the model is told in place of the call's result."""
     lines = [f"Blocked by {card.name}: {mask(verdict.reason)}" for card, verdict in stops]
     if stops[0].verdict.action == "hold":
         lines.append("This needs the operator's confirmation. Ask them in your reply.")
     # A card that reminds has shown its body already.
-    lines += dict.fromkeys(card.body for card, _ in stops if card.body and not hasattr(card.guard, "remind"))
+    lines += dict.fromkeys(card.body for card, _ in stops if card.body and card.remind is None)
     return "\n".join(lines)

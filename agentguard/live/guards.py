@@ -8,28 +8,40 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from agentguard.config.cards import Defaults
+from agentguard.config.loader import Defaults
+from agentguard.engine import Engine
 from agentguard.errors import InputError, suggest
 from agentguard.events import Memory
 from agentguard.fires import Fire
-from agentguard.live.conversation import Conversation
-from agentguard.live.plain_loop import Ask, Session
+from agentguard.live.inbox import PostedCommand, PostedRefinement
+from agentguard.live.plain_loop import AskOperator, Session
 from agentguard.live.runtime import Clock, Runtime
+from agentguard.live.state import SessionState
 from agentguard.privacy import mask
 from agentguard.support.files import sha256
 from agentguard.workspace import Workspace
-from agentguard.world import World
+from agentguard.world import World, in_the_past
 
 
 class Guards:
     """The guards of one workspace. Share one among all threads and sessions.
 
-    workspace   a folder; else AGENTGUARD_WORKSPACE, else the current folder
-    lookups     functions that cards may name, such as a live registry
-    defaults    by card, the options to use while its file names no tools
-    on_fire     called with each fire as it is logged
-    keep_cards  go on showing a hidden card on later turns, so the prompt's prefix never changes
-    run         names this run in consume receipts
+    Args:
+        workspace: A folder with `cards/`, `triggers/` and `state/`. By default `AGENTGUARD_WORKSPACE`, or else the
+            current folder. What it lacks comes from the shipped files.
+        lookups: Functions that cards may call by name, such as a live registry.
+        defaults: By card, the options to use while its file names no tools.
+        on_fire: Called with each fire as it is logged.
+        keep_cards: Go on showing a hidden card on later turns, so that the prompt's prefix never changes.
+        run: Names this run in the receipts that prove which files it loaded. By default, a random name.
+        clock: An object with `time()` and `sleep(seconds)`, for tests.
+
+    Raises:
+        InputError: If the folder is missing, or a card or a trigger is at fault.
+
+    Example:
+        >>> guards = Guards()
+        >>> agent = create_agent(model, tools, middleware=[GuardMiddleware(guards)], checkpointer=saver)
     """
 
     def __init__(
@@ -50,39 +62,88 @@ class Guards:
             self.workspace, world, defaults=defaults, on_fire=on_fire, keep_cards=keep_cards, run=self.run, clock=clock
         )
 
-    def session(self, id: str, *, ask: Ask | None = None) -> Session:
-        """Guards for a turn loop of your own. `ask` answers holds; without it they block."""
+    def session(self, id: str, *, ask: AskOperator | None = None) -> Session:
+        """The guards for one thread of a turn loop of your own.
+
+        Args:
+            id: The thread's id. Its locks are kept under it, also across restarts.
+            ask: Given `{"action_requests": [...], "review_configs": [...]}` about held calls, returns
+                `{"decisions": [{"type": "approve"}, ...]}`. Without it, a held call is refused.
+        """
         return Session(self._runtime, str(id), ask=ask)
 
     def refine(self, session: str, message_id: str, text: str) -> None:
-        """Passes on a later transcription of a spoken message. Safe on any thread, also during a turn."""
+        """Passes on a later transcription of a spoken message. Safe on any thread, also during a turn.
+
+        Args:
+            session: The thread's id.
+            message_id: The id of the message that was spoken.
+            text: The whole message, as transcribed now.
+        """
+        item = PostedRefinement(_new_id(), self._runtime.clock.time(), str(message_id), mask(text))
         with self._runtime.writing():
-            self._runtime.post(session, {"refines": str(message_id), "content": mask(text)}, keep_unsaved=True)
+            self._runtime.store.post(str(session), item, keep_unsaved=True)
 
     def command(self, session: str, card: str, name: str, /, **args: Any) -> None:
-        """Stores the operator's command. The card gets it at the session's next step."""
+        """Stores the operator's command. The card gets it as a `Command` at the session's next step.
+
+        Args:
+            session: The thread's id.
+            card: The card's name.
+            name: The command, as the card's guard knows it.
+            **args: Its details, as plain JSON.
+
+        Raises:
+            InputError: If there is no such card.
+        """
         self.workspace.card_path(card)
-        self._runtime.post(session, {"card": card, "name": name, "args": json.loads(json.dumps(args))})
+        item = PostedCommand(_new_id(), self._runtime.clock.time(), card, name, json.loads(json.dumps(args)))
+        self._runtime.store.post(str(session), item)
 
     def memory(self, session: str, card: str) -> Memory:
-        """What a card remembered at the session's last lock or release, with later commands applied."""
-        return Conversation.preview(self._runtime, session, self._runtime.card(card))
+        """What a card remembered at the session's last lock or release, with the commands since then applied.
+
+        It is a copy, and reading it logs nothing. For a session that is not known, it is empty.
+        """
+        runtime, session = self._runtime, str(session)
+        engine = Engine([runtime.card(card)], {card: "on"}, lambda fire: None, runtime.world)
+        state = SessionState.load(session, runtime.store.load(session))
+        with in_the_past():
+            for item in runtime.store.inbox(session).items[state.bookmark(card).inbox :]:
+                engine.check_message(item.event(session), state.memories)
+        return state.memories.get(card, {})
 
     def locks(self, session: str) -> list[dict[str, Any]]:
-        """The session's locks. Each has an `id` and the `text` that made it."""
+        """The session's locks, oldest first. Each has an `id`, and the operator's words as `text`."""
         return list(self.memory(session, "constraint_lock").get("locks", ()))
 
     def release(self, session: str, lock: str | None = None) -> list[dict[str, Any]]:
-        """Ends the lock with this id, or all of the session's. Returns those that ended."""
+        """Ends the lock with this id, or with no id all of the session's, from its next step on.
+
+        Returns:
+            The locks that ended, as `locks` gives them.
+
+        Raises:
+            InputError: If the session has no such lock.
+        """
         held = self.locks(session)
         ended = [each for each in held if lock in (None, each["id"])]
         if lock is not None and not ended:
-            raise InputError(f"session {session!r} has no lock {lock!r}. {suggest(lock, (h['id'] for h in held))}")
+            known = [each["id"] for each in held]
+            raise InputError(f"session {session!r} has no lock {lock!r}. {suggest(lock, known)}")
         self.command(session, "constraint_lock", "release", lock=lock, among=[each["id"] for each in ended])
         return ended
 
     def consume(self, path: str | os.PathLike[str], identifier: str | None = None) -> bytes:
-        """Reads a prompt or skill file of your own, and records that this run loaded those bytes."""
+        """Reads a prompt or skill file of your own, and writes a receipt that this run loaded those bytes.
+
+        Args:
+            path: The file.
+            identifier: Its name in the ledger. By default, the file's name.
+
+        Returns:
+            The file's bytes.
+        """
         file = Path(path).absolute()
         identifier = identifier or file.name
         try:
@@ -95,5 +156,9 @@ class Guards:
 
 
 def runtime_of(guards: Guards) -> Runtime:
-    """For this package's adapters. It is no part of the public surface."""
+    """The inside of a `Guards`, for this package's adapters. It is no part of the public surface."""
     return guards._runtime
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex[:16]

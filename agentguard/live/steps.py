@@ -1,4 +1,8 @@
-"""The model step, written once as a generator and driven with or without an event loop."""
+"""Lets a step be written once and run with or without an event loop.
+
+A step is a generator. It yields each call into the host, such as its model or a tool, and is sent the result.
+`drive` makes those calls directly; `adrive` awaits them, and keeps the guards' own work off the event loop.
+"""
 
 import asyncio
 import inspect
@@ -6,96 +10,65 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from agentguard.live.conversation import Conversation
-from agentguard.live.notes import tagged
-from agentguard.live.transcript import Native
-from agentguard.privacy import mask
-
 T = TypeVar("T")
-R = TypeVar("R")
-
-REVISIONS = 2
 
 # The default pool has a handful of threads, and a few waits for speech would stall every other session.
 _THREADS = ThreadPoolExecutor(1024, "agentguard")
 
 
-@dataclass(frozen=True)
-class Run:
-    """A piece of the host's own code, such as its model or a tool. It may return an awaitable."""
+class HostCall(NamedTuple):
+    """A piece of the host's own code to run.
 
-    call: Callable[[], Any]
+    Attributes:
+        run: Takes no arguments. It may return an awaitable.
+        context: Gives a context manager that stays open until the result is there.
+    """
+
+    run: Callable[[], Any]
     context: Callable[[], AbstractContextManager[Any]] = nullcontext
 
 
-Steps: TypeAlias = Generator[Run, Any, T]
+Step: TypeAlias = Generator[HostCall, Any, T]
 
 
-class _Done(NamedTuple):
+class _Returned(NamedTuple):
+    """A step's result. `StopIteration`, which carries it, cannot pass through a future."""
+
     value: Any
 
 
-def drive(steps: Steps[T]) -> T:
+def drive(step: Step[T]) -> T:
+    """Runs a step to its end, and returns its result."""
     result: Any = None
-    while isinstance(step := _advance(steps, result), Run):
-        with step.context():
-            result = step.call()
-    value: T = step.value
+    while isinstance(asked := _advance(step, result), HostCall):
+        with asked.context():
+            result = asked.run()
+    value: T = asked.value
     return value
 
 
-async def adrive(steps: Steps[T]) -> T:
+async def adrive(step: Step[T]) -> T:
+    """Runs a step to its end under an event loop, and returns its result."""
     result: Any = None
-    while isinstance(step := await off_loop(_advance, steps, result), Run):
-        with step.context():
-            result = step.call()
+    while isinstance(asked := await off_loop(_advance, step, result), HostCall):
+        with asked.context():
+            result = asked.run()
             if inspect.isawaitable(result):
                 result = await result
-    value: T = step.value
+    value: T = asked.value
     return value
 
 
 async def off_loop(function: Callable[..., T], *args: Any) -> T:
-    """The guards read files and may wait, so they never run on the event loop."""
+    """Calls a function on another thread. The guards read files and may wait, so they never run on the event loop."""
     return await asyncio.get_running_loop().run_in_executor(_THREADS, partial(copy_context().run, function, *args))
 
 
-def _advance(steps: Steps[Any], result: Any) -> Run | _Done:
+def _advance(step: Step[Any], result: Any) -> HostCall | _Returned:
     try:
-        return steps.send(result)
+        return step.send(result)
     except StopIteration as stop:
-        return _Done(stop.value)
-
-
-def buffers(conversation: Conversation) -> bool:
-    """Whether a reply may be sent back, and so must not stream."""
-    return any(getattr(card.guard, "revises", False) for card in conversation.engine.on)
-
-
-def reviewed_reply(
-    conversation: Conversation,
-    ask: Callable[[list[tuple[R, str]]], Run],
-    read: Callable[[R], Native | None],
-) -> Steps[tuple[R, str]]:
-    """Asks the model until its reply passes. Returns the last response, and a note to show if it never did.
-
-    `ask` is given each earlier draft with the reason why it came back. `read` finds the reply in a response.
-    """
-    drafts: list[tuple[R, str]] = []
-    conversation.state.pop("calls", None)
-    while True:
-        response: R = yield ask(drafts)
-        if (reply := read(response)) is None:
-            return response, ""
-        message = conversation.message(reply)
-        faults = conversation.engine.rulings(conversation.hear(message), "revise")
-        if not faults or not message.final or len(drafts) == REVISIONS:
-            conversation.mark_seen(message.id)
-            reasons = (f"[agentguard] {card.name}: {mask(verdict.reason)}" for card, verdict in faults)
-            return response, "\n".join(reasons) if message.final else ""
-        notes = (tagged(card.name, f"{verdict.reason}\n{card.body}") for card, verdict in faults)
-        drafts.append((response, "The operator has not seen that reply. Write it again.\n" + "\n".join(notes)))
+        return _Returned(stop.value)

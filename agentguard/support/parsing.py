@@ -8,11 +8,21 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from agentguard.errors import InputError, suggest
 from agentguard.support import limits
+from agentguard.support.versions import format_fault
 
+
+def _readable_format(version: int) -> int:
+    if fault := format_fault(version):
+        raise ValueError(fault)
+    return version
+
+
+# The type of a model's `v` or `format` field.
+FormatVersion = Annotated[int, AfterValidator(_readable_format)]
 Version = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
 
 
@@ -95,11 +105,11 @@ def validate(model: type[Model], data: Any, path: str | Path, *, text: str = "",
         raise InputError(f"{path}: {error}") from None
     except ValidationError as error:
         faults = sorted(error.errors(), key=lambda fault: fault["type"] == "missing")
-        lines = [f"{place(path, [*under, *fault['loc']], text)}: {_cause(model, fault)}" for fault in faults[:5]]
+        lines = [f"{locate_field(path, [*under, *fault['loc']], text)}: {_cause(model, fault)}" for fault in faults[:5]]
         raise InputError("\n".join(lines)) from None
 
 
-def place(path: str | Path, field: Sequence[str | int], text: str = "") -> str:
+def locate_field(path: str | Path, field: Sequence[str | int], text: str = "") -> str:
     """`file:line: field`, with as much of that as is known."""
     node = yaml.compose(text, _Loader) if text else None
     line = ""

@@ -5,8 +5,17 @@ from agentguard.errors import InputError
 FORMAT = 1
 
 
+def format_fault(found: object) -> str | None:
+    """Why a file or record that gives this version cannot be read, or None if it can."""
+    if found == FORMAT:
+        return None
+    if isinstance(found, int) and found > FORMAT:
+        return f"format {found} needs a newer agentguard"
+    return f"{found!r:.40} is not a format version. This agentguard reads format {FORMAT}"
+
+
 def check_format(found: object, where: object) -> None:
-    """Refuses a format that this release would misread.
+    """Refuses a format that this release would misread. In a pydantic model, use `FormatVersion` instead.
 
     Args:
         found: The version that the file or record gives, usually under `v` or `format`.
@@ -15,8 +24,5 @@ def check_format(found: object, where: object) -> None:
     Raises:
         InputError: If `found` is not a version that this release reads.
     """
-    if found == FORMAT:
-        return
-    if isinstance(found, int) and found > FORMAT:
-        raise InputError(f"{where}: format {found} needs a newer agentguard")
-    raise InputError(f"{where}: {found!r:.40} is not a format version. This agentguard reads format {FORMAT}.")
+    if fault := format_fault(found):
+        raise InputError(f"{where}: {fault}")

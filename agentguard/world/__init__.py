@@ -1,8 +1,6 @@
 """Everything that a guard may learn from outside its events."""
 
-import importlib
 import os
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,7 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from agentguard.errors import InputError, Unavailable, suggest
-from agentguard.support.files import read_bytes, sha256, stamp
+from agentguard.support.files import stamp
+from agentguard.support.imports import import_object
 
 T = TypeVar("T")
 
@@ -75,29 +74,6 @@ def in_the_past() -> Iterator[None]:
         _in_the_past.reset(token)
 
 
-def import_object(reference: str, folder: Path) -> Any:
-    """The object that `package.module:name` or `file.py:name` names. A file is relative to `folder`."""
-    source, _, name = reference.rpartition(":")
-    if not source:
-        raise InputError(f"{reference!r} should look like module:name or file.py:name")
-    try:
-        module = import_file(folder / source) if source.endswith(".py") else importlib.import_module(source)
-    except Exception as error:
-        raise InputError(f"cannot import {source}: {type(error).__name__}: {error}") from error
-    if not hasattr(module, name):
-        raise InputError(f"{source} has no {name!r}. {suggest(name, (n for n in vars(module) if n[0] != '_'))}")
-    return getattr(module, name)
-
-
-def import_file(path: Path) -> Any:
-    code = read_bytes(path)
-    name = f"_agentguard_user_{sha256(os.fsencode(path) + code)[:16]}"
-    if name not in sys.modules:
-        module = sys.modules[name] = type(sys)(name)
-        module.__file__ = str(path)
-        try:
-            exec(compile(code, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+def is_past() -> bool:
+    """Whether the caller is inside `in_the_past`."""
+    return _in_the_past.get()

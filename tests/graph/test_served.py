@@ -8,8 +8,8 @@ from blockbuster import BlockingError, blockbuster_ctx
 from langgraph.types import Command
 
 from agentguard.graph.scripted import ScriptedModel, calls
+from agentguard.support.imports import import_file, import_object
 from agentguard.workspace import MAIN_CARDS, SHIPPED
-from agentguard.world import import_file, import_object
 from tests.ways import APPROVE, GRAPHS, Agent, configure
 
 FOLDER = SHIPPED / "graphs"

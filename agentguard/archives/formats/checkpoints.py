@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from agentguard.archives.base import MISSHAPEN, Record, cause_of, checked, epoch
-from agentguard.archives.formats.messages import to_record
+from agentguard.archives.base import MISSHAPEN, cause_of, checked
+from agentguard.archives.formats.messages import archived_record
 from agentguard.archives.index import store
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError
+from agentguard.messages import Record
+from agentguard.messages.times import epoch
 
 Query = Callable[..., Any]
 _GREGORIAN_SECONDS = 12_219_292_800  # From the start of a UUID's clock to 1970.
@@ -130,7 +132,7 @@ class _Thread:
         for message in messages:
             try:
                 if message.get("type") != "remove" and message.get("id") not in self._seen:
-                    self._add(checked(to_record(message)), checkpoint, space, saved)
+                    self._add(checked(archived_record(message)), checkpoint, space, saved)
             except MISSHAPEN as error:
                 self._report(0, f"thread {self._thread}, checkpoint {checkpoint}: {cause_of(error, 'message')}")
 

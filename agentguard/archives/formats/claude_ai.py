@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, blocks_of, cause_of, epoch
+from agentguard.archives.base import MISSHAPEN, Reader, blocks_of, cause_of
 from agentguard.archives.formats.trees import in_order
-from agentguard.live.transcript import text_of
+from agentguard.messages import Call, Record, text_of
+from agentguard.messages.times import epoch
 
 
 class ClaudeAI(Reader):

@@ -6,7 +6,9 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, blocks_of, cause_of, epoch, words
+from agentguard.archives.base import MISSHAPEN, Reader, blocks_of, cause_of
+from agentguard.messages import Call, Record, text_of
+from agentguard.messages.times import epoch
 from agentguard.support.files import digest
 
 _REJECTION = "The user doesn't want to proceed"
@@ -108,7 +110,7 @@ class ClaudeCode(Reader):
     def _assistant(self, value: Any) -> Iterator[Record]:
         message = value["message"]
         content = message["content"]
-        text = words(content)
+        text = text_of(content)
         calls = [Call(block["name"], block.get("input"), block["id"]) for block in blocks_of(content, "tool_use")]
         for call in calls:
             self._tools[call.id] = call.name
@@ -129,13 +131,13 @@ class ClaudeCode(Reader):
         results = blocks_of(content, "tool_result")
         typed = []
         for number, block in enumerate(results):
-            record = self._record(value, "tool", words(block.get("content")), f".{number}" if number else "")
+            record = self._record(value, "tool", text_of(block.get("content")), f".{number}" if number else "")
             record.tool_call_id, record.error = str(block.get("tool_use_id") or ""), bool(block.get("is_error"))
             record.name = self._tools.pop(record.tool_call_id, None)
             if record.error and record.content.startswith(_REJECTION):
                 typed.append(record.content.partition(_FEEDBACK)[2].strip())
             yield record
-        beside = "" if results and len(results) == len(content) else words(content)
+        beside = "" if results and len(results) == len(content) else text_of(content)
         text = "\n".join(filter(None, [*typed, beside])) if typed else beside
         if text or not results:
             record = self._record(value, "user", text, ".text" if results else "")
@@ -147,17 +149,17 @@ class ClaudeCode(Reader):
         if value["type"] == "attachment":
             attachment = value["attachment"]
             if attachment.get("type") == "queued_command":
-                record = self._record(value, "user", words(attachment.get("prompt")))
+                record = self._record(value, "user", text_of(attachment.get("prompt")))
                 record.machine = _is_machine(attachment) or attachment.get("commandMode", "prompt") != "prompt"
                 yield from _once(record, self._attached, self._removed)
         elif value["operation"] == "enqueue":
-            record = self._record(value, "user", words(value.get("content")))
+            record = self._record(value, "user", text_of(value.get("content")))
             record.id = record.key = f"queued.{value.get('timestamp') or self.line}.{digest(record.content)[:8]}"
             self._queue.append(record)
         elif value["operation"] == "popAll":  # Taken back into the editor, unsent.
             self._queue.clear()
         elif self._queue:
-            text = words(value.get("content"))
+            text = text_of(value.get("content"))
             record = next((each for each in self._queue if each.content == text), self._queue[0])
             self._queue.remove(record)
             if value["operation"] == "remove" and record.content:

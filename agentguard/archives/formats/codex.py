@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import Call, Reader, Record, epoch
-from agentguard.live.transcript import text_of
+from agentguard.archives.base import Reader
+from agentguard.messages import Call, Record, text_of
+from agentguard.messages.times import epoch
 from agentguard.support.files import digest
 
 _LINES = ("session_meta", "response_item", "event_msg", "turn_context")

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Record, cause_of, epoch
+from agentguard.archives.base import MISSHAPEN, cause_of
 from agentguard.archives.formats.trace_messages import messages_in
 from agentguard.archives.formats.traces import Kind, Span, TraceReader
+from agentguard.messages import Record
+from agentguard.messages.times import epoch
 
 _KINDS: dict[str, Kind] = {"GENERATION": "model", "TOOL": "tool", "AGENT": "agent"}
 

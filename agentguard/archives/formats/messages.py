@@ -6,96 +6,82 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, blocks_of, cause_of, name_of, words
+from agentguard.archives.base import MISSHAPEN, Reader, blocks_of, cause_of
 from agentguard.archives.formats.native_lines import Skimmed, decode_quickly
-from agentguard.archives.quoting import quoted
-from agentguard.archives.times import DateOrder, epoch, plausible
 from agentguard.errors import suggest
+from agentguard.messages import Call, Record, text_of
+from agentguard.messages.quoting import quoted
+from agentguard.messages.shapes import (
+    ROLES,
+    TIME_KEYS,
+    first_given,
+    name_of,
+    role_name,
+    role_of,
+    time_of,
+    to_call,
+    to_record,
+)
+from agentguard.messages.times import DateOrder, epoch, plausible
 
-_ROLES = {
-    name: role
-    for role, names in {
-        "user": "user human operator customer machine",
-        "assistant": "assistant ai model bot agent gpt",
-        "tool": "tool function",
-        "system": "system developer",
-    }.items()
-    for name in names.split()
-}
-TIME_KEYS = ("time", "timestamp", "created_at")
 SESSION_KEYS = ("session", "session_id", "thread_id", "conversation_id")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _RANDOM_ID_CHARS = 20  # An id this long is not a counter.
 
 
-def role_of(name: Any) -> str:
-    if type(name) is str and (role := _ROLES.get(name) or _ROLES.get(_plain_role(name))):
-        return role
-    raise ValueError(f"{quoted(name)} is not a role. {suggest(str(name)[:40], set(_ROLES.values()))}")
+def archived_record(message: Mapping[str, Any], dates: DateOrder | None = None) -> Record:
+    """Reads an archived message: what a live one holds, plus its session and the forms that only archives have.
 
-
-def _plain_role(name: str) -> str:
-    return name.strip().lower().removesuffix("chunk").removesuffix("message")
-
-
-def to_record(message: Mapping[str, Any], dates: DateOrder | None = None) -> Record:
-    """One message in any of the three shapes."""
-    kind = message.get("role") or message.get("type")
-    if kind == "constructor":
-        kind, message = message["id"][-1], message["kwargs"]
-    elif "role" not in message and isinstance(message.get("data"), dict):
-        message = message["data"]
+    Raises:
+        KeyError: If it has no role or no content.
+        ValueError: If its role, its time or an id cannot be read.
+    """
+    message, kind = _unwrapped(message)
     if kind is None:
         raise KeyError("role")
-    role = role_of(message.get("role") or kind)
-    extra = message.get("additional_kwargs") or {}
-    calls = message.get("tool_calls") or extra.get("tool_calls") or ()
-    if not calls and (call := message.get("function_call") or extra.get("function_call")):
-        calls = [call]
-    content = message.get("content", message.get("text")) if calls or "text" in message else message["content"]
-    source = message.get("source") or extra.get("source")
-    subagent = message.get("subagent")
-    record = Record(
-        role,
-        words(content),
-        name_of(message.get("id")),
-        name_of(_first(message, SESSION_KEYS)),
-        epoch(_first(message, TIME_KEYS) if "time" not in extra else extra["time"], dates),
-        [_call(call) for call in calls] if calls else (),
-        name_of(message.get("tool_call_id")) or None,
-        name_of(message.get("name") or message.get("tool_name")) or None if role == "tool" else None,
-        bool(message.get("error")) or message.get("status") == "error",
-        name_of(source) or None if isinstance(source, str) else None,
-        name_of(message.get("refines") or extra.get("refines")) or None,
-        bool(message.get("machine")) or "lc_source" in extra or "machine" in (source, kind),
-        "subagent" if subagent is True else name_of(subagent or None),
-        agent=agent if isinstance(agent := message.get("agent"), str) else "",
-    )
+    if (role := role_of(kind)) is None:
+        raise ValueError(f"{quoted(kind)} is not a role. {suggest(str(kind)[:40], ROLES)}")
+    record = to_record(message, role, time_of(message, dates))
+    record.tool_calls = record.tool_calls or _older_calls(message)
+    if not record.tool_calls and "content" not in message and "text" not in message:
+        raise KeyError("content")
+    record.session = name_of(first_given(message, SESSION_KEYS))
+    if isinstance(agent := message.get("agent"), str):
+        record.agent = agent
+    content = message.get("content", message.get("text"))
     if type(content) is list and "session" not in message:
         _add_tool_blocks(record, content)
     return record
 
 
+def _unwrapped(message: Mapping[str, Any]) -> tuple[Mapping[str, Any], Any]:
+    """The message's fields and the name of its role. LangChain's two serialisers each nest the fields."""
+    kind = role_name(message)
+    if kind == "constructor":
+        kind, message = message["id"][-1], message["kwargs"]
+    elif "role" not in message and isinstance(message.get("data"), dict):
+        message = message["data"]
+    return message, message.get("role") or kind
+
+
+def _older_calls(message: Mapping[str, Any]) -> Sequence[Call]:
+    """Calls where earlier versions of LangChain and of OpenAI's API put them."""
+    extra = message.get("additional_kwargs") or {}
+    if calls := extra.get("tool_calls"):
+        return [to_call(call) for call in calls]
+    if call := message.get("function_call") or extra.get("function_call"):
+        return [to_call(call)]
+    return ()
+
+
 def _add_tool_blocks(record: Record, content: list[Any]) -> None:
     """Anthropic's messages hold calls and results as blocks of the content."""
     if record.role == "assistant" and not record.tool_calls:
-        record.tool_calls = [_call(block) for block in blocks_of(content, "tool_use")]
+        record.tool_calls = [to_call(block) for block in blocks_of(content, "tool_use")]
     elif record.role == "user" and not record.content and (results := blocks_of(content, "tool_result")):
         record.role, record.tool_call_id = "tool", name_of(results[0].get("tool_use_id")) or None
-        record.content = "\n".join(words(block.get("content")) for block in results)
+        record.content = "\n".join(text_of(block.get("content")) for block in results)
         record.error = any(block.get("is_error") for block in results)
-
-
-def _first(mapping: Mapping[str, Any], keys: Sequence[str]) -> Any:
-    for key in keys:
-        if (value := mapping.get(key)) is not None:
-            return value
-    return None
-
-
-def _call(call: Mapping[str, Any]) -> Call:
-    function = call.get("function") or call.get("custom") or call
-    return Call(function["name"], _first(function, ("args", "arguments", "input")), name_of(call.get("id")))
 
 
 def _conversation(value: Any) -> list[Any] | None:
@@ -153,18 +139,18 @@ class OpenAI(Reader):
             raise ValueError("this is neither a message nor a conversation")
         about = value if isinstance(value, dict) else {}
         if (messages := _conversation(value)) is None:
-            yield self._place(to_record(about, self.dates))
+            yield self._place(archived_record(about, self.dates))
             return
-        given = name_of(_first(about, (*SESSION_KEYS, "id")))
+        given = name_of(first_given(about, (*SESSION_KEYS, "id")))
         session = given or self.session_name()
-        began = epoch(_first(about, TIME_KEYS), self.dates)
+        began = epoch(first_given(about, TIME_KEYS), self.dates)
         for number, message in enumerate(messages, self.offset):
             try:
                 if not isinstance(message, dict):
                     raise ValueError("this is not an object")
                 if message.get("type") == "remove":
                     continue
-                record = to_record(message, self.dates)
+                record = archived_record(message, self.dates)
             except MISSHAPEN as error:
                 self.skip(f"message {number + 1}: {cause_of(error, self.name)}")
                 continue
@@ -205,5 +191,5 @@ class LangChain(OpenAI):
 
 def _is_langchain(message: dict[str, Any]) -> bool:
     if message.get("type") == "constructor":
-        return _plain_role(message["id"][-1]) in _ROLES
+        return role_of(message["id"][-1]) is not None
     return message.get("type") in ("human", "ai", "tool", "system") and "content" in message.get("data", message)

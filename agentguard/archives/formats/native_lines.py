@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
-from agentguard.archives.base import Call, Record, words
-from agentguard.archives.jsonstream import decode_line
+from agentguard.messages import Call, Record, text_of
+from agentguard.support.lenient_json import decode_json
 
 _Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 _Given = Annotated[str, msgspec.Meta(min_length=1)]
@@ -88,6 +88,6 @@ def _text(content: Any) -> str:
     except ValueError:
         pass
     try:
-        return words(decode_line(bytes(content)))
+        return text_of(decode_json(bytes(content)))
     except (ValueError, RecursionError):
         return bytes(content).decode()

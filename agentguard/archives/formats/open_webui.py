@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Call, Reader, Record, cause_of, epoch
+from agentguard.archives.base import MISSHAPEN, Reader, cause_of
 from agentguard.archives.formats.trees import in_order
-from agentguard.live.transcript import text_of
+from agentguard.messages import Call, Record, text_of
+from agentguard.messages.times import epoch
 
 _DETAILS = re.compile(r'(?s)<details\s+(type="[^"]*"(?:\s+[\w-]+="[^"]*")*)\s*>.*?(?:</details>|\Z)')
 

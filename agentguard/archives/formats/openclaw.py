@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from agentguard.archives.base import Call, Reader, Record, blocks_of, epoch
-from agentguard.live.transcript import text_of
+from agentguard.archives.base import Reader, blocks_of
+from agentguard.messages import Call, Record, text_of
+from agentguard.messages.times import epoch
 from agentguard.support.files import digest, stamp
 
 _BUNDLE = re.compile(r"(?m)^(?:\[[^\]\n]*\] )?\[Queued messages while agent was busy\]")

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import Call, Reader, Record, epoch
-from agentguard.archives.quoting import quoted
-from agentguard.live.transcript import text_of
+from agentguard.archives.base import Reader
+from agentguard.messages import Call, Record, text_of
+from agentguard.messages.quoting import quoted
+from agentguard.messages.times import epoch
 
 _ROLES = {
     **dict.fromkeys(("human", "user"), "user"),

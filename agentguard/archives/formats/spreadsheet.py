@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Reader, Record, cause_of
-from agentguard.archives.formats.messages import to_record
-from agentguard.archives.jsonstream import decode_line
+from agentguard.archives.base import MISSHAPEN, Reader, cause_of
+from agentguard.archives.formats.messages import archived_record
 from agentguard.archives.sources import Source
-from agentguard.archives.times import AmbiguousDate, DateOrder, date_order
 from agentguard.errors import InputError, suggest
+from agentguard.messages import Record
+from agentguard.messages.times import AmbiguousDate, DateOrder, date_order
 from agentguard.support import limits
+from agentguard.support.lenient_json import decode_json
 
 # Each field's usual headers, the likeliest first.
 COLUMNS = {
@@ -96,11 +97,11 @@ class Table:
                 message = self._message(row)
                 order = order or date_order(str(message.get("time")))
                 try:
-                    record = to_record(message, order)
+                    record = archived_record(message, order)
                 except AmbiguousDate as error:
                     if searched or not (order := self._date_order()):
                         raise InputError(f"{self._source.label}:{line}: {error}") from None
-                    record, searched = to_record(message, order), True
+                    record, searched = archived_record(message, order), True
                 yield reader.complete(record)
             except InputError:
                 raise
@@ -139,7 +140,7 @@ class Table:
         if re.fullmatch(r"\d{5}([.,]\d+)?", time := message.get("time", "")) and int(time[:5]) in _SPREADSHEET_DAYS:
             message["time"] = round((float(time.replace(",", ".")) - 25_569) * 86_400)
         if "tool_calls" in message:
-            message["tool_calls"] = decode_line(message["tool_calls"].encode())
+            message["tool_calls"] = decode_json(message["tool_calls"].encode())
         return message
 
     def _date_order(self) -> DateOrder | None:

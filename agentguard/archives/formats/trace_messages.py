@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import Call, Record
-from agentguard.archives.formats.messages import to_record
-from agentguard.live.transcript import text_of
+from agentguard.archives.formats.messages import archived_record
+from agentguard.messages import Call, Record, text_of
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
 _HOLDERS = ("messages", "contents", "choices", "message", "input", "inputs", "args", "kwargs", "output")
@@ -37,7 +36,7 @@ def messages_in(value: Any, role: str) -> list[Record]:
     if "role" in value or value.get("type") in ("function_call", "function_call_output"):
         return list(_message(value))
     if value.get("type") in ("human", "ai", "tool", "system") or _is_serialised(value):
-        return [to_record(value)]
+        return [archived_record(value)]
     return next((found for key in (*_HOLDERS, *_WORDS) if (found := messages_in(value.get(key), role))), [])
 
 

@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agentguard.archives.base import Reader, Record
+from agentguard.archives.base import Reader
+from agentguard.messages import Record
 from agentguard.support.files import digest
 
 # A model call, a tool's run, or anything that holds those.

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from agentguard.archives.base import Call, Record
+from agentguard.messages import Call, Record
 from agentguard.privacy import mask
 
 

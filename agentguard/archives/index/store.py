@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from agentguard.archives.base import Record, author_of, identities
+from agentguard.archives.base import identities
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError
 from agentguard.events import Author, Message
+from agentguard.messages import Record, author_of
 
 if TYPE_CHECKING:
     from agentguard.config.machinery import Machinery

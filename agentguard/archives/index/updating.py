@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from agentguard.archives.base import Damage, Record, author_of, identities
+from agentguard.archives.base import Damage, identities
 from agentguard.archives.finding import find
 from agentguard.archives.index import store, words
 from agentguard.archives.index.masking import masked
@@ -19,6 +19,7 @@ from agentguard.archives.reading import DAMAGE_KEPT, Reading
 from agentguard.archives.sources import ReadOptions, Source
 from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
+from agentguard.messages import Record, author_of
 from agentguard.privacy import mask
 from agentguard.support.files import digest, sha256, stamp
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from agentguard.errors import InputError, suggest
 from agentguard.support.files import decode, read_bytes, sha256
-from agentguard.support.parsing import Strict, parse_yaml, place, validate
+from agentguard.support.parsing import Strict, locate_field, parse_yaml, validate
 from agentguard.workspace import SHIPPED, Workspace
 
 _Count = Annotated[int, Field(ge=0)] | None
@@ -53,7 +53,7 @@ class Policy:
         """Rules under a misspelt name would be silently dead."""
         names = set(known)
         for name in sorted((self._file.cards or {}).keys() - names):
-            where = place(self.path, ["cards", name], self._text)
+            where = locate_field(self.path, ["cards", name], self._text)
             raise InputError(f"{where}: no card or trigger has this name. {suggest(name, names)}")
 
     def rules(self, *names: str) -> Rules:

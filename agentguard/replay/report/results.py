@@ -89,7 +89,7 @@ class Result:
         """The authors, and "call", on which the card can be right or wrong. A fire on machinery needs no label."""
         ignored = {"machine"}
         if not self.card.trigger:
-            ignored |= {"tool"} if getattr(self.card.guard, "revises", False) else {"tool", "assistant"}
+            ignored |= {"tool"} if self.card.revises else {"tool", "assistant"}
         listens = self.card.trigger.authors if self.card.trigger else self.card.listens
         return frozenset(listens - ignored or listens)
 

@@ -7,7 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from agentguard.config.cards import Card, Loader
+from agentguard.config.cards import Card
+from agentguard.config.loader import Loader
 from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
 from agentguard.events import Message

@@ -2,70 +2,24 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from agentguard.archives.base import Record, author_of
-from agentguard.archives.jsonstream import decode_line
-from agentguard.engine import Engine, Found
-from agentguard.events import Author, Memory, Message, ToolCall
+from agentguard.engine import Engine, Verdicts
+from agentguard.events import Memory, Message, ToolCall
 from agentguard.fires import Fire
+from agentguard.messages import Record, author_of, to_calls, to_message
 from agentguard.replay.run.job import Job, Setup, set_up
 from agentguard.replay.run.workers import Parcel
 from agentguard.world import in_the_past
 
 decode_record = msgspec.json.Decoder(Record).decode
 _encode = msgspec.json.Encoder(enc_hook=str).encode
-
-
-def to_message(record: Record, author: Author, text: str) -> Message:
-    return Message(
-        author=author,
-        text=text,
-        id=record.id,
-        session=record.session,
-        time=record.time,
-        raw=None if text == record.content else record.content,
-        source=record.source,
-        refines=record.refines,
-        call=record.tool_call_id,
-        tool=record.name if author == "tool" else None,
-        error=record.error,
-        final=not record.tool_calls,
-        subagent=bool(record.subagent),
-    )
-
-
-def to_calls(record: Record) -> list[ToolCall]:
-    return [
-        ToolCall(
-            name=call.name,
-            args=arguments(call.args),
-            id=call.id or f"{record.id}.{index}",
-            message=record.id,
-            session=record.session,
-            time=record.time,
-            subagent=bool(record.subagent),
-        )
-        for index, call in enumerate(record.tool_calls)
-    ]
-
-
-def arguments(given: Any) -> Mapping[str, Any]:
-    try:
-        if isinstance(given, msgspec.Raw):
-            given = decode_line(bytes(given) or b"null")
-        if isinstance(given, str) and given:
-            given = decode_line(given.encode())
-    except ValueError:
-        given = bytes(given).decode(errors="replace") if isinstance(given, msgspec.Raw) else given
-    return given if isinstance(given, Mapping) else {"input": given} if given else {}
 
 
 @dataclass
@@ -92,18 +46,16 @@ class Player:
 
     def hear(self, engine: Engine, message: Message, memories: dict[str, Memory]) -> bool:
         """Returns whether any card was shown it."""
-        # A later transcription reaches only the gates.
-        only = [card.name for card in engine.on if card.gate] if message.refines else None
-        found = engine.hear(message, memories, only)
+        found = engine.check_message(message, memories)
         if any(found.values()):
             self._record(engine, message, found)
         return bool(found)
 
     def weigh(self, engine: Engine, call: ToolCall, memories: dict[str, Memory], logged: list[str]) -> float:
         """Returns how long the call would have waited."""
-        found: Found = {}
-        only = [card.name for card in engine.on if card.remembers] if self._silent else None
-        engine.weigh(call, memories, found, only)
+        found: Verdicts = {}
+        only = [card.name for card in engine.cards_on if card.remembers] if self._silent else None
+        engine.check_call(call, memories, found, only)
         if not any(found.values()):
             return 0
         self._record(engine, call, found, logged)
@@ -130,11 +82,13 @@ class Player:
         self._played.events.seal()
         return self._played
 
-    def _record(self, engine: Engine, event: Message | ToolCall, found: Found, logged: list[str] | None = None) -> None:
+    def _record(
+        self, engine: Engine, event: Message | ToolCall, found: Verdicts, logged: list[str] | None = None
+    ) -> None:
         if not self._silent:
             self._offset = self._played.events.size
             self._played.events.write(_encode(event) + b"\n")
-            engine.record(event, found, logged)
+            engine.log_fires(event, found, logged)
 
     def _log(self, subjects: dict[str, int], fire: Fire) -> None:
         self._played.fires.append((subjects[fire.card], fire, self._offset))
@@ -185,8 +139,7 @@ class Thread:
         """A sub-agent has its own, which starts from its parent's for the cards that hand theirs down."""
         run = record.subagent
         if run and (run not in self.memories or record.role == "user"):
-            handed = {c.name: self.memories[""].get(c.name, {}) for c in engine.on if getattr(c.guard, "inherited", 0)}
-            self.memories[run] = self.memories.get(run, {}) | pickle.loads(pickle.dumps(handed))
+            self.memories[run] = self.memories.get(run, {}) | engine.inherited_memories(self.memories[""])
         return self.memories[run]
 
 

@@ -12,16 +12,16 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from agentguard.archives import ReadOptions, Source, find
-from agentguard.archives.base import author_of
 from agentguard.archives.index import store
 from agentguard.archives.reading import DAMAGE_KEPT
 from agentguard.errors import InputError
 from agentguard.events import AUTHORS, Message, ToolCall, to_iso
+from agentguard.messages import author_of, to_calls, to_message
 from agentguard.privacy import mask
 from agentguard.replay.result import Outcome, Result
 from agentguard.replay.run.job import Job, Setup, Subject, set_up
 from agentguard.replay.run.ordering import ordered
-from agentguard.replay.run.playing import Played, Thread, decode_record, play, to_calls, to_message
+from agentguard.replay.run.playing import Played, Thread, decode_record, play
 from agentguard.replay.run.repeats import find_repeats
 from agentguard.replay.run.scanning import NO_DAY, Piece, Scanned, Tally, count_lines, scan
 from agentguard.replay.run.workers import Promise, Workers, cores, hire

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentguard.archives import Damage, Reading, Record, Source
-from agentguard.archives.base import author_of, identities
+from agentguard.archives.base import identities
 from agentguard.archives.formats.native_lines import Skimmed
 from agentguard.archives.index import store
 from agentguard.archives.reading import DAMAGE_KEPT
 from agentguard.events import AUTHORS, Author, Message
+from agentguard.messages import author_of, to_calls, to_message
 from agentguard.replay.run.job import Job, set_up
-from agentguard.replay.run.playing import Played, Player, to_calls, to_message
+from agentguard.replay.run.playing import Played, Player
 from agentguard.replay.run.repeats import Keys, Repeats
 from agentguard.replay.run.workers import Parcel
 

@@ -4,8 +4,8 @@ from itertools import count
 import pytest
 
 from agentguard.archives import read
-from agentguard.archives.base import author_of
 from agentguard.config.machinery import Machinery
+from agentguard.messages import author_of
 from agentguard.replay import replay, sessions
 from agentguard.workspace import Workspace
 

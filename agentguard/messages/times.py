@@ -4,8 +4,8 @@ import re
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
-from agentguard.archives.quoting import quoted
 from agentguard.events import from_iso
+from agentguard.messages.quoting import quoted
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 

@@ -1,0 +1,199 @@
+"""Builds cards, triggers and machinery rules from a workspace's files."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias, get_args, get_type_hints
+
+from pydantic import Field, create_model
+
+from agentguard.config.cards import EVENT_KINDS, Card
+from agentguard.config.machinery import Machinery
+from agentguard.config.switches import Mode
+from agentguard.errors import InputError, suggest
+from agentguard.guards import KINDS
+from agentguard.support.files import decode, read_bytes, sha256
+from agentguard.support.imports import import_object
+from agentguard.support.parsing import FormatVersion, Strict, Version, locate_field, parse_yaml, validate
+from agentguard.triggers import Trigger
+from agentguard.workspace import SELF_PROTECTION, SHIPPED, Workspace, checked_name
+from agentguard.world import World
+
+# By card: the options to use while its file names no tools.
+Defaults: TypeAlias = Mapping[str, Mapping[str, Any]]
+
+_FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+_OPTION = "option_"  # Before each option's field, so that an option may share its name with a method of pydantic's.
+
+
+class _FrontMatter(Strict):
+    format: FormatVersion = 1
+    kind: str
+    version: Version = "1.0.0"
+    default_mode: Mode = "off"
+    options: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class _CardFile:
+    """A card's file, parsed. Its guard is not built yet."""
+
+    path: Path
+    hash: str
+    yaml: str
+    front: _FrontMatter
+    body: str
+
+    def error(self, cause: object, *field: str) -> InputError:
+        return InputError(f"{locate_field(self.path, field, self.yaml)}: {cause}")
+
+
+class Loader:
+    """Reads a workspace's files as they are now. Each method raises `InputError` for a file that is at fault.
+
+    Args:
+        workspace: Where the files are.
+        world: The look-ups to give to each guard that asks for them.
+        defaults: By card, the options to use while its file names no tools.
+    """
+
+    def __init__(self, workspace: Workspace, world: World, defaults: Defaults | None = None) -> None:
+        self.workspace = workspace
+        self.world = world
+        self._defaults = defaults or {}
+
+    def machinery(self) -> Machinery:
+        """The rules that say who wrote user-role text: the shipped ones, with the workspace's own on top."""
+        return Machinery(self.workspace.machinery_paths())
+
+    def trigger(self, reference: str) -> Trigger:
+        """The trigger that `NAME@VERSION` or a file's path names. The workspace's own comes before a shipped one."""
+        if reference.lower().endswith((".yaml", ".yml")):
+            return self.world.load(reference, Trigger)
+        own, faults = self._own_triggers(reference)
+        found = [trigger for trigger in own if trigger.id == reference]
+        if len(found) > 1:
+            raise InputError(f"{found[0].path} and {found[1].path} are both {reference}. Give one a new version.")
+        if found:
+            return found[0]
+        if faults:  # The broken file may be the one that is meant.
+            raise faults[0]
+        shipped = {path.stem: path for path in (SHIPPED / "triggers").glob("*@*.yaml")}
+        if reference not in shipped:
+            known = {*shipped, *(trigger.id for trigger in own)}
+            raise InputError(f"there is no trigger {reference!r}. {suggest(reference, known)}")
+        return self.world.load(str(shipped[reference]), Trigger)
+
+    def card(self, path: Path, *, name: str | None = None, trigger: Trigger | None = None) -> Card:
+        """Loads a card file and builds its guard. `name` and `trigger` stand in for its own, to try a candidate."""
+        name = _card_name(path, name)
+        file = _read_card(path)
+        options = file.front.options or {}
+        card = self._build(file, name, options, trigger)
+        if name in self._defaults and not card.configured:
+            card = self._build(file, name, {**options, **self._defaults[name]}, card.trigger)
+        if card.kind == "advice" and not card.body:
+            raise InputError(f"{path}: an advice card needs a body, below the front matter, to show to the model")
+        if unknown := min(card.listens - EVENT_KINDS, default=None):
+            raise InputError(f"{path}: {card.kind} listens to {unknown!r}. {suggest(unknown, EVENT_KINDS)}")
+        return card
+
+    def self_protection(self) -> Card:
+        """The built-in guard of the guards' own files. It has no file, so no call can switch it off."""
+        from agentguard.guards.self_protection import SelfProtection
+
+        return Card(SELF_PROTECTION, SelfProtection(self.world), default_mode="on")
+
+    def _own_triggers(self, reference: str) -> tuple[list[Trigger], list[InputError]]:
+        """The workspace's triggers that load, and the errors of those that do not."""
+        triggers, faults = [], []
+        for path in self.workspace.trigger_paths():
+            try:
+                triggers.append(self.world.load(str(path), Trigger))
+            except InputError as error:
+                if path.stem == reference:
+                    raise
+                faults.append(error)
+        return triggers, faults
+
+    def _build(self, file: _CardFile, name: str, options: Mapping[str, Any], trigger: Trigger | None) -> Card:
+        """Calls the guard's constructor. A parameter gets the world or a trigger if its type says so."""
+        guard_class, types = self._guard_class(file)
+        arguments = _checked_options(file, guard_class, types, options)
+        arguments |= {key: self.world for key, hint in types.items() if _accepts(hint, World)}
+        trigger_key = next((key for key, hint in types.items() if _accepts(hint, Trigger)), None)
+        if trigger_key is None:
+            trigger = None
+        elif trigger or trigger_key in arguments:
+            try:
+                trigger = arguments[trigger_key] = trigger or self.trigger(arguments[trigger_key])
+            except InputError as error:
+                raise file.error(error, "options", trigger_key) from None
+        front = file.front
+        try:
+            guard = guard_class(**arguments)
+            return Card(
+                name, guard, front.kind, front.version, front.default_mode, file.body, file.path, file.hash, trigger
+            )
+        except Exception as error:
+            raise file.error(error, "options") from error
+
+    def _guard_class(self, file: _CardFile) -> tuple[Any, dict[str, Any]]:
+        """The class that the card's `kind` names, and the type of each named parameter of its constructor."""
+        kind = file.front.kind
+        if kind not in KINDS and ":" not in kind:
+            raise file.error(f"unknown kind {kind!r}. {suggest(kind, KINDS)}", "kind")
+        try:
+            found = import_object(KINDS.get(kind, kind), self.workspace.cards)
+            if not inspect.isclass(found) or not callable(getattr(found, "check", None)):
+                raise InputError(f"{kind} is not a class with a check(event, memory) method")
+            hints = get_type_hints(found, include_extras=True) | get_type_hints(found.__init__, include_extras=True)
+        except (InputError, NameError) as error:
+            raise file.error(error, "kind") from None
+        parameters = inspect.signature(found).parameters.values()
+        named = [each.name for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+        return found, {key: hints.get(key, Any) for key in named}
+
+
+def _card_name(path: Path, given: str | None) -> str:
+    try:
+        name = checked_name(given or path.stem)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if name == SELF_PROTECTION:
+        raise InputError(f"{path}: the name {name} is taken by a built-in guard that has no card")
+    return name
+
+
+def _read_card(path: Path) -> _CardFile:
+    data = read_bytes(path)
+    parts = _FRONT_MATTER.match(decode(data, path))
+    if not parts:
+        raise InputError(f"{path}:1: a card starts with YAML front matter between two lines of ---")
+    yaml, body = parts.groups()
+    front = validate(_FrontMatter, parse_yaml(yaml, path) or {}, path, text=yaml)
+    return _CardFile(path, sha256(data), yaml, front, body.strip())
+
+
+def _checked_options(
+    file: _CardFile, guard_class: Any, types: Mapping[str, Any], options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The options that the card gives, checked against the constructor's types. A trigger is given by its name."""
+    parameters = inspect.signature(guard_class).parameters
+    fields: dict[str, Any] = {}
+    for key, hint in types.items():
+        if _accepts(hint, World):
+            continue
+        required = parameters[key].default is inspect.Parameter.empty
+        field = Field(alias=key) if required else Field(None, alias=key)
+        fields[_OPTION + key] = (str if _accepts(hint, Trigger) else hint), field
+    model = create_model("Options", __base__=Strict, **fields)
+    checked = validate(model, options, file.path, text=file.yaml, under=["options"])
+    return {key.removeprefix(_OPTION): value for key, value in checked if key in checked.model_fields_set}
+
+
+def _accepts(hint: Any, wanted: type) -> bool:
+    """Whether a type is `wanted`, alone or in a union."""
+    return wanted in (hint, *get_args(hint))

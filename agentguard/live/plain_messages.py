@@ -1,0 +1,91 @@
+"""A plain loop's messages, which are OpenAI or Ollama dictionaries, as the guards read and write them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from agentguard.errors import InputError
+from agentguard.live.calls import ABANDONED
+from agentguard.live.state import LastMessage
+from agentguard.live.transcript import Transcript
+from agentguard.messages import Record, live_record, with_text
+from agentguard.messages.shapes import to_call
+from agentguard.support.files import digest
+
+PlainMessage: TypeAlias = dict[str, Any]
+
+_OUR_KEYS = ("id", "time", "source", "refines", "machine", "error")  # Providers refuse keys that they do not know.
+
+
+def as_dict(message: Any) -> PlainMessage:
+    """A copy of a dictionary or of a client library's message. A string is the assistant's text."""
+    if isinstance(message, str):
+        return {"role": "assistant", "content": message}
+    fields = dict(message if isinstance(message, Mapping) else message.model_dump(exclude_none=True))
+    if "role" not in fields:
+        raise InputError(f"a {type(message).__name__} has no role. A plain loop takes OpenAI or Ollama messages.")
+    return fields
+
+
+def numbered_record(message: PlainMessage, number: int) -> Record:
+    """The message's record. Without an id of its own, it is named by its number in the session."""
+    record = live_record(message)
+    record.id = record.id or f"m{number}"
+    return record
+
+
+def numbered_transcript(history: Sequence[PlainMessage], offset: int) -> Transcript:
+    """The history as a transcript, given the number of its first message."""
+    return Transcript(len(history), lambda at: numbered_record(history[at], offset + at), lambda: history)
+
+
+def first_number(history: Sequence[PlainMessage], last: LastMessage | None) -> int:
+    """The number of the history's first message. Numbers stay the same when the history is trimmed or summarised."""
+    if last is None:
+        return 0
+    position_then = last.number - last.offset
+    for position in reversed(range(min(position_then + 1, len(history)))):
+        # At the very end and out of its place, it is a new message that happens to say the same.
+        is_new = position == len(history) - 1 and position != position_then
+        if not is_new and message_digest(history[position]) == last.digest:
+            return last.number - position
+    return last.number + 1
+
+
+def message_digest(message: PlainMessage) -> str:
+    """A hash by which a message is known again."""
+    return digest(message["role"], live_record(message).content, len(message.get("tool_calls") or ()))
+
+
+def to_prompt(history: Sequence[PlainMessage], notes: Mapping[int, str]) -> list[PlainMessage]:
+    """A copy of the history for the model's eyes: with the hidden notes, and without the keys that only we read."""
+    prompt = [{key: value for key, value in message.items() if key not in _OUR_KEYS} for message in history]
+    for position, text in notes.items():
+        if position == len(prompt):
+            prompt.append({"role": "user"})
+        prompt[position]["content"] = with_text(prompt[position].get("content"), text)
+    return prompt
+
+
+def tool_result(call_id: str, tool: str, output: Any, *, error: bool = False) -> PlainMessage:
+    """The message that answers a call. Output that is not text is given as JSON."""
+    content = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False, default=str)
+    result: PlainMessage = {"role": "tool", "tool_call_id": call_id, "tool_name": tool, "content": content}
+    if error:
+        result["error"] = True
+    return result
+
+
+def with_every_result(history: Sequence[PlainMessage]) -> list[PlainMessage]:
+    """The history with a result for each call that never ran. Providers refuse a call without one."""
+    complete: list[PlainMessage] = []
+    waiting: list[Any] = []
+    for message in history:
+        if message["role"] != "tool":
+            complete += [tool_result(call.id, call.name, ABANDONED, error=True) for call in map(to_call, waiting)]
+            waiting = list(message.get("tool_calls") or ())
+        elif waiting:  # Ollama's results name no call, and answer them in order.
+            named = (call for call in waiting if call.get("id") == message.get("tool_call_id"))
+            waiting.remove(next(named, waiting[0]))
+        complete.append(message)
+    return complete

@@ -1,0 +1,169 @@
+"""All that the guards keep about one session, and its stored form. docs/formats.md lists the stored keys."""
+
+from collections.abc import Collection
+from typing import Any, Literal, Self, TypeAlias
+
+import msgspec
+from msgspec import Struct, field
+
+from agentguard.engine import Memories, Verdicts
+from agentguard.errors import InputError
+from agentguard.events import copy_memory
+from agentguard.support.versions import FORMAT, check_format
+
+# A `SessionState` as plain JSON, for a host's checkpoint or our own store. Only this module looks inside one.
+StoredState: TypeAlias = dict[str, Any]
+
+
+class Bookmark(Struct, omit_defaults=True):
+    """How far one card has read in the session's messages and in its inbox.
+
+    Attributes:
+        last_id: The id of the last message that it read.
+        turns: How many user messages it has read.
+        last_words: A hash of the last of those. Without a checkpointer, ids change from turn to turn.
+        inbox: How many of the inbox's items it has passed.
+        was_off: Whether a turn began without it since then.
+    """
+
+    last_id: str | None = field(name="seen")
+    turns: int
+    last_words: str | None = field(name="mark")
+    inbox: int
+    was_off: bool = field(default=False, name="missed")
+
+
+class Note(Struct, frozen=True, array_like=True):
+    """Text that the model is shown with a message. Empty text means the card's body, which history must not keep."""
+
+    kind: Literal["attach", "remind"]
+    card: str
+    text: str
+
+
+class CallDecision(Struct, omit_defaults=True):
+    """What has been decided about one call in the model's latest reply.
+
+    Attributes:
+        digest: A hash of the tool and the arguments that were checked.
+        verdicts: The verdicts of the cards that have checked it so far.
+        args: The arguments after a rewrite, if there was one.
+        logged: The ids of its fires that are in the log already.
+        holds: The card and the reason of each hold that waits for the operator.
+        approved: The holds that the operator has approved.
+        refusal: What to tell the model instead of running it.
+        rejected: Whether the refusal is the operator's own.
+        stale: Whether the run has been paused since it was checked.
+    """
+
+    digest: str
+    verdicts: Verdicts = field(name="found")
+    args: dict[str, Any] | None = None
+    logged: list[str] = []
+    holds: list[list[str]] = []
+    approved: list[list[str]] = []
+    refusal: str | None = None
+    rejected: bool = False
+    stale: bool = False
+
+
+class LastMessage(Struct, frozen=True):
+    """The last message that a plain loop showed us, by which its messages keep their numbers.
+
+    Attributes:
+        digest: A hash of the message.
+        number: Its number in the session.
+        offset: The number of the first message that came with it.
+    """
+
+    digest: str = field(name="mark")
+    number: int
+    offset: int
+
+
+class SessionState(Struct, omit_defaults=True):
+    """One session's state. A `Conversation` owns it for the length of one step.
+
+    Attributes:
+        v: The format's version.
+        session: The session's id.
+        memories: Each card's memory.
+        bookmarks: How far each card has read.
+        notes: The hidden notes, by the id of the message that carries them.
+        calls: The decisions on the latest reply's calls, by call id.
+        refusals: How often a call was refused in this turn, by its digest, and under "all" how many replies had one.
+        stop: The reply with which this turn must end, once too many calls were refused.
+        last: In a plain loop, its last message.
+    """
+
+    v: int
+    session: str
+    memories: Memories = field(name="cards")
+    bookmarks: dict[str, Bookmark] = field(name="places")
+    notes: dict[str, list[Note]]
+    calls: dict[str, CallDecision] = {}
+    refusals: dict[str, int] = field(default_factory=dict, name="strikes")
+    stop: str | None = None
+    last: LastMessage | None = None
+
+    @classmethod
+    def load(cls, session: str, stored: StoredState | None) -> Self:
+        """The stored state as a value that can be changed without touching it. With none, a new session's state.
+
+        Raises:
+            InputError: If it is damaged, or from a newer release.
+        """
+        if not stored:
+            return cls(FORMAT, session, memories={}, bookmarks={}, notes={})
+        check_format(stored.get("v"), f"session {session!r}")
+        try:
+            state = msgspec.convert({**stored, "session": session}, cls)
+        except msgspec.ValidationError as error:
+            raise InputError(f"session {session!r}: its stored state is damaged: {error}") from None
+        state.memories = copy_memory(state.memories)
+        return state
+
+    def stored(self) -> StoredState:
+        """The state as plain JSON. The memories in it are this value's own, not copies."""
+        stored: StoredState = msgspec.to_builtins(msgspec.structs.replace(self, memories={}))
+        stored["cards"] = self.memories
+        return stored
+
+    def copy(self) -> Self:
+        """A copy that shares nothing with this one."""
+        return self.load(self.session, self.stored())
+
+    def bookmark(self, card: str) -> Bookmark:
+        """The card's bookmark. A card that has none gets one at the start."""
+        if card not in self.bookmarks:
+            self.bookmarks[card] = Bookmark(last_id=None, turns=0, last_words=None, inbox=0)
+        return self.bookmarks[card]
+
+    def add_note(self, message_id: str, note: Note) -> None:
+        """Has the message carry the note, unless it does already."""
+        notes = self.notes.setdefault(message_id, [])
+        if note not in notes:
+            notes.append(note)
+
+    def begin_turn(self, running: Collection[str], notes_to_keep: Collection[str]) -> None:
+        """Forgets what belonged to the last turn.
+
+        Args:
+            running: The cards that run in this turn. The others will have missed it.
+            notes_to_keep: The ids of the messages that go on carrying their notes.
+        """
+        self.calls, self.refusals, self.stop = {}, {}, None
+        self.notes = {message_id: notes for message_id, notes in self.notes.items() if message_id in notes_to_keep}
+        for card, bookmark in self.bookmarks.items():
+            if card not in running:
+                bookmark.was_off = True
+
+
+def session_of(stored: StoredState) -> str | None:
+    """The id of the session whose state this is."""
+    return stored.get("session")
+
+
+def has_holds(stored: StoredState) -> bool:
+    """Whether a call waits for the operator. Most replies have none, so this does not load the state."""
+    return any("holds" in decision for decision in stored.get("calls", {}).values())

@@ -1,0 +1,114 @@
+"""Reads a message given as a dictionary, in the native, OpenAI, Ollama or LangChain shape."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from agentguard.messages.content import text_of
+from agentguard.messages.quoting import quoted
+from agentguard.messages.records import Call, Record
+from agentguard.messages.times import DateOrder, epoch
+
+TIME_KEYS = ("time", "timestamp", "created_at")
+
+_ROLE_NAMES = {
+    "user": ("user", "human", "operator", "customer", "machine"),
+    "assistant": ("assistant", "ai", "model", "bot", "agent", "gpt"),
+    "tool": ("tool", "function"),
+    "system": ("system", "developer"),
+}
+ROLES = frozenset(_ROLE_NAMES)
+_ROLE_BY_NAME = {name: role for role, names in _ROLE_NAMES.items() for name in names}
+
+
+def to_record(message: Mapping[str, Any], role: str, time: float | None) -> Record:
+    """Reads the fields that mean the same live and in an archive.
+
+    The role and the time are the caller's to give: an archive reports one that it cannot read as damage,
+    while a live turn must go on.
+
+    Raises:
+        ValueError: If an id or a name is a list or an object.
+        KeyError: If a tool call has no name.
+    """
+    extra = message.get("additional_kwargs") or {}
+    record = Record(role, _whole_characters(text_of(message.get("content", message.get("text")))), time=time)
+    record.id = name_of(message.get("id"))
+    record.refines = name_of(message.get("refines") or extra.get("refines")) or None
+    record.error = bool(message.get("error")) or message.get("status") == "error"
+    if calls := message.get("tool_calls"):
+        record.tool_calls = [to_call(call) for call in calls]
+    record.tool_call_id = name_of(message.get("tool_call_id")) or None
+    if role == "tool":
+        record.name = name_of(message.get("name") or message.get("tool_name")) or None
+    if isinstance(source := message.get("source") or extra.get("source"), str):
+        record.source = source or None
+    # LangChain marks what its own middleware wrote, such as a summary, with `lc_source`.
+    record.machine = bool(message.get("machine")) or "lc_source" in extra or "machine" in (source, role_name(message))
+    if subagent := message.get("subagent"):
+        record.subagent = "subagent" if subagent is True else name_of(subagent)
+    return record
+
+
+def live_record(message: Mapping[str, Any]) -> Record:
+    """Reads a running agent's message. An unknown role counts as `system`, and an unreadable time as none."""
+    try:
+        time = time_of(message)
+    except ValueError:
+        time = None
+    return to_record(message, role_of(role_name(message)) or "system", time)
+
+
+def role_name(message: Mapping[str, Any]) -> Any:
+    """What the message calls its role, or None."""
+    return message.get("role") or message.get("type")
+
+
+def role_of(name: Any) -> str | None:
+    """The one of `ROLES` that a name such as `human` or `AIMessageChunk` stands for, or None."""
+    if not isinstance(name, str):
+        return None
+    if name in _ROLE_BY_NAME:
+        return _ROLE_BY_NAME[name]
+    return _ROLE_BY_NAME.get(name.strip().lower().removesuffix("chunk").removesuffix("message"))
+
+
+def time_of(message: Mapping[str, Any], dates: DateOrder | None = None) -> float | None:
+    """The message's time in epoch seconds, or None if it gives none.
+
+    Raises:
+        ValueError: If what it gives is not a time.
+    """
+    extra = message.get("additional_kwargs") or {}
+    if "time" in extra:
+        return epoch(extra["time"], dates)
+    return epoch(first_given(message, TIME_KEYS), dates)
+
+
+def to_call(call: Mapping[str, Any]) -> Call:
+    """Reads one tool call. OpenAI and Ollama nest its name and arguments under `function`."""
+    function = call.get("function") or call.get("custom") or call
+    return Call(function["name"], first_given(function, ("args", "arguments", "input")), name_of(call.get("id")))
+
+
+def name_of(value: Any) -> str:
+    """An id or a name as text, empty for None. Some tools write numbers."""
+    if value is None:
+        return ""
+    if isinstance(value, dict | list):
+        raise ValueError(f"{quoted(value)} cannot be an id or a name")
+    return str(value)
+
+
+def first_given(mapping: Mapping[str, Any], keys: Sequence[str]) -> Any:
+    """The value of the first of these keys that is there and not None."""
+    for key in keys:
+        if (value := mapping.get(key)) is not None:
+            return value
+    return None
+
+
+def _whole_characters(text: str) -> str:
+    """Half a surrogate pair is not text: no file or pattern can take it."""
+    if text.isascii():
+        return text
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,34 @@
+"""JSON as other programs write it."""
+
+import json
+from typing import Any
+
+import msgspec
+
+LENIENT = json.JSONDecoder(strict=False)
+_decode_strictly = msgspec.json.Decoder().decode
+
+
+def decode_json(data: bytes) -> Any:
+    """One JSON value. NaN, half a surrogate pair, a raw control character and a byte-order mark are all let through.
+
+    Raises:
+        ValueError: With the cause, in words for the user.
+    """
+    try:
+        return _decode_strictly(data)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return whole_characters(LENIENT.decode(data.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise ValueError("this is not UTF-8 text") from None
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.pos + 1}") from None
+    except (ValueError, RecursionError):
+        raise ValueError("the JSON is nested too deeply or holds too long a number") from None
+
+
+def whole_characters(value: Any) -> Any:
+    """A copy of a JSON value in which each half of a surrogate pair has become a question mark."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
