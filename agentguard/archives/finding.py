@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentguard.archives.base import MISSHAPEN, Damage, Reader, unwrapped
-from agentguard.archives.formats import checkpoints
+from agentguard.archives.formats import checkpoints, index_table
 from agentguard.archives.formats import spreadsheet as table
-from agentguard.archives.index import store
 from agentguard.archives.jsonstream import WHOLE_CHARS, Broken, JsonStream
 from agentguard.archives.sources import SPOILT, Layout, ReadOptions, Source
 from agentguard.errors import InputError, suggest
@@ -257,7 +256,7 @@ def _database(source: Source, packed: bool) -> Source:
     if packed:
         raise _Unknown("it is a compressed SQLite database. Unpack it first.")
     tables = checkpoints.sqlite_tables(source)
-    if tables >= store.TABLES:
+    if tables >= index_table.TABLES:
         return replace(source, format="index", layout="index")
     if {"checkpoints", "writes"} <= tables:
         return replace(source, format="langgraph", layout="checkpoints")

@@ -8,9 +8,8 @@ from typing import IO
 
 from agentguard.archives.base import MISSHAPEN, Damage, Reader, cause_of, identities
 from agentguard.archives.finding import find
-from agentguard.archives.formats import checkpoints
+from agentguard.archives.formats import checkpoints, index_table
 from agentguard.archives.formats import spreadsheet as table
-from agentguard.archives.index import store
 from agentguard.archives.jsonstream import Broken, JsonStream
 from agentguard.archives.sources import SPOILT, ReadOptions, Source
 from agentguard.errors import InputError
@@ -54,7 +53,7 @@ class Reading:
         source = self.source
         try:
             if source.layout == "index":
-                yield from store.read(source, self.offset, self._end)
+                yield from index_table.read(source, self.offset, self._end)
             elif source.layout == "checkpoints":
                 yield from _batches(checkpoints.read(source, self._report))
             elif source.layout == "table":

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentguard.archives.base import MISSHAPEN, cause_of, checked
+from agentguard.archives.formats import index_table
 from agentguard.archives.formats.messages import archived_record
-from agentguard.archives.index import store
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError
 from agentguard.messages import Record
@@ -55,13 +55,13 @@ def without_password(url: str) -> str:
 
 
 def sqlite_tables(source: Source) -> set[str]:
-    with store.opened(source) as connection:
+    with index_table.opened(source) as connection:
         return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
 def read(source: Source, report: Callable[[int, str], None]) -> Iterator[Record]:
     url = is_url(source.path)
-    with _postgres(source) if url else store.opened(source) as connection:
+    with _postgres(source) if url else index_table.opened(source) as connection:
         threads = sorted(row[0] for row in connection.execute("SELECT DISTINCT thread_id FROM checkpoints"))
         for thread in threads:
             yield from _Thread(thread, report).read(connection.execute, _POSTGRES if url else _SQLITE)

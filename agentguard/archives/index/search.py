@@ -10,7 +10,8 @@ from typing import Any
 
 import msgspec
 
-from agentguard.archives.index import store, words
+from agentguard.archives.formats import index_table
+from agentguard.archives.index import words
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError, suggest
 from agentguard.events import AUTHORS, to_iso
@@ -63,7 +64,7 @@ def search(
             AND (:since IS NULL OR time >= :since) AND (:until IS NULL OR time < :until)
             ORDER BY words.rowid DESC LIMIT :limit"""
         rows = f"FROM messages WHERE seq IN (SELECT seq {newest}) ORDER BY seq" if archive_order else newest
-        yield from map(_canonical, connection.execute(f"SELECT {store.COLUMNS}, agent, author {rows}", values))
+        yield from map(_canonical, connection.execute(f"SELECT {index_table.COLUMNS}, agent, author {rows}", values))
 
 
 def decided_by(path: Path) -> set[str]:
@@ -100,7 +101,7 @@ def excerpt(message: dict[str, Any], text: str) -> list[str]:
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     if not path.is_file() or not path.stat().st_size:
         raise InputError(f"{path}: there is no index yet. Make one with: agentguard index PATH")
-    with store.opened(Source(str(path), str(path.absolute()))) as connection:
+    with index_table.opened(Source(str(path), str(path.absolute()))) as connection:
         words.check(connection, path)
         yield connection
 
@@ -116,7 +117,7 @@ def _second(time: float) -> int:
 
 
 def _canonical(row: tuple[Any, ...]) -> dict[str, Any]:
-    fields = msgspec.to_builtins(store.record(row))
+    fields = msgspec.to_builtins(index_table.record(row))
     for private in ("key", "line", "agent", "time"):
         fields.pop(private, None)
     time = None if row[4] is None else to_iso(row[4])

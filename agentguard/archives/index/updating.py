@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 from agentguard.archives.base import Damage, identities
 from agentguard.archives.finding import find
-from agentguard.archives.index import store, words
+from agentguard.archives.formats import index_table
+from agentguard.archives.index import words
 from agentguard.archives.index.masking import masked
 from agentguard.archives.reading import DAMAGE_KEPT, Reading
 from agentguard.archives.sources import ReadOptions, Source
@@ -163,9 +164,9 @@ class Index:
             if rules <= {machinery.hash}:
                 return
             changed = []
-            query = f"SELECT {store.COLUMNS}, author, stripped, seq FROM messages WHERE role = 'user'"
+            query = f"SELECT {index_table.COLUMNS}, author, stripped, seq FROM messages WHERE role = 'user'"
             for row in self._db.execute(query):
-                author, text = author_of(record := store.record(row), machinery)
+                author, text = author_of(record := index_table.record(row), machinery)
                 now = author, text if author == "operator" and text != record.content else None
                 if now != row[-3:-1]:
                     changed.append((*now, row[-1]))
@@ -213,7 +214,7 @@ class Index:
             (start,) = self._db.execute("SELECT upto FROM searched").fetchone()
             for name, run in groupby(records, lambda record: record.agent or agent):
                 former = before.agent if name == agent else name
-                store.add(self._db, map(masked, self._unseen(list(run), name, former)), name, self._machinery)
+                index_table.add(self._db, map(masked, self._unseen(list(run), name, former)), name, self._machinery)
             words.catch_up(self._db)
             self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", file)
             (end,) = self._db.execute("SELECT upto FROM searched").fetchone()
@@ -258,9 +259,9 @@ def _set_up(connection: sqlite3.Connection, path: Path) -> None:
         connection.execute("BEGIN IMMEDIATE")
         if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
             words.check(connection, path)
-            store.create(connection)
+            index_table.create(connection)
         else:
-            store.create(connection)
+            index_table.create(connection)
             words.create(connection)
             for statement in _SCHEMA:
                 connection.execute(statement)

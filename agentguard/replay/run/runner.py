@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from agentguard.archives import ReadOptions, Source, find
-from agentguard.archives.index import store
+from agentguard.archives.formats import index_table
 from agentguard.archives.reading import DAMAGE_KEPT
 from agentguard.errors import InputError
 from agentguard.events import AUTHORS, Message, ToolCall, to_iso
@@ -112,24 +112,24 @@ def _job(workspace: Workspace | str | os.PathLike[str] | None, **fields: Any) ->
     return Job(os.urandom(8).hex(), str(root), **fields)
 
 
-def _known_totals(job: Job, setup: Setup, sources: list[Source]) -> store.Summary | None:
+def _known_totals(job: Job, setup: Setup, sources: list[Source]) -> index_table.Summary | None:
     """An index has counted its messages already. If the cards need only the operator's, the rest can stay unread."""
     if len(sources) != 1 or sources[0].layout != "index" or not job.covers(None) or job.look_for:
         return None
-    summary = store.summary(sources[0])
+    summary = index_table.summary(sources[0])
     remembering = setup.select(remembering=True)
     needed = setup.listens(setup.select(remembering=False))
     needed |= setup.listens(remembering) - ({"assistant"} if setup.sieve(remembering) else set())
     return summary if summary.rules == [setup.machinery.hash] and needed <= {"operator"} else None
 
 
-def _tasks(sources: list[Source], totals: store.Summary | None) -> list[list[Piece]]:
+def _tasks(sources: list[Source], totals: index_table.Summary | None) -> list[list[Piece]]:
     """A big file is cut up, and small ones go together."""
     tasks: list[list[Piece]] = []
     room = 0
     for source in sources:
         if source.layout == "index":
-            end = (totals or store.summary(source)).end
+            end = (totals or index_table.summary(source)).end
             starts = range(0, end, PIECE_ROWS)
             tasks += [[Piece(source, start, min(start + PIECE_ROWS, end), 1, bool(totals))] for start in starts]
             room = 0
@@ -258,7 +258,7 @@ def _add_damage(result: Result, tasks: list[list[Piece]], scans: list[Scanned]) 
         before += scanned.lines
 
 
-def _conclude(result: Result, tally: Tally, totals: store.Summary | None) -> None:
+def _conclude(result: Result, tally: Tally, totals: index_table.Summary | None) -> None:
     for day, author, messages, calls, *span in totals.totals if totals else ():
         tally.days[day, author] += messages
         tally.calls += calls

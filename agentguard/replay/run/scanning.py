@@ -11,8 +11,8 @@ import msgspec
 
 from agentguard.archives import Damage, Reading, Record, Source
 from agentguard.archives.base import identities
+from agentguard.archives.formats import index_table
 from agentguard.archives.formats.native_lines import Skimmed
-from agentguard.archives.index import store
 from agentguard.archives.reading import DAMAGE_KEPT
 from agentguard.events import AUTHORS, Author, Message
 from agentguard.messages import author_of, to_calls, to_message
@@ -79,7 +79,7 @@ def scan(job: Job, pieces: list[Piece], repeats: Repeats | None) -> Scanned:
     skipped, damaged, lines = 0, [], 0
     for piece in pieces:
         if piece.operator_only:
-            for rows in store.read_operator(piece.source, piece.start, piece.end, scanner.sieve):
+            for rows in index_table.read_operator(piece.source, piece.start, piece.end, scanner.sieve):
                 for record, author, text in rows:
                     scanner.route(record, author, text)
                 scanner.flush()

@@ -8,7 +8,7 @@ import pytest
 
 from agentguard import InputError
 from agentguard.archives import read
-from agentguard.archives.index import store
+from agentguard.archives.formats import index_table
 from agentguard.config.machinery import Machinery
 from agentguard.events import to_iso
 from agentguard.replay import Subject, replay
@@ -97,8 +97,8 @@ def test_a_two_worker_dask_cluster_gives_the_same_output(traffic, monkeypatch):
 @pytest.mark.parametrize("subjects", [[TIGHT], ["challenge_card"], SUBJECTS])
 def test_an_index_gives_the_same_output_as_its_files(traffic, tmp_path, monkeypatch, subjects):
     with closing(sqlite3.connect(tmp_path / "index")) as connection, connection:
-        store.create(connection)
-        store.add(connection, read([traffic]), "agent", Machinery(Workspace().machinery_paths()))
+        index_table.create(connection)
+        index_table.add(connection, read([traffic]), "agent", Machinery(Workspace().machinery_paths()))
     cut_small(monkeypatch)
     for rules in ("{}", "markers: {mine: 'That'}"):  # The second differs from those that the index was made with.
         save(tmp_path / "triggers/machinery.yaml", [rules])
