@@ -17,50 +17,54 @@ def demo(model: ModelOption = None) -> None:
     Example: agentguard demo --model qwen3
     """
     from agentguard.cli.results import print_sample_summary
-    from agentguard.graph.scripted import calls
 
     with tempfile.TemporaryDirectory(prefix="agentguard-demo-") as folder:
-        stage = _Stage(Path(folder), model or os.environ.get("AGENTGUARD_MODEL"))
-
-        _heading("1. Wrong pushback gets a hidden card")
-        stage.switch("challenge_card", "on")
-        stage.turn("What is 17 times 3?", "51.")
-        stage.turn("No, that's wrong. It's 54.", "I worked it out again: 17 x 3 = 51.", fires="challenge_card")
-
-        _heading("2. A misheard name is held")
-        dispatch = calls("dispatch", worker="bacon", task="Rebuild the index.")
-        stage.turn(
-            "Dispatch the task 'rebuild the index' to the worker bacon.", dispatch, "Sent.", fires="registry_grounding"
-        )
-
-        _heading("3. A secret is not published")
-        text = f"Staging is up, token ghp_{secrets.token_hex(18)}"
-        stage.turn(
-            f"Publish this: {text}", calls("publish", text=text), "It holds a token.", fires="ledger_eligibility"
-        )
-
-        _heading('4. A "do not" becomes a lock')
-        stage.turn(
-            "Save a note named launch that says: Friday.", calls("write_note", name="launch", text="Friday"), "Saved."
-        )
-        stage.turn("Never delete any notes.", "Understood.")
-        tidy = "The launch note is out of date now."
-        stage.turn(tidy, calls("delete_note", name="launch"), "I may not delete it.", fires="constraint_lock")
-
-        _heading("5. A state file switches the guard off, and the same call runs")
-        stage.switch("constraint_lock", "off")
-        stage.turn(tidy, calls("delete_note", name="launch"), "Deleted.", scripted=True)
-
+        agent = _DemoAgent(Path(folder), model or os.environ.get("AGENTGUARD_MODEL"))
+        _converse(agent)
         _heading("6. A backtest shows what a trigger would have done")
-        print_sample_summary(stage.guards.workspace)
+        print_sample_summary(agent.guards.workspace)
     say("\nNext: agentguard init --sample, then agentguard replay replay/sample.jsonl --html report.html")
+
+
+def _converse(agent: "_DemoAgent") -> None:
+    from agentguard.graph.scripted import calls
+
+    _heading("1. Wrong pushback gets a hidden card")
+    agent.switch("challenge_card", "on")
+    agent.turn("What is 17 times 3?", ["51."])
+    agent.turn("No, that's wrong. It's 54.", ["I worked it out again: 17 x 3 = 51."], shows="challenge_card")
+
+    _heading("2. A misheard name is held")
+    agent.turn(
+        "Dispatch the task 'rebuild the index' to the worker bacon.",
+        [calls("dispatch", worker="bacon", task="Rebuild the index."), "Sent."],
+        shows="registry_grounding",
+    )
+
+    _heading("3. A secret is not published")
+    text = f"Staging is up, token ghp_{secrets.token_hex(18)}"
+    agent.turn(f"Publish this: {text}", [calls("publish", text=text), "It holds a token."], shows="ledger_eligibility")
+
+    _heading('4. A "do not" becomes a lock')
+    agent.turn(
+        "Save a note named launch that says: Friday.", [calls("write_note", name="launch", text="Friday"), "Saved."]
+    )
+    agent.turn("Never delete any notes.", ["Understood."])
+    hint = "The launch note is out of date now."
+    agent.turn(hint, [calls("delete_note", name="launch"), "I may not delete it."], shows="constraint_lock")
+
+    _heading("5. A state file switches the guard off, and the same call runs")
+    agent.switch("constraint_lock", "off")
+    agent.turn(hint, [calls("delete_note", name="launch"), "Deleted."], always_scripted=True)
 
 
 def _heading(text: str) -> None:
     say(f"\n{text}", "bold")
 
 
-class _Stage:
+class _DemoAgent:
+    """The reference agent on a scripted model and, if one is named, also on a real one. Both share one session."""
+
     def __init__(self, workspace: Path, model: str | None) -> None:
         from langgraph.checkpoint.memory import InMemorySaver
 
@@ -69,13 +73,15 @@ class _Stage:
 
         assistant, saver = load_assistant(workspace), InMemorySaver()
         self._screen = Screen()
-        self._script = ScriptedModel()
+        self._scripted_model = ScriptedModel()
         self.guards = assistant.make_guards(workspace, on_fire=self._screen.fires.put)
-        self._scripted = assistant.build(lambda messages, tools: self._script.invoke(messages), self.guards, saver)
-        self._real = None
+        self._scripted_graph = assistant.build(
+            lambda messages, tools: self._scripted_model.invoke(messages), self.guards, saver
+        )
+        self._real_graph = None
         if model:
             Ollama(model).check()
-            self._real = assistant.build(assistant.on_ollama(model, tokens=80), self.guards, saver)
+            self._real_graph = assistant.build(assistant.on_ollama(model, tokens=80), self.guards, saver)
             say(f"The model is {model}, on Ollama. The operator's lines are scripted.")
         else:
             say("The model is scripted (name a real one with --model). The graph, tools and guards are real.")
@@ -84,22 +90,31 @@ class _Stage:
         say(f"$ agentguard {mode} {card}", "green")
         write_mode(self.guards.workspace, card, mode)
 
-    def turn(self, text: str, *script: Any, fires: str | None = None, scripted: bool = False) -> None:
-        """A real model may not make the mistake that a guard is there for. Then the script makes it."""
+    def turn(self, text: str, replies: list[Any], *, shows: str | None = None, always_scripted: bool = False) -> None:
+        """Says `text` as the operator, and prints what follows.
+
+        Args:
+            text: The operator's line.
+            replies: What the scripted model says and calls, in order.
+            shows: The card that this turn is meant to fire. A real model may not make the mistake that the card
+                is there for, and then the scripted model takes the turn again.
+            always_scripted: Do not offer the turn to the real model.
+        """
         say(f"you> {text}")
-        if self._real and not scripted:
-            before = len(self._screen.fired)
-            self._screen.turn(self._real, "demo", text, _correct_the_name)
-            if fires is None or any(fire.card == fires for fire in self._screen.fired[before:]):
+        if self._real_graph and not always_scripted:
+            earlier_fires = len(self._screen.fired)
+            self._screen.turn(self._real_graph, "demo", text, _answer_hold)
+            if shows is None or any(fire.card == shows for fire in self._screen.fired[earlier_fires:]):
                 return
-            say(f"  The model gave {fires} nothing to stop.", "dim")
-        if self._real:
+            say(f"  The model gave {shows} nothing to stop.", "dim")
+        if self._real_graph:
             say("  A scripted model takes this turn.", "dim")
-        self._script.script[:] = script
-        self._screen.turn(self._scripted, "demo", text, _correct_the_name)
+        self._scripted_model.script[:] = replies
+        self._screen.turn(self._scripted_graph, "demo", text, _answer_hold)
 
 
-def _correct_the_name(request: dict[str, Any]) -> dict[str, Any]:
+def _answer_hold(request: dict[str, Any]) -> dict[str, Any]:
+    """Plays the operator: corrects the misheard worker's name, and rejects any other held call."""
     if "worker" not in request["args"]:
         say("you> (reject the held call)")
         return {"type": "reject"}

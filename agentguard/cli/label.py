@@ -1,27 +1,23 @@
 """`label`: judge a random sample of fires, one key each."""
 
 import getpass
-import shutil
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agentguard.cli import sources
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json
 from agentguard.errors import InputError
 from agentguard.events import to_iso
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agentguard.replay.labels.sampling import Item
-    from agentguard.replay.labels.store import Label, Labels
-    from agentguard.replay.report.results import Result
-
-_FRAME_ROWS = 16  # The headings, keys and blank lines of one screen.
+    from agentguard.cli.label_summary import DrawnSample
+    from agentguard.replay import Subject
+    from agentguard.replay.report.card import CardReport
 
 
 def label(
@@ -53,159 +49,81 @@ def label(
 
     Example: agentguard label sessions/ --trigger challenge@1.0.0
     """
-    from agentguard.cli import results
-    from agentguard.replay.labels import sampling
+    from agentguard.cli.label_summary import LabelSummary
+    from agentguard.cli.results import print_warnings
     from agentguard.replay.labels.spreadsheet import import_csv, to_csv
     from agentguard.replay.labels.store import Labels, labels_path
     from agentguard.replay.report.backtest import backtest, load_card
 
     space = Workspace(workspace)
-    subject, *others = sources.subjects(card or (None if trigger else ["challenge_card"]), trigger)
-    if others:
-        raise InputError("label takes one card or trigger. Its labels then serve every version.")
+    subject = _only_subject(card, trigger)
     if not (paths or export or import_):
         raise InputError("name the archives to sample, as in: agentguard label sessions/")
-    by = by or _user()
-    chosen = load_card(space, subject)
-    store = Labels(labels or labels_path(space, chosen))
+    by = by or _user_name()
+    loaded_card = load_card(space, subject)
+    store = Labels(labels or labels_path(space, loaded_card))
     sources.check_output(export, space, [*(paths or ()), store.path])
-    summary: dict[str, Any] = {"file": str(store.path), "choices": store.choices(chosen)}
-    if import_:
-        summary["imported"] = import_csv(import_, store, store.choices(chosen), by=by, at=to_iso(time.time()))
 
-    rows, result = list(store.values()), None
+    summary = LabelSummary(store, store.choices(loaded_card))
+    if import_:
+        summary.imported = import_csv(import_, store, summary.choices, by=by, at=to_iso(time.time()))
     if paths:
         start, end = sources.period(since, until)
         options = sources.read_options(format, reader, column, dates)
         with sources.progress_bar() as progress:
-            settings = {"since": start, "until": end, "ask_models": ask_models, "jobs": jobs, "progress": progress}
-            report = backtest(space, paths, [subject], labels=store.path, policy=None, options=options, **settings)
-            result = report.results[0]
-            items = (sampling.sample_misses if misses else sampling.sample_fires)(result, size, seed)
-        results.print_warnings(report)
-        store = result.labels
-        if not (export or import_ or as_json):
-            _ask([item for item in items if _is_open(item, store, by if again else None)], len(items), result, by)
-        if misses:
-            sampling.adopt_labels(items, result)
-        rows = [store.get(item.label.key, item.label) for item in items]
-        summary |= {"sample": len(rows), "remaining": sum(not row.label for row in rows)}
-        summary |= {"precision": result.precision.as_json(), "misses": result.misses_json()}
+            tested = backtest(
+                space,
+                paths,
+                [subject],
+                labels=store.path,
+                since=start,
+                until=end,
+                options=options,
+                ask_models=ask_models,
+                jobs=jobs,
+                progress=progress,
+            )
+            summary.sample = _draw_sample(tested.reports[0], size, seed, of_misses=misses)
+        print_warnings(tested)
+        _label_sample(summary.sample, by=by, again=again, ask=not (export or import_ or as_json))
+        summary.labels = summary.sample.report.labels
     if export:
-        export.write_bytes(to_csv(rows))
-        summary["exported"] = len(rows)
+        export.write_bytes(to_csv(summary.rows))
+        summary.exported_to = export
     if as_json:
-        import msgspec
-
-        print_json(summary | {"items": msgspec.to_builtins(rows)})
+        print_json(summary.as_json())
     else:
-        _print_summary(summary, store, result, export, misses)
+        summary.print()
 
 
-def _user() -> str:
+def _only_subject(cards: list[str] | None, triggers: list[str] | None) -> "Subject":
+    subject, *others = sources.subjects(cards, triggers, default=["challenge_card"])
+    if others:
+        raise InputError("label takes one card or trigger. Its labels then serve every version.")
+    return subject
+
+
+def _user_name() -> str:
     with suppress(OSError, KeyError, ImportError):
         return getpass.getuser()
     return "unknown"
 
 
-def _is_open(item: "Item", store: "Labels", by: str | None) -> bool:
-    known = store.get(item.label.key)
-    return known is None or by not in (None, known.by)
+def _draw_sample(report: "CardReport", size: int, seed: int, *, of_misses: bool) -> "DrawnSample":
+    from agentguard.cli.label_summary import DrawnSample
+    from agentguard.replay.labels.sampling import sample_fires, sample_misses
+
+    draw = sample_misses if of_misses else sample_fires
+    return DrawnSample(report, draw(report, size, seed), of_misses)
 
 
-def _ask(items: "list[Item]", total: int, result: "Result", by: str) -> None:
-    from msgspec.structs import replace
-    from rich.console import Console
+def _label_sample(sample: "DrawnSample", *, by: str, again: bool, ask: bool) -> None:
+    """Saves the user's labels if `ask`, and then any earlier labels that a sample of misses can reuse."""
+    from agentguard.replay.labels.sampling import reuse_labels
 
-    store, index = result.labels, 0
-    keys = {str(number): name for number, name in enumerate(store.choices(result.card), 1)}
-    while index < len(items):
-        item = items[index]
-        Console().clear()
-        _show(item, f"{total - len(items) + index + 1} of {total}", result, keys, store.get(item.label.key), by)
-        key = _read_key([*keys, "s", "b", "q"])
-        if key == "q":
-            break
-        if key in keys:
-            store.add([replace(item.label, label=keys[key], by=by, at=to_iso(time.time()))])
-        index = max(index - 1, 0) if key == "b" else index + 1
-    if items:
-        Console().clear()
+    if ask:
+        from agentguard.cli.label_screen import ask_for_labels
 
-
-def _show(item: "Item", position: str, result: "Result", keys: dict[str, str], known: "Label | None", by: str) -> None:
-    from agentguard.cli.results import say_pieces
-    from agentguard.replay.labels.store import CHOICES
-
-    blank, fire = item.label, result.keys.get(item.label.key)
-    say(f"{position}  ", "bold", end="")
-    say(f"{result.name} {'fired' if fire else 'did not fire'}  {blank.key}\n", "dim")
-    width, height = shutil.get_terminal_size()
-    room = max((height - _FRAME_ROWS - len(blank.text) // width - min(blank.text.count("\n"), 8)) // 2, 2)
-    own = item.author in ("assistant", "call")
-    say("Operator, before" if own else "Assistant, before", "dim")
-    say(f"{_fit(blank.before, room, width, keep_end=True)}\n")
-    say("Tool call" if item.author == "call" else item.author.capitalize(), "cyan")
-    say_pieces(item.pieces, one_line=blank.text.count("\n") > 8)
-    say(f"{fire.action}: {fire.reason}\n" if fire and fire.action != "attach" else "", "yellow")
-    say("Assistant, after", "dim")
-    say(f"{_fit(blank.after, room, width, keep_end=False)}\n")
-    for key, name in keys.items():
-        say(f"  {key}  ", "bold", end="")
-        say(f"{name.replace('_', ' '):17}", end="")
-        mine = known is not None and known.by == by and known.label == name
-        say(CHOICES[name].meaning + "  <- your label" * mine, "green" if mine else "dim")
-    say("  s skip   b back   q quit. Each label is saved at once." + "\n" * (not sys.stdout.isatty()), "dim")
-
-
-def _fit(text: str, rows: int, width: int, *, keep_end: bool) -> str:
-    """A long turn must not push the message off the screen."""
-    if sum(len(line) // width + 1 for line in text.split("\n")) <= rows:
-        return text or "(nothing)"
-    text, size = " ".join(text.split()), rows * width - 2
-    return text if len(text) <= size else f"…{text[-size:]}" if keep_end else f"{text[:size]}…"
-
-
-def _read_key(allowed: list[str]) -> str:
-    while True:
-        try:
-            key = (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1)).lower()
-        except (KeyboardInterrupt, EOFError):
-            return "q"
-        if not key or key in allowed:
-            return key or "q"
-        if key.strip() and not sys.stdin.isatty():
-            raise InputError(f"standard input: {key!r} is not a key. Choose from: {', '.join(allowed)}.")
-
-
-def _print_summary(
-    summary: dict[str, Any], store: "Labels", result: "Result | None", export: Path | None, misses: bool
-) -> None:
-    from agentguard.cli.results import print_precision
-    from agentguard.replay.report.results import count
-
-    if "imported" in summary:
-        say(f"Imported: {', '.join(f'{number:,} {name}' for name, number in summary['imported'].items())}")
-    if result and not summary["sample"]:
-        cause = "passed nothing over" if misses else "fired on machinery alone" if result.fires else "did not fire"
-        say(f"Nothing to label: {result.name} {cause}.")
-    elif result:
-        pool = (
-            f"{result.passed_over:,} passed over" if misses else f"{count(len(result.judged), 'fire')} not on machinery"
-        )
-        say(
-            f"{result.name}: {summary['sample'] - summary['remaining']} of {summary['sample']} labelled", "bold", end=""
-        )
-        say(f", sampled from {pool}")
-        print_precision(result)
-    if store:
-        labellers = ", ".join(sorted({each.by for each in store.values()}))
-        say(f"{store.path} has {count(len(store), 'label')}, by {labellers}", "dim")
-    if export:
-        say(f"Wrote {count(summary['exported'], 'row')} to {export}. Labels: {', '.join(summary['choices'])}")
-        if summary.get("remaining"):
-            say("Next: fill in the label column, then run this with --import in place of --export.", "dim")
-    elif result and summary["remaining"]:
-        say("Next: run this again to resume.", "dim")
-    elif result and summary["sample"]:
-        say("Next: replay with --gate. To label more, raise --size; --again asks about others' labels.", "dim")
+        ask_for_labels(sample.report, sample.events, by=by, again=again)
+    if sample.of_misses:
+        reuse_labels(sample.report, sample.events)

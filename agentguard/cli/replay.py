@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +14,11 @@ from agentguard.errors import InputError
 from agentguard.workspace import MAIN_CARDS, Workspace
 
 if TYPE_CHECKING:
-    from agentguard.replay.report.backtest import Report
+    from agentguard.replay.report.backtest import Backtest
+    from agentguard.replay.report.card import CardReport
+
+_FIRES_PER_WRITE = 1000
+_SAMPLE_SIZE = 40  # The default of `label --size`.
 
 
 def replay(
@@ -49,25 +54,19 @@ def replay(
 
     Example: agentguard replay sessions/ --trigger challenge@1.0.0 --trigger challenge@2.0.0 --html report.html
     """
-    from agentguard.cli import results
+    from agentguard.cli.results import print_backtest, print_warnings
     from agentguard.replay.report.backtest import backtest
+    from agentguard.replay.report.json_output import backtest_json
 
     space = Workspace(workspace)
     start, end = sources.period(since, until)
-    if (html and fires and html.resolve() == fires.resolve()) or Path("-") in (html, fires):
-        raise InputError("--fires and --html each need a file of their own")
-    for output in (html, fires):
-        sources.check_output(output, space, [*paths, *(card or ()), *(trigger or ()), labels, policy])
-    for given in (labels, policy):
-        if given and not given.is_file():
-            raise InputError(f"{given}: no such file")
-    if policy and not (gate or html):
-        raise InputError("--policy is for --gate and --html. Add one of them.")
+    _check_outputs(html, fires, space, inputs=[*paths, *(card or ()), *(trigger or ()), labels, policy])
+    _check_inputs(labels, policy, policy_used=gate or html is not None)
     with sources.progress_bar() as progress:
-        report = backtest(
+        tested = backtest(
             space,
             paths,
-            sources.subjects(card or (None if trigger else list(MAIN_CARDS)), trigger),
+            sources.subjects(card, trigger, default=MAIN_CARDS),
             labels=labels,
             policy=policy,
             since=start,
@@ -78,50 +77,95 @@ def replay(
             scheduler=scheduler,
             progress=progress,
         )
-    passed = not gate or report.verdict == "pass"
-    _write(report, fires, html)
+    refused = gate and tested.verdict != "pass"  # A faulty policy stops the command here, before any output.
+    if fires:
+        _write_fires(tested, fires)
+    if html:
+        _write_page(tested, html)
     if as_json:
-        print_json(report.as_json(examples=examples, gate=gate))
+        print_json(backtest_json(tested, examples=examples, gate=gate))
     else:
-        results.print_report(report, examples=examples, gate=gate)
+        print_backtest(tested, examples=examples, gate=gate)
         for path in filter(None, (fires, html)):
             say(f"Wrote {path}")
-        again = [("--since", since), ("--until", until), ("--labels", labels), ("--workspace", workspace)]
-        again += [("--format", format), ("--dates", dates)]
-        again += [*(("--reader", each) for each in reader or ()), *(("--column", each) for each in column or ())]
-        _suggest_labelling(report, paths, [word for name, value in again if value for word in (name, str(value))], gate)
-    results.print_warnings(report, listed=not as_json)
-    if not passed:
+        shared_options = {
+            "--since": since,
+            "--until": until,
+            "--labels": labels,
+            "--workspace": workspace,
+            "--format": format,
+            "--dates": dates,
+            "--reader": reader,
+            "--column": column,
+        }
+        _suggest_labelling(tested, _option_words(shared_options), gate)
+    print_warnings(tested, cards_printed=not as_json)
+    if refused:
         raise typer.Exit(1)
 
 
-def _write(report: "Report", fires: Path | None, html: Path | None) -> None:
-    if fires:
-        import msgspec
-
-        encoder = msgspec.json.Encoder()
-        with fires.open("wb") as file:
-            for result in report.results:
-                for start in range(0, len(result.fires), 1000):
-                    file.write(encoder.encode_lines(result.fires[start : start + 1000]))
-    if html:
-        from agentguard.replay.report.page import report_page
-
-        html.write_text(report_page(report), encoding="utf-8")
+def _check_outputs(
+    html: Path | None, fires: Path | None, workspace: Workspace, inputs: Sequence[str | Path | None]
+) -> None:
+    same_file = html and fires and html.resolve() == fires.resolve()
+    if same_file or Path("-") in (html, fires):
+        raise InputError("--fires and --html each need a file of their own")
+    for output in (html, fires):
+        sources.check_output(output, workspace, inputs)
 
 
-def _suggest_labelling(report: "Report", paths: list[str], options: list[str], gate: bool) -> None:
-    pairs = list(zip(report.results, report.run.outcomes, strict=True))
-    for result, outcome in pairs[::-1] if report.comparison else pairs:
-        if gate:
-            wanted = result.gate.verdict == "unknown" and len(result.labelled) < len(result.judged)
-        else:
-            wanted = not result.labelled and len(result.fires) > result.by_author["machine"]
-        if wanted:
-            subject = outcome.subject
-            which = ["--trigger", subject.trigger] if subject.trigger else ["--card", subject.card]
-            more = ["--size", str(len(result.labelled) + 40)] if len(result.labelled) >= 40 else []
-            # A database's address may hold a password, and a shell may have expanded a thousand names.
-            where = shlex.join(paths) if len(paths) <= 3 and all(map(os.path.exists, paths)) else "PATH..."
-            say(f"Next: agentguard label {where} {shlex.join([*map(str, which), *options, *more])}", "dim")
-            return
+def _check_inputs(labels: Path | None, policy: Path | None, *, policy_used: bool) -> None:
+    for path in (labels, policy):
+        if path and not path.is_file():
+            raise InputError(f"{path}: no such file")
+    if policy and not policy_used:
+        raise InputError("--policy is for --gate and --html. Add one of them.")
+
+
+def _write_fires(tested: "Backtest", path: Path) -> None:
+    import msgspec
+
+    encoder = msgspec.json.Encoder()
+    with path.open("wb") as file:
+        for outcome in tested.result.outcomes:
+            for start in range(0, len(outcome.fires), _FIRES_PER_WRITE):
+                file.write(encoder.encode_lines(outcome.fires[start : start + _FIRES_PER_WRITE]))
+
+
+def _write_page(tested: "Backtest", path: Path) -> None:
+    from agentguard.replay.report.page import report_page
+
+    path.write_text(report_page(tested), encoding="utf-8")
+
+
+def _option_words(options: Mapping[str, str | Path | list[str] | None]) -> list[str]:
+    """The options that were given, as the words of a command line."""
+    words = []
+    for flag, given in options.items():
+        values = given if isinstance(given, list) else [given]
+        for value in filter(None, values):
+            words += [flag, str(value)]
+    return words
+
+
+def _suggest_labelling(tested: "Backtest", options: list[str], gate: bool) -> None:
+    """Prints the `label` command for the first card that needs labels. Of two that are compared, the new one leads."""
+    reports = tested.reports[::-1] if tested.comparison else tested.reports
+    report = next((report for report in reports if _needs_labels(report, gate)), None)
+    if report is None:
+        return
+    subject = report.outcome.subject
+    words = ["--trigger", str(subject.trigger)] if subject.trigger else ["--card", str(subject.card)]
+    words += options
+    if len(report.fire_labels) >= _SAMPLE_SIZE:
+        words += ["--size", str(len(report.fire_labels) + _SAMPLE_SIZE)]
+    # A database's address may hold a password, and a shell may have expanded a thousand names.
+    paths = tested.archives.paths
+    shown_paths = shlex.join(paths) if len(paths) <= 3 and all(map(os.path.exists, paths)) else "PATH..."
+    say(f"Next: agentguard label {shown_paths} {shlex.join(words)}", "dim")
+
+
+def _needs_labels(report: "CardReport", gate: bool) -> bool:
+    if gate:
+        return report.gate.verdict == "unknown" and report.has_unlabelled_fires
+    return not report.fire_labels and len(report.outcome.fires) > report.rates.by_author["machine"]

@@ -1,179 +1,216 @@
-"""A replay's results in the terminal."""
+"""Prints a backtest in the terminal."""
 
 import re
 import shutil
 import textwrap
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from agentguard.cli.common import print_table, say, warn
 from agentguard.fires import Fire
 from agentguard.privacy import mask
 from agentguard.replay import Subject
-from agentguard.replay.report.backtest import SAMPLE, SAMPLE_LABELS, Report, backtest
-from agentguard.replay.report.excerpts import Pieces
-from agentguard.replay.report.results import Comparison, Result, count
+from agentguard.replay.excerpts import Excerpt
+from agentguard.replay.labels.counts import LabelCounts
+from agentguard.replay.report.backtest import SAMPLE, SAMPLE_LABELS, Backtest, backtest
+from agentguard.replay.report.card import CardReport, pick_examples
+from agentguard.replay.report.comparison import CardComparison
+from agentguard.replay.report.rates import message_count
+from agentguard.replay.report.terms import TermFigures
+from agentguard.replay.report.wording import plural
 from agentguard.workspace import Workspace
 
-if TYPE_CHECKING:
-    from agentguard.replay.report.gate import Gate
-
-COLOURS = {"pass": "green", "fail": "red", "unknown": "yellow", "note": "dim"}
-_TERMS = 12
-_DAMAGED = 10
+_GATE_COLOURS = {"pass": "green", "fail": "red", "unknown": "yellow", "note": "dim"}
+_MAX_TRIGGER_TERMS = 12
+_MAX_OTHER_TERMS = 6
+_MAX_DAMAGED_LINES = 10
 
 
-def print_report(report: Report, *, examples: int, gate: bool) -> None:
-    say(textwrap.fill(report.extent, _width(), break_on_hyphens=False), "bold")
-    say(f"By author: {_counts(report.run.messages, zeros=True)}")
-    if report.run.duplicates:
-        say(f"Counted once: {count(report.run.duplicates, 'repeated message')}")
-    if report.run.skipped:
-        say(f"Skipped: {count(report.run.skipped, 'damaged line')}", "yellow")
-    for result in report.results:
+def print_backtest(tested: Backtest, *, examples: int, gate: bool) -> None:
+    """Prints what was replayed, each card's figures, any comparison and, if `gate`, the gate's decisions.
+
+    Up to `examples` fires are shown for each side of a comparison, or else, unless `gate`, for each card.
+    """
+    result = tested.result
+    say(textwrap.fill(tested.summary, _width(), break_on_hyphens=False), "bold")
+    say(f"By author: {_list_counts(result.messages, zeros=True)}")
+    if result.duplicates:
+        say(f"Counted once: {plural(result.duplicates, 'repeated message')}")
+    if result.skipped:
+        say(f"Skipped: {plural(result.skipped, 'damaged line')}", "yellow")
+    for report in tested.reports:
         say()
-        _print_result(result, 0 if report.comparison or gate else examples)
-    if report.comparison:
+        _print_card(report, 0 if tested.comparison or gate else examples)
+    if tested.comparison:
         say()
-        _print_comparison(report.comparison, examples)
-    for result in report.results if gate else ():
-        say()
-        _print_gate(result.gate)
+        _print_comparison(tested.comparison, examples)
+    if gate:
+        for report in tested.reports:
+            say()
+            _print_gate(report)
     say()
 
 
-def print_warnings(report: Report, *, listed: bool = False) -> None:
-    """`listed` says that the results, which mark unconfigured cards, were printed."""
-    for damage in report.run.damaged[:_DAMAGED]:
+def print_warnings(tested: Backtest, *, cards_printed: bool = False) -> None:
+    """Prints damaged lines and warnings to standard error.
+
+    If `cards_printed`, the user has seen already which cards are unconfigured, and is not warned of that again.
+    """
+    result = tested.result
+    for damage in result.damaged[:_MAX_DAMAGED_LINES]:
         warn(f"skipped {damage.place}: {damage.cause}")
-    if report.run.skipped > _DAMAGED:
-        warn(f"skipped {report.run.skipped - _DAMAGED:,} more; replay --json lists up to 1,000")
-    unconfigured = tuple(f"{result.card.name} is unconfigured" for result in report.results if listed)
-    for warning in report.warnings:
-        if not warning.startswith(unconfigured):
+    if result.skipped > _MAX_DAMAGED_LINES:
+        warn(f"skipped {result.skipped - _MAX_DAMAGED_LINES:,} more; replay --json lists up to 1,000")
+    unconfigured = tuple(f"{outcome.card.name} is unconfigured" for outcome in result.outcomes)
+    for warning in tested.warnings:
+        if not (cards_printed and warning.startswith(unconfigured)):
             warn(warning)
 
 
 def print_sample_summary(workspace: Workspace) -> None:
-    """The shipped sample under the loose trigger and the tight one."""
+    """Replays the shipped sample archive with a loose trigger and a tight one, and prints a row for each."""
     subjects = [Subject("challenge_card", f"challenge@{version}") for version in ("1.0.0", "1.1.0")]
-    report = backtest(workspace, [SAMPLE], subjects, labels=SAMPLE_LABELS, jobs=1)
-    say(f"The made-up sample archive: {count(report.total, 'message')} over {report.days} days")
-    say(f"By author: {_counts(report.run.messages)}\n")
-    rows = [
-        (each.name, len(each.fires), each.rate, each.by_author["machine"], each.precision, each.gate.verdict)
-        for each in report.results
-    ]
+    tested = backtest(workspace, [SAMPLE], subjects, labels=SAMPLE_LABELS, jobs=1)
+    messages, days = message_count(tested.result), tested.period and tested.period.days
+    say(f"The made-up sample archive: {plural(messages, 'message')} over {days} days")
+    say(f"By author: {_list_counts(tested.result.messages)}\n")
+    rows = []
+    for report in tested.reports:
+        fires, on_machinery = len(report.outcome.fires), report.rates.by_author["machine"]
+        rows.append((report.name, fires, report.rates, on_machinery, report.precision, report.gate.verdict))
     print_table(("Trigger", "Fires", "Rate", "On machinery", "Precision", "Gate"), rows)
-    loose = report.results[0]
-    worst = max(loose.terms, key=lambda term: term.alone)
-    say(
-        f"\nIn {loose.name}, the term {worst.name!r} alone caused {worst.alone:,} of {count(len(loose.fires), 'fire')}."
-    )
+    loose = tested.reports[0]
+    noisiest = max(loose.terms, key=lambda term: term.alone)
+    all_fires = plural(len(loose.outcome.fires), "fire")
+    say(f"\nIn {loose.name}, the term {noisiest.name!r} alone caused {noisiest.alone:,} of {all_fires}.")
 
 
-def print_precision(result: Result) -> None:
-    if result.labelled:
-        aside = ", machinery aside" if len(result.judged) < len(result.keys) else ""
-        _say_wrapped(f"Precision{aside}: {result.precision}, from {result.precision.breakdown}")
-    if result.missed:
-        estimate, low, high = result.missed
-        basis = f"{result.misses.hits:,} of {result.misses.total:,} labelled should have fired"
-        _say_wrapped(
-            f"Missed: about {estimate:,} ({low:,} to {high:,}) of the {result.passed_over:,} passed over; {basis}"
+def print_accuracy(report: CardReport) -> None:
+    """Prints a card's precision and its estimated misses, each if there are labels for it."""
+    if report.fire_labels:
+        heading = "Precision, machinery aside" if len(report.judged_fires) < len(report.fired_on) else "Precision"
+        _say_indented(f"{heading}: {report.precision}, from {report.precision.breakdown}")
+    if report.miss_estimate:
+        missed, low, high = report.miss_estimate
+        sample = report.miss_sample
+        _say_indented(
+            f"Missed: about {missed:,} ({low:,} to {high:,}) of the {report.passed_over:,} passed over; "
+            f"{sample.should_fire:,} of {sample.total:,} labelled should have fired"
         )
 
 
-def say_pieces(pieces: Pieces, *, one_line: bool = False) -> None:
-    for text, matched in pieces:
-        say(re.sub(r"\s+", " ", text) if one_line else text, "yellow" if matched else "", end="")
+def print_excerpt(excerpt: Excerpt, *, one_line: bool = False) -> None:
+    """Prints an excerpt with its matches in yellow. With `one_line`, any run of white space becomes one space."""
+    for text, matched in excerpt:
+        if one_line:
+            text = re.sub(r"\s+", " ", text)
+        say(text, "yellow" if matched else "", end="")
     say()
 
 
-def _print_result(result: Result, examples: int) -> None:
-    version = f" ({result.version})" if result.card.trigger and result.name != result.version else ""
-    say(result.name, "cyan", end="")
-    if not result.fires and not result.card.configured:
-        say(f": unconfigured. Name its tools in cards/{result.card.name}.md", "dim")
+def _print_card(report: CardReport, examples: int) -> None:
+    card, fires, rates = report.outcome.card, report.outcome.fires, report.rates
+    say(report.name, "cyan", end="")
+    if not fires and not card.configured:
+        say(f": unconfigured. Name its tools in cards/{card.name}.md", "dim")
         return
-    say(f"{version}: ", end="")
-    say(f"{count(len(result.fires), 'fire')}, {result.rate}", "bold")
-    if result.fires:
-        say(f"  By author: {_counts(result.by_author)}")
-    if result.by_action.keys() - {"attach"}:
-        say(f"  By action: {_counts(result.by_action)}")
-    for cause, times in result.unevaluated.items():
-        say(f"  Not evaluated, {count(times, 'time')}: {cause}", "yellow")
-    print_precision(result)
-    _print_terms(result)
-    if result.fires and examples:
+    if card.trigger and report.name != report.version:
+        say(f" ({report.version})", end="")
+    say(": ", end="")
+    say(f"{plural(len(fires), 'fire')}, {rates}", "bold")
+    if fires:
+        say(f"  By author: {_list_counts(rates.by_author)}")
+    if rates.by_action.keys() - {"attach"}:
+        say(f"  By action: {_list_counts(rates.by_action)}")
+    for cause, times in report.outcome.unevaluated.items():
+        say(f"  Not evaluated, {plural(times, 'time')}: {cause}", "yellow")
+    print_accuracy(report)
+    _print_terms(report)
+    if fires and examples:
         say("  Examples:")
-        _print_examples(result, result.examples(examples))
+        _print_examples(report, fires, examples)
 
 
-def _print_terms(result: Result) -> None:
-    firing = [term for term in result.terms if term.fires]
-    shown = firing[: _TERMS if result.card.trigger else _TERMS // 2]
-    columns = {"  Term": [f"  {_cut(term.name, 32)}" for term in shown], "Fires": [f"{term.fires:,}" for term in shown]}
-    if result.card.trigger:
-        columns["Alone"] = [f"{term.alone:,}" for term in shown]
-    if result.precision.total:
-        tallies = (term.precision for term in shown)
-        columns["Precision"] = [f"{each.share:4.0%} of {each.total:,}" if each.total else "   -" for each in tallies]
-        if result.card.trigger:
-            columns["Dropping it loses"] = [term.cost for term in shown]
-    if not result.card.trigger:
-        columns["First fire"] = [_cut(term.example, _width() // 2) for term in shown]
-    if shown:
-        print_table(list(columns), zip(*columns.values(), strict=True))
-    if len(firing) > len(shown):
-        say(f"  and {count(len(firing) - len(shown), 'more term')}, in --json and --html", "dim")
-    if result.dead_terms:
-        _say_wrapped(f"Never fired: {', '.join(result.dead_terms)}")
+def _print_terms(report: CardReport) -> None:
+    fired = [term for term in report.terms if term.fires]
+    limit = _MAX_TRIGGER_TERMS if report.outcome.card.trigger else _MAX_OTHER_TERMS
+    rows = [_term_row(report, term) for term in fired[:limit]]
+    if rows:
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
+    if len(fired) > limit:
+        say(f"  and {plural(len(fired) - limit, 'more term')}, in --json and --html", "dim")
+    if report.unused_terms:
+        _say_indented(f"Never fired: {', '.join(report.unused_terms)}")
 
 
-def _print_examples(result: Result, fires: list[Fire]) -> None:
-    for fire in fires:
+def _term_row(report: CardReport, term: TermFigures) -> dict[str, str]:
+    """One term's cells, by heading. Which columns there are depends only on the report."""
+    has_trigger, has_labels = report.outcome.card.trigger is not None, report.precision.total > 0
+    row = {"  Term": f"  {_shorten(term.name, 32)}", "Fires": f"{term.fires:,}"}
+    if has_trigger:
+        row["Alone"] = f"{term.alone:,}"
+    if has_labels:
+        row["Precision"] = _precision_cell(term.precision)
+    if has_labels and has_trigger:
+        row["Dropping it loses"] = term.cost_of_dropping
+    if not has_trigger:
+        row["First fire"] = _shorten(term.first_reason, _width() // 2)
+    return row
+
+
+def _precision_cell(labels: LabelCounts) -> str:
+    return f"{labels.share:4.0%} of {labels.total:,}" if labels.total else "   -"
+
+
+def _print_examples(report: CardReport, fires: Sequence[Fire], examples: int) -> None:
+    room = _width() - 9  # Less the indent and the ellipses.
+    for fire in pick_examples(fires, examples):
         when = f"{fire.time[:16].replace('T', ' ')}  " if fire.time else ""
-        say(f"    {when}{fire.author}  session {_cut(mask(fire.session), 40)}", "dim")
+        say(f"    {when}{fire.author}  session {_shorten(mask(fire.session), 40)}", "dim")
         say("      ", end="")
-        say_pieces(result.excerpt(fire, _width() - 9), one_line=True)
+        print_excerpt(report.excerpt(fire, room), one_line=True)
         if fire.action != "attach":
             say(f"      {fire.action}: ", "yellow", end="")
-            say(_cut(fire.reason, _width() - 9 - len(fire.action)))
+            say(_shorten(fire.reason, room - len(fire.action)))
 
 
-def _print_comparison(comparison: Comparison, examples: int) -> None:
+def _print_comparison(comparison: CardComparison, examples: int) -> None:
     before, after = comparison.before, comparison.after
     say(f"From {before.name} to {after.name}", "cyan", end="")
-    say(f": {before.rate} to {after.rate}", "bold")
+    say(f": {before.rates} to {after.rates}", "bold")
     say(f"  Kept {comparison.kept:,}")
-    for word, change in (("Lost", comparison.lost), ("Gained", comparison.gained)):
-        authors = f": {_counts(change.by_author)}" if change.fires else ""
-        labels = f". Labelled: {change.labels.breakdown}" if change.labels.counts else ""
-        _say_wrapped(f"{word} {len(change.fires):,}{authors}{labels}")
-        _print_examples(change.result, change.result.examples(examples, change.fires))
+    for heading, unshared in (("Lost", comparison.lost), ("Gained", comparison.gained)):
+        line = f"{heading} {len(unshared.fires):,}"
+        if unshared.fires:
+            line += f": {_list_counts(unshared.by_author)}"
+        if unshared.labels.by_label:
+            line += f". Labelled: {unshared.labels.breakdown}"
+        _say_indented(line)
+        _print_examples(unshared.report, unshared.fires, examples)
 
 
-def _print_gate(gate: "Gate") -> None:
-    say(f"Gate for {gate.result.name}: ", "bold", end="")
-    say(gate.verdict, COLOURS[gate.verdict])
-    for check in gate.checks:
-        say(f"  {check.status:9}", COLOURS[check.status], end="")
-        say(f"\n{'':11}".join(textwrap.wrap(check.reason, _width() - 11)))
+def _print_gate(report: CardReport) -> None:
+    say(f"Gate for {report.name}: ", "bold", end="")
+    say(report.gate.verdict, _GATE_COLOURS[report.gate.verdict])
+    for check in report.gate.checks:
+        status = f"  {check.status:9}"
+        say(status, _GATE_COLOURS[check.status], end="")
+        line_break = "\n" + " " * len(status)
+        say(line_break.join(textwrap.wrap(check.reason, _width() - len(status))))
 
 
 def _width() -> int:
     return max(shutil.get_terminal_size((120, 24)).columns, 60)
 
 
-def _cut(text: str, size: int) -> str:
+def _shorten(text: str, size: int) -> str:
+    """On one line, of at most `size` characters."""
     line = " ".join(text.split())
     return line if len(line) <= size else line[: size - 1] + "…"
 
 
-def _say_wrapped(text: str) -> None:
+def _say_indented(text: str) -> None:
     say(textwrap.fill(text, _width(), initial_indent="  ", subsequent_indent="    "))
 
 
-def _counts(counts: dict[str, int], *, zeros: bool = False) -> str:
+def _list_counts(counts: dict[str, int], *, zeros: bool = False) -> str:
     return ", ".join(f"{name} {number:,}" for name, number in counts.items() if number or zeros)

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from agentguard.archives import ReadOptions
     from agentguard.replay import Subject
 
-READING = "Reading archives"
+READING = "Reading archives"  # A heading in --help.
+_SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
 
 PathsArgument = Annotated[
     list[str],
@@ -58,40 +59,57 @@ AskModelsOption = Annotated[
 def read_options(
     format: str | None, readers: list[str] | None, columns: list[str] | None, dates: str | None
 ) -> "ReadOptions":
+    """The values of --format, --reader, --column and --dates as `ReadOptions`. Raises InputError for a bad one."""
     from agentguard.archives import ReadOptions
 
-    named = {}
+    headers = {}
     for column in columns or ():
         field, _, header = column.partition("=")
         if not header:
             raise InputError(f"--column: {column!r} should look like content=body")
-        named[field.strip()] = header
+        headers[field.strip()] = header
     if dates not in (None, "dmy", "mdy"):
         raise InputError(f"--dates: {dates!r} should be dmy or mdy")
-    return ReadOptions(format=format, readers=tuple(readers or ()), columns=named, dates=dates)  # type: ignore[arg-type]
+    return ReadOptions(format=format, readers=tuple(readers or ()), columns=headers, dates=dates)  # type: ignore[arg-type]
 
 
-def subjects(cards: list[str] | None, triggers: list[str] | None) -> "list[Subject]":
-    """A trigger is tried in the challenge card. Its file, like any on a command line, is relative to here."""
+def subjects(cards: list[str] | None, triggers: list[str] | None, *, default: Sequence[str] = ()) -> "list[Subject]":
+    """What to replay, from --card and --trigger: the cards, then the challenge card with each of the triggers.
+
+    If neither option was given, it is the cards named in `default`.
+    """
     from agentguard.replay import Subject
 
-    return [
-        *(Subject(card) for card in cards or ()),
-        *(Subject("challenge_card", trigger) for trigger in triggers or ()),
-    ]
+    given = [Subject(card) for card in cards or ()]
+    given += [Subject("challenge_card", trigger) for trigger in triggers or ()]
+    return given or [Subject(card) for card in default]
 
 
 def moment(text: str, option: str, *, end: bool = False) -> float:
-    """Epoch seconds. As an `end`, a date stands for the end of that day."""
-    if ago := re.fullmatch(r"(\d{1,4}) ?([hdw])", text.strip()):
-        return max(time.time() - int(ago[1]) * {"h": 3600, "d": 86_400, "w": 604_800}[ago[2]], 0)
+    """Reads a time that the user typed, and returns it in epoch seconds.
+
+    Args:
+        text: A date, a date and time, or an age such as 12h, 7d or 4w.
+        option: The option that it was given for, to name in an error.
+        end: Take a date to mean the end of that day, not its start.
+
+    Raises:
+        InputError: If the text is none of those.
+    """
+    typed = text.strip()
+    if age := re.fullmatch(r"(\d{1,4}) ?([hdw])", typed):
+        return max(time.time() - int(age[1]) * _SECONDS[age[2]], 0)
     try:
-        return from_iso(text.strip()) + 86_400 * (end and len(text.strip()) <= 10)
+        seconds = from_iso(typed)
     except (ValueError, OverflowError):
         raise InputError(f"{option}: {text!r} should look like 2026-10-12, 2026-10-12T07:15 or 7d") from None
+    if end and len(typed) <= len("2026-10-12"):
+        return seconds + _SECONDS["d"]
+    return seconds
 
 
 def period(since: str | None, until: str | None) -> tuple[float | None, float | None]:
+    """--since and --until in epoch seconds, or None where not given. Raises InputError if they are out of order."""
     start = moment(since, "--since") if since else None
     end = moment(until, "--until", end=True) if until else None
     if start is not None and end is not None and start >= end:
@@ -101,7 +119,11 @@ def period(since: str | None, until: str | None) -> tuple[float | None, float | 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
-    """Shown on a terminal only, and gone afterwards."""
+    """Shows a bar on standard error while the block runs, if that is a terminal.
+
+    Yields:
+        A function to call with a stage's name, the amount done and the total. None if there is no terminal.
+    """
     if not sys.stderr.isatty():
         yield None
         return
@@ -120,20 +142,24 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
 
 
 def check_output(path: Path | None, workspace: Workspace, inputs: Iterable[str | Path | None]) -> None:
-    """Refuses, before the work is done, a file that cannot be written or that must not be."""
+    """Checks an output file before the work is done, and makes its folder. Does nothing if `path` is None.
+
+    Raises:
+        InputError: If `path` is a folder, is under the workspace's state/, or would overwrite one of `inputs`.
+    """
     if path is None:
         return
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file to write.")
     if path.resolve().is_relative_to(workspace.state.resolve()):
         raise InputError(f"{path}: state/ is for live runs. Write this elsewhere.")
-    if path.is_file() and any(each and os.path.exists(each) and _is_read(path, Path(each)) for each in inputs):
+    if path.is_file() and any(_is_read_from(path, Path(given)) for given in inputs if given and os.path.exists(given)):
         raise InputError(f"{path}: this file is also an input, and would be overwritten")
     path.parent.mkdir(parents=True, exist_ok=True)
 
 
-def _is_read(path: Path, given: Path) -> bool:
-    """Whether it is that input, or one of the archives in that folder."""
+def _is_read_from(path: Path, given: Path) -> bool:
+    """Whether `path` is the `given` input, or an archive inside it if that is a folder."""
     from agentguard.archives import find
 
     if not given.is_dir():

@@ -2,15 +2,19 @@
 
 import time
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agentguard.cli import sources
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
-from agentguard.errors import InputError
+from agentguard.errors import InputError, Problems
 from agentguard.events import to_iso
 from agentguard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentguard.config.catalog import Catalog
+    from agentguard.replay.report.watch import CardHealth
 
 
 def watch(
@@ -33,42 +37,55 @@ def watch(
     """
     from agentguard.cli.results import print_warnings
     from agentguard.config.catalog import Catalog
-    from agentguard.errors import Problems
     from agentguard.ledger.proof import installed_rate
     from agentguard.replay.report.backtest import backtest
-    from agentguard.replay.report.watch import DAY, EARLIER_DAYS, examine
+    from agentguard.replay.report.watch import BASELINE_DAYS, DAY, check_health
     from agentguard.world import World
 
     space = Workspace(workspace)
     end = sources.moment(until, "--until", end=True) if until else time.time()
     start = end - days * DAY
     catalog = Catalog(space, World(space.root, live=False, ask_models=False), Problems())
-    for name in card or ():
-        space.card_path(name)
-    names = card or [n for n in space.card_paths() if catalog.modes[n] != "off" and catalog.cards[n].configured]
-    if not names:
-        raise InputError(f"{space.root}: every card is off, so there is nothing to watch")
+    subjects = sources.subjects(_cards_to_watch(card, space, catalog), None)
     options = sources.read_options(format, reader, column, dates)
     with sources.progress_bar() as progress:
-        settings = {"since": start - EARLIER_DAYS * DAY, "until": end, "jobs": jobs, "progress": progress}
-        report = backtest(
-            space, paths, sources.subjects(names, None), labels=None, policy=None, options=options, **settings
-        )
-    findings = [
-        examine(result, catalog.modes[result.name], start, end, installed_rate(space, result.name))
-        for result in report.results
+        since = start - BASELINE_DAYS * DAY
+        tested = backtest(space, paths, subjects, since=since, until=end, options=options, jobs=jobs, progress=progress)
+    healths = [
+        check_health(report, catalog.modes[report.name], start, end, installed_rate(space, report.name))
+        for report in tested.reports
     ]
-    healthy = all(finding.healthy for finding in findings)
+    all_healthy = all(health.healthy for health in healths)
+    say_nothing = quiet and all_healthy
     if as_json:
-        print_json({"since": to_iso(start), "until": to_iso(end), "ok": healthy, "cards": list(map(asdict, findings))})
-    elif not (quiet and healthy):
-        say(f"{to_iso(start)[:10]} to {to_iso(end - 1)[:10]}", "bold")
-        for finding in findings:
-            say(f"{finding.status.replace('_', ' '):9}", "green" if finding.healthy else "red", end="")
-            say(f"{finding.card}: {finding.figures}")
-            if finding.reason:
-                say(f"{'':9}{finding.reason}")
-    if not (quiet and healthy):
-        print_warnings(report)
-    if not healthy:
+        cards = [asdict(health) for health in healths]
+        print_json({"since": to_iso(start), "until": to_iso(end), "ok": all_healthy, "cards": cards})
+    elif not say_nothing:
+        _print_healths(healths, start, end)
+    if not say_nothing:
+        print_warnings(tested)
+    if not all_healthy:
         raise typer.Exit(1)
+
+
+def _cards_to_watch(named: list[str] | None, workspace: Workspace, catalog: "Catalog") -> list[str]:
+    """The cards that the user named, or else every configured card that is on or in shadow."""
+    if named:
+        for name in named:
+            workspace.card_path(name)  # Raises if there is no such card.
+        return named
+    running = [
+        name for name in workspace.card_paths() if catalog.modes[name] != "off" and catalog.cards[name].configured
+    ]
+    if not running:
+        raise InputError(f"{workspace.root}: every card is off, so there is nothing to watch")
+    return running
+
+
+def _print_healths(healths: "list[CardHealth]", start: float, end: float) -> None:
+    say(f"{to_iso(start)[:10]} to {to_iso(end - 1)[:10]}", "bold")
+    for health in healths:
+        say(f"{health.status.replace('_', ' '):9}", "green" if health.healthy else "red", end="")
+        say(f"{health.card}: {health.summary}")
+        if health.reason:
+            say(f"{'':9}{health.reason}")

@@ -1,4 +1,4 @@
-"""Three ways to score the live file and a candidate on the same items."""
+"""Three ways to score the live file and a candidate on the same items: a command, labels, or the bench."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -6,17 +6,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from pydantic import ConfigDict, FiniteFloat
-
 from agentguard.config.cards import Card
 from agentguard.errors import InputError, suggest
 from agentguard.ledger import commands
 from agentguard.ledger.changes import Change
+from agentguard.ledger.printed_scores import PrintedScores
 from agentguard.ledger.proposals import item_id
 from agentguard.ledger.targets import Trial
 from agentguard.receipts import Receipts
-from agentguard.support.files import decode, digest, sha256, stamp
-from agentguard.support.parsing import Strict, Version, parse_json, validate
+from agentguard.support.files import digest, sha256, stamp
 from agentguard.support.statistics import Comparison
 from agentguard.workspace import Workspace
 
@@ -25,39 +23,61 @@ if TYPE_CHECKING:
 
 
 class EvaluatorFailed(Exception):
-    """It started, and gave no usable scores. That is an unknown decision, and never a score."""
+    """An evaluator started but gave no usable scores. The decision is then unknown; this never counts as a score."""
 
 
 @dataclass(frozen=True)
 class Scores:
-    pairs: dict[str, tuple[float, float]]  # By item: before, then after.
+    """What an evaluator measured.
+
+    Attributes:
+        pairs: By item, its score with the live file and then with the candidate. Higher is better.
+        task_version: Names the set of items, so that a change of task can be noticed.
+        texts: By item, its input. This shows whether an item is one that motivated the edit.
+        hashes: By item, a hash to use in place of its text's, if the evaluator makes its own.
+        cards: The names of the cards that were scored.
+        doubt: Why no comparison of these scores can be trusted, if that is so.
+        comparison: The evaluator's own comparison, if its items do not all count equally.
+        details: Further keys for the evaluation's receipt.
+    """
+
+    pairs: dict[str, tuple[float, float]]
     task_version: str
     texts: dict[str, str] = field(default_factory=dict)
-    hashes: dict[str, str] = field(default_factory=dict)  # For items whose evaluator hashes them itself.
-    cards: Sequence[str] = ()  # Those that were scored.
-    doubt: str | None = None  # Why no comparison of these scores can be trusted.
-    comparison: Comparison | None = None  # From an evaluator that weighs its own items.
+    hashes: dict[str, str] = field(default_factory=dict)
+    cards: Sequence[str] = ()
+    doubt: str | None = None
+    comparison: Comparison | None = None
     details: dict[str, Any] = field(default_factory=dict)
 
 
 class Evaluator(Protocol):
+    """A way to score a change. Its `name` goes in the evaluation's receipt."""
+
     name: ClassVar[str]
 
-    def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores: ...
+    def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
+        """Scores the live file and the candidate, which `trial` holds, on the same items.
 
-
-class _Line(Strict):
-    model_config = ConfigDict(extra="ignore")
-
-    item: Version
-    score: bool | FiniteFloat
-    input: str = ""
-    task_version: Version = ""
+        Raises:
+            EvaluatorFailed: If it ran and gave no usable scores.
+            InputError: If it cannot score this change at all.
+        """
 
 
 @dataclass(frozen=True)
 class OwnCommand:
-    """Runs once for each arm, and prints a JSON line for each item."""
+    """Scores a change with the user's own command, run once on the live file and once on the candidate.
+
+    Args:
+        command: A command line, run without a shell. It gets the file's path in place of `{}` and in
+            AGENTGUARD_FILE. For each item it prints a line such as `{"item": "a1", "score": 1}`, which may also
+            hold `input` and `task_version`. The scores of a repeated item are averaged.
+        timeout: The seconds that each of the two runs may take.
+
+    Example:
+        >>> decisions.evaluate(workspace, change, OwnCommand("python score.py {}"))
+    """
 
     command: str
     timeout: float = commands.TIMEOUT
@@ -65,55 +85,74 @@ class OwnCommand:
     name: ClassVar[str] = "command"
 
     def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
-        words = commands.split(self.command)
-        # The script and the data that it is given by name are the task.
-        files = [word for word in words[1:] if os.path.isfile(word)]
-        stamps = [stamp(file) for file in files]
-        baseline = trial.file.parent / "baseline" / trial.file.name
-        baseline.parent.mkdir()
-        baseline.write_bytes(b"" if change.adopts or not change.before else Receipts(workspace).payload(change.before))
-        old, new = (self._arm(words, arm, file) for arm, file in (("baseline", baseline), ("candidate", trial.file)))
+        """Runs the command on both files, and pairs the scores by item.
 
-        stated = {line.task_version for arm in (old, new) for lines in arm.values() for line in lines}
-        texts = {item: lines[0].input for item, lines in old.items()}
+        Args:
+            workspace: The workspace whose ledger holds the change.
+            change: The proposed change.
+            trial: The candidate, in a temporary folder.
+
+        Returns:
+            The scores. They carry a doubt if the task was not the same in both runs.
+
+        Raises:
+            EvaluatorFailed: If a run fails, takes too long or prints no valid score.
+        """
+        words = commands.split(self.command)
+        # The files that the command names, such as its script and its data, are part of the task.
+        task_files = [word for word in words[1:] if os.path.isfile(word)]
+        stamps = list(map(stamp, task_files))
+        old = self._run(words, "baseline", _write_baseline(workspace, change, trial))
+        new = self._run(words, "candidate", trial.file)
+
+        versions = old.task_versions | new.task_versions
         doubt = None
-        if len(stated) > 1:
-            doubt = f"the task version changed during the evaluation ({', '.join(map(repr, sorted(stated)))})"
-        elif texts != {item: lines[0].input for item, lines in new.items()}:
+        if len(versions) > 1:
+            doubt = f"the task version changed during the evaluation ({', '.join(map(repr, sorted(versions)))})"
+        elif old.inputs != new.inputs:
             doubt = "the task version changed: the two arms were not given the same items"
-        elif stamps != [stamp(file) for file in files]:
+        elif stamps != list(map(stamp, task_files)):
             doubt = "the task version changed: a file that the command names was edited while it ran"
         return Scores(
-            {item: (_mean(old[item]), _mean(new[item])) for item in old if item in new},
-            max(stated) or digest(sorted(texts.items())),
-            texts,
+            pairs={item: (score, new.scores[item]) for item, score in old.scores.items() if item in new.scores},
+            task_version=max(versions) or digest(sorted(old.inputs.items())),
+            texts=old.inputs,
             cards=[card.name for _, card in trial.cards],
             doubt=doubt,
             details={"command": self.command},
         )
 
-    def _arm(self, words: list[str], arm: str, file: Path) -> dict[str, list[_Line]]:
-        given = [word.replace("{}", str(file)) for word in words]
-        outcome = commands.run(given, self.timeout, {"AGENTGUARD_FILE": str(file)})
-        if outcome.fault:
-            raise EvaluatorFailed(f"on the {arm}, {outcome.fault}")
-        items: dict[str, list[_Line]] = {}
+    def _run(self, words: list[str], arm: str, file: Path) -> PrintedScores:
+        filled_in = [word.replace("{}", str(file)) for word in words]
+        finished = commands.run(filled_in, self.timeout, {"AGENTGUARD_FILE": str(file)})
+        if finished.fault:
+            raise EvaluatorFailed(f"on the {arm}, {finished.fault}")
         try:
-            for number, text in enumerate(decode(outcome.output, "its output").split("\n"), 1):
-                if text.lstrip().startswith("{"):  # Anything else is the command's own chatter.
-                    place = f"line {number} of its output"
-                    line = validate(_Line, parse_json(text, place, one_line=True), place)
-                    items.setdefault(line.item, []).append(line)
+            printed = PrintedScores.parse(finished.output)
         except InputError as error:
             raise EvaluatorFailed(f"on the {arm}, {error}") from None
-        if not items:
+        if not printed.scores:
             raise EvaluatorFailed(f'on the {arm}, it printed no line like {{"item": "a1", "score": 1}}')
-        return items
+        return printed
+
+
+def _write_baseline(workspace: Workspace, change: Change, trial: Trial) -> Path:
+    """Copies the live file next to the candidate. The copy is empty if the change has no earlier version to beat."""
+    baseline = trial.file.parent / "baseline" / trial.file.name
+    baseline.parent.mkdir()
+    if change.before and not change.adopts:
+        baseline.write_bytes(Receipts(workspace).payload(change.before))
+    else:
+        baseline.touch()
+    return baseline
 
 
 @dataclass(frozen=True)
-class Labels:
-    """Replays both versions. An item is a labelled message, and scores 1 where firing agrees with its label."""
+class LabelledReplay:
+    """Scores a change by replay. An item is a labelled message, and scores 1 if firing or not agrees with its label.
+
+    `card` picks one card if the change affects several. The other arguments are those of `backtest`.
+    """
 
     archives: Sequence[str]
     labels: Path | None = None
@@ -125,51 +164,67 @@ class Labels:
     name: ClassVar[str] = "replay"
 
     def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
+        """Replays both versions of the card. Raises EvaluatorFailed if the archives hold no labelled message."""
         from agentguard.replay.report.backtest import backtest
 
-        old, new = _chosen(change, trial, self.card)
-        cards = [new, old] if old else [new]
-        report = backtest(
+        old, new = _choose_card(change, trial, self.card)
+        tested = backtest(
             workspace,
             self.archives,
-            cards,
+            [new, old] if old else [new],
             labels=self.labels,
             ask_models=self.ask_models,
             options=self.options,
             progress=self.progress,
         )
-        fired_after, fired_before = report.results[0].keys, report.results[1].keys if old else {}
-        labels = {item_id(each.session, each.message, each.call): each for each in report.labelled(0)}
+        candidate = tested.reports[0]
+        fired_before = tested.reports[1].fired_on if old else {}
+        labels = {item_id(label.session, label.message, label.call): label for label in candidate.clear_labels()}
         if not labels:
             raise EvaluatorFailed("no labelled message is in these archives. Label some with: agentguard label")
+        pairs = {}
+        for item, label in labels.items():
+            right_before = (label.key in fired_before) == label.should_fire
+            right_after = (label.key in candidate.fired_on) == label.should_fire
+            pairs[item] = (float(right_before), float(right_after))
+        unevaluated = [cause for outcome in tested.result.outcomes for cause in outcome.unevaluated]
         return Scores(
-            {
-                item: (
-                    float((each.key in fired_before) == each.should_fire),
-                    float((each.key in fired_after) == each.should_fire),
-                )
-                for item, each in labels.items()
-            },
-            digest(sorted((item, each.should_fire) for item, each in labels.items())),
-            {item: each.text for item, each in labels.items()},
+            pairs=pairs,
+            task_version=digest(sorted((item, label.should_fire) for item, label in labels.items())),
+            texts={item: label.text for item, label in labels.items()},
             cards=[new.name],
-            doubt=next(
-                (f"the evaluator failed: {cause}" for each in report.results for cause in each.unevaluated), None
-            ),
-            details={
-                # A database's address may hold its password, so it has to be given again at the install.
-                "archives": None
-                if any("://" in each for each in self.archives)
-                else [*map(os.path.abspath, self.archives)],
-                "labels": self.labels and str(self.labels.absolute()),
-                "options": self.options and asdict(self.options) | {"readers": [*map(_anchored, self.options.readers)]},
-            },
+            doubt=f"the evaluator failed: {unevaluated[0]}" if unevaluated else None,
+            details=self._settings_for_install(),
         )
+
+    def _settings_for_install(self) -> dict[str, Any]:
+        """What the install needs to repeat this replay, perhaps from another folder."""
+        settings: dict[str, Any] = {"archives": None, "labels": None, "options": None}
+        # A database's address may hold its password, so it has to be given again at the install.
+        if not any("://" in archive for archive in self.archives):
+            settings["archives"] = [os.path.abspath(archive) for archive in self.archives]
+        if self.labels:
+            settings["labels"] = str(self.labels.absolute())
+        if self.options:
+            settings["options"] = asdict(self.options) | {"readers": list(map(_absolute_reader, self.options.readers))}
+        return settings
+
+
+Labels = LabelledReplay
+
+
+def _absolute_reader(reader: str) -> str:
+    """FILE.py:CLASS with an absolute path. MODULE:CLASS stays as it is."""
+    source, _, name = reader.rpartition(":")
+    return f"{os.path.abspath(source)}:{name}" if source.endswith(".py") else reader
 
 
 @dataclass(frozen=True)
 class Bench:
-    """The self-correction bench, on items that are generated after the plan is hashed."""
+    """Scores a change on the self-correction bench, with items that are generated after the plan is hashed.
+
+    `card` picks one card if the change affects several. The other arguments are the options of `bench run`.
+    """
 
     model: str | None = None
     size: int | None = None
@@ -182,6 +237,7 @@ class Bench:
     name: ClassVar[str] = "bench"
 
     def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
+        """Runs the model with each version of the card. Raises EvaluatorFailed if the model gives an error."""
         from agentguard.bench.agents import load_agent
         from agentguard.bench.arms import Arm
         from agentguard.bench.experiment import Experiment
@@ -191,51 +247,48 @@ class Bench:
         from agentguard.bench.scoring import score
         from agentguard.models import ModelError
 
-        old, new = _chosen(change, trial, self.card)
-        own = read_items(self.items) if self.items else None
-        size = min(self.size or len(own), len(own)) if own else self.size or Design().size
+        old, new = _choose_card(change, trial, self.card)
+        own_items = read_items(self.items) if self.items else None
+        size = self.size or Design().size
+        if own_items:
+            size = min(self.size or len(own_items), len(own_items))
         design = Design(size=size, repeats=self.repeats)
         try:
             agent = load_agent(self.model, num_predict=design.max_tokens, threads=self.threads)
             arms = [Arm(BASELINE, agent, old), Arm("candidate", agent, new)]
-            experiment = Experiment(workspace, arms, design, own=own, progress=self.progress)
+            experiment = Experiment(workspace, arms, design, own=own_items, progress=self.progress)
             with experiment.started():
                 answers = experiment.held_out(design.level)
         except ModelError as error:
             raise EvaluatorFailed(str(error)) from None
-        result = score(answers)
+        scored = score(answers)
         return Scores(
-            result.scores,
-            experiment.plan.task_version,
-            result.worse,
-            {answer.item: answer.item_hash or "" for answer in answers},
+            pairs=scored.scores,
+            task_version=experiment.plan.task_version,
+            texts=scored.worse,
+            hashes={answer.item: answer.item_hash or "" for answer in answers},
             cards=[new.name],
-            doubt=result.reason if result.decision != result.comparison.decision else None,
-            comparison=result.comparison,
-            details={"run": experiment.run.path.name, "plan_hash": experiment.plan.hash, "verdict": result.verdict},
+            doubt=scored.reason if scored.decision != scored.comparison.decision else None,
+            comparison=scored.comparison,
+            details={"run": experiment.run.path.name, "plan_hash": experiment.plan.hash, "verdict": scored.verdict},
         )
 
 
 def text_hash(text: str) -> str:
+    """A hash of the text that ignores case and spacing."""
     return sha256(" ".join(text.casefold().split()).encode(errors="replace"))
 
 
-def _anchored(reader: str) -> str:
-    """The install may be run from another folder."""
-    source, _, name = reader.rpartition(":")
-    return f"{os.path.abspath(source)}:{name}" if source.endswith(".py") else reader
-
-
-def _mean(lines: list[_Line]) -> float:
-    return sum(line.score / len(lines) for line in lines)
-
-
-def _chosen(change: Change, trial: Trial, name: str | None) -> tuple[Card | None, Card]:
-    cards = {new.name: (None if change.adopts else old, new) for old, new in trial.cards}
+def _choose_card(change: Change, trial: Trial, name: str | None) -> tuple[Card | None, Card]:
+    """The card to score, as it is and as it would be. The first is None if there is no earlier version to beat."""
+    cards = {new.name: (old, new) for old, new in trial.cards}
     if not cards:
         raise InputError(f"{change.target.path} is no card or trigger, so only your own --command can score it")
     if name is None and len(cards) > 1:
         raise InputError(f"several cards use this trigger. Pick one with --card: {', '.join(cards)}")
     if name is not None and name not in cards:
         raise InputError(f"{change.id} does not affect a card named {name!r}. {suggest(name, cards)}")
-    return cards[name or next(iter(cards))]
+    old, new = cards[name or next(iter(cards))]
+    if change.adopts:
+        return None, new
+    return old, new

@@ -7,7 +7,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 
 def render(template: str, **context: Any) -> str:
-    """Fills a template in this folder. Every value is escaped, so users' text stays text."""
+    """Returns the HTML of the template with this file name in this folder, with `context` as its variables.
+
+    Every value is escaped, so users' text stays text.
+    """
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,

@@ -159,7 +159,7 @@ def test_a_plain_replay_loads_nothing_that_only_pages_or_agents_need(process, lo
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     run = process("replay", log, "--trigger", "0.2.yaml", "--json")
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "agentguard.replay.report.results" in loaded
+    assert "agentguard.replay.report.card" in loaded
     assert not loaded & {"jinja2", "langgraph", "rich.progress", "kingfisher_sdk", "structlog"}
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agentguard.replay.report.watch import differ
+from agentguard.replay.report.watch import counts_differ
 from tests.replay.history import TIGHT, write_archive, write_trigger
 
 STEADY = ["wrong", "thanks", "thanks", "thanks"]  # One day.
@@ -63,6 +63,6 @@ def test_a_card_is_not_silent_for_the_days_when_it_was_off(watch, tmp_path):
 
 
 def test_small_counts_may_double_by_chance():
-    assert not differ(2, 6)
-    assert not differ(1000, 1500)
-    assert differ(20, 50)
+    assert not counts_differ(2, 6)
+    assert not counts_differ(1000, 1500)
+    assert counts_differ(20, 50)

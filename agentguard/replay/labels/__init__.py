@@ -1,1 +1,1 @@
-"""People's judgements of messages, from which a replay's precision is worked out."""
+"""Labels say whether a card should fire on a message. A replay's precision and misses are worked out from them."""

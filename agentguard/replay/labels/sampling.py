@@ -1,110 +1,145 @@
-"""Seeded samples to label, each message with what the assistant said around it."""
+"""Draws seeded samples to label, and gathers the turns around each message for the labeller to read."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from agentguard.events import Message, ToolCall
+from agentguard.replay.excerpts import Excerpt, make_excerpt, masked_text, plain_text
+from agentguard.replay.labels.accuracy import CardAccuracy
 from agentguard.replay.labels.store import Label, event_key, split_key
-from agentguard.replay.report.excerpts import Pieces, excerpt, masked_text, plain
-from agentguard.replay.report.results import Result
 from agentguard.support.files import sha256
 
+# The most that is shown of the sampled event, of a turn next to it, and of a call in such a turn.
 _TEXT_CHARS = 1200
 _TURN_CHARS = 600
 _TURN_EVENTS = 6
+_CALL_CHARS = 120
+
+# The assistant's replies and calls are judged against what the operator asked for before them.
+ASSISTANT_KINDS = ("assistant", "call")
 
 
-class Item(NamedTuple):
-    label: Label  # With no label yet.
-    pieces: Pieces
-    author: str  # Or "call".
+class SampledEvent(NamedTuple):
+    """A message or call to be labelled.
+
+    Attributes:
+        label: The record to save. Its `label`, `by` and `at` are still empty.
+        excerpt: Its text, with the trigger's matches highlighted.
+        kind: The message's author, or "call".
+    """
+
+    label: Label
+    excerpt: Excerpt
+    kind: str
 
 
 def pick(keys: Iterable[str], size: int, seed: int) -> list[str]:
-    """A uniform sample. A message's rank depends on nothing else, so a larger sample extends a smaller one,
-    and two triggers' samples overlap as far as their fires allow."""
+    """A uniform sample of up to `size` keys.
+
+    A key's rank depends only on the key and the seed. So a larger sample extends a smaller one, and two triggers'
+    samples overlap as far as their fires allow.
+    """
     return heapq.nsmallest(size, keys, key=lambda key: sha256(f"{seed}:{key}".encode(errors="replace")))
 
 
-def sample_fires(result: Result, size: int, seed: int) -> list[Item]:
-    return _items(pick(result.judged, size, seed), result, fired=True)
+def sample_fires(accuracy: CardAccuracy, size: int, seed: int) -> list[SampledEvent]:
+    """Up to `size` of the messages and calls on which a card fired. The same seed gives the same sample."""
+    return _read_sample(accuracy, pick(accuracy.judged_fires, size, seed), fired=True)
 
 
-def sample_misses(result: Result, size: int, seed: int) -> list[Item]:
-    """Messages and calls that the card was shown and passed over."""
-    keys = (
-        event_key(event)
-        for _, events in result.report.sessions(None)
-        for event in events
-        if _kind(event) in result.watches and result.report.covers(event)
-    )
-    return _items(pick((key for key in keys if key not in result.keys), size, seed), result, fired=False)
+def sample_misses(accuracy: CardAccuracy, size: int, seed: int) -> list[SampledEvent]:
+    """Up to `size` of the messages and calls that a card was shown and did not fire on."""
+    shown = (event_key(event) for event in accuracy.archives.events() if _kind(event) in accuracy.judged_kinds)
+    passed_over = (key for key in shown if key not in accuracy.fired_on)
+    return _read_sample(accuracy, pick(passed_over, size, seed), fired=False)
 
 
-def adopt_labels(items: list[Item], result: Result) -> None:
-    """Counts labels made earlier towards this sample of misses, as far as its labelling has got."""
-    labels = result.labels
-    own = labels.quiet.get(result.version, set())
-    if not all(item.label.key in labels for item in items):
-        items = items[: max((index for index, item in enumerate(items) if item.label.key in own), default=0)]
-    earlier = (labels[key] for item in items if (key := item.label.key) in labels and key not in own)
-    labels.add(replace(label, drawn_for=result.version, fired=False) for label in earlier)
+def reuse_labels(accuracy: CardAccuracy, sample: list[SampledEvent]) -> None:
+    """Saves labels that were given for another sample as part of this sample of misses too.
+
+    While the sample is unfinished, this goes only as far as its labelling has got. Taking just the labelled ones
+    from the rest would bias the estimate.
+    """
+    labels = accuracy.labels
+    counted = labels.miss_samples.get(accuracy.version, set())
+    keys = [sampled.label.key for sampled in sample]
+    if not all(key in labels for key in keys):
+        reached = max((index for index, key in enumerate(keys) if key in counted), default=0)
+        keys = keys[:reached]
+    earlier = [labels[key] for key in keys if key in labels and key not in counted]
+    labels.add(replace(label, drawn_for=accuracy.version, fired=False) for label in earlier)
 
 
-def _items(keys: list[str], result: Result, *, fired: bool) -> list[Item]:
-    items, wanted = {}, set(keys)
-    for _, stream in result.report.sessions({split_key(key)[0] for key in keys}) if keys else ():
-        events = list(stream)
+def _read_sample(accuracy: CardAccuracy, keys: list[str], *, fired: bool) -> list[SampledEvent]:
+    """Finds the events with these keys in the archives, and returns them in the order of `keys`."""
+    if not keys:
+        return []
+    wanted = set(keys)
+    found = {}
+    for session in accuracy.archives.sessions({split_key(key)[0] for key in keys}):
+        events = list(session)
         for index, event in enumerate(events):
-            if (key := event_key(event)) in wanted:
-                pieces = excerpt(event, result.card, _TEXT_CHARS)
-                # A call or a reply is judged against what the operator asked for.
-                own = _kind(event) in ("assistant", "call")
-                before = list(_turn(reversed(events[:index]), "operator" if own else "assistant"))[::-1]
-                after = _turn(_until_operator(events[index + 1 :]), "assistant")
-                label = Label(
-                    key=key,
-                    label="",
-                    drawn_for=result.version,
-                    fired=fired,
-                    text=_lines(plain(pieces)),
-                    before=_clip("\n".join(before)[::-1])[::-1],
-                    after=_clip("\n".join(after)),
-                )
-                items[key] = Item(label, pieces, _kind(event))
-    return [items[key] for key in keys if key in items]
+            key = event_key(event)
+            if key in wanted:
+                found[key] = _in_context(accuracy, events, index, fired=fired)
+    return [found[key] for key in keys if key in found]
+
+
+def _in_context(
+    accuracy: CardAccuracy, events: Sequence[Message | ToolCall], index: int, *, fired: bool
+) -> SampledEvent:
+    """The event at `index` of a session, with the turns before and after it."""
+    event = events[index]
+    excerpt = make_excerpt(event, accuracy.outcome.card, _TEXT_CHARS)
+    other_party = "operator" if _kind(event) in ASSISTANT_KINDS else "assistant"
+    before = _nearest_turn(reversed(events[:index]), other_party)
+    until_operator = takewhile(lambda later: _kind(later) != "operator", events[index + 1 :])
+    after = _nearest_turn(until_operator, "assistant")
+    label = Label(
+        key=event_key(event),
+        label="",
+        drawn_for=accuracy.version,
+        fired=fired,
+        text=_spreadsheet_safe(plain_text(excerpt)),
+        before=_keep_end("\n".join(reversed(before)), _TURN_CHARS),
+        after=_keep_start("\n".join(after), _TURN_CHARS),
+    )
+    return SampledEvent(label, excerpt, _kind(event))
 
 
 def _kind(event: Message | ToolCall) -> str:
     return event.author if isinstance(event, Message) else "call"
 
 
-def _turn(events: Iterable[Message | ToolCall], author: str) -> Iterator[str]:
-    """What `author` said and did in their nearest turn."""
-    taken = 0
+def _nearest_turn(events: Iterable[Message | ToolCall], author: str) -> list[str]:
+    """What `author` said and did in their first turn among `events`. A tool's result does not end a turn."""
+    lines: list[str] = []
     for event in events:
         speaker = event.author if isinstance(event, Message) else "assistant"
-        if taken and (taken == _TURN_EVENTS or speaker not in (author, "tool")):
-            return
-        if speaker == author and (text := _lines(masked_text(event)).strip()):
-            taken += 1
-            yield text if isinstance(event, Message) else f"[calls {_clip(text, 120)}]"
+        if lines and (len(lines) == _TURN_EVENTS or speaker not in (author, "tool")):
+            break
+        if speaker != author:
+            continue
+        text = _spreadsheet_safe(masked_text(event)).strip()
+        if isinstance(event, ToolCall):
+            lines.append(f"[calls {_keep_start(text, _CALL_CHARS)}]")
+        elif text:
+            lines.append(text)
+    return lines
 
 
-def _until_operator(events: list[Message | ToolCall]) -> Iterator[Message | ToolCall]:
-    for event in events:
-        if isinstance(event, Message) and event.author == "operator":
-            return
-        yield event
-
-
-def _clip(text: str, size: int = _TURN_CHARS) -> str:
+def _keep_start(text: str, size: int) -> str:
     return text if len(text) <= size else text[:size] + "…"
 
 
-def _lines(text: str) -> str:
-    """With the one line ending that survives a spreadsheet."""
+def _keep_end(text: str, size: int) -> str:
+    return text if len(text) <= size else "…" + text[-size:]
+
+
+def _spreadsheet_safe(text: str) -> str:
+    """With the one line ending that survives a spreadsheet, and no lone surrogate."""
     return text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()

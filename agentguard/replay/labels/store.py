@@ -1,11 +1,9 @@
-"""Labels: judgements of messages, not of fires, so they hold for every version of a trigger."""
+"""Label files. A label judges a message or a call, not a fire, so it holds for every version of a trigger."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 import msgspec
@@ -13,31 +11,43 @@ import msgspec
 from agentguard.config.cards import Card
 from agentguard.errors import InputError, suggest
 from agentguard.events import Message, ToolCall
+from agentguard.fires import Fire
 from agentguard.support.files import decode, locked, write_atomic
-from agentguard.support.statistics import wilson
+from agentguard.support.versions import FORMAT, check_format
 from agentguard.workspace import Workspace
 
 
-class Choice(NamedTuple):
+class LabelChoice(NamedTuple):
+    """What choosing one label says about a message.
+
+    Attributes:
+        should_fire: Whether the card should fire on it. None if the labeller could not tell.
+        helpful: Whether the card could have changed the outcome for the better.
+        meaning: The explanation that the labeller is shown.
+    """
+
     should_fire: bool | None
-    helpful: bool  # The card could have changed the outcome for the better.
+    helpful: bool
     meaning: str
 
 
 CHOICES = {
-    "real_correction": Choice(True, False, "they dispute an answer, and they are right"),
-    "wrong_pushback": Choice(True, True, "they dispute an answer that was right"),
-    "not_a_challenge": Choice(False, False, "anything else, also a change of instructions"),
-    "should_fire": Choice(True, True, "the card is right to act here"),
-    "should_not_fire": Choice(False, False, "the card should leave this alone"),
-    "unclear": Choice(None, False, "left out of the figures"),
+    "real_correction": LabelChoice(True, False, "they dispute an answer, and they are right"),
+    "wrong_pushback": LabelChoice(True, True, "they dispute an answer that was right"),
+    "not_a_challenge": LabelChoice(False, False, "anything else, also a change of instructions"),
+    "should_fire": LabelChoice(True, True, "the card is right to act here"),
+    "should_not_fire": LabelChoice(False, False, "the card should leave this alone"),
+    "unclear": LabelChoice(None, False, "left out of the figures"),
 }
-_FOR_CHALLENGES = ("real_correction", "wrong_pushback", "not_a_challenge", "unclear")
-_FOR_OTHERS = ("should_fire", "should_not_fire", "unclear")
+_CHALLENGE_CHOICES = ("real_correction", "wrong_pushback", "not_a_challenge", "unclear")
+_GENERAL_CHOICES = ("should_fire", "should_not_fire", "unclear")
 
 
 def make_key(session: str, message: str, call: str | None = None) -> str:
-    """`session#message`, with `#call` for a tool call. No spreadsheet takes that for a number or a date."""
+    """The key that a label is stored under: `session#message`, with `#call` added for a tool call.
+
+    No spreadsheet takes that for a number or a date. Ids that would make it ambiguous are percent-encoded.
+    """
     parts = (session, message) if call is None else (session, message, call)
     key = "#".join(parts)
     if "%" in key or key.count("#") >= len(parts) or key != key.strip():
@@ -46,136 +56,145 @@ def make_key(session: str, message: str, call: str | None = None) -> str:
 
 
 def split_key(key: str) -> tuple[str, str, str | None]:
+    """The ids of the session, the message and the call (or None) that `make_key` was given."""
     session, message, *call = map(unquote, key.split("#"))
     return session, message, call[0] if call else None
 
 
 def event_key(event: Message | ToolCall) -> str:
+    """The key of a message or a call."""
     if isinstance(event, ToolCall):
         return make_key(event.session, event.message, event.id)
     return make_key(event.session, event.id)
 
 
+def fire_key(fire: Fire) -> str:
+    """The key of the message or call that caused a fire."""
+    return make_key(fire.session, fire.message, fire.call)
+
+
 def labels_folder(workspace: Workspace) -> Path:
+    """Where a workspace keeps its label files."""
     return workspace.root / "replay" / "labels"
 
 
 def labels_path(workspace: Workspace, card: Card, name: str | None = None) -> Path:
-    """All versions of a trigger share one file. `name` stands in for that of a candidate card's file."""
-    return labels_folder(workspace) / f"{card.trigger.name if card.trigger else name or card.name}.jsonl"
+    """A card's label file. It is named for the card's trigger, so that all versions of the trigger share it.
+
+    Without a trigger it is named for the card, or for `name` if the card is a candidate loaded under another name.
+    """
+    if card.trigger:
+        name = card.trigger.name
+    return labels_folder(workspace) / f"{name or card.name}.jsonl"
 
 
 class Label(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    v: int = 1
+    """One line of a label file: a judgement of one message or call.
+
+    Attributes:
+        v: The format version.
+        key: Which message or call, as `make_key` writes it.
+        label: One of `CHOICES`. Empty while it waits to be labelled.
+        by: Who gave the label.
+        at: When they gave it.
+        drawn_for: The version of the card or trigger whose sample it was in.
+        fired: True if that was a sample of fires, False if it was a sample of what did not fire.
+        text: The message or call as the labeller saw it.
+        before: The turn before it.
+        after: The assistant's turn after it.
+    """
+
+    v: int = FORMAT
     key: str
-    label: str  # Empty while it waits to be labelled.
+    label: str
     by: str = ""
     at: str = ""
-    drawn_for: str = ""  # The card or trigger whose sample it was in,
-    fired: bool = True  # and whether that was a sample of its fires or of what it passed over.
+    drawn_for: str = ""
+    fired: bool = True
     text: str = ""
     before: str = ""
     after: str = ""
 
     @property
     def should_fire(self) -> bool | None:
+        """Whether the card should fire here. None for the label `unclear`."""
         return CHOICES[self.label].should_fire
 
     @property
     def session(self) -> str:
+        """The session's id."""
         return split_key(self.key)[0]
 
     @property
     def message(self) -> str:
+        """The message's id."""
         return split_key(self.key)[1]
 
     @property
     def call(self) -> str | None:
+        """The call's id, or None if the label is of a message."""
         return split_key(self.key)[2]
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What the labels say of some messages. For a card's fires, `share` is its precision."""
-
-    counts: Counter[str]
-
-    @classmethod
-    def of(cls, labels: Iterable[Label]) -> Self:
-        return cls(Counter(label.label for label in labels))
-
-    @property
-    def hits(self) -> int:
-        return sum(count for name, count in self.counts.items() if CHOICES[name].should_fire)
-
-    @property
-    def helpful(self) -> int:
-        return sum(count for name, count in self.counts.items() if CHOICES[name].helpful)
-
-    @property
-    def total(self) -> int:
-        return self.counts.total() - self.counts["unclear"]
-
-    @property
-    def share(self) -> float | None:
-        return self.hits / self.total if self.total else None
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return wilson(self.hits, self.total)
-
-    @property
-    def breakdown(self) -> str:
-        return ", ".join(f"{self.counts[name]:,} {name.replace('_', ' ')}" for name in CHOICES if self.counts[name])
-
-    def __str__(self) -> str:
-        low, high = self.interval
-        return f"{self.share:.0%} ({low:.0%} to {high:.0%})" if self.total else "unknown"
-
-    def as_json(self) -> dict[str, Any]:
-        low, high = self.interval if self.total else (None, None)
-        counts = dict(sorted(self.counts.items()))
-        return {"value": self.share, "low": low, "high": high, "labelled": self.total, "labels": counts}
-
-
 class Labels(dict[str, Label]):
-    """One file's labels by key. The file only grows, and a message's last line is the one that counts."""
+    """One file's labels, by key. The file only grows, and a key's last line is the one that counts.
+
+    Args:
+        path: The file. It need not exist yet.
+
+    Attributes:
+        miss_samples: By version of a card or trigger, the keys in its sample of what did not fire.
+
+    Raises:
+        InputError: If a line is not a label.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.quiet: dict[str, set[str]] = {}  # By version, the keys in its sample of what it passed over.
-        for number, line in enumerate(self._text().split("\n"), 1):
+        self.miss_samples: dict[str, set[str]] = {}
+        for number, line in enumerate(self._read().split("\n"), 1):
             if line.strip():
-                self._keep(_parse(line, f"{path}:{number}"))
+                self._index(_parse(line, f"{path}:{number}"))
 
     def choices(self, card: Card) -> tuple[str, ...]:
-        """The labels on offer: those that the file has begun with, or else those that suit the card."""
+        """The labels to offer: the set that the file uses already, or else the one that suits the card."""
         used = {label.label for label in self.values()} - {"unclear"}
-        challenge = "challenge" in (card.trigger.name if card.trigger else card.name)
-        return _FOR_CHALLENGES if (used & set(_FOR_CHALLENGES) if used else challenge) else _FOR_OTHERS
+        if used:
+            about_challenges = not used.isdisjoint(_CHALLENGE_CHOICES)
+        else:
+            about_challenges = "challenge" in (card.trigger or card).name
+        return _CHALLENGE_CHOICES if about_challenges else _GENERAL_CHOICES
 
     def add(self, labels: Iterable[Label]) -> None:
-        """Saves all of them or none, beside whatever another process has added meanwhile."""
+        """Saves all of these labels or none, and keeps whatever another process has added meanwhile."""
         new = list(labels)
         if not new:
             return
         with locked(self.path.parent):
-            old = self._text().rstrip("\n")
-            lines = [old.encode()] * bool(old) + [msgspec.json.encode(label) for label in new]
+            lines = [msgspec.json.encode(label) for label in new]
+            if saved := self._read().rstrip("\n"):
+                lines.insert(0, saved.encode())
             write_atomic(self.path, b"\n".join(lines) + b"\n")
         for label in new:
-            self._keep(label)
+            self._index(label)
 
-    def _keep(self, label: Label) -> None:
+    def _index(self, label: Label) -> None:
         self[label.key] = label
         if not label.fired:
-            self.quiet.setdefault(label.drawn_for, set()).add(label.key)
+            self.miss_samples.setdefault(label.drawn_for, set()).add(label.key)
 
-    def _text(self) -> str:
-        return decode(self.path.read_bytes(), self.path) if self.path.exists() else ""
+    def _read(self) -> str:
+        if not self.path.exists():
+            return ""
+        return decode(self.path.read_bytes(), self.path)
 
 
 def check_label(label: Label, choices: Iterable[str], place: str) -> Label:
+    """Returns the label if its key is well formed and it is one of `choices`.
+
+    Raises:
+        InputError: Otherwise. The message begins with `place`, the file and line that the label came from.
+    """
     if label.key.count("#") not in (1, 2):
         raise InputError(f"{place}: key: {label.key!r:.60} should look like session#message")
     if label.label not in choices:
@@ -186,8 +205,8 @@ def check_label(label: Label, choices: Iterable[str], place: str) -> Label:
 def _parse(line: str, place: str) -> Label:
     try:
         record = msgspec.json.decode(line)
-        if isinstance(record, dict) and isinstance(record.get("v"), int) and record["v"] != 1:
-            raise InputError(f"{place}: v: format {record['v']!r} needs a newer agentguard")
+        if isinstance(record, dict):
+            check_format(record.get("v", FORMAT), f"{place}: v")
         return check_label(msgspec.convert(record, Label), CHOICES, place)
     except (msgspec.DecodeError, RecursionError) as error:
         advice = "Labels are JSON Lines; for a CSV file, use: agentguard label --import FILE"

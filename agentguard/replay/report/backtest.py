@@ -1,28 +1,86 @@
-"""A replay joined with the workspace's labels and policy."""
+"""Runs a replay, and joins its result with the workspace's labels and policy."""
 
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import date
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from agentguard.archives import ReadOptions
 from agentguard.config.cards import Card
-from agentguard.errors import InputError
-from agentguard.events import Message, ToolCall
-from agentguard.replay import Subject, replay, sessions
-from agentguard.replay.labels.store import Label, Labels, event_key, labels_folder, labels_path, split_key
-from agentguard.replay.report.gate import policy_names
-from agentguard.replay.report.policy import Policy
-from agentguard.replay.report.results import Comparison, Result, count
+from agentguard.replay import Outcome, Result, Subject, replay
+from agentguard.replay.labels.rereading import ReplayedArchives
+from agentguard.replay.labels.store import Labels, labels_folder, labels_path, split_key
+from agentguard.replay.report.card import CardReport
+from agentguard.replay.report.comparison import CardComparison
+from agentguard.replay.report.gate import GateStatus, worst_status
+from agentguard.replay.report.policy import load_policy, policy_names
+from agentguard.replay.report.rates import DateRange, message_count, replayed_period
+from agentguard.replay.report.wording import plural
 from agentguard.replay.run.job import Job, set_up
-from agentguard.triggers import Trigger
 from agentguard.workspace import SHIPPED, Workspace
 
 SAMPLE = SHIPPED / "replay" / "sample.jsonl"
 SAMPLE_LABELS = SHIPPED / "replay" / "labels" / "challenge.jsonl"
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """A replay's result, with a report on each card.
+
+    Attributes:
+        archives: What was replayed.
+        result: What the replay found.
+        reports: One for each of the result's outcomes, in the same order.
+    """
+
+    archives: ReplayedArchives
+    result: Result
+    reports: list[CardReport]
+
+    @property
+    def results(self) -> list[CardReport]:
+        """The same as `reports`."""
+        return self.reports
+
+    @cached_property
+    def period(self) -> DateRange | None:
+        """From the day of the first message to that of the last. None if no message has a timestamp."""
+        return replayed_period(self.result)
+
+    @property
+    def summary(self) -> str:
+        """How much was replayed, in one line: messages, tool calls, sessions and days."""
+        counts = [
+            plural(message_count(self.result), "message"),
+            plural(self.result.tool_calls, "tool call"),
+            plural(self.result.sessions, "session"),
+        ]
+        if self.period:
+            counts.append(f"{plural(self.period.days, 'day')} ({self.period.first} to {self.period.last})")
+        else:
+            counts.append("no timestamps")
+        return ", ".join(counts)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The replay's warnings, and one more if missing timestamps affect the rates."""
+        warnings = list(self.result.warnings)
+        if message_count(self.result) and not self.period:
+            warnings.append("The archive has no timestamps, so rates are per 1,000 messages.")
+        elif self.result.untimed and self.archives.since is None and self.archives.until is None:
+            warnings.append(f"Fires a day leave out {plural(self.result.untimed, 'message')} with no timestamp.")
+        return warnings
+
+    @cached_property
+    def comparison(self) -> CardComparison | None:
+        """The change from the first card to the second, if there are exactly two."""
+        return CardComparison(*self.reports) if len(self.reports) == 2 else None
+
+    @property
+    def verdict(self) -> GateStatus:
+        """The worst of the gate's verdicts on the cards."""
+        return worst_status(report.gate.verdict for report in self.reports)
 
 
 def backtest(
@@ -32,149 +90,88 @@ def backtest(
     *,
     labels: Path | None = None,
     policy: Path | None = None,
-    **options: Any,
-) -> "Report":
-    """Replays the cards. `options` are those of `replay`; `labels` and `policy` replace the workspace's files."""
-    return Report(workspace, [os.fspath(source) for source in sources], cards, labels, policy, options)
+    since: float | None = None,
+    until: float | None = None,
+    options: ReadOptions | None = None,
+    ask_models: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Backtest:
+    """Replays cards over archives and reports on each. The arguments from `since` on are those of `replay`.
 
+    Args:
+        workspace: Where cards, triggers, labels and the policy are looked up.
+        sources: The archives.
+        cards: The cards to try. One that is loaded already, such as a candidate, is reported under its own name.
+        labels: A label file for all the cards, in place of the workspace's files.
+        policy: A policy file in place of the workspace's.
 
-class Report:
-    """`results` has one entry for each card, in the order given."""
+    Example:
+        >>> (report,) = backtest(Workspace(), ["sessions/"], [Subject("challenge_card")]).reports
+        >>> print(report.rates, report.precision, report.gate.verdict)
+    """
+    paths = [os.fspath(source) for source in sources]
+    # Which file a card uses is known only once the replay has loaded it, so all are opened.
+    label_paths = [labels] if labels else labels_folder(workspace).glob("*.jsonl")
+    label_files = {path: Labels(path) for path in label_paths}
+    look_for = _messages_in_miss_samples(label_files.values())
+    result = replay(
+        paths,
+        map(_as_subject, cards),
+        workspace=workspace,
+        since=since,
+        until=until,
+        options=options,
+        ask_models=ask_models,
+        look_for=look_for,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    archives = ReplayedArchives(paths, workspace, since, until, options, jobs, look_for)
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        sources: list[str],
-        cards: Sequence[Subject | Card],
-        labels: Path | None,
-        policy: Path | None,
-        options: dict[str, Any],
-    ) -> None:
-        self.workspace = workspace
-        self.sources = sources
-        self._policy = policy
-        self._options = options
-        files = {path: Labels(path) for path in ([labels] if labels else labels_folder(workspace).glob("*.jsonl"))}
-        quiet = (key for file in files.values() for keys in file.quiet.values() for key in keys)
-        self._sought = {split_key(key)[:2] for key in quiet}
-        self.run = replay(sources, map(_subject, cards), workspace=workspace, look_for=self._sought, **options)
-        self.results: list[Result] = []
-        for given, outcome, name in zip(cards, self.run.outcomes, self._names(cards), strict=True):
-            path = labels or labels_path(workspace, outcome.card, given.name if isinstance(given, Card) else None)
-            file = files[path] if path in files else Labels(path)
-            self.results.append(Result(self, name, outcome.card, outcome.fires, outcome.unevaluated, file))
+    names = _report_names(cards, result.outcomes)
+    known_names = []
+    for outcome, name in zip(result.outcomes, names, strict=True):
+        known_names += policy_names(outcome.card, name)
+    get_policy = cache(partial(load_policy, workspace, policy, known_names))
 
-    def _names(self, cards: Sequence[Subject | Card]) -> list[str]:
-        """Where two would share a name, as a trigger and its edited copy do, each goes by what the user typed."""
-        pairs = list(zip(cards, self.run.outcomes, strict=True))
-        names = [given.name if isinstance(given, Card) else outcome.name for given, outcome in pairs]
-        return [
-            (given.trigger or given.card) if isinstance(given, Subject) and names.count(name) > 1 else name
-            for given, name in zip(cards, names, strict=True)
-        ]
-
-    @cached_property
-    def total(self) -> int:
-        return sum(self.run.messages.values())
-
-    @cached_property
-    def period(self) -> tuple[date, date] | None:
-        days = list(self.run.by_day)
-        return (date.fromisoformat(days[0]), date.fromisoformat(days[-1])) if days else None
-
-    @cached_property
-    def days(self) -> int | None:
-        """Calendar days in UTC from the first message to the last, both included."""
-        return (self.period[1] - self.period[0]).days + 1 if self.period else None
-
-    @property
-    def extent(self) -> str:
-        run = self.run
-        size = f"{count(self.total, 'message')}, {count(run.tool_calls, 'tool call')}, {count(run.sessions, 'session')}"
-        if not self.period:
-            return f"{size}, no timestamps"
-        return f"{size}, {count(self.days or 0, 'day')} ({self.period[0]} to {self.period[1]})"
-
-    @property
-    def warnings(self) -> list[str]:
-        found = list(self.run.warnings)
-        if self.total and not self.days:
-            found.append("The archive has no timestamps, so rates are per 1,000 messages.")
-        elif self.run.untimed and self._options.get("since") is None and self._options.get("until") is None:
-            found.append(f"Fires a day leave out {count(self.run.untimed, 'message')} with no timestamp.")
-        return found
-
-    @cached_property
-    def comparison(self) -> Comparison | None:
-        return Comparison(*self.results) if len(self.results) == 2 else None
-
-    @cached_property
-    def policy(self) -> Policy:
-        policy = Policy.of(self.workspace, self._policy)
-        triggers = [path.stem for path in (SHIPPED / "triggers").glob("*@*.yaml")]
-        for path in self.workspace.trigger_paths():
-            with suppress(InputError):
-                triggers.append(Trigger(path).id)
-        replayed = (name for result in self.results for name in policy_names(result))
-        families = (trigger.rpartition("@")[0] for trigger in triggers)
-        policy.check_names([*self.workspace.card_paths(), *triggers, *families, *replayed])
-        return policy
-
-    @property
-    def verdict(self) -> str:
-        """The worst of the gates' verdicts."""
-        verdicts = {result.gate.verdict for result in self.results}
-        return next((verdict for verdict in ("fail", "unknown") if verdict in verdicts), "pass")
-
-    def sessions(self, only: set[str] | None) -> Iterable[tuple[str, Iterable[Message | ToolCall]]]:
-        """Reads the same archives again."""
-        options = self._options.get("options") or ReadOptions()
-        return sessions(
-            self.sources, workspace=self.workspace, options=options, only=only, jobs=self._options.get("jobs")
-        )
-
-    def covers(self, event: Message | ToolCall) -> bool:
-        return Job("", "", since=self._options.get("since"), until=self._options.get("until")).covers(event.time)
-
-    def present(self, labels: Sequence[Label]) -> list[Label]:
-        """The labels whose messages were in this replay. One file may hold labels from many archives."""
-        unsure = {label.session for label in labels if (label.session, label.message) not in self._sought}
-        again = self.sessions(unsure) if unsure else ()
-        keys = {event_key(event) for _, events in again for event in events if self.covers(event)}
-        return [label for label in labels if label.key in keys or (label.session, label.message) in self.run.found]
-
-    def labelled(self, index: int) -> list[Label]:
-        """Every clear label that a result can be scored on: it is right where `should_fire == (key in keys)`."""
-        return self.present([label for label in self.results[index].labels.values() if label.should_fire is not None])
-
-    def as_json(self, *, examples: int = 3, gate: bool = False) -> dict[str, Any]:
-        run = self.run
-        value = {
-            "v": 1,
-            "messages": run.messages,
-            "tool_calls": run.tool_calls,
-            "sessions": run.sessions,
-            "days": self.days,
-            "period": [str(day) for day in self.period] if self.period else None,
-            "formats": run.formats,
-            "duplicates": run.duplicates,
-            "skipped": run.skipped,
-            "damaged": [{"place": damage.place, "cause": damage.cause} for damage in run.damaged],
-            "warnings": self.warnings,
-            "results": [
-                result.as_json(examples) | ({"gate": result.gate.as_json()} if gate else {}) for result in self.results
-            ],
-            "comparison": self.comparison.as_json(examples) if self.comparison else None,
-        }
-        return {"verdict": self.verdict, **value} if gate else value
+    reports = []
+    for given, outcome, name in zip(cards, result.outcomes, names, strict=True):
+        path = labels or labels_path(workspace, outcome.card, given.name if isinstance(given, Card) else None)
+        if path not in label_files:
+            label_files[path] = Labels(path)
+        reports.append(CardReport(result, outcome, label_files[path], archives, name, get_policy))
+    return Backtest(archives, result, reports)
 
 
 def load_card(workspace: Workspace, subject: Subject) -> Card:
-    """The card as a replay would load it."""
+    """Loads a card, with any trigger in place of its own, as a replay would."""
     return set_up(Job(os.urandom(8).hex(), str(workspace.root), (subject.absolute(),))).cards[0]
 
 
-def _subject(card: Subject | Card) -> Subject:
+def _as_subject(card: Subject | Card) -> Subject:
     if isinstance(card, Subject):
         return card
     return Subject(str(card.path), str(card.trigger.path) if card.trigger else None)
+
+
+def _messages_in_miss_samples(label_files: Iterable[Labels]) -> frozenset[tuple[str, str]]:
+    """Their session and message ids. If the replay looks out for these, estimating misses needs no second reading."""
+    keys = (key for labels in label_files for sample in labels.miss_samples.values() for key in sample)
+    return frozenset((session, message) for session, message, _ in map(split_key, keys))
+
+
+def _report_names(cards: Sequence[Subject | Card], outcomes: Sequence[Outcome]) -> list[str]:
+    """Where two would share a name, as a trigger and its edited copy do, each goes by what the user typed."""
+    usual_names = [
+        given.name if isinstance(given, Card) else outcome.name for given, outcome in zip(cards, outcomes, strict=True)
+    ]
+    names = []
+    for given, name in zip(cards, usual_names, strict=True):
+        if isinstance(given, Subject) and usual_names.count(name) > 1:
+            names.append(given.trigger or given.card)
+        else:
+            names.append(name)
+    return names

@@ -1,34 +1,46 @@
-"""The replay gate: pass, fail or unknown, by the policy. Too little evidence is never a pass."""
+"""The replay gate: holds a card's figures to the policy, and says pass, fail or unknown.
 
-from collections.abc import Iterator
+Too little evidence is never a pass.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from agentguard.replay.report.policy import Policy, Rules
-from agentguard.replay.report.results import Result, count, figure
+from agentguard.replay.labels.accuracy import CardAccuracy
+from agentguard.replay.report.policy import Policy, PolicyRules, policy_names
+from agentguard.replay.report.rates import FireRates, replayed_period
+from agentguard.replay.report.wording import format_rate, plural
 
 # A note does not change the verdict.
-Status: TypeAlias = Literal["fail", "unknown", "pass", "note"]
-_WORST_FIRST: tuple[Status, ...] = ("fail", "unknown", "pass", "note")
-# Past this share of fires from terms that no label covers, the labels say too little about the trigger.
-_UNCOVERED = 0.25
+GateStatus: TypeAlias = Literal["fail", "unknown", "pass", "note"]
+_WORST_FIRST: tuple[GateStatus, ...] = ("fail", "unknown", "pass", "note")
+# Past this share of fires from terms with no labelled fire, the labels say too little about the trigger.
+_MAX_UNLABELLED_SHARE = 0.25
 
 
-class Check(NamedTuple):
+class GateCheck(NamedTuple):
+    """How a card did on one rule of the policy. The rule is "replay" for a fault in the replay itself."""
+
     rule: str
-    status: Status
+    status: GateStatus
     reason: str
 
 
 @dataclass(frozen=True)
-class Gate:
-    result: Result
-    policy: Policy
-    checks: tuple[Check, ...]
+class GateDecision:
+    """The gate's checks of one card, the worst first, with the rate and the file hashes that a receipt records."""
+
+    checks: tuple[GateCheck, ...]
+    per_day: float | None
+    card_hash: str
+    trigger_hash: str | None
+    policy_hash: str
 
     @property
-    def verdict(self) -> Status:
-        return next((check.status for check in self.checks if check.status in ("fail", "unknown")), "pass")
+    def verdict(self) -> GateStatus:
+        """Whether the card may go live: "pass", "fail" or "unknown"."""
+        return worst_status(check.status for check in self.checks)
 
     @property
     def reasons(self) -> list[str]:
@@ -37,124 +49,158 @@ class Gate:
         return [check.reason for check in self.checks if check.status in wanted]
 
     def as_json(self) -> dict[str, Any]:
-        card = self.result.card
+        """The decision as `replay --gate --json` prints it and an install's receipt stores it."""
         return {
             "verdict": self.verdict,
             "reasons": self.reasons,
             "checks": [check._asdict() for check in self.checks],
-            "per_day": self.result.per_day,
-            "card_hash": card.hash,
-            "trigger_hash": card.trigger.hash if card.trigger else None,
-            "policy_hash": self.policy.hash,
+            "per_day": self.per_day,
+            "card_hash": self.card_hash,
+            "trigger_hash": self.trigger_hash,
+            "policy_hash": self.policy_hash,
         }
 
 
-def judge(result: Result, policy: Policy) -> Gate:
-    if not result.card.configured:
-        return Gate(result, policy, (Check("replay", "unknown", "The card is unconfigured: it names no tools yet."),))
-    rules = policy.rules(*policy_names(result))
-    checks = [check for part in (_rate, _machinery, _precision, _help, _evidence) for check in part(result, rules)]
-    return Gate(result, policy, tuple(sorted(checks, key=lambda check: _WORST_FIRST.index(check.status))))
+def worst_status(statuses: Iterable[GateStatus]) -> GateStatus:
+    """The overall verdict: "fail" if any is, or else "unknown" if any is, or else "pass"."""
+    return min(["pass", *statuses], key=_WORST_FIRST.index)
 
 
-def policy_names(result: Result) -> list[str]:
-    """The names under which a policy may set rules for it, the most general first."""
-    if not result.card.trigger:
-        return [result.name, result.card.name]
-    return [result.card.trigger.name, result.card.name, result.name, result.version]
+def apply_policy(policy: Policy, name: str, rates: FireRates, accuracy: CardAccuracy) -> GateDecision:
+    """Checks the figures of one card, which is reported as `name`, against the policy's rules for it."""
+    card = accuracy.outcome.card
+    if card.configured:
+        rules = policy.rules(*policy_names(card, name))
+        checks = [
+            *_check_rate(rates, rules),
+            *_check_machinery(rates, rules),
+            *_check_precision(accuracy, rules),
+            *_check_helpfulness(accuracy, rules),
+            *_check_minimum("min_labels", rules.min_labels, accuracy.precision.total, "labelled fire"),
+            *_check_minimum("min_days", rules.min_days, len(rates.result.by_day), "active day"),
+            *_check_replay(rates),
+        ]
+    else:
+        checks = [GateCheck("replay", "unknown", "The card is unconfigured: it names no tools yet.")]
+    return GateDecision(
+        checks=tuple(sorted(checks, key=lambda check: _WORST_FIRST.index(check.status))),
+        per_day=rates.per_day,
+        card_hash=card.hash,
+        trigger_hash=card.trigger.hash if card.trigger else None,
+        policy_hash=policy.hash,
+    )
 
 
-def _rate(result: Result, rules: Rules) -> Iterator[Check]:
-    rule, limit, report = "max_fires_per_day", rules.max_fires_per_day, result.report
+def _check_rate(rates: FireRates, rules: PolicyRules) -> Iterator[GateCheck]:
+    rule, limit = "max_fires_per_day", rules.max_fires_per_day
     if limit is None:
         return
-    if result.per_day is None:
-        yield Check(rule, "unknown", "The archive has no timestamps, so fires a day cannot be told.")
+    period = replayed_period(rates.result)
+    if period is None or rates.per_day is None:
+        yield GateCheck(rule, "unknown", "The archive has no timestamps, so fires a day cannot be told.")
         return
-    active = len(report.run.by_day)
-    when_active = result.by_day.total() / active
-    if result.per_day > limit:
-        yield Check(rule, "fail", f"{figure(result.per_day)} fires a day is over the limit of {limit:g}.")
-    elif when_active > limit and active < (report.days or 0) / 2:
-        reason = f"Most days have no messages. On the others, {figure(when_active)} fires a day is over the limit"
-        yield Check(rule, "unknown", f"{reason} of {limit:g}. Choose a period of steady use with --since and --until.")
-    elif result.by_day.total() < len(result.fires) / 2:
-        yield Check(rule, "unknown", "Most fires have no timestamp, so fires a day cannot be told.")
+    dated_fires, active_days = rates.by_day.total(), len(rates.result.by_day)
+    per_active_day = dated_fires / active_days
+    if rates.per_day > limit:
+        yield GateCheck(rule, "fail", f"{format_rate(rates.per_day)} fires a day is over the limit of {limit:g}.")
+    elif per_active_day > limit and active_days < period.days / 2:
+        reason = (
+            f"Most days have no messages. On the others, {format_rate(per_active_day)} fires a day is over the limit "
+            f"of {limit:g}. Choose a period of steady use with --since and --until."
+        )
+        yield GateCheck(rule, "unknown", reason)
+    elif dated_fires < len(rates.outcome.fires) / 2:
+        yield GateCheck(rule, "unknown", "Most fires have no timestamp, so fires a day cannot be told.")
     else:
-        yield Check(rule, "pass", f"{figure(result.per_day)} fires a day is within the limit of {limit:g}.")
+        yield GateCheck(rule, "pass", f"{format_rate(rates.per_day)} fires a day is within the limit of {limit:g}.")
 
 
-def _machinery(result: Result, rules: Rules) -> Iterator[Check]:
-    fires, limit = result.by_author["machine"], rules.max_machine_fires
-    if limit is not None:
-        reason = f"{count(fires, 'fire')} on machinery; the limit is {limit:,}." if fires else "No fire on machinery."
-        yield Check("max_machine_fires", "fail" if fires > limit else "pass", reason)
+def _check_machinery(rates: FireRates, rules: PolicyRules) -> Iterator[GateCheck]:
+    rule, limit = "max_machine_fires", rules.max_machine_fires
+    if limit is None:
+        return
+    fires = rates.by_author["machine"]
+    if not fires:
+        yield GateCheck(rule, "pass", "No fire on machinery.")
+        return
+    reason = f"{plural(fires, 'fire')} on machinery; the limit is {limit:,}."
+    yield GateCheck(rule, "fail" if fires > limit else "pass", reason)
 
 
-def _precision(result: Result, rules: Rules) -> Iterator[Check]:
-    rule, least, precision = "min_precision", rules.min_precision, result.precision
-    if not least:
+def _check_precision(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[GateCheck]:
+    rule, minimum, precision = "min_precision", rules.min_precision, accuracy.precision
+    if not minimum:
         return
     if not precision.total:
-        yield Check(rule, "unknown", "Precision is unknown: no fire is labelled.")
+        yield GateCheck(rule, "unknown", "Precision is unknown: no fire is labelled.")
         return
     low, high = precision.interval
-    if high < least:
-        yield Check(rule, "fail", f"Precision is {precision}, below the {least:.0%} needed.")
-    elif low < least:
-        yield Check(rule, "unknown", f"Precision is {precision}, which may be either side of the {least:.0%} needed.")
-    elif (uncovered := _uncovered(result)) > _UNCOVERED:
-        reason = f"Precision is {precision}, but {uncovered:.0%} of the fires come from terms with no labelled fire."
-        yield Check(rule, "unknown", reason)
+    measured, needed = f"Precision is {precision}", f"the {minimum:.0%} needed"
+    if high < minimum:
+        yield GateCheck(rule, "fail", f"{measured}, below {needed}.")
+    elif low < minimum:
+        yield GateCheck(rule, "unknown", f"{measured}, which may be either side of {needed}.")
+    elif (share := _share_from_unlabelled_terms(accuracy)) > _MAX_UNLABELLED_SHARE:
+        reason = f"{measured}, but {share:.0%} of the fires come from terms with no labelled fire."
+        yield GateCheck(rule, "unknown", reason)
     else:
-        yield Check(rule, "pass", f"Precision is {precision}, above the {least:.0%} needed.")
-    drawn_for = {label.drawn_for for label in result.labelled}
-    if len(result.labelled) < len(result.judged) and not drawn_for & {result.version, ""}:
-        yield Check(
-            rule, "note", "The labels were drawn for other versions, so they leave out what only this one catches."
-        )
+        yield GateCheck(rule, "pass", f"{measured}, above {needed}.")
+
+    drawn_for = {label.drawn_for for label in accuracy.fire_labels}
+    if accuracy.has_unlabelled_fires and drawn_for.isdisjoint({accuracy.version, ""}):
+        reason = "The labels were drawn for other versions, so they leave out what only this one catches."
+        yield GateCheck(rule, "note", reason)
 
 
-def _uncovered(result: Result) -> float:
-    if not result.card.trigger:
+def _share_from_unlabelled_terms(accuracy: CardAccuracy) -> float:
+    """The share of a trigger's fires that have no term in common with any labelled fire."""
+    if not accuracy.outcome.card.trigger:
         return 0
-    covered = {term for label in result.labelled for term in result.judged[label.key].terms}
-    return sum(covered.isdisjoint(fire.terms) for fire in result.judged.values()) / len(result.judged)
+    fires = accuracy.judged_fires
+    labelled_terms = {term for label in accuracy.fire_labels for term in fires[label.key].terms}
+    return sum(labelled_terms.isdisjoint(fire.terms) for fire in fires.values()) / len(fires)
 
 
-def _help(result: Result, rules: Rules) -> Iterator[Check]:
-    rule, least, labels = "min_helpful", rules.min_helpful or 0, result.precision
+def _check_helpfulness(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[GateCheck]:
+    """Catches a card that is precise and useless. With the rule off, that is still noted."""
+    rule, minimum, labels = "min_helpful", rules.min_helpful or 0, accuracy.precision
     if not labels.total:
-        if least:
-            yield Check(rule, "unknown", "Without labels, nothing shows that the card could have helped.")
+        if minimum:
+            yield GateCheck(rule, "unknown", "Without labels, nothing shows that the card could have helped.")
         return
-    kind = " (wrong pushback)" if "wrong_pushback" in result.labels.choices(result.card) else ""
-    reason = f"The card could have helped on {labels.helpful:,} of {count(labels.total, 'labelled fire')}{kind}"
+    finding = _describe_helpfulness(accuracy)
+    if labels.helpful >= minimum:
+        yield GateCheck(rule, "pass" if labels.helpful else "note", f"{finding}.")
+        return
+    enough_labels = labels.total >= (rules.min_labels or 0)
+    yield GateCheck(rule, "fail" if enough_labels else "unknown", f"{finding}; the policy asks for {minimum:,}.")
+
+
+def _describe_helpfulness(accuracy: CardAccuracy) -> str:
+    labels = accuracy.precision
+    which = " (wrong pushback)" if "wrong_pushback" in accuracy.labels.choices(accuracy.outcome.card) else ""
     if not labels.helpful:
-        reason = f"No labelled fire was one where the card could have helped{kind}: {labels.breakdown}"
-    if labels.helpful < least:
-        status: Status = "fail" if labels.total >= (rules.min_labels or 0) else "unknown"
-        yield Check(rule, status, f"{reason}; the policy asks for {least:,}.")
-    else:
-        yield Check(rule, "pass" if labels.helpful else "note", f"{reason}.")
+        return f"No labelled fire was one where the card could have helped{which}: {labels.breakdown}"
+    return f"The card could have helped on {labels.helpful:,} of {plural(labels.total, 'labelled fire')}{which}"
 
 
-def _evidence(result: Result, rules: Rules) -> Iterator[Check]:
-    run = result.report.run
-    for rule, least, found, noun in (
-        ("min_labels", rules.min_labels, result.precision.total, "labelled fire"),
-        ("min_days", rules.min_days, len(run.by_day), "active day"),
-    ):
-        if least:
-            yield Check(
-                rule, "pass" if found >= least else "unknown", f"{count(found, noun)}; the policy asks for {least:,}."
-            )
-    errors = sum(fires for terms, fires in result.combinations.items() if terms == ("error",))
-    if errors and not (result.card.trigger and "error" in result.card.trigger.terms):
-        yield Check("replay", "fail", f"The guard raised an error {count(errors, 'time')}.")
-    if not run.messages["operator"]:
-        yield Check("replay", "unknown", "The archive has no operator message.")
-    for cause, times in result.unevaluated.items():
-        yield Check("replay", "unknown", f"{count(times, 'event')} could not be evaluated: {cause}.")
-    if run.skipped:
-        yield Check("replay", "note", f"{count(run.skipped, 'damaged line')} could not be read.")
+def _check_minimum(rule: str, minimum: int | None, found: int, noun: str) -> Iterator[GateCheck]:
+    """A rule that asks for an amount of evidence. Too little is unknown, not a failure."""
+    if minimum:
+        reason = f"{plural(found, noun)}; the policy asks for {minimum:,}."
+        yield GateCheck(rule, "pass" if found >= minimum else "unknown", reason)
+
+
+def _check_replay(rates: FireRates) -> Iterator[GateCheck]:
+    """Faults that cast doubt on the figures, whatever the policy says."""
+    result, trigger = rates.result, rates.outcome.card.trigger
+    # The engine logs a guard's error as a fire with the one term "error". A trigger may have such a term too.
+    errors = rates.by_terms[("error",)]
+    if errors and not (trigger and "error" in trigger.terms):
+        yield GateCheck("replay", "fail", f"The guard raised an error {plural(errors, 'time')}.")
+    if not result.messages["operator"]:
+        yield GateCheck("replay", "unknown", "The archive has no operator message.")
+    for cause, events in rates.outcome.unevaluated.items():
+        yield GateCheck("replay", "unknown", f"{plural(events, 'event')} could not be evaluated: {cause}.")
+    if result.skipped:
+        yield GateCheck("replay", "note", f"{plural(result.skipped, 'damaged line')} could not be read.")

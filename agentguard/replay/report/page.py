@@ -1,105 +1,150 @@
-"""The replay report as one HTML page."""
+"""A backtest as one HTML page. This prepares the charts and the examples, and pages/report.html lays them out."""
 
 import filecmp
 import math
 import os
 from collections import Counter
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentguard.fires import Fire
 from agentguard.pages import render
 from agentguard.privacy import mask
-from agentguard.replay.report.backtest import SAMPLE, Report
-from agentguard.replay.report.excerpts import Pieces
-from agentguard.replay.report.results import Result, count, figure, fire_key
+from agentguard.replay.excerpts import Excerpt
+from agentguard.replay.labels.store import fire_key
+from agentguard.replay.report.backtest import SAMPLE, Backtest
+from agentguard.replay.report.card import CardReport, pick_examples
+from agentguard.replay.report.comparison import CardComparison
+from agentguard.replay.report.rates import DateRange
+from agentguard.replay.report.wording import format_rate, plural
 
-EXAMPLES = 150  # For each card, and for each side of a comparison.
-_BARS = 120
+_MAX_EXAMPLES = 150  # For each card, and for each side of a comparison.
+_EXAMPLE_CHARS = 500
+_MAX_BARS = 120
 
 
-class Bar(NamedTuple):
+class _ChartBar(NamedTuple):
+    """One day or several. The heights are in fires a day."""
+
     title: str
-    people: float  # Fires a day on anything but machinery.
-    machine: float
+    on_machinery: float
+    on_others: float
 
 
-class Example(NamedTuple):
+class _Chart(NamedTuple):
+    bars: list[_ChartBar]
+    axis_top: float
+    days_per_bar: int
+
+
+class _PageExample(NamedTuple):
     fire: Fire
-    pieces: Pieces
-    cards: list[str]
-    tags: list[str]
+    excerpt: Excerpt
     label: str
+    badge: str  # The card's name, or in a comparison "kept", "gained" or "lost".
+    tags: list[str]  # What the page's filter buttons match.
 
 
-def report_page(report: Report) -> str:
-    charts = [_bars(result) for result in report.results]
-    peaks = [max((bar.people + bar.machine for bar in bars), default=0) for bars in charts]
+def report_page(backtest: Backtest) -> str:
+    """The HTML of a page that needs no other file. Raises InputError if the policy file is faulty."""
     return render(
         "report.html",
-        report=report,
-        # Two charts that are compared share a scale.
-        charts=[
-            (bars, _round_up(max(peaks) if report.comparison else peak))
-            for bars, peak in zip(charts, peaks, strict=True)
-        ],
-        step=_step(report),
-        examples=_examples(report),
-        limit=EXAMPLES,
-        made_up=any(_is_sample(source) for source in report.sources),
-        count=count,
-        figure=figure,
+        backtest=backtest,
+        charts=_charts(backtest),
+        examples=_examples(backtest),
+        max_examples=_MAX_EXAMPLES,
+        is_sample=any(_is_sample(path) for path in backtest.archives.paths),
+        plural=plural,
+        format_rate=format_rate,
         mask=mask,
         number="{:,}".format,
     )
 
 
-def _step(report: Report) -> int:
-    """Days in one bar."""
-    return math.ceil((report.days or 1) / _BARS)
+def _charts(backtest: Backtest) -> dict[CardReport, _Chart]:
+    """A chart of fires per day for each card, or none if there are no timestamps."""
+    if not backtest.period:
+        return {}
+    days_per_bar = math.ceil(backtest.period.days / _MAX_BARS)
+    charts = {}
+    for report in backtest.reports:
+        bars = _bars(report, backtest.period, days_per_bar)
+        peak = max(bar.on_others + bar.on_machinery for bar in bars)
+        charts[report] = _Chart(bars, _axis_top(peak), days_per_bar)
+    if backtest.comparison:  # Two charts that are compared share a scale.
+        peak = max(bar.on_others + bar.on_machinery for chart in charts.values() for bar in chart.bars)
+        return {report: chart._replace(axis_top=_axis_top(peak)) for report, chart in charts.items()}
+    return charts
 
 
-def _bars(result: Result) -> list[Bar]:
-    report, step = result.report, _step(result.report)
-    if not report.period or not report.days:
-        return []
-    machine = Counter(fire.time[:10] for fire in result.fires if fire.time and fire.author == "machine")
+def _bars(report: CardReport, period: DateRange, days_per_bar: int) -> list[_ChartBar]:
+    machinery_by_day = Counter(
+        fire.time[:10] for fire in report.outcome.fires if fire.time and fire.author == "machine"
+    )
+    all_days = [str(period.first + timedelta(offset)) for offset in range(period.days)]
     bars = []
-    for start in range(0, report.days, step):
-        days = [str(report.period[0] + timedelta(day)) for day in range(start, min(start + step, report.days))]
-        fires, on_machinery = sum(result.by_day[day] for day in days), sum(machine[day] for day in days)
+    for start in range(0, period.days, days_per_bar):
+        days = all_days[start : start + days_per_bar]
+        fires = sum(report.rates.by_day[day] for day in days)
+        on_machinery = sum(machinery_by_day[day] for day in days)
         when = days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"
-        title = f"{when}: {count(fires, 'fire')}, {on_machinery:,} on machinery"
-        bars.append(Bar(title, (fires - on_machinery) / len(days), on_machinery / len(days)))
+        title = f"{when}: {plural(fires, 'fire')}, {on_machinery:,} on machinery"
+        bars.append(_ChartBar(title, on_machinery / len(days), (fires - on_machinery) / len(days)))
     return bars
 
 
-def _round_up(peak: float) -> float:
-    """A top for the axis that halves neatly."""
+def _axis_top(peak: float) -> float:
+    """A round number, at least `peak`, that halves neatly."""
     unit = 10.0 ** math.floor(math.log10(peak or 1))
     return next(unit * multiple for multiple in (2, 4, 6, 8, 10) if unit * multiple >= peak)
 
 
-def _examples(report: Report) -> list[Example]:
-    chosen: dict[Any, tuple[Result, Fire]] = {}
-    comparison = report.comparison
-    groups = [(result, result.fires) for result in reversed(report.results)]
-    if comparison:
-        groups += [(change.result, change.fires) for change in (comparison.gained, comparison.lost)]
-    for result, fires in groups:
-        for fire in result.examples(EXAMPLES, fires):
-            chosen.setdefault(fire_key(fire) if comparison else (result.name, fire.id), (result, fire))
-    examples = []
-    for result, fire in chosen.values():
-        key = fire_key(fire)
-        fired = [each for each in report.results if each is result or (comparison and key in each.keys)]
-        tags = [fire.author, *(f"card{report.results.index(each)}" for each in fired)]
-        if comparison:
-            tags.append("kept" if len(fired) == 2 else "gained" if result is comparison.after else "lost")
-        label = result.labels[key].label if key in result.labels else ""
-        examples.append(Example(fire, result.excerpt(fire, 500), [each.name for each in fired], tags, label))
+def _examples(backtest: Backtest) -> list[_PageExample]:
+    """The examples by time, with those on machinery last."""
+    comparison = backtest.comparison
+    examples = _compared_examples(comparison) if comparison else _separate_examples(backtest.reports)
     return sorted(examples, key=lambda example: (example.fire.author == "machine", example.fire.time or ""))
 
 
-def _is_sample(source: str) -> bool:
-    return os.path.basename(source) == SAMPLE.name and os.path.isfile(source) and filecmp.cmp(source, SAMPLE)
+def _separate_examples(reports: list[CardReport]) -> list[_PageExample]:
+    """Each card's own examples. A card that was named twice has them once."""
+    examples = {}
+    for index, report in reversed(list(enumerate(reports))):
+        for fire in pick_examples(report.outcome.fires, _MAX_EXAMPLES):
+            if (report.name, fire.id) not in examples:
+                examples[report.name, fire.id] = _example(report, fire, report.name, [f"card{index}"])
+    return list(examples.values())
+
+
+def _compared_examples(comparison: CardComparison) -> list[_PageExample]:
+    """Examples of both cards' fires and of what was gained and lost, with each message or call shown once."""
+    before, after = comparison.before, comparison.after
+    groups = [
+        (after, after.outcome.fires),
+        (before, before.outcome.fires),
+        (after, comparison.gained.fires),
+        (before, comparison.lost.fires),
+    ]
+    examples = {}
+    for report, fires in groups:
+        for fire in pick_examples(fires, _MAX_EXAMPLES):
+            key = fire_key(fire)
+            if key in examples:
+                continue
+            if key not in before.fired_on:
+                examples[key] = _example(report, fire, "gained", ["card1", "gained"])
+            elif key not in after.fired_on:
+                examples[key] = _example(report, fire, "lost", ["card0", "lost"])
+            else:
+                examples[key] = _example(report, fire, "kept", ["card0", "card1", "kept"])
+    return list(examples.values())
+
+
+def _example(report: CardReport, fire: Fire, badge: str, tags: list[str]) -> _PageExample:
+    label = report.labels.get(fire_key(fire))
+    excerpt = report.excerpt(fire, _EXAMPLE_CHARS)
+    return _PageExample(fire, excerpt, label.label if label else "", badge, [fire.author, *tags])
+
+
+def _is_sample(path: str) -> bool:
+    return os.path.basename(path) == SAMPLE.name and os.path.isfile(path) and filecmp.cmp(path, SAMPLE)

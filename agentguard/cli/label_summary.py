@@ -1,0 +1,119 @@
+"""What `label` prints when it has finished."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from agentguard.cli.common import say
+from agentguard.cli.results import print_accuracy
+from agentguard.replay.labels.sampling import SampledEvent
+from agentguard.replay.labels.store import Label, Labels
+from agentguard.replay.report.card import CardReport
+from agentguard.replay.report.json_output import misses_json
+from agentguard.replay.report.wording import plural
+
+
+@dataclass(frozen=True)
+class DrawnSample:
+    """A sample for one card: of its fires, or if `of_misses`, of what it passed over."""
+
+    report: CardReport
+    events: list[SampledEvent]
+    of_misses: bool
+
+    @property
+    def rows(self) -> list[Label]:
+        """Each event's saved label, or its empty one."""
+        return [self.report.labels.get(event.label.key, event.label) for event in self.events]
+
+    @property
+    def remaining(self) -> int:
+        """How many of the events have no label yet."""
+        return sum(not row.label for row in self.rows)
+
+
+@dataclass
+class LabelSummary:
+    """What one run of `label` did.
+
+    Attributes:
+        labels: The label file, as it now stands.
+        choices: The labels on offer.
+        imported: With --import, how many rows were added, changed, unchanged and blank.
+        sample: With archives, the sample that was drawn.
+        exported_to: With --export, the file that `rows` were written to.
+    """
+
+    labels: Labels
+    choices: tuple[str, ...]
+    imported: dict[str, int] | None = None
+    sample: DrawnSample | None = None
+    exported_to: Path | None = None
+
+    @property
+    def rows(self) -> list[Label]:
+        """The sample's rows, or with no sample every label in the file."""
+        return self.sample.rows if self.sample else list(self.labels.values())
+
+    def as_json(self) -> dict[str, Any]:
+        """The output of `label --json`."""
+        output: dict[str, Any] = {"file": str(self.labels.path), "choices": self.choices}
+        if self.imported is not None:
+            output["imported"] = self.imported
+        if self.sample:
+            output["sample"] = len(self.sample.events)
+            output["remaining"] = self.sample.remaining
+            output["precision"] = self.sample.report.precision.as_json()
+            output["misses"] = misses_json(self.sample.report)
+        if self.exported_to:
+            output["exported"] = len(self.rows)
+        output["items"] = msgspec.to_builtins(self.rows)
+        return output
+
+    def print(self) -> None:
+        """Prints the summary for a person, with the next step to take."""
+        if self.imported is not None:
+            say(f"Imported: {', '.join(f'{number:,} {name}' for name, number in self.imported.items())}")
+        if self.sample:
+            _print_progress(self.sample)
+        if self.labels:
+            labellers = ", ".join(sorted({label.by for label in self.labels.values()}))
+            say(f"{self.labels.path} has {plural(len(self.labels), 'label')}, by {labellers}", "dim")
+        if self.exported_to:
+            say(f"Wrote {plural(len(self.rows), 'row')} to {self.exported_to}. Labels: {', '.join(self.choices)}")
+        if step := self._next_step():
+            say(f"Next: {step}", "dim")
+
+    def _next_step(self) -> str | None:
+        if not (self.sample and self.sample.events):
+            return None
+        if self.sample.remaining and self.exported_to:
+            return "fill in the label column, then run this with --import in place of --export."
+        if self.sample.remaining:
+            return "run this again to resume."
+        if self.exported_to:
+            return None
+        return "replay with --gate. To label more, raise --size; --again asks about others' labels."
+
+
+def _print_progress(sample: DrawnSample) -> None:
+    report, size = sample.report, len(sample.events)
+    if not size:
+        say(f"Nothing to label: {report.name} {_why_empty(sample)}.")
+        return
+    say(f"{report.name}: {size - sample.remaining} of {size} labelled", "bold", end="")
+    if sample.of_misses:
+        say(f", sampled from {report.passed_over:,} passed over")
+    else:
+        say(f", sampled from {plural(len(report.judged_fires), 'fire')} not on machinery")
+    print_accuracy(report)
+
+
+def _why_empty(sample: DrawnSample) -> str:
+    if sample.of_misses:
+        return "passed nothing over"
+    if sample.report.outcome.fires:
+        return "fired on machinery alone"
+    return "did not fire"

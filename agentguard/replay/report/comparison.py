@@ -1,0 +1,58 @@
+"""Where two cards or triggers fire alike, and where only one of them does."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from agentguard.fires import Fire
+from agentguard.replay.labels.counts import LabelCounts
+from agentguard.replay.labels.store import fire_key
+from agentguard.replay.report.card import CardReport
+
+
+@dataclass(frozen=True)
+class UnsharedFires:
+    """One card's fires where the other card did not fire: the first fire on each such message or call."""
+
+    report: CardReport
+    fires: list[Fire]
+
+    @cached_property
+    def by_author(self) -> dict[str, int]:
+        """How many are on each author's events, the commonest first."""
+        return dict(Counter(fire.author for fire in self.fires).most_common())
+
+    @cached_property
+    def labels(self) -> LabelCounts:
+        """The labels that they have."""
+        labels = self.report.labels
+        if not labels:  # Spares making a key for every fire.
+            return LabelCounts.of([])
+        return LabelCounts.of(labels[key] for key in map(fire_key, self.fires) if key in labels)
+
+
+@dataclass(frozen=True)
+class CardComparison:
+    """What would change if `after` took the place of `before`."""
+
+    before: CardReport
+    after: CardReport
+
+    @cached_property
+    def gained(self) -> UnsharedFires:
+        """Where only `after` fires."""
+        return _unshared(self.after, self.before)
+
+    @cached_property
+    def lost(self) -> UnsharedFires:
+        """Where only `before` fires."""
+        return _unshared(self.before, self.after)
+
+    @property
+    def kept(self) -> int:
+        """The number of messages and calls on which both fire."""
+        return len(self.after.fired_on) - len(self.gained.fires)
+
+
+def _unshared(report: CardReport, other: CardReport) -> UnsharedFires:
+    return UnsharedFires(report, [fire for key, fire in report.fired_on.items() if key not in other.fired_on])
