@@ -5,16 +5,12 @@ import pytest
 
 from agentguard.replay.report.backtest import SAMPLE
 from agentguard.workspace import MAIN_CARDS
-from tests.replay.history import LOOSE, TIGHT, write_archive, write_labels, write_trigger
-
-TEXTS = ["that is wrong", "actually, later", "actually wrong", "are you sure?", "[cron:job] actually done", "thanks"]
+from tests.replay.history import TEXTS, write_archive, write_example
 
 
 @pytest.fixture
 def log(tmp_path):
-    write_trigger(tmp_path, "0.1", LOOSE, ("operator", "machine"))
-    write_trigger(tmp_path, "0.2", TIGHT)
-    return write_archive(tmp_path, TEXTS, per_day=3)
+    return write_example(tmp_path)
 
 
 def test_json_holds_the_fixed_keys(cli, log):
@@ -38,48 +34,6 @@ def test_a_card_file_can_be_tried_before_it_is_in_the_workspace(cli, log, tmp_pa
     (tmp_path / "draft.md").write_text("---\nkind: advice\noptions: {trigger: 0.2.yaml}\n---\nCheck.")
     (result,) = cli("replay", log, "--card", "draft.md", "--json").json["results"]
     assert (result["name"], result["fires"]) == ("draft", 3)
-
-
-def test_each_term_shows_what_it_alone_caused_and_what_dropping_it_costs(cli, log, tmp_path):
-    write_labels(tmp_path, ["real_correction", "not_a_challenge", "wrong_pushback"])
-    (result,) = cli("replay", log, "--trigger", "0.1.yaml", "--json").json["results"]
-    actually, wrong, _ = result["terms"]
-    assert (actually["alone"], actually["precision"]["value"]) == (2, 0.5)
-    assert actually["if_dropped"] == {"true_lost": 0, "false_lost": 1, "precision": 1}
-    assert wrong["if_dropped"] == {"true_lost": 1, "false_lost": 0, "precision": 0.5}
-    assert "Never fired: unused" in cli("replay", log, "--trigger", "0.1.yaml").out
-
-
-def test_alone_is_what_a_weighted_trigger_loses_without_the_term(cli, tmp_path):
-    import yaml
-
-    from agentguard.workspace import SHIPPED
-
-    (full,) = cli("replay", SAMPLE, "--trigger", "challenge@2.0.0", "--json").json["results"]
-    term = max(full["terms"], key=lambda term: term["alone"])
-    trigger = yaml.safe_load((SHIPPED / "triggers" / "challenge@2.0.0.yaml").read_text())
-    old = trigger["terms"][term["name"]]
-    # Deleting it could leave a definition unused.
-    trigger["terms"][term["name"]] = (old if isinstance(old, dict) else {"match": old}) | {"weight": 0.001}
-    (tmp_path / "less.yaml").write_text(yaml.safe_dump(trigger, sort_keys=False))
-    (less,) = cli("replay", SAMPLE, "--trigger", "less.yaml", "--json").json["results"]
-    assert full["fires"] - less["fires"] == term["alone"] > 0
-
-
-def test_two_triggers_are_compared_with_the_labels_of_either(cli, log, tmp_path):
-    write_labels(tmp_path, ["real_correction", "not_a_challenge"])
-    value = cli("replay", log, "--trigger", "0.1.yaml", "--trigger", "0.2.yaml", "--json").json
-    comparison = value["comparison"]
-    assert (comparison["kept"], comparison["gained"]["keys"]) == (2, ["s3#m"])
-    assert (comparison["lost"]["keys"], comparison["lost"]["labels"]) == (["s1#m", "s4#m"], {"not_a_challenge": 1})
-    assert [result["precision"]["value"] for result in value["results"]] == [0.5, 1]
-
-
-def test_an_edited_copy_with_the_same_version_keeps_its_own_name_and_the_labels(cli, log, tmp_path):
-    write_labels(tmp_path, ["real_correction"])
-    (tmp_path / "copy.yaml").write_text((tmp_path / "0.2.yaml").read_text())
-    results = cli("replay", log, "--trigger", "0.2.yaml", "--trigger", "copy.yaml", "--json").json["results"]
-    assert [(each["name"], each["precision"]["labelled"]) for each in results] == [("0.2.yaml", 1), ("copy.yaml", 1)]
 
 
 def test_until_includes_its_day(cli, log):

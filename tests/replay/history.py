@@ -7,6 +7,7 @@ from agentguard.replay.labels.store import Label, Labels
 
 LOOSE = {"wrong": "wrong", "actually": "actually", "unused": "zebra"}
 TIGHT = {"wrong": "wrong", "sure": "are you sure"}
+TEXTS = ["that is wrong", "actually, later", "actually wrong", "are you sure?", "[cron:job] actually done", "thanks"]
 
 
 def write_archive(folder, texts, *, per_day=1, name="log.jsonl", timed=True):
@@ -23,6 +24,7 @@ def write_archive(folder, texts, *, per_day=1, name="log.jsonl", timed=True):
 
 
 def write_trigger(folder, version, terms, authors=("operator",)):
+    """Writes a version of the trigger `challenge`, and returns the file's name."""
     trigger = {"name": "challenge", "version": version, "authors": list(authors), "terms": terms}
     (folder / f"{version}.yaml").write_text(json.dumps(trigger))
     return f"{version}.yaml"
@@ -33,3 +35,10 @@ def write_labels(folder, labels, *, start=0, **fields):
     store = Labels(folder / "replay" / "labels" / "challenge.jsonl")
     store.add(Label(key=f"s{n}#m", label=label, by="ada", **fields) for n, label in enumerate(labels, start))
     return store
+
+
+def write_example(folder):
+    """Writes TEXTS over two days, with LOOSE as 0.1.yaml and TIGHT as 0.2.yaml. Returns the archive's name."""
+    write_trigger(folder, "0.1", LOOSE, ("operator", "machine"))
+    write_trigger(folder, "0.2", TIGHT)
+    return write_archive(folder, TEXTS, per_day=3)

@@ -76,7 +76,7 @@ def test_rules_for_one_name_replace_the_general_ones(gate):
         ("min_precision: 80", "less than or equal to 1"),
         ("cards:\n  constraint_lok: {}", "policy.yaml:2: cards.constraint_lok: no card or trigger has this name"),
         ("min_days: 3\nmin_labels:\n", "policy.yaml:2: min_labels: give a number, or null"),
-        ("format: 2", "format"),
+        ("format: 2", "format 2 needs a newer agentguard"),
     ],
 )
 def test_a_bad_policy_is_refused(gate, policy, cause):

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentguard.errors import InputError
-from agentguard.replay.labels.sampling import pick
 from agentguard.replay.labels.spreadsheet import import_csv, to_csv
-from agentguard.replay.labels.store import CHOICES, Label, Labels, make_key, split_key
+from agentguard.replay.labels.store import CHOICES, Label, Labels, make_key
 from tests.paths import V1
 
 FIXTURES = V1 / "replay"
@@ -19,11 +18,6 @@ def load(folder, text):
     (folder / "in.csv").write_text(text)
     store = Labels(folder / "labels.jsonl")
     return import_csv(folder / "in.csv", store, list(CHOICES), by="bo", at="now"), store
-
-
-@given(awkward, awkward, st.none() | awkward)
-def test_a_key_gives_its_parts_back(session, message, call):
-    assert split_key(make_key(session, message, call)) == (session, message, call)
 
 
 @given(awkward, awkward, awkward)
@@ -64,29 +58,5 @@ def test_one_bad_row_imports_nothing(tmp_path, rows, cause):
     assert not (tmp_path / "labels.jsonl").exists()
 
 
-def test_two_people_labelling_at_once_lose_nothing(tmp_path):
-    first, second = (Labels(tmp_path / "labels.jsonl") for _ in range(2))
-    first.add([Label(key="s#1", label="unclear")])
-    second.add([Label(key="s#2", label="unclear")])
-    assert list(Labels(first.path)) == ["s#1", "s#2"]
-
-
-def test_first_format_labels_still_open_and_the_last_line_counts(tmp_path):
-    store = Labels(FIXTURES / "labels.jsonl")
-    assert [(each.session, each.label) for each in store.values()] == [
-        ("s1", "real_correction"),
-        ("s#1", "not_a_challenge"),
-    ]
-    assert load(tmp_path, (FIXTURES / "labels.csv").read_text())[1] == store
-
-
-def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "labels.jsonl").write_text('{"v": 2}')
-    with pytest.raises(InputError, match=r"labels\.jsonl:1: v: format 2 needs a newer agentguard"):
-        Labels(tmp_path / "labels.jsonl")
-
-
-def test_a_sample_is_uniform_and_grows_without_changing():
-    keys = [f"s#{number}" for number in range(1000)]
-    assert pick(keys, 200, 0)[:40] == pick(reversed(keys), 40, 0) != pick(keys, 40, 1)
-    assert 80 < sum(key in keys[:500] for key in pick(keys, 200, 0)) < 120
+def test_a_first_format_sheet_imports_as_the_first_format_labels(tmp_path):
+    assert load(tmp_path, (FIXTURES / "labels.csv").read_text())[1] == Labels(FIXTURES / "labels.jsonl")

@@ -1,0 +1,24 @@
+import pytest
+
+from tests.replay.history import write_example, write_labels
+
+
+@pytest.fixture
+def log(tmp_path):
+    return write_example(tmp_path)
+
+
+def test_two_triggers_are_compared_with_the_labels_of_either(cli, log, tmp_path):
+    write_labels(tmp_path, ["real_correction", "not_a_challenge"])
+    value = cli("replay", log, "--trigger", "0.1.yaml", "--trigger", "0.2.yaml", "--json").json
+    comparison = value["comparison"]
+    assert (comparison["kept"], comparison["gained"]["keys"]) == (2, ["s3#m"])
+    assert (comparison["lost"]["keys"], comparison["lost"]["labels"]) == (["s1#m", "s4#m"], {"not_a_challenge": 1})
+    assert [result["precision"]["value"] for result in value["results"]] == [0.5, 1]
+
+
+def test_an_edited_copy_with_the_same_version_keeps_its_own_name_and_the_labels(cli, log, tmp_path):
+    write_labels(tmp_path, ["real_correction"])
+    (tmp_path / "copy.yaml").write_text((tmp_path / "0.2.yaml").read_text())
+    results = cli("replay", log, "--trigger", "0.2.yaml", "--trigger", "copy.yaml", "--json").json["results"]
+    assert [(each["name"], each["precision"]["labelled"]) for each in results] == [("0.2.yaml", 1), ("copy.yaml", 1)]
