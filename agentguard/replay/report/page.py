@@ -66,15 +66,11 @@ def _charts(backtest: Backtest) -> dict[CardReport, _Chart]:
     if not backtest.period:
         return {}
     days_per_bar = math.ceil(backtest.period.days / _MAX_BARS)
-    charts = {}
-    for report in backtest.reports:
-        bars = _bars(report, backtest.period, days_per_bar)
-        peak = max(bar.on_others + bar.on_machinery for bar in bars)
-        charts[report] = _Chart(bars, _axis_top(peak), days_per_bar)
+    bars = {report: _bars(report, backtest.period, days_per_bar) for report in backtest.reports}
+    peaks = {report: max(bar.on_others + bar.on_machinery for bar in bars[report]) for report in bars}
     if backtest.comparison:  # Two charts that are compared share a scale.
-        peak = max(bar.on_others + bar.on_machinery for chart in charts.values() for bar in chart.bars)
-        return {report: chart._replace(axis_top=_axis_top(peak)) for report, chart in charts.items()}
-    return charts
+        peaks = dict.fromkeys(peaks, max(peaks.values()))
+    return {report: _Chart(bars[report], _axis_top(peaks[report]), days_per_bar) for report in bars}
 
 
 def _bars(report: CardReport, period: DateRange, days_per_bar: int) -> list[_ChartBar]:

@@ -85,6 +85,11 @@ def test_a_bad_policy_is_refused(gate, policy, cause):
     assert cause in run.err
 
 
+def test_a_bad_policy_does_not_stop_a_replay_that_needs_no_verdict(gate, cli):
+    assert gate(policy="min_precision: 80").code == 2
+    assert cli("replay", "log.jsonl", "--trigger", "0.1.yaml").code == 0
+
+
 def test_a_first_format_policy_still_opens():
     rules = Policy(V1 / "replay" / "policy.yaml").rules("challenge")
     assert (rules.max_fires_per_day, rules.min_precision, rules.min_days) == (2, 0.8, None)
