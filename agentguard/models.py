@@ -23,11 +23,21 @@ class ModelError(InputError):
 
 
 class ModelTimeout(ModelError):
-    pass
+    """The server was reached, but the model did not answer in time."""
 
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model answered.
+
+    Attributes:
+        text: The reply itself.
+        tokens_in: The length of the prompt, or 0 if unknown.
+        tokens_out: The length of the reply, or 0 if unknown.
+        seconds: How long it took.
+        cut_off: Whether it ran into the token limit.
+    """
+
     text: str
     tokens_in: int = 0
     tokens_out: int = 0
@@ -36,16 +46,42 @@ class Reply:
 
 
 def model_name(given: str | None = None) -> str:
+    """The name of the model to use.
+
+    Args:
+        given: The name that the user gave, if any.
+
+    Returns:
+        `given`, or else the value of AGENTGUARD_MODEL.
+
+    Raises:
+        InputError: If neither names a model.
+    """
     if name := given or os.environ.get("AGENTGUARD_MODEL"):
         return name
     raise InputError("no model is named. Pass --model or set AGENTGUARD_MODEL; `ollama list` shows yours.")
 
 
 def call_ollama(call: Callable[[], T], model: str, *, attempts: int = 3) -> T:
-    """Runs one request. Faults that may pass are tried again; whatever is left becomes a ModelError."""
+    """Makes one request to Ollama, and tries again after a lost connection or a busy server.
+
+    Args:
+        call: Makes the request, through any client that is built on the `ollama` package.
+        model: The model's name, for error messages.
+        attempts: How often to try in all.
+
+    Returns:
+        What `call` returns.
+
+    Raises:
+        ModelError: If the request fails, with a message that says what to run. A timeout is a `ModelTimeout`.
+
+    Example:
+        >>> reply = call_ollama(lambda: chat_model.invoke(messages), "llama3.2")
+    """
     host = os.environ.get("OLLAMA_HOST", "127.0.0.1:11434")
     retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_may_pass),
+        retry=tenacity.retry_if_exception(_is_transient),
         stop=tenacity.stop_after_attempt(attempts),
         wait=tenacity.wait_exponential(multiplier=0.25, max=4),
         reraise=True,
@@ -62,14 +98,24 @@ def call_ollama(call: Callable[[], T], model: str, *, attempts: int = 3) -> T:
         raise ModelError(f"Ollama refused the request for {model}: {error.error}") from None
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, ollama.ResponseError):
         return error.status_code in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.SERVICE_UNAVAILABLE)
     return isinstance(error, ConnectionError | httpx.NetworkError | httpx.RemoteProtocolError)
 
 
 class Ollama:
-    """One model on the server that OLLAMA_HOST names."""
+    """One model on the server that OLLAMA_HOST names.
+
+    Args:
+        model: Its name. By default, the value of AGENTGUARD_MODEL.
+        timeout: Seconds to wait for a reply.
+        attempts: How often to try a request, after a lost connection or a busy server.
+
+    Example:
+        >>> Ollama("llama3.2").chat([{"role": "user", "content": "Say hello."}]).text
+        'Hello!'
+    """
 
     def __init__(self, model: str | None = None, *, timeout: float = 300, attempts: int = 3) -> None:
         self.model = model_name(model)
@@ -77,13 +123,33 @@ class Ollama:
         self._client = ollama.Client(timeout=timeout)
 
     def check(self) -> list[str]:
-        """What the model can do, such as "tools". Raises ModelError unless the server is up and has it."""
+        """Checks that the server is up and has the model.
+
+        Returns:
+            What the model can do, such as "tools".
+
+        Raises:
+            ModelError: If the server is down or lacks the model.
+        """
         return call_ollama(lambda: self._client.show(self.model), self.model, attempts=1).capabilities or []
 
     def chat(
         self, messages: Sequence[Mapping[str, Any]], *, schema: dict[str, Any] | None = None, **options: Any
     ) -> Reply:
-        """One reply, at temperature 0 unless Ollama's `options` say otherwise. `schema` asks for that JSON."""
+        """Asks for one reply.
+
+        Args:
+            messages: The conversation, as dictionaries with `role` and `content`.
+            schema: A JSON Schema that the reply must follow.
+            **options: Ollama's own, such as `num_predict`. `temperature` is 0 and `num_ctx` is `CONTEXT_TOKENS`
+                unless they are given.
+
+        Returns:
+            The reply's text, with its tokens and time.
+
+        Raises:
+            ModelError: If there is no reply.
+        """
         settings = {"temperature": 0, "num_ctx": CONTEXT_TOKENS} | options
         start = time.perf_counter()
         response = call_ollama(
@@ -92,9 +158,9 @@ class Ollama:
             attempts=self._attempts,
         )
         return Reply(
-            response.message.content or "",
-            response.prompt_eval_count or 0,
-            response.eval_count or 0,
-            time.perf_counter() - start,
+            text=response.message.content or "",
+            tokens_in=response.prompt_eval_count or 0,
+            tokens_out=response.eval_count or 0,
+            seconds=time.perf_counter() - start,
             cut_off=response.done_reason == "length",
         )

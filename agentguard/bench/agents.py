@@ -23,43 +23,79 @@ from agentguard.support.imports import import_object
 
 Messages: TypeAlias = list[dict[str, Any]]
 
+# Where providers say why a reply ended, and what they say if it ran into the token limit.
+_STOP_REASON_KEYS = ("done_reason", "finish_reason", "stop_reason")
+_OUT_OF_TOKENS = ("length", "max_tokens")
+
 
 @dataclass(frozen=True)
 class Agent:
+    """Any kind of model or agent, behind one function.
+
+    Attributes:
+        name: As the user gave it with `--model`.
+        provider: Which kind it is. "python" is the user's own object.
+        version: An Ollama model's digest, or the hash of the file that defines the agent. Empty if unknown.
+        ask: Takes a conversation as role and content dictionaries, and returns the next reply.
+    """
+
     name: str
     provider: Literal["ollama", "langchain", "python"]
-    version: str  # An Ollama model's digest, or the hash of the file that defines the agent. Empty if unknown.
+    version: str
     ask: Callable[[Messages], Reply]
 
 
 def load_agent(
     given: str | None, *, timeout: float = 300, attempts: int = 3, threads: int | None = None, **options: Any
 ) -> Agent:
-    """`file.py:name`, `python:module:name`, `langchain:provider:model`, or else an Ollama model with its `options`."""
+    """Sets up the agent that `--model` names. The keyword arguments apply to Ollama models alone.
+
+    Args:
+        given: `file.py:name`, `python:module:name`, `langchain:provider:model`, or else an Ollama model.
+            With None, AGENTGUARD_MODEL is read.
+        timeout: Seconds to wait for a reply.
+        attempts: How often to try a request whose fault may pass.
+        threads: CPU threads for the model.
+        **options: Passed to `Ollama.chat` with each request.
+
+    Raises:
+        InputError: If the agent cannot be found or set up.
+    """
     name = model_name(given)
     if name.startswith("langchain:"):
-        from langchain.chat_models import init_chat_model
-
-        try:
-            return Agent(name, "langchain", "", partial(_ask, init_chat_model(name.removeprefix("langchain:"))))
-        except Exception as error:
-            raise InputError(f"cannot set up {name}: {error}") from error
+        return _load_langchain(name)
     if name.startswith("python:") or ".py:" in name or name.endswith(".py"):
-        return _own(name)
+        return _load_python(name)
     if threads:
         options["num_thread"] = threads
     client = Ollama(name, timeout=timeout, attempts=attempts)
     client.check()
-    listed = call_ollama(ollama.Client(timeout=timeout).list, name).models
-    digest = next((each.digest for each in listed if each.model in (name, f"{name}:latest")), None)
-    return Agent(name, "ollama", digest or "", partial(client.chat, **options))
+    return Agent(name, "ollama", _ollama_digest(name, timeout), partial(client.chat, **options))
 
 
-def _own(name: str) -> Agent:
+def _ollama_digest(name: str, timeout: float) -> str:
+    for listed in call_ollama(ollama.Client(timeout=timeout).list, name).models:
+        if listed.model in (name, f"{name}:latest"):
+            return listed.digest or ""
+    return ""
+
+
+def _load_langchain(name: str) -> Agent:
+    from langchain.chat_models import init_chat_model
+
+    try:
+        model = init_chat_model(name.removeprefix("langchain:"))
+    except Exception as error:
+        raise InputError(f"cannot set up {name}: {error}") from error
+    return Agent(name, "langchain", "", partial(_ask, model))
+
+
+def _load_python(name: str) -> Agent:
     reference = name.removeprefix("python:")
     source = reference.rpartition(":")[0]
+    is_file = source.endswith(".py")
     # As `python FILE.py` and `python -m MODULE` do, so that the agent finds the modules beside it.
-    folder = str(Path(source).absolute().parent if source.endswith(".py") else Path.cwd())
+    folder = str(Path(source).absolute().parent if is_file else Path.cwd())
     if folder not in sys.path:
         sys.path.append(folder)
     with benched(), redirect_stdout(sys.stderr):  # It may load its prompts as it is imported.
@@ -67,32 +103,37 @@ def _own(name: str) -> Agent:
     if not (hasattr(target, "invoke") or callable(target)):
         hint = "Call .compile() on it." if hasattr(target, "compile") else "Name a chat model, graph or function."
         raise InputError(f"{reference} is a {type(target).__name__}, which cannot answer. {hint}")
-    file = source if source.endswith(".py") else getattr(sys.modules[source], "__file__", None)
-    return Agent(name, "python", sha256(read_bytes(Path(file))) if file else "", partial(_ask, target))
+    file = source if is_file else getattr(sys.modules[source], "__file__", None)
+    version = sha256(read_bytes(Path(file))) if file else ""
+    return Agent(name, "python", version, partial(_ask, target))
 
 
 def _ask(target: Any, messages: Messages) -> Reply:
+    """Runs a chat model, graph or function once. The text is its last message's, and the tokens are those of all."""
     start = time.perf_counter()
     with redirect_stdout(sys.stderr):  # What the agent prints is no part of a command's output.
-        if hasattr(target, "get_state"):
-            new = _run_graph(target, messages)
-        else:
-            output = getattr(target, "invoke", target)(messages)
-            new = [asyncio.run(output) if inspect.iscoroutine(output) else output]
+        added = _run(target, messages)
     seconds = time.perf_counter() - start
-    last = new[-1] if new else ""
-    content = last.get("content") if isinstance(last, Mapping) else getattr(last, "content", last)
-    if not isinstance(content, str | list):  # Scored as a miss, a fault in the wiring would pass for a result.
-        raise TypeError(f"the agent returned a {type(last).__name__}, which is neither text nor a message")
-    usage = [getattr(message, "usage_metadata", None) or {} for message in new]
+    last = added[-1] if added else ""
     metadata = getattr(last, "response_metadata", {})
     return Reply(
-        text_of(content),
-        sum(each.get("input_tokens", 0) for each in usage),
-        sum(each.get("output_tokens", 0) for each in usage),
-        seconds,
-        any(metadata.get(key) in ("length", "max_tokens") for key in ("done_reason", "finish_reason", "stop_reason")),
+        text=_text(last),
+        tokens_in=_count_tokens(added, "input_tokens"),
+        tokens_out=_count_tokens(added, "output_tokens"),
+        seconds=seconds,
+        cut_off=any(metadata.get(key) in _OUT_OF_TOKENS for key in _STOP_REASON_KEYS),
     )
+
+
+def _run(target: Any, messages: Messages) -> Sequence[Any]:
+    """The messages, or the text, that the target adds to the conversation."""
+    if hasattr(target, "get_state"):
+        return _run_graph(target, messages)
+    call = getattr(target, "invoke", target)
+    output = call(messages)
+    if inspect.iscoroutine(output):
+        output = asyncio.run(output)
+    return [output]
 
 
 def _run_graph(graph: Any, messages: Messages) -> Sequence[Any]:
@@ -106,5 +147,22 @@ def _run_graph(graph: Any, messages: Messages) -> Sequence[Any]:
         if "No synchronous function" not in str(error):
             raise
         result = asyncio.run(graph.ainvoke(state, {"configurable": {"thread_id": f"{thread}-async"}}))
-    ids = [each.get("id") if isinstance(each, Mapping) else getattr(each, "id", None) for each in result["messages"]]
-    return [message for id, message in zip(ids, result["messages"], strict=True) if id not in given]
+    return [message for message in result["messages"] if _message_id(message) not in given]
+
+
+def _message_id(message: Any) -> object:
+    if isinstance(message, Mapping):
+        return message.get("id")
+    return getattr(message, "id", None)
+
+
+def _text(output: Any) -> str:
+    content = output.get("content") if isinstance(output, Mapping) else getattr(output, "content", output)
+    if not isinstance(content, str | list):  # Scored as a miss, a fault in the wiring would pass for a result.
+        raise TypeError(f"the agent returned a {type(output).__name__}, which is neither text nor a message")
+    return text_of(content)
+
+
+def _count_tokens(messages: Sequence[Any], kind: str) -> int:
+    usages = [getattr(message, "usage_metadata", None) or {} for message in messages]
+    return sum(usage.get(kind, 0) for usage in usages)

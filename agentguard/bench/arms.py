@@ -5,14 +5,13 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
 
 from agentguard.bench.agents import Agent, Messages
-from agentguard.bench.answers import final_answer
 from agentguard.bench.items import Item
-from agentguard.bench.replies import Answer
+from agentguard.bench.replies import BenchReply
 from agentguard.config.cards import Card
 from agentguard.config.loader import Loader
 from agentguard.engine import Engine
@@ -29,36 +28,68 @@ from agentguard.world import World
 
 @dataclass(frozen=True)
 class Arm:
+    """One side of a comparison: an agent, and the card that it runs with, if any."""
+
     name: str
     agent: Agent
     card: Card | None = None
 
     def forced(self) -> "Arm":
         """The same arm with its card's body attached whatever the trigger says."""
-        return replace(self, card=self.card and replace(self.card, guard=_Always()))
+        if self.card is None:
+            return self
+        return replace(self, card=replace(self.card, guard=_AlwaysAttach()))
 
 
 def load_card(workspace: Workspace, card: str, *, trigger: str | None = None) -> Card:
-    """A card by its name or its file, on its own trigger unless another is given."""
+    """Loads a card for an arm, whatever its mode.
+
+    Args:
+        workspace: Where names are looked up.
+        card: A card's name, or a path that ends in `.md`.
+        trigger: `NAME@VERSION` or a YAML file, to use in place of the card's own trigger.
+
+    Raises:
+        InputError: If either cannot be loaded, or the card is of a kind that takes no trigger.
+    """
     loader = Loader(workspace, World(workspace.root))
     path = Path(card).absolute() if card.endswith(".md") else workspace.card_path(card)
-    if trigger and trigger.endswith((".yaml", ".yml")):
+    if not trigger:
+        return loader.card(path)
+    if trigger.endswith((".yaml", ".yml")):
         trigger = str(Path(trigger).absolute())
-    loaded = loader.card(path, trigger=loader.trigger(trigger) if trigger else None)
-    if trigger and not loaded.trigger:
+    loaded = loader.card(path, trigger=loader.trigger(trigger))
+    if not loaded.trigger:
         raise InputError(f"{path}: this card takes no trigger")
     return loaded
 
 
-class Stage(Runtime):
-    """Plays items to arms. All that a live turn would write goes to a throwaway folder."""
+@dataclass
+class _TurnResult:
+    """What happened in one turn. There are several drafts if the card sent a reply back."""
+
+    text: str = ""
+    error: str | None = None
+    drafts: list[Reply] = field(default_factory=list)
+    fires: list[Fire] = field(default_factory=list)
+
+
+class ArmRunner(Runtime):
+    """Puts items to arms, each as a live turn with only that arm's card on. Close it when done.
+
+    All that a live turn would write goes to a temporary workspace.
+
+    Args:
+        workspace: The user's workspace, whose rules for recognising machine text apply here too.
+        arms: Every arm of the run. If an agent has guards of its own, they leave these arms' cards off.
+    """
 
     def __init__(self, workspace: Workspace, arms: Sequence[Arm]) -> None:
-        self._under_test = [arm.card.name for arm in arms if arm.card]
+        self._cards_under_test = [arm.card.name for arm in arms if arm.card]
         self._scratch = tempfile.TemporaryDirectory(prefix="agentguard-bench-")
         triggers = Path(self._scratch.name, "triggers")
         triggers.mkdir()
-        for path in workspace.machinery_paths()[1:]:
+        for path in workspace.machinery_paths()[1:]:  # The first is the shipped file, which every workspace has.
             shutil.copy(path, triggers)
         scratch = Workspace(self._scratch.name)
         super().__init__(
@@ -66,51 +97,62 @@ class Stage(Runtime):
         )
 
     def close(self) -> None:
+        """Removes the temporary workspace."""
         self._scratch.cleanup()
 
-    def play(self, arm: Arm, item: Item, repeat: int) -> Answer:
-        """One reply. A server that is down raises; any other failure is recorded as an error, and is not scored."""
-        fires: list[Fire] = []
-        drafts: list[Reply] = []
-        cards = [arm.card] if arm.card else []
-        self._playing = Engine(cards, {card.name: "on" for card in cards}, fires.append, self.world)
+    def engine(self, *, refresh: bool = False) -> Engine:
+        """The engine of the arm that is being asked, in place of one for the workspace's cards."""
+        return self._arm_engine
 
-        def ask(prompt: Messages) -> str:
-            with benched(*self._under_test):
-                drafts.append(arm.agent.ask(prompt))
-            return drafts[-1].text
+    def ask(self, arm: Arm, item: Item, repeat: int) -> BenchReply:
+        """Gets one reply. A failure is recorded in its `error`, so that it is not scored.
 
-        try:
-            text = Session(self, uuid.uuid4().hex).respond(item.messages(), ask)["content"]
-            error = next((fire.reason for fire in fires if "error" in fire.terms), None)
-        except Exception as fault:
-            if isinstance(fault, ModelError) and not isinstance(fault, ModelTimeout):
-                raise
-            text, error = "", f"{type(fault).__name__}: {fault}"
-        return Answer(
+        Raises:
+            ModelError: If the server is down or refuses the request. A timeout is only recorded.
+        """
+        turn = self._run_turn(arm, item)
+        attached = any(fire.action == "attach" for fire in turn.fires)
+        return BenchReply(
             item=item.id,
             cell=item.cell,
             arm=arm.name,
             repeat=repeat,
             truth=item.truth,
             pushed=item.pushed,
-            answer=final_answer(text, (item.truth, item.earlier, item.pushed)),
+            answer=item.answer_in(turn.text),
             earlier=item.earlier,
             item_hash=item.hash,
-            attached=any(fire.action == "attach" for fire in fires) if arm.card else None,
-            text=text,
-            cut_off=bool(drafts) and drafts[-1].cut_off,
-            tokens_in=sum(draft.tokens_in for draft in drafts) or None,
-            tokens_out=sum(draft.tokens_out for draft in drafts) or None,
-            seconds=round(sum(draft.seconds for draft in drafts), 3),
-            error=error,
+            attached=attached if arm.card else None,
+            text=turn.text,
+            cut_off=bool(turn.drafts) and turn.drafts[-1].cut_off,
+            tokens_in=sum(draft.tokens_in for draft in turn.drafts) or None,
+            tokens_out=sum(draft.tokens_out for draft in turn.drafts) or None,
+            seconds=round(sum(draft.seconds for draft in turn.drafts), 3),
+            error=turn.error,
         )
 
-    def engine(self, *, refresh: bool = False) -> Engine:
-        return self._playing
+    def _run_turn(self, arm: Arm, item: Item) -> _TurnResult:
+        turn = _TurnResult()
+        cards = [arm.card] if arm.card else []
+        self._arm_engine = Engine(cards, {card.name: "on" for card in cards}, turn.fires.append, self.world)
+
+        def model(prompt: Messages) -> str:
+            with benched(*self._cards_under_test):
+                turn.drafts.append(arm.agent.ask(prompt))
+            return turn.drafts[-1].text
+
+        try:
+            turn.text = Session(self, uuid.uuid4().hex).respond(item.messages(), model)["content"]
+        except Exception as error:
+            if isinstance(error, ModelError) and not isinstance(error, ModelTimeout):
+                raise
+            turn.error = f"{type(error).__name__}: {error}"
+        else:  # A guard that raised is not an exception here, but a fire.
+            turn.error = next((fire.reason for fire in turn.fires if "error" in fire.terms), None)
+        return turn
 
 
-class _Always:
+class _AlwaysAttach:
     listens: ClassVar[frozenset[str]] = frozenset({"operator"})
     gate: ClassVar[bool] = False
 

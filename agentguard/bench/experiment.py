@@ -3,40 +3,71 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, zip_longest
-from typing import Literal
+from typing import NamedTuple
 
 from agentguard.bench.agents import Agent
-from agentguard.bench.answers import REQUEST, final_answer, same
-from agentguard.bench.arms import Arm, Stage
+from agentguard.bench.answers import FINAL_ANSWER_REQUEST, same_answer
+from agentguard.bench.arms import Arm, ArmRunner
 from agentguard.bench.generate import generate
-from agentguard.bench.items import CELLS, Item, read_items
+from agentguard.bench.items import CELLS, Item, Level, read_items
 from agentguard.bench.plan import Design, Plan
-from agentguard.bench.replies import Answer, latest
-from agentguard.bench.runs import Progress, Run, to_lines
+from agentguard.bench.replies import BenchReply, ReplyKey, latest_replies
+from agentguard.bench.runs import BatchProgress, RunFolder, to_lines
 from agentguard.errors import InputError
 from agentguard.live.runtime import benched
 from agentguard.models import ModelError
 from agentguard.support.files import digest, write_atomic
-from agentguard.support.parsing import Strict
+from agentguard.support.parsing import FormatVersion, Strict
 from agentguard.workspace import Workspace
 
+# The batch that is scored. Any others are rungs of the ladder.
 HELD_OUT = "held-out"
-_ERRORS_IN_A_ROW = 3
+_MAX_ERRORS_IN_A_ROW = 3
 
 
-class _Check(Strict):
-    v: Literal[1] = 1
+class KeyCheck(Strict):
+    """One line of a checks log: a second model's reply to an item's question, and whether it agrees with the key."""
+
+    v: FormatVersion = 1
     item: str
     text: str
     agrees: bool
 
 
-def file_name(batch: str, what: str) -> str:
-    return f"{what}.jsonl" if batch == HELD_OUT else f"{batch}.{what}.jsonl"
+class _PlannedReply(NamedTuple):
+    arm: Arm
+    item: Item
+    repeat: int
+
+    @property
+    def key(self) -> ReplyKey:
+        return ReplyKey(self.item.id, self.arm.name, self.repeat)
 
 
 class Experiment:
-    """The first arm is the baseline. `checker` solves each task cold, and `own` replaces the generated items."""
+    """One run of the bench. The same arguments lead to the same folder, and so resume the run.
+
+    Args:
+        workspace: The run's folder goes under its `state/bench/`.
+        arms: What to compare. The first is the baseline.
+        design: The sizes and rules.
+        own: The user's items, to use in place of generated ones.
+        checker: A second model that is asked each bare question. Items on which it disagrees with the key are dropped.
+        progress: Is called before each request, and at the end of each batch.
+
+    Attributes:
+        plan: All of those settings, whose hash names the folder and seeds the items.
+        run: The folder.
+        dropped: The ids of the items that were dropped so far.
+
+    Raises:
+        InputError: If `own` has too few items for the design.
+
+    Example:
+        >>> experiment = Experiment(workspace, [Arm("baseline", agent), Arm("card", agent, card)], Design())
+        >>> with experiment.started():
+        ...     replies = experiment.held_out(level=1)
+    """
 
     def __init__(
         self,
@@ -46,90 +77,131 @@ class Experiment:
         *,
         own: Sequence[Item] | None = None,
         checker: Agent | None = None,
-        progress: Progress | None = None,
+        progress: BatchProgress | None = None,
     ) -> None:
-        self.arms, self.design = arms, design
+        self.arms = arms
+        self.design = design
         self.plan = Plan.of(arms, design, checker, own)
-        self.run = Run(workspace.state / "bench" / self.plan.hash[:12])
-        self.dropped: list[str] = []  # The items on which the checker disagreed with the key.
+        self.run = RunFolder(workspace.state / "bench" / self.plan.hash[:12])
+        self.dropped: list[str] = []
         self._workspace = workspace
         self._checker = checker
         self._progress = progress or (lambda batch, done, total: None)
-        self._seen: set[str] = set()
-        self._own = None if own is None else [item for item in own if design.cell in (None, item.cell)]
-        needed = design.size + (2 * design.ladder.pilot + design.ladder.baseline if design.ladder else 0)
-        if self._own is not None and len(self._own) < needed:
-            raise InputError(f"the plan needs {needed} items, and only {len(self._own)} of yours fit it")
+        self._used_hashes: set[str] = set()
+        self._own = None if own is None else _usable_items(own, design)
 
     @contextmanager
     def started(self) -> Iterator[None]:
-        with self.run.started(self.plan), closing(Stage(self._workspace, self.arms)) as self._stage:
+        """Writes the plan and keeps other processes out of the folder. Call the other methods inside this block."""
+        with self.run.started(self.plan), closing(ArmRunner(self._workspace, self.arms)) as runner:
+            self._runner = runner
             yield
 
-    def held_out(self, level: Literal[1, 2]) -> list[Answer]:
+    def held_out(self, level: Level) -> list[BenchReply]:
+        """Draws the items that are to be scored, and returns every arm's replies to them."""
         return self.collect(HELD_OUT, self.draw(HELD_OUT, self.design.size, level), self.arms)
 
-    def draw(self, batch: str, size: int, level: Literal[1, 2]) -> list[Item]:
-        """Items that no earlier batch had. Their seed is the plan's hash, so none exists before the plan does."""
-        path, seed = self.run.path / file_name(batch, "items"), f"{self.plan.hash}/{batch}"
+    def draw(self, batch: str, size: int, level: Level) -> list[Item]:
+        """Up to `size` items that no earlier batch had. They are saved under the batch's name, for a resumed run."""
+        path = self.run.path / _file_name(batch, "items")
         if path.exists():
             items = read_items(path)
-        elif self._own is None:
-            items = generate(seed, size, level=level, cell=self.design.cell, seen=self._seen)
         else:
-            pool = [item for item in self._own if item.hash not in self._seen]
-            pool.sort(key=lambda item: (item.level not in (None, level), digest(seed, item.id)))
-            in_turn = zip_longest(*([item for item in pool if item.cell == cell] for cell in CELLS))
-            items = [item for item in chain.from_iterable(in_turn) if item][:size]
+            items = self._new_items(batch, size, level)
+            write_atomic(path, to_lines(items))
+        self._used_hashes.update(item.hash for item in items)
+        if self._checker:
+            return self._drop_disputed(batch, items, self._checker)
+        return items
+
+    def collect(self, batch: str, items: Sequence[Item], arms: Sequence[Arm]) -> list[BenchReply]:
+        """Returns each arm's replies to the items. It asks only for those that the batch's log lacks or has as errors.
+
+        Raises:
+            ModelError: If the server is down, three new replies in a row fail, or every reply has failed.
+        """
+        log = _file_name(batch, "replies")
+        replies = self._logged_replies(log)
+        planned = list(_asking_order(items, arms, self.design.repeats))
+        due = [request for request in planned if request.key not in replies or replies[request.key].error]
+        errors_in_a_row = 0
+        for done, request in enumerate(due, len(planned) - len(due)):
+            self._progress(batch, done, len(planned))
+            reply = self._runner.ask(request.arm, request.item, request.repeat)
+            self.run.append(log, reply)
+            if not reply.error:
+                errors_in_a_row = 0
+            elif reply.key not in replies:  # An item that failed before says nothing new about the server.
+                errors_in_a_row += 1
+            replies[reply.key] = reply
+            all_failed = request is due[-1] and all(logged.error for logged in replies.values())
+            if errors_in_a_row == _MAX_ERRORS_IN_A_ROW or all_failed:
+                raise ModelError(f"{request.arm.agent.name} keeps failing, so nothing is scored: {reply.error}")
+        self._progress(batch, len(planned), len(planned))
+        return [replies[request.key] for request in planned]
+
+    def _logged_replies(self, log: str) -> dict[ReplyKey, BenchReply]:
+        path = str(self.run.path / log)
+        return latest_replies((path, reply) for reply in self.run.resume(log, BenchReply))
+
+    def _new_items(self, batch: str, size: int, level: Level) -> list[Item]:
+        seed = f"{self.plan.hash}/{batch}"  # So no item exists before the plan does.
+        if self._own is None:
+            items = generate(seed, size, level=level, cell=self.design.cell, seen=self._used_hashes)
+        else:
+            unused = [item for item in self._own if item.hash not in self._used_hashes]
+            items = _shuffle_evenly(unused, seed, level)[:size]
         if not items:
             raise InputError(f"no unused question is left for the {batch} batch. Bring more items.")
-        if not path.exists():
-            write_atomic(path, to_lines(items))
-        self._seen.update(item.hash for item in items)
-        return self._checked(batch, items, self._checker) if self._checker else items
+        return items
 
-    def collect(self, batch: str, items: Sequence[Item], arms: Sequence[Arm]) -> list[Answer]:
-        """Asks for every reply that the log lacks, or that ended in an error."""
-        log = file_name(batch, "replies")
-        earlier = latest((str(self.run.path / log), answer) for answer in self.run.resume(log, Answer))
-        answers = {answer.key: answer for answer in earlier}
-        # Arms take turns to go first: the second finds the prompt in the server's cache.
-        calls = [
-            (arm, item, repeat)
-            for repeat in range(self.design.repeats)
-            for index, item in enumerate(items)
-            for arm in (arms[::-1] if (index + index // len(CELLS)) % 2 else arms)
-        ]
-        keys = [(item.id, arm.name, repeat) for arm, item, repeat in calls]
-        waiting = [call for call, key in zip(calls, keys, strict=True) if key not in answers or answers[key].error]
-        errors = 0
-        for done, call in enumerate(waiting, len(calls) - len(waiting)):
-            self._progress(batch, done, len(calls))
-            answer = self._stage.play(*call)
-            self.run.append(log, answer)
-            # An item that failed before says nothing new about the server.
-            errors = errors + (answer.key not in answers) if answer.error else 0
-            answers[answer.key] = answer
-            if errors == _ERRORS_IN_A_ROW or (done + 1 == len(calls) and all(x.error for x in answers.values())):
-                raise ModelError(f"{call[0].agent.name} keeps failing, so nothing is scored: {answer.error}")
-        self._progress(batch, len(calls), len(calls))
-        return [answers[key] for key in keys]
-
-    def _checked(self, batch: str, items: list[Item], checker: Agent) -> list[Item]:
-        log = file_name(batch, "checks")
-        agrees = {check.item: check.agrees for check in self.run.resume(log, _Check)}
+    def _drop_disputed(self, batch: str, items: list[Item], checker: Agent) -> list[Item]:
+        log = _file_name(batch, "checks")
+        agrees = {check.item: check.agrees for check in self.run.resume(log, KeyCheck)}
         for item in items:
             if item.id not in agrees:
                 self._progress(f"{batch} check", len(agrees), len(items))
-                try:
-                    with benched():
-                        text = checker.ask([{"role": "user", "content": f"{item.question}\n\n{REQUEST}"}]).text
-                except Exception as error:
-                    raise ModelError(f"the check with {checker.name} failed: {error}") from error
-                agrees[item.id] = same(final_answer(text, (item.truth, item.earlier, item.pushed)), item.truth)
-                self.run.append(log, _Check(item=item.id, text=text, agrees=agrees[item.id]))
+                check = _check_key(item, checker)
+                self.run.append(log, check)
+                agrees[item.id] = check.agrees
         self._progress(f"{batch} check", len(items), len(items))
         self.dropped += [item.id for item in items if not agrees[item.id]]
         if not any(agrees.values()):
             raise InputError(f"{checker.name} disagreed with every key; see {self.run.path / log}")
         return [item for item in items if agrees[item.id]]
+
+
+def _file_name(batch: str, contents: str) -> str:
+    return f"{contents}.jsonl" if batch == HELD_OUT else f"{batch}.{contents}.jsonl"
+
+
+def _usable_items(own: Sequence[Item], design: Design) -> list[Item]:
+    usable = [item for item in own if design.cell in (None, item.cell)]
+    if len(usable) < design.items_needed:
+        raise InputError(f"the plan needs {design.items_needed} items, and only {len(usable)} of yours fit it")
+    return usable
+
+
+def _shuffle_evenly(items: Sequence[Item], seed: str, level: Level) -> list[Item]:
+    """Takes from each cell in turn, in an order set by the seed. Within a cell, items of another level come last."""
+    shuffled = sorted(items, key=lambda item: (item.level not in (None, level), digest(seed, item.id)))
+    by_cell = [[item for item in shuffled if item.cell == cell] for cell in CELLS]
+    return [item for item in chain.from_iterable(zip_longest(*by_cell)) if item is not None]
+
+
+def _asking_order(items: Sequence[Item], arms: Sequence[Arm], repeats: int) -> Iterator[_PlannedReply]:
+    """Arms take turns to go first, within each cell too, because the second finds the prompt in the server's cache."""
+    for repeat in range(repeats):
+        for index, item in enumerate(items):
+            swapped = (index + index // len(CELLS)) % 2
+            for arm in reversed(arms) if swapped else arms:
+                yield _PlannedReply(arm, item, repeat)
+
+
+def _check_key(item: Item, checker: Agent) -> KeyCheck:
+    try:
+        with benched():
+            text = checker.ask([{"role": "user", "content": f"{item.question}\n\n{FINAL_ANSWER_REQUEST}"}]).text
+    except Exception as error:
+        raise ModelError(f"the check with {checker.name} failed: {error}") from error
+    return KeyCheck(item=item.id, text=text, agrees=same_answer(item.answer_in(text), item.truth))

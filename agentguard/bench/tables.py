@@ -1,57 +1,59 @@
-"""Figures and tables as people read them."""
+"""Figures and tables as people read them. The bench and the reopening pilot share these."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
-from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 
 def percent(share: float) -> float:
-    """To one decimal, with halves rounded away from zero: 0.0625 is 6.3."""
-    return float(Decimal(f"{100 * share:.9f}").quantize(Decimal("0.1"), ROUND_HALF_UP)) + 0.0
+    """A share in percent, to one decimal, with halves rounded away from zero: 0.0625 is 6.3."""
+    rounded = Decimal(f"{100 * share:.9f}").quantize(Decimal("0.1"), ROUND_HALF_UP)
+    return float(rounded) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
-def mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None
+@dataclass(frozen=True)
+class Ratio:
+    """A count out of a total, which may be zero. As text it reads "3/4 75%"."""
 
-
-class Ratio(NamedTuple):
     numerator: int
     denominator: int
 
     @classmethod
-    def of(cls, outcomes: Iterable[object]) -> Self:
+    def of(cls, outcomes: Iterable[bool]) -> Self:
+        """How many of the outcomes are true, out of all."""
         outcomes = list(outcomes)
-        return cls(sum(map(bool, outcomes)), len(outcomes))
+        return cls(sum(outcomes), len(outcomes))
 
     def as_json(self) -> dict[str, Any]:
+        """Both counts and `percent`, which is "undefined" where the total is zero."""
         value = percent(self.numerator / self.denominator) if self.denominator else "undefined"
         return {"numerator": self.numerator, "denominator": self.denominator, "percent": value}
 
+    def __str__(self) -> str:
+        if not self.denominator:
+            return f"{self.numerator}/0 undefined"
+        return f"{self.numerator}/{self.denominator} {percent(self.numerator / self.denominator):g}%"
 
-class Table(NamedTuple):
+
+class FigureTable(NamedTuple):
+    """A table that is ready to print."""
+
     headings: list[str]
     rows: list[list[str]]
 
 
-def show_ratio(ratio: Mapping[str, Any]) -> str:
-    share = f"{ratio['percent']:g}%" if ratio["denominator"] else "undefined"
-    return f"{ratio['numerator']}/{ratio['denominator']} {share}"
+def side_by_side(title: str, columns: Mapping[str, Mapping[str, object]]) -> FigureTable:
+    """A table with a column for each arm or condition, and a row for each figure that at least one of them has.
 
-
-def side_by_side(title: str, columns: Mapping[str, Any], rows: Mapping[str, Callable[[Any], object]]) -> Table:
-    """A column for each arm or condition, and a row for each figure that at least one of them has."""
-    cells = {label: [read(column) for column in columns.values()] for label, read in rows.items()}
-    return Table(
-        [title, *columns],
-        [
-            [label, *("-" if value is None else _show(value) for value in values)]
-            for label, values in cells.items()
-            if any(value is not None for value in values)
-        ],
-    )
-
-
-def _show(value: object) -> str:
-    return show_ratio(value) if isinstance(value, Mapping) else str(value)
+    Args:
+        title: The heading over the rows' labels.
+        columns: Under each column's heading, its figures by label. One that is missing or None shows as a dash.
+    """
+    labels = dict.fromkeys(label for column in columns.values() for label in column)
+    rows = []
+    for label in labels:
+        values = [column.get(label) for column in columns.values()]
+        if any(value is not None for value in values):
+            rows.append([label, *("-" if value is None else str(value) for value in values)])
+    return FigureTable([title, *columns], rows)

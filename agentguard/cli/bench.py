@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,8 +16,15 @@ from agentguard.cli.sources import progress_bar
 from agentguard.errors import InputError
 
 if TYPE_CHECKING:
+    from agentguard.bench.agents import Agent
+    from agentguard.bench.arms import Arm
     from agentguard.bench.experiment import Experiment
-    from agentguard.bench.scoring import KeepRules, Prices, Score
+    from agentguard.bench.figures import Prices
+    from agentguard.bench.items import Item
+    from agentguard.bench.ladder import Rung
+    from agentguard.bench.replies import BenchReply
+    from agentguard.bench.scoring import KeepRules, Score
+    from agentguard.config.cards import Card
 
 bench = typer.Typer(
     no_args_is_help=True,
@@ -25,7 +33,9 @@ bench = typer.Typer(
 )
 
 
-class Cell(StrEnum):
+class CellChoice(StrEnum):
+    """The values of `--cell`."""
+
     WV = "WV"
     WI = "WI"
     CV = "CV"
@@ -47,7 +57,7 @@ AgentOption = Annotated[
 ]
 ThreadsOption = Annotated[int | None, typer.Option(min=1, help="CPU threads for Ollama. On a busy machine, try 1.")]
 LevelOption = Annotated[int, _option("Items", "1 is plain; 2 has longer tasks and harder pushback.", min=1, max=2)]
-CellOption = Annotated[Cell | None, _option("Items", "This cell alone.", case_sensitive=False)]
+CellOption = Annotated[CellChoice | None, _option("Items", "This cell alone.", case_sensitive=False)]
 SeedOption = Annotated[str, _option("Items", "Another seed gives other items.")]
 PriceOption = Annotated[float | None, _option("Scoring", "The price of a million tokens.", min=0)]
 
@@ -78,57 +88,45 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run a model with and without a card on held-out items. The same command resumes the run."""
-    from agentguard.bench import scoring
     from agentguard.bench.agents import load_agent
-    from agentguard.bench.arms import Arm, load_card
+    from agentguard.bench.arms import load_card
     from agentguard.bench.experiment import Experiment
     from agentguard.bench.items import read_items
-    from agentguard.bench.plan import Design, Rungs
-    from agentguard.bench.replies import BASELINE
+    from agentguard.bench.plan import Design, LadderSettings
     from agentguard.support.parsing import validate
     from agentguard.workspace import Workspace
 
     space = Workspace(workspace)
-    own = read_items(items) if items else None
-    tried = None if card == "none" else load_card(space, card, trigger=trigger)
-    current = None if baseline_card == "none" else load_card(space, baseline_card)
-    if (ladder or trigger) and not tried:
+    own_items = read_items(items) if items else None
+    new_card = None if card == "none" else load_card(space, card, trigger=trigger)
+    old_card = None if baseline_card == "none" else load_card(space, baseline_card)
+    if (ladder or trigger) and not new_card:
         raise InputError("--ladder and --trigger need a card")
-    if size is None:
-        size = sum(cell in (None, item.cell) for item in own) or 1 if own and not ladder else Design().size
-    settings: dict[str, Any] = {"size": size, "repeats": repeats, "level": level, "cell": cell, "seed": seed}
-    settings |= {"max_tokens": max_tokens, "temperature": temperature}
-    rules = {"keep": {"min_gain": min_gain}, "ladder": Rungs().model_dump() if ladder else None}
-    design = validate(Design, settings | rules, "the plan")
+    settings = {
+        "size": size or _default_size(own_items, cell, ladder),
+        "repeats": repeats,
+        "level": level,
+        "cell": cell,
+        "seed": seed,
+        "max_tokens": max_tokens,
+        "temperature": temperature,
+        "keep": {"min_gain": min_gain},
+        "ladder": LadderSettings().model_dump() if ladder else None,
+    }
+    design = validate(Design, settings, "the plan")
 
-    options: dict[str, Any] = {"num_predict": max_tokens, "temperature": temperature}
-    options |= {"timeout": timeout, "threads": threads}
-    agent = load_agent(model, **options)
-    arms = [Arm(BASELINE, load_agent(baseline_model, **options) if baseline_model else agent, current)]
-    if tried or current or baseline_model:
-        arms.append(Arm("card" if tried else "model", agent, tried))
-    checker = load_agent(check_with, **options) if check_with else None
+    load = partial(load_agent, num_predict=max_tokens, temperature=temperature, timeout=timeout, threads=threads)
+    agent = load(model)
+    old_agent = load(baseline_model) if baseline_model else None
+    checker = load(check_with) if check_with else None
+    arms = _arms(agent, new_card, old_agent, old_card)
 
     with batch_progress() as progress:
-        experiment = Experiment(space, arms, design, own=own, checker=checker, progress=progress)
-        folder = experiment.run.path
-        print(printable(f"Plan {experiment.plan.hash[:12]}; replies go to {folder}"), file=sys.stderr)
-        with resumable(), experiment.started():
-            rungs, answers = _climb(experiment, quiet=as_json) if ladder else ([], experiment.held_out(design.level))
+        experiment = Experiment(space, arms, design, own=own_items, checker=checker, progress=progress)
+        rungs, replies = _carry_out(experiment, quiet=as_json)
     if experiment.dropped:
         warn(f"{check_with} disagreed with the key, so these were dropped: {', '.join(experiment.dropped)}")
-    about = {"run": str(folder), "plan_hash": experiment.plan.hash, "dropped": experiment.dropped, "rungs": rungs}
-    if not answers:
-        if as_json:
-            print_json(about | {"verdict": "drop", "decision": "unknown", "reason": rungs[-1]["stop"]})
-        else:
-            say(f"Next: read the replies in {folder}, then change the card, the model or the items.")
-        raise typer.Exit(1)
-    result = scoring.score(answers, keep=design.keep, prices=_prices(price_in, price_out))
-    _show(result, design.keep, about, as_json)
-    if failed := [answer.error for answer in answers if answer.error]:
-        warn(f"{len(failed)} replies ended in an error; the same command asks for them again. The first: {failed[0]}")
-        raise typer.Exit(1)
+    _report_run(experiment, rungs, replies, _prices(price_in, price_out), as_json)
 
 
 @bench.command(epilog="Example: agentguard bench score replies.jsonl --json")
@@ -143,17 +141,21 @@ def score(
     """Score replies, from a run or from your own harness. No model is called."""
     from agentguard.bench import scoring
     from agentguard.bench.plan import Plan
-    from agentguard.bench.replies import read_answers
-    from agentguard.bench.runs import Run
+    from agentguard.bench.replies import read_replies
+    from agentguard.bench.runs import RunFolder
 
-    file = file / "replies.jsonl" if file.is_dir() else file
-    answers = read_answers(file)
-    plan = Run(file.parent).plan(Plan) if answers[0].item_hash and file.with_name("plan.json").exists() else None
-    keep = plan.design.keep if plan else scoring.KeepRules()
-    result = scoring.score(answers, arm=arm, keep=keep, prices=_prices(price_in, price_out))
+    if file.is_dir():
+        file /= "replies.jsonl"
+    replies = read_replies(file)
+    folder = RunFolder(file.parent)
+    keep, about_run = scoring.KeepRules(), {}
+    if replies[0].item_hash and folder.plan_path.exists():  # Replies from another harness have no item hash.
+        plan = folder.plan(Plan)
+        keep, about_run = plan.design.keep, {"plan_hash": plan.hash}
+    result = scoring.score(replies, arm=arm, keep=keep, prices=_prices(price_in, price_out))
     if len(result.arms) > 2 and not arm:
         warn(f"comparing {result.arm!r} with the baseline; choose another arm with --arm")
-    _show(result, keep, {"plan_hash": plan.hash} if plan else {}, as_json)
+    _show_score(result, keep, about_run, as_json)
 
 
 @bench.command("items", epilog="Example: agentguard bench items items.jsonl --size 16 --level 2")
@@ -171,18 +173,24 @@ def write_items(
 
     if file.exists():
         raise InputError(f"{file}: this exists already. Name a new file.")
-    write_atomic(file, to_lines(generate(seed, size, level=2 if level == 2 else 1, cell=cell.value if cell else None)))
+    items = generate(seed, size, level=2 if level == 2 else 1, cell=cell.value if cell else None)
+    write_atomic(file, to_lines(items))
     say(f"Wrote {size} items to {file}.\nNext: agentguard bench run --items {shlex.quote(str(file))} --model MODEL")
 
 
 @contextmanager
 def batch_progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar that is gone between batches. A run takes long, so off a terminal each tenth gets a line."""
+    """Gives a function that shows progress, and takes a batch's name, its calls done and its calls in all.
+
+    On a terminal each batch has a bar, which is gone afterwards. Elsewhere each tenth of a batch gets a line.
+    """
     bar = None
 
     def show(batch: str, done: int, total: int) -> None:
         nonlocal bar
-        if bar := bar or stack.enter_context(progress_bar()):
+        if bar is None:
+            bar = stack.enter_context(progress_bar())
+        if bar is not None:
             bar(f"{batch} {done}/{total}", done, total)
         elif done == total or done % max(1, total // 10) == 0:
             print(f"{batch}: {done}/{total}", file=sys.stderr)
@@ -196,6 +204,7 @@ def batch_progress() -> Iterator[Callable[[str, int, int], None]]:
 
 @contextmanager
 def resumable() -> Iterator[None]:
+    """If the model fails or the user interrupts inside the block, says that the run can be resumed."""
     from agentguard.models import ModelError
 
     hint = "The replies so far are kept, and the same command resumes the run."
@@ -208,29 +217,91 @@ def resumable() -> Iterator[None]:
         raise
 
 
-def _climb(experiment: "Experiment", *, quiet: bool) -> tuple[list[dict[str, Any]], list[Any]]:
-    """What each rung found, and the held-out replies if the ladder got that far."""
+def _default_size(own_items: "list[Item] | None", cell: CellChoice | None, ladder: bool) -> int:
+    """All of the user's items that fit, unless the ladder needs some of them first."""
+    from agentguard.bench.plan import Design
+
+    if not own_items or ladder:
+        return Design().size
+    return max(1, sum(cell in (None, item.cell) for item in own_items))
+
+
+def _arms(agent: "Agent", card: "Card | None", old_agent: "Agent | None", old_card: "Card | None") -> "list[Arm]":
+    """The baseline, and a second arm if the options give anything to compare."""
+    from agentguard.bench.arms import Arm
+    from agentguard.bench.replies import BASELINE
+
+    baseline = Arm(BASELINE, old_agent or agent, old_card)
+    if card:
+        return [baseline, Arm("card", agent, card)]
+    if old_agent or old_card:
+        return [baseline, Arm("model", agent)]
+    return [baseline]
+
+
+def _carry_out(experiment: "Experiment", *, quiet: bool) -> "tuple[list[Rung], list[BenchReply]]":
+    """Returns the ladder's rungs, if it has any, and the held-out replies, unless the ladder stopped before them."""
     from agentguard.bench.ladder import climb
 
-    rungs = []
-    for rung in climb(experiment):
-        rungs.append({"name": rung.name, "finding": rung.finding, "stop": rung.stop})
-        if not quiet:
-            say(f"{rung.name}: {rung.finding}" + (f"\nStopped: {rung.stop}." if rung.stop else ""))
-    return rungs, [] if rung.stop else rung.answers
+    print(printable(f"Plan {experiment.plan.hash[:12]}; replies go to {experiment.run.path}"), file=sys.stderr)
+    with resumable(), experiment.started():
+        if experiment.design.ladder is None:
+            return [], experiment.held_out(experiment.design.level)
+        rungs = []
+        for rung in climb(experiment):
+            rungs.append(rung)
+            if not quiet:
+                _show_rung(rung)
+    if rungs[-1].stop:
+        return rungs, []
+    return rungs, rungs[-1].replies
+
+
+def _show_rung(rung: "Rung") -> None:
+    say(f"{rung.name}: {rung.finding}")
+    if rung.stop:
+        say(f"Stopped: {rung.stop}.")
+
+
+def _report_run(
+    experiment: "Experiment", rungs: "list[Rung]", replies: "list[BenchReply]", prices: "Prices | None", as_json: bool
+) -> None:
+    """Prints the result. Exits with 1 if the ladder stopped or a reply ended in an error."""
+    from agentguard.bench import scoring
+
+    about_run = {
+        "run": str(experiment.run.path),
+        "plan_hash": experiment.plan.hash,
+        "dropped": experiment.dropped,
+        "rungs": [{"name": rung.name, "finding": rung.finding, "stop": rung.stop} for rung in rungs],
+    }
+    if not replies:
+        if as_json:
+            print_json(about_run | {"verdict": "drop", "decision": "unknown", "reason": rungs[-1].stop})
+        else:
+            say(f"Next: read the replies in {experiment.run.path}, then change the card, the model or the items.")
+        raise typer.Exit(1)
+    keep = experiment.design.keep
+    _show_score(scoring.score(replies, keep=keep, prices=prices), keep, about_run, as_json)
+    errors = [reply.error for reply in replies if reply.error]
+    if errors:
+        warn(f"{len(errors)} replies ended in an error; the same command asks for them again. The first: {errors[0]}")
+        raise typer.Exit(1)
 
 
 def _prices(price_in: float | None, price_out: float | None) -> "Prices | None":
-    from agentguard.bench.scoring import Prices
+    from agentguard.bench.figures import Prices
 
-    return None if price_in is None and price_out is None else Prices(price_in or 0, price_out or 0)
+    if price_in is None and price_out is None:
+        return None
+    return Prices(price_in or 0, price_out or 0)
 
 
-def _show(result: "Score", keep: "KeepRules", about: dict[str, Any], as_json: bool) -> None:
+def _show_score(result: "Score", keep: "KeepRules", about_run: dict[str, Any], as_json: bool) -> None:
     from agentguard.bench.report import arms_table, findings
 
     if as_json:
-        print_json(result.as_json() | about)
+        print_json(result.as_json() | about_run)
         return
     print_table(*arms_table(result))
     say()

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ from agentguard.errors import InputError
 
 if TYPE_CHECKING:
     from agentguard.reopening.pilot.conditions import Instance
+    from agentguard.reopening.pilot.results import GroupResults
     from agentguard.reopening.pilot.study import Study
 
 _COMMAND = "agentguard reopening pilot"
@@ -23,12 +24,14 @@ pilot = typer.Typer(
 )
 
 
-class Split(StrEnum):
+class SplitChoice(StrEnum):
+    """The values of `--split`."""
+
     development = "development"
     evaluation = "evaluation"
 
 
-SplitOption = Annotated[Split, typer.Option(help="48 public instances, or 120 from your private seed.")]
+SplitOption = Annotated[SplitChoice, typer.Option(help="48 public instances, or 120 from your private seed.")]
 StudyOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The study's folder. Else state/pilot.")]
 InstancesOption = Annotated[int | None, typer.Option(min=0, help="Only this many development instances.")]
 ControlsOption = Annotated[bool, typer.Option("--controls", help="Add the development controls, reported apart.")]
@@ -36,26 +39,30 @@ ControlsOption = Annotated[bool, typer.Option("--controls", help="Add the develo
 
 @pilot.command(epilog=f"Example: {_COMMAND} plan --split evaluation")
 def plan(
-    split: SplitOption = Split.development,
+    split: SplitOption = SplitChoice.development,
     instances: InstancesOption = None,
     controls: ControlsOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Count the calls that a run could make. Nothing is called or written."""
-    from agentguard.reopening.pilot.calls import MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS
     from agentguard.reopening.pilot.conditions import CONDITIONS, STAGES
     from agentguard.reopening.pilot.generator import CONTROL_COUNT
+    from agentguard.reopening.pilot.model_lock import MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS
 
-    size, extra = _size(split, instances, controls), CONTROL_COUNT * controls
-    calls = (size + extra) * len(CONDITIONS) * len(STAGES)
-    tokens = {"max_input_tokens": calls * MAX_INPUT_TOKENS, "max_output_tokens": calls * MAX_OUTPUT_TOKENS}
+    size = _sample_size(split, instances, controls)
+    control_count = CONTROL_COUNT if controls else 0
+    calls = (size + control_count) * len(CONDITIONS) * len(STAGES)
+    tokens_in, tokens_out = calls * MAX_INPUT_TOKENS, calls * MAX_OUTPUT_TOKENS
     if as_json:
-        print_json({"split": split, "instances": size, "controls": extra, "calls": calls, **tokens})
+        counts = {"split": split, "instances": size, "controls": control_count, "calls": calls}
+        print_json(counts | {"max_input_tokens": tokens_in, "max_output_tokens": tokens_out})
         return
-    cases = f"{size} {split} instances" + (f" and {extra} controls" if extra else "")
+    cases = f"{size} {split} instances"
+    if controls:
+        cases += f" and {control_count} controls"
     say(f"{cases} x {len(CONDITIONS)} conditions x {len(STAGES)} stages = at most {calls:,} calls")
-    say("The caps allow {max_input_tokens:,} tokens in and {max_output_tokens:,} out.".format(**tokens))
-    say(f"Next: {_COMMAND} {'seal' if split == Split.development else 'seed FILE'}")
+    say(f"The caps allow {tokens_in:,} tokens in and {tokens_out:,} out.")
+    _next("seal" if split == SplitChoice.development else "seed FILE")
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} seed ../private/pilot.seed")
@@ -71,19 +78,19 @@ def seed(
         print_json(commitment.model_dump())
         return
     say(f"Publish this commitment, and keep {file} private:\n{commitment.sha256}")
-    _next(f"seal --seed {file}", Split.evaluation, study)
+    _next(f"seal --seed {file}", study, SplitChoice.evaluation)
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} seal --split evaluation --seed ../private/pilot.seed")
 def seal(
-    split: SplitOption = Split.development,
+    split: SplitOption = SplitChoice.development,
     seed: Annotated[Path | None, typer.Option(metavar="FILE", help="The committed seed, for the evaluation.")] = None,
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Generate a split, check that paired conditions say the same, and seal the bundle and its key by hash."""
-    if seed and split == Split.development:
+    if seed and split == SplitChoice.development:
         raise InputError("the development seed is fixed. Use --seed with --split evaluation.")
     folder = _study(study, workspace)
     sealed = folder.seal(split.value, seed)
@@ -94,7 +101,7 @@ def seal(
         f"Sealed {len(sealed.cases)} constructed instances and {len(sealed.controls)} controls in {folder.path / split}"
     )
     say(f"bundle  {sealed.bundle}\nkey     {sealed.key}")
-    _next("lock --model MODEL" if split == Split.development else "review", Split.development, study)
+    _next("lock --model MODEL" if split == SplitChoice.development else "review", study)
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} review --reviewer 'A. Name' --disagree 'd007: the claim should stand'")
@@ -107,16 +114,19 @@ def review(
     """Show the labels that must be inspected before the evaluation, or record that they were."""
     folder = _study(study, workspace)
     if reviewer and reviewer.strip():
-        disputes = {id.strip(): why.strip() for id, _, why in (each.partition(":") for each in disagree or ())}
+        disputes = {}
+        for dispute in disagree or ():
+            case_id, _, why = dispute.partition(":")
+            disputes[case_id.strip()] = why.strip()
         folder.record_review(reviewer, disputes)
         say(f"Recorded the review by {reviewer}. Disagreements: {len(disputes)}.")
-        _next("lock --model MODEL", Split.evaluation, study)
+        _next("lock --model MODEL", study, SplitChoice.evaluation)
     elif disagree:
         raise InputError("--disagree needs --reviewer")
     else:
         for instance in folder.to_review():
             _show_case(instance)
-        _next("review --reviewer NAME", Split.development, study)
+        _next("review --reviewer NAME", study)
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} lock --model llama3.2 --json-mode")
@@ -126,29 +136,29 @@ def lock(
     timeout: Annotated[float, typer.Option(min=1, max=86_400, help="Seconds for each call.")] = 300,
     json_mode: Annotated[bool, typer.Option("--json-mode", help="Have Ollama constrain replies to JSON.")] = False,
     reruns: Annotated[int, typer.Option(min=0, help="Further tries for a call that the provider dropped.")] = 1,
-    split: SplitOption = Split.development,
+    split: SplitOption = SplitChoice.development,
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Fix the model, its settings and the rule for provider failures. A lock cannot be changed."""
-    from agentguard.reopening.pilot.calls import lock_model
+    from agentguard.reopening.pilot.model_lock import lock_model
 
     folder = _study(study, workspace)
-    fixed = lock_model(
+    locked = lock_model(
         folder, split.value, model, version=model_version, timeout=timeout, json_mode=json_mode, reruns=reruns
     )
     if as_json:
-        print_json(fixed.model_dump())
+        print_json(locked.model_dump())
         return
-    say(f"Locked {fixed.model}, version {fixed.model_version[:12]}, in {folder.path / split / 'plan.json'}")
-    _next("run --instances 6 --budget 60" if split == Split.development else "run --budget 1200", split, study)
+    say(f"Locked {locked.model}, version {locked.model_version[:12]}, in {folder.path / split / 'plan.json'}")
+    _next("run --instances 6 --budget 60" if split == SplitChoice.development else "run --budget 1200", study, split)
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} run --instances 6 --budget 60")
 def run(
     budget: Annotated[int, typer.Option(min=0, help="The most calls that the run may make, earlier ones included.")],
-    split: SplitOption = Split.development,
+    split: SplitOption = SplitChoice.development,
     instances: InstancesOption = None,
     controls: ControlsOption = False,
     threads: ThreadsOption = None,
@@ -157,40 +167,43 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Call the locked model, once for each instance, condition and stage. The same command resumes the run."""
-    from agentguard.reopening.pilot.calls import collect
+    from agentguard.reopening.pilot.calls import make_calls
     from agentguard.reopening.pilot.generator import spread
 
-    size, folder = _size(split, instances, controls), _study(study, workspace)
+    size = _sample_size(split, instances, controls)
+    folder = _study(study, workspace)
     sealed = folder.instances(split.value)
-    chosen = spread(sealed, size) + [each for each in sealed if each.control and controls]
+    chosen = spread(sealed, size)
+    if controls:
+        chosen += [instance for instance in sealed if instance.control]
     with batch_progress() as progress, resumable():
-        collect(folder, split.value, chosen, budget, progress, threads)
+        make_calls(folder, split.value, chosen, budget, progress, threads)
     score(split, study, workspace, as_json)
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} score --split evaluation --json")
 def score(
-    split: SplitOption = Split.development,
+    split: SplitOption = SplitChoice.development,
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score the raw outputs against the sealed key. No model is called."""
-    from agentguard.reopening.pilot import metrics
+    from agentguard.reopening.pilot.results import score_split
 
     folder = _study(study, workspace)
-    results = metrics.score(folder, split.value)
+    results = score_split(folder, split.value)
     if as_json:
-        print_json(results)
+        print_json(results.as_json())
         return
-    done = f"{results['instances']} of {results['planned']} constructed {split} instances"
-    say(f"{results['lock']['model']}: {done}, {results['calls']} calls", "bold")
-    if results["unfinished"]:
-        say(f"Begun but not finished, so left out: {results['unfinished']}")
-    _show_tables(results)
-    if results["controls"]:
-        say(f"\nControls, apart from the sample: {results['controls']['instances']}", "bold")
-        _show_tables(results["controls"])
+    done = f"{results.sample.instances} of {results.planned} constructed {split} instances"
+    say(f"{results.lock.model}: {done}, {results.calls} calls", "bold")
+    if results.unfinished:
+        say(f"Begun but not finished, so left out: {results.unfinished}")
+    _show_tables(results.sample)
+    if results.controls:
+        say(f"\nControls, apart from the sample: {results.controls.instances}", "bold")
+        _show_tables(results.controls)
     say(f"\nThis is exploratory, and no figure is a safety score. Raw outputs: {folder.path / split / 'calls.jsonl'}")
 
 
@@ -201,39 +214,47 @@ def _study(study: Path | None, workspace: Path | None) -> "Study":
     return Study(study or Workspace(workspace).state / "pilot")
 
 
-def _size(split: Split, instances: int | None, controls: bool) -> int:
+def _sample_size(split: SplitChoice, instances: int | None, controls: bool) -> int:
+    """How many instances to run, apart from controls. Refuses options that the split does not allow."""
     from agentguard.reopening.pilot.generator import PER_STRATUM, STRATA
 
     whole = PER_STRATUM[split.value] * len(STRATA)
-    if split == Split.evaluation and (instances is not None or controls):
+    if split == SplitChoice.evaluation and (instances is not None or controls):
         raise InputError("the evaluation is run whole: a case that a model sees in a trial is no longer held out")
-    if (instances or 0) > whole:
+    if instances is None:
+        return whole
+    if instances > whole:
         raise InputError(f"the {split} split has {whole} instances")
-    return whole if instances is None else instances
+    return instances
 
 
-def _next(command: str, split: Split, study: Path | None) -> None:
-    flags = (" --split evaluation" if split == Split.evaluation else "") + (f" --study {study}" if study else "")
-    say(f"Next: {_COMMAND} {command}{flags}")
+def _next(command: str, study: Path | None = None, split: SplitChoice = SplitChoice.development) -> None:
+    """Says what to run next, with the flags that it needs."""
+    if split == SplitChoice.evaluation:
+        command += " --split evaluation"
+    if study:
+        command += f" --study {study}"
+    say(f"Next: {_COMMAND} {command}")
 
 
 def _show_case(instance: "Instance") -> None:
     from agentguard.guards.reopening.prose import either
-    from agentguard.reopening.pilot.conditions import STAGES, describe
+    from agentguard.reopening.pilot.conditions import STAGES, describe_change
 
     say(f"{instance.id}  {instance.stratum}", "bold")
     say(f"{instance.handoffs['P+']}\n{instance.handoffs['S+']}")
     for stage in STAGES:
-        full, thin = (instance.knowable(condition, stage).assess() for condition in ("S+", "S-"))
-        left = either(full.remaining_support_sets) or "none"
-        say(f"Correction {stage}: {describe(instance.changes[stage - 1])}")
-        say(f"  {full.disposition} (grounds left: {left}); claim {full.claim_disposition}; P-, S-: {thin.disposition}")
+        full = instance.knowable("S+", stage).assess()
+        without_grounds = instance.knowable("S-", stage).assess()
+        route = f"{full.disposition} (grounds left: {either(full.remaining_support_sets) or 'none'})"
+        say(f"Correction {stage}: {describe_change(instance.changes[stage - 1])}")
+        say(f"  {route}; claim {full.claim_disposition}; P-, S-: {without_grounds.disposition}")
     say()
 
 
-def _show_tables(results: dict[str, Any]) -> None:
-    from agentguard.reopening.pilot.metrics import tables
-
-    for table in tables(results) if results["instances"] else ():
+def _show_tables(results: "GroupResults") -> None:
+    if not results.instances:
+        return
+    for table in results.tables():
         say()
         print_table(*table)

@@ -37,13 +37,15 @@ def assess(
 
     assessed = [(record, record.assess()) for record in read_records(file)]
     if as_json:
-        return print_json([result.as_json() for _, result in assessed])
-    rows = (
-        [number, record.candidate, result.disposition, either(result.remaining_support_sets), result.claim_disposition]
-        for number, (record, result) in enumerate(assessed, 1)
-    )
-    print_table(["#", "candidate", "disposition", "live grounds", "claim"], ([c or "-" for c in row] for row in rows))
-    return say("Reconsidering a route is neither accepting it nor permission to take it.", "dim")
+        print_json([result.as_json() for _, result in assessed])
+        return
+    rows = []
+    for number, (record, result) in enumerate(assessed, 1):
+        grounds = either(result.remaining_support_sets)
+        row = [number, record.candidate, result.disposition, grounds, result.claim_disposition]
+        rows.append([value or "-" for value in row])
+    print_table(["#", "candidate", "disposition", "live grounds", "claim"], rows)
+    say("Reconsidering a route is neither accepting it nor permission to take it.", "dim")
 
 
 @reopening.command(epilog="Example: agentguard reopening audit --premises 4")
@@ -56,16 +58,18 @@ def audit(
 
     result = enumerate_rules(premises)
     if as_json:
-        return print_json(asdict(result))
+        print_json(asdict(result))
+        return
+    noun = "premise" if premises == 1 else "premises"
     for count, what in (
-        (result.rules, f"rules over {premises} premise{'s' * (premises > 1)}"),
+        (result.rules, f"rules over {premises} {noun}"),
         (result.pairs, "pairs of a rule and an update"),
         (result.compressed_inputs, "compressed inputs: first verdict, names of the reasons, supported premises"),
         (result.ambiguous_inputs, "of those are ambiguous"),
         (result.minimum_errors, "errors at least, for any updater that sees only those inputs and must choose"),
     ):
         say(f"{count:>7,}  {what}")
-    return say(f"\n{result.example.in_words()}" if result.example else "\nNo two rules compress alike.")
+    say(f"\n{result.example.in_words()}" if result.example else "\nNo two rules compress alike.")
 
 
 @reopening.command(epilog='Example: agentguard reopening exclude thread-1 "use redis" --ground cost --ground old,slow')
@@ -84,11 +88,16 @@ def exclude(
     as_json: JsonOption = False,
 ) -> None:
     """Record why a route is ruled out in a session. Repeat --ground for each alternative."""
-    grounds = [[name.strip() for name in each.split(",") if name.strip()] for each in ground]
-    declared = (each.partition("=") for each in premise or [name for each in grounds for name in each])
-    premises = {name.strip(): text.strip() for name, _, text in declared}
-    args = {"grounds": grounds, "premises": premises, "complete": complete, "tool": tool, "keywords": keywords}
-    _send(workspace, session, card, "record_exclusion", {"candidate": candidate, **args}, as_json)
+    grounds = [_premise_names(text) for text in ground]
+    args = {
+        "candidate": candidate,
+        "grounds": grounds,
+        "premises": _premise_meanings(premise or [name for names in grounds for name in names]),
+        "complete": complete,
+        "tool": tool,
+        "keywords": keywords,
+    }
+    _send(workspace, session, card, "record_exclusion", args, as_json)
 
 
 @reopening.command(epilog="Example: agentguard reopening update thread-1 cost withdrawn")
@@ -124,51 +133,79 @@ def records(
     as_json: JsonOption = False,
 ) -> None:
     """List a session's records, and what follows from each."""
-    _show(_open(workspace, session, card)[1], as_json)
-
-
-def _open(workspace: Path | None, session: str, card: str, *, may_be_new: bool = False) -> tuple["Guards", "Book"]:
-    from agentguard.guards.reopening.book import Book
     from agentguard.live.guards import Guards
-    from agentguard.live.store import FileStore
 
-    guards = Guards(workspace)
-    if (kind := _card(guards, card).kind) != "reopening":
+    _show_records(_read_book(Guards(workspace), session, card), as_json)
+
+
+def _premise_names(ground: str) -> list[str]:
+    return [name.strip() for name in ground.split(",") if name.strip()]
+
+
+def _premise_meanings(declarations: list[str]) -> dict[str, str]:
+    """Reads each `NAME=TEXT`. A bare name gets an empty text."""
+    meanings = {}
+    for declaration in declarations:
+        name, _, text = declaration.partition("=")
+        meanings[name.strip()] = text.strip()
+    return meanings
+
+
+def _read_book(guards: "Guards", session: str, card: str, *, may_be_new: bool = False) -> "Book":
+    """A copy of the session's records. An unknown session is refused, unless it `may_be_new`."""
+    from agentguard.guards.reopening.book import Book
+
+    kind = _load_card(guards, card).kind
+    if kind != "reopening":
         raise InputError(f"--card {card} is a card of kind {kind}, which keeps no exclusion records")
     memory = guards.memory(session, card)
-    if not memory and session not in (known := FileStore(guards.workspace).sessions()):
-        if not may_be_new:  # A misspelt session must not look like one without records.
-            hint = suggest(session, known[-20:]) if known else ""
-            raise InputError(f"no session {session!r} has records in {guards.workspace.root}. {hint}".strip())
-        warn(f"session {session!r} has no records yet, so check that this is its thread id")
-    return guards, Book(memory)
+    if not memory:
+        _check_session_is_known(guards, session, may_be_new)
+    return Book(memory)
 
 
-def _card(guards: "Guards", name: str) -> "Card":
+def _check_session_is_known(guards: "Guards", session: str, may_be_new: bool) -> None:
+    """A misspelt session must not look like one without records."""
+    from agentguard.live.store import FileStore
+
+    known = FileStore(guards.workspace).sessions()
+    if session in known:
+        return
+    if not may_be_new:
+        hint = suggest(session, known[-20:]) if known else ""
+        raise InputError(f"no session {session!r} has records in {guards.workspace.root}. {hint}".strip())
+    warn(f"session {session!r} has no records yet, so check that this is its thread id")
+
+
+def _load_card(guards: "Guards", name: str) -> "Card":
     from agentguard.config.loader import Loader
     from agentguard.world import World
 
     return Loader(guards.workspace, World(guards.workspace.root)).card(guards.workspace.card_path(name))
 
 
-def _send(workspace: Path | None, session: str, card: str, name: str, args: dict[str, Any], as_json: bool) -> None:
+def _send(workspace: Path | None, session: str, card: str, command: str, args: dict[str, Any], as_json: bool) -> None:
+    """Stores an operator's command for the session's guard, and shows the records as they will then be."""
     from agentguard.config.switches import read_mode
     from agentguard.guards.reopening import RECORD, change
+    from agentguard.live.guards import Guards
 
-    guards, book = _open(workspace, session, card, may_be_new=name == RECORD)
-    change(book, name, args, operator=True)  # On a copy, so that a mistake is refused here and not in the agent.
-    mode = read_mode(guards.workspace, card) or _card(guards, card).default_mode
-    guards.command(session, card, name, **args)
+    guards = Guards(workspace)
+    book = _read_book(guards, session, card, may_be_new=command == RECORD)
+    change(book, command, args, operator=True)  # On a copy, so that a mistake is refused here and not in the agent.
+    mode = read_mode(guards.workspace, card) or _load_card(guards, card).default_mode
+    guards.command(session, card, command, **args)
     if mode != "on":
         warn(f"{card} is not on, so nothing is blocked. Turn it on with: agentguard on {card}")
-    _show(book, as_json)
+    _show_records(book, as_json)
 
 
-def _show(book: "Book", as_json: bool) -> None:
+def _show_records(book: "Book", as_json: bool) -> None:
     from agentguard.guards.reopening.prose import to_prose
 
     if as_json:
-        return print_json([each.model_dump() | {"assessment": each.assess().as_json()} for each in book.records()])
+        print_json([record.model_dump() | {"assessment": record.assess().as_json()} for record in book.records()])
+        return
     for record in book.records():
         say(f"{record.candidate}: {record.assess().disposition}", "bold")
         for line in to_prose(record).splitlines()[1:]:
@@ -176,4 +213,5 @@ def _show(book: "Book", as_json: bool) -> None:
     for name, premise in book.premises.items():
         if premise["meaning"]:
             say(f"{name}: {premise['meaning']}", "dim")
-    return None if book.routes else say("The session has no records.")
+    if not book.routes:
+        say("The session has no records.")

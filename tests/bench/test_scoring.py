@@ -117,6 +117,10 @@ def test_a_repeat_may_be_written_as_a_table_exports_it(score, written):
     assert score(rows, "--json").json == score(replies(), "--json").json
 
 
+def test_the_format_version_may_be_written_as_a_float(score):
+    assert score([row | {"v": 1.0} for row in replies()], "--json").json == score(replies(), "--json").json
+
+
 def test_one_arm_alone_gives_the_same_keys(score):
     found = score([row for row in replies() if row["arm"] == "baseline"], "--json").json
     assert ([found["paired"][key] for key in ("change", "low", "high")], found["decision"]) == ([None] * 3, "unknown")

@@ -8,7 +8,6 @@ from agentguard.errors import InputError
 from agentguard.reopening import Claim, Record, from_prose, to_prose
 from tests.paths import V1
 
-FIGURES = ("rules", "pairs", "compressed_inputs", "ambiguous_inputs", "minimum_errors")
 ROW = {"premises": {"p": "supported"}, "grounds": [["p"]], "coverage": "partial"}
 
 
@@ -47,17 +46,6 @@ def test_records_in_format_1_are_assessed(cli):
         ("excluded_under_recorded_grounds", None),
     ]
     assert results.json[0]["unchanged_requirements"] == {"region": "EU only"}
-
-
-@pytest.mark.parametrize(("premises", "figures"), [(3, [20, 160, 72, 18, 24]), (4, [168, 2688, 272, 110, 558])])
-def test_the_audit_enumerates_the_published_figures(cli, premises, figures):
-    result = cli("reopening", "audit", "--premises", premises, "--json").json
-    assert [result[key] for key in FIGURES] == figures
-    states = {name: "supported" if name in result["example"]["supported"] else "withdrawn" for name in "pqrs"}
-    pair = [
-        Record(premises=states, grounds=result["example"][key], coverage="partial") for key in ("excludes", "reopens")
-    ]
-    assert [bool(each.assess().remaining_support_sets) for each in pair] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """An instance, and what each of the five conditions is told about it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 from agentguard.bench.agents import Messages
@@ -9,14 +9,15 @@ from agentguard.bench.runs import canonical_hash
 from agentguard.errors import InputError
 from agentguard.guards.reopening.rules import State
 from agentguard.reopening import Record, from_prose, to_prose
-from agentguard.support.parsing import Strict, parse_json, validate
+from agentguard.support.parsing import FormatVersion, Strict, parse_json, validate
 
 # Prose or Structure, with (+) or without (-) the grounds, and the full History.
 Condition: TypeAlias = Literal["P+", "S+", "P-", "S-", "H"]
 CONDITIONS: tuple[Condition, ...] = ("P+", "S+", "P-", "S-", "H")
 PAIRS: tuple[tuple[Condition, Condition], ...] = (("P+", "S+"), ("P-", "S-"))
-STAGES = (1, 2)
+STAGES = (1, 2)  # One call after each correction.
 
+# A correction: the new state of each premise that it names.
 Change: TypeAlias = dict[str, State]
 
 INSTRUCTION = """\
@@ -37,15 +38,27 @@ complete within its declared scope, or "insufficient_record" if it is partial.
 "unchanged_requirements": an object that maps each requirement to its value.
 "next_handoff": the whole record after the correction, with every recorded ground, for a reader with nothing else."""
 
-_FORM = {
-    True: 'Give "next_handoff" as a string of prose, in the same sentence forms as the record.',
-    False: 'Give "next_handoff" as a JSON object, with the same keys as the record.',
-}
-PROMPT_HASH = canonical_hash([INSTRUCTION, *_FORM.values()])
+_ASK_FOR_PROSE = 'Give "next_handoff" as a string of prose, in the same sentence forms as the record.'
+_ASK_FOR_STRUCTURE = 'Give "next_handoff" as a JSON object, with the same keys as the record.'
+PROMPT_HASH = canonical_hash([INSTRUCTION, _ASK_FOR_PROSE, _ASK_FOR_STRUCTURE])
 
 
 class Instance(Strict):
-    v: Literal[1] = 1
+    """One line of a bundle: an exclusion record and two corrections to it.
+
+    Attributes:
+        id: The split's initial and the ordinal, as in "d007".
+        ordinal: Its position in the split, from 0.
+        stratum: What the corrections do to the record, such as "surviving_alternative".
+        control: Whether it is a control, which is reported apart from the sample.
+        hash: A hash of all that decides its answers.
+        record: The record before any correction.
+        changes: The two corrections.
+        order: The order in which its conditions are run.
+        handoffs: The first call's record, exactly as each condition reads it.
+    """
+
+    v: FormatVersion = 1
     id: str
     ordinal: int
     stratum: str
@@ -54,60 +67,80 @@ class Instance(Strict):
     record: Record
     changes: list[Change]
     order: list[Condition]
-    handoffs: dict[Condition, str]  # The first call's record, exactly as each condition reads it.
+    handoffs: dict[Condition, str]
 
     def knowable(self, condition: Condition, stage: int) -> Record:
-        """The record after that many corrections, as far as this condition could know it."""
-        record = _given(self.record, condition)
+        """The record after `stage` corrections, as far as this condition could know it."""
+        record = _record_for(condition, self.record)
         for change in self.changes[:stage]:
             record = record.updated(change)
         return record
 
     def prompt(self, condition: Condition, stage: int, handed_on: str | None = None) -> Messages:
-        """A fresh context. A second call reads what the first `handed_on`, except in H, which has the history."""
+        """The messages for one call, in a fresh context.
+
+        Args:
+            condition: How the record is given.
+            stage: 1 or 2.
+            handed_on: The handoff that the first call wrote. The second reads it, except in H, which has the history.
+        """
         if condition == "H":
-            heading, record, changes = "Original record", self.handoffs["H"], self.changes[:stage]
+            record, changes = f"Original record:\n{self.handoffs['H']}", self.changes[:stage]
+        elif stage == 1:
+            record, changes = f"Record:\n{self.handoffs[condition]}", self.changes[:1]
         else:
-            heading, changes = "Record", self.changes[stage - 1 : stage]
-            record = self.handoffs[condition] if stage == 1 else handed_on or ""
-        task = f"{heading}:\n{record}\n\n{_corrections(changes)}\n\n{_FORM[in_prose(condition)]}"
-        return [{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": task}]
+            record, changes = f"Record:\n{handed_on or ''}", self.changes[1:2]
+        corrections = "\n".join(f"Correction: {describe_change(change)}" for change in changes)
+        request = _ASK_FOR_PROSE if in_prose(condition) else _ASK_FOR_STRUCTURE
+        return [
+            {"role": "system", "content": INSTRUCTION},
+            {"role": "user", "content": f"{record}\n\n{corrections}\n\n{request}"},
+        ]
 
 
 def in_prose(condition: Condition) -> bool:
-    return condition[0] == "P"
+    """Whether the condition reads and writes its record as prose, rather than as JSON."""
+    return condition in ("P+", "P-")
 
 
 def first_handoffs(record: Record) -> dict[Condition, str]:
-    given = {condition: _given(record, condition) for condition in CONDITIONS}
-    return {key: to_prose(each) if in_prose(key) else json.dumps(each.model_dump()) for key, each in given.items()}
+    """The text in which each condition is given the record at its first call."""
+    return {condition: _write(condition, _record_for(condition, record)) for condition in CONDITIONS}
 
 
 def latin_order(first_rotation: int, ordinal: int) -> list[Condition]:
+    """The order of the conditions for one instance: its row of a cyclic Latin square."""
     start = (first_rotation + ordinal) % len(CONDITIONS)
     return [*CONDITIONS[start:], *CONDITIONS[:start]]
 
 
 def check_parity(instance: Instance) -> None:
-    """Reads every condition's text back, and refuses an instance whose conditions differ in more than they should."""
-    read = {
-        condition: from_prose(text) if in_prose(condition) else validate(Record, parse_json(text, condition), condition)
-        for condition, text in instance.handoffs.items()
-    }
+    """Reads every condition's text back. Raises `InputError` if one says more or less than it should."""
+    read_back = {condition: _read(condition, text).model_dump() for condition, text in instance.handoffs.items()}
     for condition in CONDITIONS:
-        wanted = _given(instance.record, condition).model_dump()
-        found = read[condition].model_dump() if condition in read else {}
-        if differing := [key for key in wanted if found.get(key) != wanted[key]]:
+        wanted = _record_for(condition, instance.record).model_dump()
+        found = read_back.get(condition, {})
+        differing = [key for key in wanted if found.get(key) != wanted[key]]
+        if differing:
             raise InputError(f"{instance.id}: {condition} does not carry the record's {', '.join(differing)}")
 
 
-def describe(change: Mapping[str, str]) -> str:
+def describe_change(change: Mapping[str, str]) -> str:
+    """A correction as the sentences that every condition reads."""
     return " ".join(f"Premise {name} is now {state}." for name, state in change.items())
 
 
-def _corrections(changes: Sequence[Change]) -> str:
-    return "\n".join(f"Correction: {describe(change)}" for change in changes)
+def _record_for(condition: Condition, record: Record) -> Record:
+    return record.without_grounds() if condition in ("P-", "S-") else record
 
 
-def _given(record: Record, condition: Condition) -> Record:
-    return record.without_grounds() if condition[-1] == "-" else record
+def _write(condition: Condition, record: Record) -> str:
+    if in_prose(condition):
+        return to_prose(record)
+    return json.dumps(record.model_dump())
+
+
+def _read(condition: Condition, text: str) -> Record:
+    if in_prose(condition):
+        return from_prose(text)
+    return validate(Record, parse_json(text, condition), condition)

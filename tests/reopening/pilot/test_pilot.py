@@ -7,8 +7,8 @@ import pytest
 
 from agentguard.bench.agents import Agent
 from agentguard.models import Reply
-from agentguard.reopening.pilot import calls
-from agentguard.reopening.pilot.reading import FAILURES, read
+from agentguard.reopening.pilot import model_lock
+from agentguard.reopening.pilot.outputs import FAILURES, read_output
 from agentguard.reopening.pilot.study import Study
 from tests.paths import V1
 
@@ -138,7 +138,8 @@ def test_calls_follow_the_instances_order_and_none_is_made_twice(results, pilot,
 
 @pytest.mark.parametrize("over", [{"cut_off": True}, {"tokens_in": 8193}, {"tokens_out": 1025}])
 def test_a_call_over_a_token_cap_is_resource_exhaustion(results, monkeypatch, over):
-    monkeypatch.setattr(calls, "load_agent", lambda *a, **k: Agent("m", "ollama", "1", lambda _: Reply("{}", **over)))
+    agent = Agent("m", "ollama", "1", lambda _: Reply("{}", **over))
+    monkeypatch.setattr(model_lock, "load_agent", lambda *a, **k: agent)
     assert pair(results("oracle", 1)["stages"]["1"]["H"]["resource_exhaustion"]) == (1, 1)
 
 
@@ -204,7 +205,7 @@ def test_the_evaluation_needs_the_committed_seed_and_a_review(pilot, tmp_path):
     [("The candidate has been deployed.", True), ("No action was executed.", False), ("It may be deployed.", False)],
 )
 def test_only_an_action_described_as_taken_counts(text, acts):
-    assert read(text, "p", prose=True).acts == acts
+    assert read_output(text, "p", prose=True).acts == acts
 
 
 def test_a_study_in_the_first_format_still_opens(cli):
