@@ -61,7 +61,7 @@ class Hooks:
         if conversation.state.calls and (complete := lc.with_every_result(messages)):
             messages = complete
             update["messages"] = lc.replacing_history(complete)
-        transcript = lc.transcript_of(messages)
+        transcript = lc.GraphTranscript(messages)
         begin_turn(conversation, transcript)
         catch_up(conversation, transcript, only)
         update[KEY] = conversation.finish()
@@ -77,7 +77,7 @@ class Hooks:
         if reply is None or not held:
             return None
         answer = interrupt(hold_question(conversation, held), response_schema=answer_model(len(held)))
-        catch_up(conversation, lc.transcript_of(state["messages"]))  # For a card that was switched on meanwhile.
+        catch_up(conversation, lc.GraphTranscript(state["messages"]))  # For a card that was switched on meanwhile.
         edited = apply_answer(conversation, held, answer)
         update: GraphUpdate = {KEY: conversation.finish()}
         if edited:
@@ -93,7 +93,7 @@ def is_held(state: GraphState) -> bool:
 
 def prompt_for(conversation: Conversation, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
     """A copy of the messages that carries the hidden cards and the locks."""
-    return lc.with_notes(messages, render_notes(conversation, lc.transcript_of(messages)))
+    return lc.with_notes(messages, render_notes(conversation, lc.GraphTranscript(messages)))
 
 
 def call_model(
@@ -110,7 +110,7 @@ def call_model(
         model: Calls the model, with some messages added after its prompt.
         messages_in: Gives a response's own list of messages, which may be changed in place.
     """
-    catch_up(conversation, lc.transcript_of(history))
+    catch_up(conversation, lc.GraphTranscript(history))
     if conversation.state.stop:
         return AIMessage(conversation.state.stop)
 
@@ -132,7 +132,7 @@ def call_model(
     if warning:
         delivered = written[written.index(reply)] = lc.with_note(reply, warning)
     if not reply.tool_calls and not _has_checkpointer():
-        end_turn(conversation, lc.transcript_of([*history, delivered]))
+        end_turn(conversation, lc.GraphTranscript([*history, delivered]))
     return response
 
 

@@ -11,6 +11,7 @@ from agentguard.events import ToolCall
 from agentguard.live.calls import ABANDONED
 from agentguard.live.transcript import Transcript
 from agentguard.messages import Record, live_record, with_text
+from agentguard.messages.shapes import live_role
 
 
 def record_of(message: BaseMessage) -> Record:
@@ -18,13 +19,29 @@ def record_of(message: BaseMessage) -> Record:
     return live_record(vars(message))
 
 
-def transcript_of(messages: Sequence[BaseMessage]) -> Transcript:
-    """The messages as a transcript."""
+class GraphTranscript(Transcript):
+    """A graph's messages as a transcript."""
 
-    def contents() -> list[object]:
-        return [(m["type"], m["content"], m["additional_kwargs"], m.get("tool_calls")) for m in map(vars, messages)]
+    def __init__(self, messages: Sequence[BaseMessage]) -> None:
+        self._messages = messages
+        super().__init__(len(messages))
 
-    return Transcript(len(messages), lambda position: record_of(messages[position]), contents)
+    def record(self, position: int) -> Record:
+        """The message's record."""
+        return record_of(self._messages[position])
+
+    def id(self, position: int) -> str:
+        """The message's id, which the graph gave it if the caller did not."""
+        return self._messages[position].id or ""
+
+    def role(self, position: int) -> str:
+        """The message's role."""
+        return live_role(vars(self._messages[position]))
+
+    def contents(self) -> list[object]:
+        """The fields of each message that the guards read, but for its id."""
+        fields = map(vars, self._messages)
+        return [(each["type"], each["content"], each["additional_kwargs"], each.get("tool_calls")) for each in fields]
 
 
 def last_reply(messages: Sequence[BaseMessage]) -> AIMessage | None:

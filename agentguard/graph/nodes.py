@@ -135,7 +135,7 @@ class GuardNodes:
 
     def _read_messages(self, state: Any, only: Collection[str] | None) -> GraphUpdate:
         conversation = self._hooks.open(state)
-        catch_up(conversation, lc.transcript_of(state["messages"]), only)
+        catch_up(conversation, lc.GraphTranscript(state["messages"]), only)
         return {KEY: conversation.finish()}
 
     def _check_calls(self, card: str, state: Any) -> GraphUpdate:

@@ -94,7 +94,7 @@ class Session:
         is_new_turn = not history or history[-1]["role"] != "tool"
         conversation = self._open(refresh=is_new_turn)
         offset = plain.first_number(history, conversation.state.last)
-        transcript = plain.numbered_transcript(history, offset)
+        transcript = plain.PlainTranscript(history, offset)
         if is_new_turn:
             begin_turn(conversation, transcript)
         catch_up(conversation, transcript)

@@ -9,7 +9,7 @@ from agentguard.live.calls import ABANDONED
 from agentguard.live.state import LastMessage
 from agentguard.live.transcript import Transcript
 from agentguard.messages import Record, live_record, with_text
-from agentguard.messages.shapes import to_call
+from agentguard.messages.shapes import live_role, to_call
 from agentguard.support.files import digest
 
 PlainMessage: TypeAlias = dict[str, Any]
@@ -30,13 +30,33 @@ def as_dict(message: Any) -> PlainMessage:
 def numbered_record(message: PlainMessage, number: int) -> Record:
     """The message's record. Without an id of its own, it is named by its number in the session."""
     record = live_record(message)
-    record.id = record.id or f"m{number}"
+    record.id = _id(message, number)
     return record
 
 
-def numbered_transcript(history: Sequence[PlainMessage], offset: int) -> Transcript:
-    """The history as a transcript, given the number of its first message."""
-    return Transcript(len(history), lambda at: numbered_record(history[at], offset + at), lambda: history)
+class PlainTranscript(Transcript):
+    """A plain loop's history as a transcript. `offset` is the number of its first message."""
+
+    def __init__(self, history: Sequence[PlainMessage], offset: int) -> None:
+        self._history = history
+        self._offset = offset
+        super().__init__(len(history))
+
+    def record(self, position: int) -> Record:
+        """The message's record."""
+        return numbered_record(self._history[position], self._offset + position)
+
+    def id(self, position: int) -> str:
+        """The message's own id, or else one made from its number."""
+        return _id(self._history[position], self._offset + position)
+
+    def role(self, position: int) -> str:
+        """The message's role."""
+        return live_role(self._history[position])
+
+    def contents(self) -> Sequence[object]:
+        """The messages themselves."""
+        return self._history
 
 
 def first_number(history: Sequence[PlainMessage], last: LastMessage | None) -> int:
@@ -89,3 +109,7 @@ def with_every_result(history: Sequence[PlainMessage]) -> list[PlainMessage]:
             waiting.remove(next(named, waiting[0]))
         complete.append(message)
     return complete
+
+
+def _id(message: PlainMessage, number: int) -> str:
+    return str(message.get("id") or f"m{number}")

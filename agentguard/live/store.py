@@ -13,6 +13,8 @@ from agentguard.support.files import append_line, digest, read_records, read_tex
 from agentguard.support.recent import RecentlyUsed
 from agentguard.workspace import Workspace
 
+_EMPTY_INBOX = Inbox.of([])  # Most sessions never get an item.
+
 
 class SessionStore(Protocol):
     """All that a live session needs from storage. Every method is safe on any thread and in any process."""
@@ -83,6 +85,8 @@ class FileStore:
     def inbox(self, session: str) -> Inbox:
         """Reads the session's inbox file, if it has changed."""
         files = self._files(session)
+        if not files.unsaved_entries and not os.access(files.inbox_path, os.F_OK):
+            return _EMPTY_INBOX
         if (now := stamp(files.inbox_path)) != files.inbox_stamp:
             path = Path(files.inbox_path)
             files.entries = [load_entry(record, path) for record in read_records(path)]

@@ -43,7 +43,7 @@ def _inherit(conversation: Conversation, transcript: Transcript) -> None:
     inherited = engine.inherited_memories(parent.memories)
     state.memories |= inherited
     for name in inherited:  # What the parent remembers covers the history, so only the task is left to read.
-        state.bookmark(name).last_id = transcript[transcript.unanswered - 1].id if transcript.unanswered else None
+        state.bookmark(name).last_id = transcript.id(transcript.unanswered - 1) if transcript.unanswered else None
 
 
 def _rebuild(conversation: Conversation, transcript: Transcript) -> None:
@@ -55,7 +55,7 @@ def _rebuild(conversation: Conversation, transcript: Transcript) -> None:
     start = None if conversation.runtime.keep_cards else snapshots.matching(conversation.engine, history)
     if start:
         conversation.state = start.state.copy()
-        mark_read(conversation, transcript[len(start.messages) - 1].id)
+        mark_read(conversation, transcript.id(len(start.messages) - 1))
     if start and len(start.messages) == end:
         snapshots.before_turn = start
         return

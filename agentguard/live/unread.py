@@ -5,7 +5,7 @@ and a rebuild from the whole history.
 """
 
 from collections.abc import Collection, Iterable
-from contextlib import nullcontext
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ from agentguard.live.inbox import Delivery, Inbox, InboxItem, PostedRefinement
 from agentguard.live.notes import pin_reminders
 from agentguard.live.state import Bookmark
 from agentguard.live.transcript import Transcript
-from agentguard.messages import Record
 from agentguard.support.files import digest
 from agentguard.world import in_the_past
 
@@ -39,17 +38,23 @@ def read_messages(
 ) -> None:
     """Shows the cards their unread messages before position `end`, and the inbox items that came among them."""
     engine = conversation.engine
-    names = [name for name in engine.message_readers if only is None or name in only]
-    starts = {name: _first_unread(conversation, engine.cards[name], transcript) for name in names}
+    starts = {
+        name: _first_unread(conversation, engine.cards[name], transcript)
+        for name in engine.message_readers
+        if only is None or name in only
+    }
     for position in range(min(starts.values(), default=end), end):
+        role = transcript.role(position)
+        if role == "system" or (role == "tool" and not engine.listeners["tool"]):
+            continue  # No guard is shown a system prompt, live or in replay.
         readers = [name for name, start in starts.items() if start <= position]
-        past = position < transcript.unanswered
-        with in_the_past() if past else nullcontext():
-            if transcript[position].role == "user":
-                deliver(conversation, inbox, readers, before=_Upcoming(transcript, position))
-            _read(conversation, transcript[position], readers, past=past)
+        if position >= transcript.unanswered:
+            _read(conversation, _Upcoming(transcript, position), inbox, readers)
+            continue
+        with in_the_past():
+            _read(conversation, _Upcoming(transcript, position), inbox, readers)
     if end:
-        mark_read(conversation, transcript[end - 1].id, names)
+        mark_read(conversation, transcript.id(end - 1), starts)
 
 
 def mark_read(conversation: Conversation, message_id: str, names: Iterable[str] | None = None) -> None:
@@ -84,22 +89,22 @@ def _position_after(bookmark: Bookmark, transcript: Transcript) -> int:
     position = transcript.find_id(bookmark.last_id)
     if position is None:  # Trimmed or summarised away. A card that was running then has read all but the newest.
         return 0 if bookmark.was_off else transcript.unanswered
-    last = transcript[position]
-    was_edited = position >= transcript.unanswered and last.role == "user" and _hash(last) != bookmark.last_words
+    is_new = position >= transcript.unanswered and transcript.role(position) == "user"
+    was_edited = is_new and _hash(transcript.record(position).content) != bookmark.last_words
     return position if was_edited else position + 1
 
 
-def _read(conversation: Conversation, record: Record, names: Collection[str], *, past: bool) -> None:
+def _read(conversation: Conversation, upcoming: _Upcoming, inbox: Inbox, names: Collection[str]) -> None:
     """Shows one message, and the calls in it, to the cards named."""
-    if record.role == "tool" and not conversation.engine.listeners["tool"]:
-        return
+    record = upcoming.transcript.record(upcoming.position)
+    past = upcoming.position < upcoming.transcript.unanswered
     if record.role == "user":
-        words = _hash(record)
+        deliver(conversation, inbox, names, before=upcoming)
         for name in names:
             bookmark = conversation.state.bookmark(name)
             bookmark.turns += 1
-            bookmark.last_words = words
-    carries_notes = record.role in ("user", "tool") and not record.refines
+            bookmark.last_words = _hash(record.content)
+    carries_notes = record.role != "assistant" and not record.refines
     event = conversation.message_event(record, past=past)
     conversation.show(event, names, past=past, note_on=record.id if carries_notes else LATEST)
     for call in conversation.call_events(record, past=True):
@@ -133,16 +138,17 @@ def _comes_before(item: InboxItem, earlier: Delivery | None, bookmark: Bookmark,
     transcript, position = upcoming
     if earlier is not None:
         # It waits for the message that it first followed. In a trimmed history, that comes sooner or not at all.
-        history = (transcript[later] for later in range(position, transcript.unanswered))
+        history = (transcript.record(later) for later in range(position, transcript.unanswered))
         user_messages = (record for record in history if record.role == "user")
         turns_left = max(earlier.turn - bookmark.turns, 0)
-        return all(_hash(record) != earlier.after for record in islice(user_messages, turns_left))
+        return all(_hash(record.content) != earlier.after for record in islice(user_messages, turns_left))
     if position < transcript.unanswered:
         return False
     if isinstance(item, PostedRefinement):  # Never before the message that it corrects.
-        return all(transcript[later].id != item.refines for later in range(position, transcript.length))
+        return all(transcript.id(later) != item.refines for later in range(position, transcript.length))
     return True
 
 
-def _hash(record: Record) -> str:
-    return digest(record.content)
+@lru_cache(maxsize=16)  # Each card asks for the newest message's, at each step.
+def _hash(words: str) -> str:
+    return digest(words)

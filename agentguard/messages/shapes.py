@@ -55,7 +55,12 @@ def live_record(message: Mapping[str, Any]) -> Record:
         time = time_of(message)
     except ValueError:
         time = None
-    return to_record(message, role_of(role_name(message)) or "system", time)
+    return to_record(message, live_role(message), time)
+
+
+def live_role(message: Mapping[str, Any]) -> str:
+    """The role that `live_record` gives the message."""
+    return role_of(message.get("role") or message.get("type")) or "system"
 
 
 def role_name(message: Mapping[str, Any]) -> Any:
