@@ -7,7 +7,7 @@ from agentguard.archives import ReadOptions
 from agentguard.events import Message, ToolCall
 from agentguard.replay import Result, sessions
 from agentguard.replay.labels.store import Label, event_key
-from agentguard.replay.run.job import Job
+from agentguard.replay.period import Period
 from agentguard.workspace import Workspace
 
 
@@ -32,7 +32,7 @@ class ReplayedArchives:
 
     def events(self, only: set[str] | None = None) -> Iterator[Message | ToolCall]:
         """The events in the replayed period, of every session or `only` of those with these ids."""
-        in_period = Job("", "", since=self.since, until=self.until).covers
+        in_period = Period(self.since, self.until).covers
         for events in self.sessions(only):
             yield from (event for event in events if in_period(event.time))
 

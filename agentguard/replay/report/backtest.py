@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agentguard.archives import ReadOptions
 from agentguard.config.cards import Card
+from agentguard.config.loader import Loader
 from agentguard.replay import Outcome, Result, Subject, replay
 from agentguard.replay.labels.rereading import ReplayedArchives
 from agentguard.replay.labels.store import Labels, labels_folder, labels_path, split_key
@@ -17,8 +18,9 @@ from agentguard.replay.report.gate import GateStatus, worst_status
 from agentguard.replay.report.policy import load_policy, policy_names
 from agentguard.replay.report.rates import DateRange, message_count, replayed_period
 from agentguard.replay.report.wording import plural
-from agentguard.replay.run.job import Job, set_up
+from agentguard.replay.subjects import load_subject
 from agentguard.workspace import SHIPPED, Workspace
+from agentguard.world import World
 
 SAMPLE = SHIPPED / "replay" / "sample.jsonl"
 SAMPLE_LABELS = SHIPPED / "replay" / "labels" / "challenge.jsonl"
@@ -148,7 +150,8 @@ def backtest(
 
 def load_card(workspace: Workspace, subject: Subject) -> Card:
     """Loads a card, with any trigger in place of its own, as a replay would."""
-    return set_up(Job(os.urandom(8).hex(), str(workspace.root), (subject.absolute(),))).cards[0]
+    world = World(workspace.root, live=False, ask_models=False)
+    return load_subject(Loader(workspace, world), subject.absolute())
 
 
 def _as_subject(card: Subject | Card) -> Subject:

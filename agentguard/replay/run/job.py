@@ -1,118 +1,119 @@
-"""What to replay, in a form that any worker can rebuild."""
+"""What to replay, in a form that can be sent to a worker, and the cards that the worker loads from it."""
 
-import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from agentguard.config.cards import Card
 from agentguard.config.loader import Loader
 from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
-from agentguard.events import Message
-from agentguard.support import limits
-from agentguard.workspace import SELF_PROTECTION, Workspace
+from agentguard.replay.period import Period
+from agentguard.replay.subjects import Subject, load_subject
+from agentguard.workspace import Workspace
 from agentguard.world import World
-
-
-class Subject(NamedTuple):
-    """A card, by name or as a .md file, and perhaps a trigger (NAME@VERSION or a file) in place of its own."""
-
-    card: str
-    trigger: str | None = None
-
-    def absolute(self) -> "Subject":
-        card, trigger = os.fspath(self.card), self.trigger and os.fspath(self.trigger)
-        if trigger and trigger.endswith((".yaml", ".yml")) and os.path.exists(trigger):
-            trigger = os.path.abspath(trigger)
-        return Subject(os.path.abspath(card) if card.endswith(".md") else card, trigger)
 
 
 @dataclass(frozen=True)
 class Job:
-    run: str  # Workers load the cards once for each run.
+    """One replay's settings.
+
+    Attributes:
+        id: Random, so that a worker loads the cards once for each replay and no more.
+        workspace: The workspace's folder.
+        subjects: The cards to run.
+        period: The messages to report on. Earlier ones still build the guards' memory.
+        ask_models: Whether a trigger's second stage may call its model.
+        look_for: Pairs of session and message id whose presence is to be reported.
+        keep_all: Whether to set aside every message, whatever the cards need, in order to give sessions back.
+        only_sessions: If given, the only sessions whose messages are set aside.
+        scratch: A folder that the workers share with the caller, if they do.
+        hashes: The hashes of the files that the caller loaded, which every worker must find too.
+    """
+
+    id: str
     workspace: str
     subjects: tuple[Subject, ...] = ()
-    since: float | None = None
-    until: float | None = None
+    period: Period = Period()  # noqa: RUF009
     ask_models: bool = False
     look_for: frozenset[tuple[str, str]] = frozenset()
-    collect: bool = False  # Keep every message, to give sessions back,
-    only: frozenset[str] | None = None  # or just those of these sessions.
-    scratch: str | None = None  # A folder that workers share with the caller.
-    hashes: tuple[str, ...] = ()  # Of the files that the caller loaded.
-
-    def covers(self, time: float | None) -> bool:
-        if time is None:
-            return self.since is None and self.until is None
-        return (self.since is None or time >= self.since) and (self.until is None or time < self.until)
+    keep_all: bool = False
+    only_sessions: frozenset[str] | None = None
+    scratch: str | None = None
+    hashes: tuple[str, ...] = ()
 
 
-class Setup(NamedTuple):
-    cards: list[Card]  # One for each subject.
-    lanes: list[list[int]]  # The subjects that share an engine.
+class CardGroups(NamedTuple):
+    """The cards of one pass. The cards in a group share an engine, and are keyed by their subjects' positions."""
+
+    groups: list[dict[int, Card]]
+
+    @property
+    def cards(self) -> list[Card]:
+        """The cards of all the groups."""
+        return [card for group in self.groups for card in group.values()]
+
+    @property
+    def listens(self) -> frozenset[str]:
+        """The authors, and "call", that any of them listens to."""
+        return frozenset(kind for card in self.cards for kind in card.listens)
+
+
+class LoadedJob(NamedTuple):
+    """A job's files, loaded.
+
+    Attributes:
+        cards: One for each subject.
+        without_memory: The cards that can be shown messages in any order.
+        with_memory: The cards that must be shown each session in order, and any that share an engine with one.
+        machinery: The rules that say who wrote user-role text.
+        world: The look-ups that the cards were built with. It is not live.
+    """
+
+    cards: list[Card]
+    without_memory: CardGroups
+    with_memory: CardGroups
     machinery: Machinery
     world: World
 
     @property
     def hashes(self) -> tuple[str, ...]:
-        return self.machinery.hash, *(card.hash + (card.trigger.hash if card.trigger else "") for card in self.cards)
-
-    def select(self, *, remembering: bool) -> list[list[int]]:
-        """The lanes that must see each session in order, or those that need not."""
-        return [lane for lane in self.lanes if any(self.cards[each].remembers for each in lane) == remembering]
-
-    def listens(self, lanes: list[list[int]]) -> frozenset[str]:
-        return frozenset(kind for lane in lanes for each in lane for kind in self.cards[each].listens)
-
-    def sieve(self, lanes: list[list[int]]) -> Callable[[Message], bool] | None:
-        """If these are all plain advice cards: a quick test that every message on which one could fire passes."""
-        cards = [self.cards[each] for lane in lanes for each in lane]
-        triggers = [card.trigger for card in cards if card.kind == "advice" and card.trigger]
-        if not cards or len(triggers) < len(cards) or any(t.confirm or "assistant" in t.authors for t in triggers):
-            return None
-
-        def may_fire(message: Message) -> bool:
-            for trigger in triggers:
-                if trigger.match(message):
-                    return True
-            return len(message.text) > limits.MESSAGE_CHARS  # The engine reports it.
-
-        return may_fire
+        """Changes when any file that decides a fire does."""
+        triggers = [card.trigger.hash for card in self.cards if card.trigger]
+        return self.machinery.hash, *(card.hash for card in self.cards), *triggers
 
 
-def set_up(job: Job) -> Setup:
-    setup = _load(job.run, job.workspace, job.subjects, job.ask_models)
-    if job.hashes and job.hashes != setup.hashes:
+def load_job(job: Job) -> LoadedJob:
+    """The job's cards and rules. Raises `InputError` if they are at fault, or are not those that the caller loaded."""
+    loaded = _load(job.id, job.workspace, job.subjects, job.ask_models)
+    if job.hashes and job.hashes != loaded.hashes:
         raise InputError(f"a worker found other cards or triggers in {job.workspace}. All must see the same files.")
-    return setup
+    return loaded
 
 
 @lru_cache(maxsize=2)
-def _load(run: str, root: str, subjects: tuple[Subject, ...], ask_models: bool) -> Setup:
+def _load(job_id: str, root: str, subjects: tuple[Subject, ...], ask_models: bool) -> LoadedJob:
     workspace = Workspace(root)
     world = World(workspace.root, live=False, ask_models=ask_models)
     loader = Loader(workspace, world)
-    cards = [_card(loader, subject) for subject in subjects]
-    # As in a live run, the gates judge what another of them rewrote. Nothing else passes between cards.
-    together = [
-        index
-        for index, subject in enumerate(subjects)
-        if subject == (cards[index].name, None) and subject not in subjects[:index] and "call" in cards[index].listens
-    ]
-    lanes = [together] * bool(together) + [[index] for index in range(len(cards)) if index not in together]
-    return Setup(cards, lanes, loader.machinery(), world)
+    cards = [load_subject(loader, subject) for subject in subjects]
+    without_memory, with_memory = CardGroups([]), CardGroups([])
+    for group in _grouped(subjects, cards):
+        remembers = any(card.remembers for card in group.values())
+        (with_memory if remembers else without_memory).groups.append(group)
+    return LoadedJob(cards, without_memory, with_memory, loader.machinery(), world)
 
 
-def _card(loader: Loader, subject: Subject) -> Card:
-    if subject == (SELF_PROTECTION, None):
-        from agentguard.guards.self_protection import SelfProtection
+def _grouped(subjects: tuple[Subject, ...], cards: list[Card]) -> list[dict[int, Card]]:
+    """The workspace's gates go together, so that each checks what another rewrote, as it does live.
 
-        return Card(SELF_PROTECTION, SelfProtection(loader.world), default_mode="on")
-    path = Path(subject.card) if subject.card.endswith(".md") else loader.workspace.card_path(subject.card)
-    card = loader.card(path, trigger=loader.trigger(subject.trigger) if subject.trigger else None)
-    if subject.trigger and not card.trigger:
-        raise InputError(f"{card.name} takes no trigger, so {subject.trigger} cannot be tried on it")
-    return card
+    Any other subject runs alone: it may be a second version of a card, which one engine could not tell from the first.
+    """
+    gates: dict[int, Card] = {}
+    alone: list[dict[int, Card]] = []
+    for position, (subject, card) in enumerate(zip(subjects, cards, strict=True)):
+        if "call" in card.listens and subject == Subject(card.name) and subject not in subjects[:position]:
+            gates[position] = card
+        else:
+            alone.append({position: card})
+    return [gates, *alone] if gates else alone

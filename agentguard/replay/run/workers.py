@@ -1,18 +1,16 @@
 """Where the work runs: in this process, in a pool of others, or on a Dask cluster."""
 
 import gc
-import io
 import os
 import signal
 import sys
-import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from agentguard.errors import InputError
 
@@ -20,49 +18,64 @@ T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 
-class Promise(Protocol[T_co]):
-    def result(self) -> T_co: ...
+class Pending(Protocol[T_co]):
+    """A task that has been handed to a worker: a future of the standard library's, or of Dask's."""
+
+    def result(self) -> T_co:
+        """Waits for the task, and returns what it returned."""
 
 
 @dataclass
-class _Done(Generic[T]):
+class _AlreadyRun(Generic[T]):
     value: T
 
     def result(self) -> T:
         return self.value
 
 
+def _run_here(function: Callable[..., T], *args: Any) -> Pending[T]:
+    return _AlreadyRun(function(*args))
+
+
 @dataclass
 class Workers:
-    submit: Callable[..., Promise[Any]] = lambda function, *args: _Done(function(*args))
-    ahead: int = 0  # How many tasks may be under way while the first is awaited.
-    local: bool = True
+    """Whatever runs tasks. By default, this process.
 
-    def in_order(self, promises: Iterable[Promise[T]]) -> Iterator[T]:
-        """Results in the order asked, whichever worker finishes first."""
-        waiting: deque[Promise[T]] = deque()
-        for promise in promises:
-            waiting.append(promise)
+    Attributes:
+        submit: Takes a function and its arguments, and starts it.
+        ahead: How many more tasks may be under way while the first is awaited.
+        share_disk: Whether the workers can see the caller's temporary folder.
+    """
+
+    submit: Callable[..., Pending[Any]] = _run_here
+    ahead: int = 0
+    share_disk: bool = True
+
+    def in_order(self, tasks: Iterable[Pending[T]]) -> Iterator[T]:
+        """The results in the order of the tasks, whichever finishes first. Give a generator that submits each."""
+        waiting: deque[Pending[T]] = deque()
+        for task in tasks:
+            waiting.append(task)
             if len(waiting) > self.ahead:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def count_cores() -> int:
+    """How many cores this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
-@contextmanager
-def hire(jobs: int, scheduler: str | None) -> Iterator[Workers]:
-    if scheduler:
-        with _cluster(scheduler) as workers:
-            yield workers
-    elif jobs > 1:
-        with _pool(jobs) as workers:
-            yield workers
-    else:
-        yield Workers()
+def start_workers(processes: int, cluster: str | None) -> AbstractContextManager[Workers]:
+    """The workers of the Dask scheduler at the address `cluster`, or else that many processes on this machine."""
+    if cluster:
+        return _cluster(cluster)
+    if processes > 1:
+        return _pool(processes)
+    return nullcontext(Workers())
 
 
 @contextmanager
@@ -105,44 +118,4 @@ def _cluster(address: str) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
             raise InputError(f"{address}: the scheduler has no workers") from None
-        yield Workers(partial(client.submit, pure=False), 4 * sum(client.nthreads().values()), local=False)
-
-
-class Parcel:
-    """A task's bulky output. It stays on disk where the worker and the caller share one, and travels otherwise."""
-
-    def __init__(self, folder: str | None) -> None:
-        self._folder = folder
-        self._file: IO[bytes] | None = None
-        self._path: str | None = None
-        self._data = b""
-        self.size = 0
-
-    def write(self, data: bytes) -> None:
-        if self._file is None and self._folder:
-            descriptor, self._path = tempfile.mkstemp(dir=self._folder)
-            self._file = os.fdopen(descriptor, "wb")
-        elif self._file is None:
-            self._file = io.BytesIO()
-        self.size += self._file.write(data)
-
-    def seal(self) -> "Parcel":
-        if self._file is not None:
-            self._data = self._file.getvalue() if isinstance(self._file, io.BytesIO) else b""
-            self._file.close()
-            self._file = None
-        return self
-
-    def shelve(self, folder: str) -> None:
-        """Moves what travelled out of memory."""
-        if data := self._data:
-            self._folder, self.size = folder, 0
-            self.write(data)
-            self.seal()
-
-    @contextmanager
-    def unpack(self) -> Iterator[IO[bytes]]:
-        with open(self._path, "rb") if self._path else io.BytesIO(self._data) as file:
-            yield file
-        if self._path:
-            os.unlink(self._path)
+        yield Workers(partial(client.submit, pure=False), 4 * sum(client.nthreads().values()), share_disk=False)

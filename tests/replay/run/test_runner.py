@@ -12,7 +12,7 @@ from agentguard.archives.formats import index_table
 from agentguard.config.machinery import Machinery
 from agentguard.events import to_iso
 from agentguard.replay import Subject, replay
-from agentguard.replay.run import job, runner
+from agentguard.replay.run import prefilter, scheduling, tasks
 from agentguard.workspace import Workspace
 
 START = 1_790_000_000
@@ -66,9 +66,9 @@ def traffic(tmp_path):
 
 
 def cut_small(monkeypatch):
-    monkeypatch.setattr(runner, "PIECE_BYTES", 4_000)
-    monkeypatch.setattr(runner, "PIECE_ROWS", 90)
-    monkeypatch.setattr(runner, "PLAY_BYTES", 2_000)
+    monkeypatch.setattr(tasks, "TASK_BYTES", 4_000)
+    monkeypatch.setattr(tasks, "TASK_ROWS", 90)
+    monkeypatch.setattr(scheduling, "SESSION_BYTES", 2_000)
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
@@ -108,7 +108,7 @@ def test_an_index_gives_the_same_output_as_its_files(traffic, tmp_path, monkeypa
 
 def test_the_short_cut_for_advice_cards_changes_no_fire(traffic, monkeypatch):
     quick = replay([traffic], SUBJECTS[1:])
-    monkeypatch.setattr(job.Setup, "sieve", lambda self, lanes: None)
+    monkeypatch.setattr(prefilter, "_is_plain_advice", lambda card: False)
     assert facts(replay([traffic], SUBJECTS[1:])) == facts(quick)
 
 
@@ -144,8 +144,9 @@ def test_system_messages_are_counted_and_shown_to_no_guard(tmp_path):
     assert (result.messages["machine"], actions(result)) == (1, [])
 
 
+@pytest.mark.parametrize("agent", ["", "helper"])
 @pytest.mark.parametrize(("second", "expected"), [(4, ["wait", "block"]), (6, ["wait"])])
-def test_a_call_is_judged_again_only_if_a_refinement_comes_during_its_wait(tmp_path, second, expected):
+def test_a_call_is_judged_again_only_if_a_refinement_comes_during_its_wait(tmp_path, second, expected, agent):
     own_card(
         tmp_path,
         """
@@ -157,7 +158,8 @@ def test_a_call_is_judged_again_only_if_a_refinement_comes_during_its_wait(tmp_p
         elif event.refines:
             memory["refined"] = True""",
     )
-    talk = [message("assistant", second=0, tool_calls=PUSH), message("user", "no", second, refines="m0")]
+    call = message("assistant", second=0, tool_calls=PUSH, subagent=agent)
+    talk = [call, message("user", "no", second, refines="m0")]
     assert actions(replay([save(tmp_path / "a.jsonl", talk)], ["own"], workspace=tmp_path)) == expected
 
 

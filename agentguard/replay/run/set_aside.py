@@ -1,0 +1,98 @@
+"""The messages that wait for the second pass: chosen as they are read, then sorted on disk by session and time."""
+
+import os
+import pickle
+import sqlite3
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import IO
+
+import msgspec
+
+from agentguard.errors import InputError
+from agentguard.events import AUTHORS, Author
+from agentguard.messages import Record, to_message
+from agentguard.replay.run.job import CardGroups, Job
+from agentguard.replay.run.prefilter import FirstReplies, prefilter
+from agentguard.replay.run.spool import Spool
+
+_encode_record = msgspec.json.Encoder(enc_hook=str).encode
+decode_record = msgspec.json.Decoder(Record).decode
+
+
+class SetAside:
+    """Keeps those of one task's messages that the cards with memory need.
+
+    Attributes:
+        kinds: The authors, and "call", whose messages it may keep.
+    """
+
+    def __init__(self, job: Job, cards: CardGroups) -> None:
+        self.kinds: frozenset[str] = frozenset(AUTHORS) if job.keep_all else cards.listens
+        if {"call", "machine"} <= self.kinds:
+            self.kinds |= {"tool"}  # A result shows that its call no longer waits for a later transcription.
+        self._only_sessions = job.only_sessions
+        self._may_fire = prefilter(cards.cards)
+        self._first_replies = FirstReplies()
+        self._spool = Spool(job.scratch)
+        self._rows: list[tuple[str, float | None, bytes]] = []
+
+    def offer(self, record: Record, author: Author, text: str) -> None:
+        """Keeps the message if it is needed. `author` and `text` are what `author_of` gave for it."""
+        is_listened_to = author in self.kinds or (record.tool_calls and "call" in self.kinds)
+        if is_listened_to and self._is_needed(record, author, text):
+            self._rows.append((record.session, record.time, _encode_record(record)))
+
+    def flush(self) -> None:
+        """Writes out what has been kept so far."""
+        if self._rows:
+            self._spool.write(pickle.dumps(self._rows))
+            self._rows = []
+
+    def finish(self) -> Spool:
+        """All that was kept, for `in_session_order`."""
+        self.flush()
+        self._spool.close()
+        return self._spool
+
+    def _is_needed(self, record: Record, author: Author, text: str) -> bool:
+        if self._may_fire is None:
+            return self._only_sessions is None or record.session in self._only_sessions
+        if author == "assistant":
+            return self._first_replies.is_earliest_yet(record)
+        return self._may_fire(to_message(record, author, text))
+
+
+def in_session_order(spools: Iterable[Spool], folder: str) -> Generator[tuple[str, bytes], None, None]:
+    """Every task's messages, by session and then by time, each as its session's id and the input of `decode_record`.
+
+    Sessions come in the order in which they were first read. The records go into one file in `folder`, and SQLite,
+    which sorts in temporary files, is given only where each lies.
+    """
+    numbers: dict[str, int] = {}
+    with open(os.path.join(folder, "records"), "w+b") as records, closing(sqlite3.connect("")) as database:
+        try:
+            database.execute("CREATE TABLE records (session, time, offset, size)")
+            database.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", _copy_records(spools, records, numbers))
+            records.flush()
+            sessions = list(numbers)
+            for number, _, offset, size in database.execute("SELECT * FROM records ORDER BY session, time, offset"):
+                records.seek(offset)
+                yield sessions[number], records.read(size)
+        except sqlite3.OperationalError as error:
+            raise InputError(f"cannot sort the messages in the temporary folder: {error}") from None
+
+
+def _copy_records(
+    spools: Iterable[Spool], records: IO[bytes], numbers: dict[str, int]
+) -> Iterator[tuple[int, float, int, int]]:
+    """Writes each record to the file, and yields its session's number, its time, its offset and its size."""
+    latest: dict[str, float] = {}
+    for spool in spools:
+        with spool.read() as file:
+            while file.tell() < spool.size:
+                for session, time, data in pickle.load(file):
+                    if time is not None:  # One without a time follows the one that came before it.
+                        latest[session] = time
+                    number = numbers.setdefault(session, len(numbers))
+                    yield number, latest.get(session, -1), records.tell(), records.write(data)
