@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 
 
 class InputError(ValueError):
-    """Bad input or usage. The message names the file, the place and the cause."""
+    """Bad input or usage. The message names the file, the line or field, and the cause, and is fit to show a user."""
 
 
 class Unavailable(Exception):
-    """A look-up cannot be made here, as with a probe during replay."""
+    """A look-up cannot be made here. If a guard lets it through, replay counts the event as not evaluated."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -22,19 +22,26 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 class Problems:
-    """Reports a fault once, and again only if it changes or comes back."""
+    """Reports a fault once, and again only if it changes or comes back.
+
+    Args:
+        tell: Called with each message. By default they go to the `agentguard` logger.
+    """
 
     def __init__(self, tell: Callable[[str], None] | None = None) -> None:
         self._tell = tell
         self._open: dict[str, str] = {}
 
     def report(self, subject: str, message: str, level: int = logging.ERROR) -> None:
-        if self._open.get(subject) != message:
-            self._open[subject] = message
-            if self._tell:
-                self._tell(message)
-            else:
-                logging.getLogger("agentguard").log(level, "agentguard: %s", message)
+        """Reports the message, unless it is the last that was reported about this subject."""
+        if self._open.get(subject) == message:
+            return
+        self._open[subject] = message
+        if self._tell:
+            self._tell(message)
+        else:
+            logging.getLogger("agentguard").log(level, "agentguard: %s", message)
 
     def clear(self, subject: str) -> None:
+        """Notes that the subject's fault is mended, so that it is reported if it comes back."""
         self._open.pop(subject, None)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from agentguard.events import Command, Event, ToolCall, to_iso
+from agentguard.events import Author, Command, Event, ToolCall, to_iso
 from agentguard.privacy import mask
 from agentguard.support.files import append_line, digest, read_records
 from agentguard.verdicts import Verdict
@@ -18,6 +18,26 @@ if TYPE_CHECKING:
 
 
 class Fire(msgspec.Struct, frozen=True, kw_only=True):
+    """One card's verdict on one event, as it is logged.
+
+    Attributes:
+        v: The format's version.
+        id: Derived from the card, the event and the verdict, so that a second run gives the same one.
+        time: The event's time as ISO text in UTC, or None if it has none.
+        card: The card's name.
+        card_hash: The SHA-256 of the card's file.
+        trigger: The card's trigger as `NAME@VERSION`, if it has one.
+        mode: `on` or `shadow`.
+        session: The session's id.
+        message: The id of the message, or of the message that made the call.
+        call: The call's id, or None for a message.
+        tool: The call's tool.
+        author: Who wrote the message. A call is the assistant's, and a command the operator's.
+        action: The verdict's action, or `error` for a guard that raised where there was nothing to stop.
+        reason: The verdict's reason, with secrets masked.
+        terms: The names of the rules behind it.
+    """
+
     v: int = 1
     id: str
     time: str | None
@@ -36,11 +56,10 @@ class Fire(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def make_fire(card: "Card", mode: str, event: Event, verdict: Verdict) -> Fire:
+    """The fire for a card's verdict on an event. Labels refer to fires, so what goes into the id must not change."""
     message, call, tool = event.id, None, None
     if isinstance(event, ToolCall):
-        message, call, tool, author = event.message, event.id, event.name, "assistant"
-    else:
-        author = "operator" if isinstance(event, Command) else event.author
+        message, call, tool = event.message, event.id, event.name
     trigger = card.trigger.id if card.trigger else None
     reason, terms = mask(verdict.reason), tuple(mask(str(term)) for term in verdict.terms)
     return Fire(
@@ -54,7 +73,7 @@ def make_fire(card: "Card", mode: str, event: Event, verdict: Verdict) -> Fire:
         message=message,
         call=call,
         tool=tool,
-        author=author,
+        author=_author(event),
         action=verdict.action,
         reason=reason,
         terms=terms,
@@ -62,6 +81,7 @@ def make_fire(card: "Card", mode: str, event: Event, verdict: Verdict) -> Fire:
 
 
 def log_fire(workspace: Workspace, fire: Fire) -> None:
+    """Appends the fire to its card's log in the workspace."""
     import structlog
 
     file = SimpleNamespace(msg=partial(append_line, workspace.fire_log_path(fire.card)))
@@ -69,11 +89,19 @@ def log_fire(workspace: Workspace, fire: Fire) -> None:
     structlog.BoundLogger(file, [structlog.processors.JSONRenderer()], {}).msg(**msgspec.structs.asdict(fire))
 
 
-def read_fires(workspace: Workspace, card: str, damaged: Callable[[str], None] = lambda place: None) -> Iterator[Fire]:
-    """A card's live fires, oldest first. `damaged` is told the place of anything else in its log."""
+def read_fires(workspace: Workspace, card: str, damaged: Callable[[str], None] = lambda where: None) -> Iterator[Fire]:
+    """A card's live fires, oldest first. `damaged` is told where anything else in its log is."""
     path = workspace.fire_log_path(card)
     for record in read_records(path, damaged):
         try:
             yield msgspec.convert(record, Fire)
         except msgspec.ValidationError as error:
             damaged(f"{path} ({error})")
+
+
+def _author(event: Event) -> Author:
+    if isinstance(event, ToolCall):
+        return "assistant"
+    if isinstance(event, Command):
+        return "operator"
+    return event.author

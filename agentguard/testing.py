@@ -16,16 +16,18 @@ __all__ = ["Chat", "ManualClock", "Outcome"]
 
 
 class ManualClock:
-    """A clock that moves only when something sleeps."""
+    """A clock for `Guards(clock=...)` that moves only when something sleeps. `start` is in epoch seconds."""
 
     def __init__(self, start: float = 1_800_000_000) -> None:
         self._now = start
         self._due: list[tuple[float, Callable[[], object]]] = []
 
     def time(self) -> float:
+        """The present, in epoch seconds."""
         return self._now
 
     def sleep(self, seconds: float, /) -> None:
+        """Moves the clock on at once, running whatever falls due on the way."""
         end = self._now + seconds
         while self._due and self._due[0][0] <= end:
             self._now, action = self._due.pop(0)
@@ -40,13 +42,21 @@ class ManualClock:
 
 @dataclass
 class Outcome:
-    """What one step of a chat led to."""
+    """What one step of a `Chat` led to.
 
-    id: str = ""  # Of the message.
+    Attributes:
+        id: The id of the step's message.
+        fires: The fires that it raised.
+        prompt: All that the model was last shown, hidden cards included.
+        text: The reply as it was delivered, or the call's result.
+        args: The arguments with which the tool ran, or None if it did not run.
+    """
+
+    id: str = ""
     fires: list[Fire] = field(default_factory=list)
-    prompt: str = ""  # All that the model was last shown, hidden cards included.
-    text: str = ""  # The reply as delivered, or the call's result.
-    args: dict[str, Any] | None = None  # What the tool ran with. None if it did not run.
+    prompt: str = ""
+    text: str = ""
+    args: dict[str, Any] | None = None
 
     @property
     def actions(self) -> list[str]:
@@ -55,23 +65,43 @@ class Outcome:
 
     @property
     def allowed(self) -> bool:
+        """Whether the tool ran."""
         return self.args is not None
 
     @property
     def blocked(self) -> bool:
+        """Whether a card that is on blocked the call."""
         return "block" in self.actions
 
     @property
     def held(self) -> bool:
+        """Whether a card that is on held the call and none blocked it. If the hold was approved, it is allowed too."""
         return "hold" in self.actions and not self.blocked
 
 
-class _Shown(Exception):
+class _PromptShown(Exception):
     """Ends a step as soon as the model has seen its prompt."""
 
 
 class Chat:
-    """A session in a workspace, usually pytest's `tmp_path`. `options` go to `Guards`."""
+    """One session with real guards, in which a test plays every part. Each step returns an `Outcome`.
+
+    Args:
+        workspace: A folder to keep cards and state in, usually pytest's `tmp_path`.
+        session: The session's id.
+        **options: Passed on to `Guards`.
+
+    Attributes:
+        guards: The guards.
+        clock: Their `ManualClock`, so that a wait takes no time.
+        fires: Every fire so far.
+        messages: The thread so far.
+
+    Example:
+        >>> chat = Chat(tmp_path)
+        >>> chat.say("Never push to main.")
+        >>> assert chat.call("bash", command="git push origin main").blocked
+    """
 
     def __init__(self, workspace: str | os.PathLike[str], *, session: str = "test", **options: Any) -> None:
         self.workspace = Path(workspace)
@@ -84,7 +114,15 @@ class Chat:
         self.restart()
 
     def card(self, name: str, kind: str | None = None, *, mode: Mode = "on", body: str = "", **options: Any) -> None:
-        """Writes a card, of the kind with the same name unless one is given, and switches it."""
+        """Writes a card into the workspace, and switches it.
+
+        Args:
+            name: The card's name.
+            kind: Its kind, if that is not its name.
+            mode: The mode to switch it to.
+            body: The text that the model is shown.
+            **options: The guard's options.
+        """
         path = self.workspace / "cards" / f"{name}.md"
         path.parent.mkdir(exist_ok=True)
         path.write_text(f"---\n{json.dumps({'kind': kind or name, 'options': options})}\n---\n{body}\n", "utf-8")
@@ -92,6 +130,7 @@ class Chat:
         self.restart()
 
     def switch(self, card: str, mode: Mode) -> None:
+        """Switches a card `on`, `off` or to `shadow`, with effect from the next step."""
         write_mode(self.guards.workspace, card, mode)
         runtime_of(self.guards).engine(refresh=True)
 
@@ -100,26 +139,35 @@ class Chat:
         self.guards = Guards(self.workspace, clock=self.clock, on_fire=self.fires.append, **self._options)
 
     def summarise(self, summary: str = "Summary of the conversation so far.") -> None:
+        """Replaces every message with a summary, as a host does with a long thread."""
         self.messages[:] = [{"id": self._id(), "role": "user", "content": summary, "machine": True}]
 
     def say(self, text: str, *, speech: bool = False) -> Outcome:
-        """The operator's message."""
+        """Sends a message as the operator. With `speech`, it counts as spoken."""
         id = self._id()
         self.messages.append({"id": id, "role": "user", "content": text, "source": "speech" if speech else None})
         return self._step(id, [])
 
     def refine(self, message: Outcome, text: str) -> None:
-        """A later transcription of what `say` returned."""
+        """Sends a later transcription of a message. `message` is what `say` returned for it."""
         self.guards.refine(self.session, message.id, text)
 
     def reply(self, *drafts: str) -> Outcome:
-        """The model's reply. Further drafts are its answers when one is sent back; the last is repeated."""
+        """Replies as the model. Each further draft is its answer when one is sent back, and the last is repeated."""
         return self._step(self._id(), [{"role": "assistant", "content": draft} for draft in drafts])
 
     def call(
         self, tool: str, /, *, returns: str = "ok", answer: Mapping[str, Any] | None = None, **args: Any
     ) -> Outcome:
-        """The model's tool call. `answer` is the operator's decision on a hold, such as {"type": "approve"}."""
+        """Calls a tool as the model.
+
+        Args:
+            tool: The tool's name.
+            returns: What the tool returns if it runs.
+            answer: The operator's decision if the call is held, such as `{"type": "approve"}`. Without one, a held
+                call is refused.
+            **args: The call's arguments.
+        """
         start, id = len(self.fires), self._id()
         calls = [{"id": f"{id}-call", "name": tool, "args": args}]
         outcome = self._step(id, [{"role": "assistant", "content": "", "tool_calls": calls}])
@@ -146,13 +194,13 @@ class Chat:
         def model(prompt: list[dict[str, Any]]) -> dict[str, Any]:
             outcome.prompt = "\n".join(text_of(message.get("content")) for message in prompt)
             if not drafts:
-                raise _Shown
+                raise _PromptShown
             return {"id": id} | (drafts.pop(0) if len(drafts) > 1 else drafts[0])
 
         try:
             self.messages.append(self.guards.session(self.session).respond(self.messages, model))
             outcome.text = self.messages[-1]["content"]
-        except _Shown:
+        except _PromptShown:
             pass
         outcome.fires = self.fires[start:]
         return outcome

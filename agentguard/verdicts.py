@@ -10,7 +10,19 @@ Action: TypeAlias = Literal["attach", "block", "hold", "wait", "rewrite", "revis
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):
-    """One decision. `reason` is logged and shown; `terms` name the rules behind it."""
+    """One decision by a guard. Make it with the class method that is named for its action.
+
+    Attributes:
+        action: What is to happen.
+        reason: Why. It is logged with secrets masked, and for a block, a hold or a revision it is shown too.
+        terms: Short names of the rules behind it, by which a replay groups fires.
+        text: For `attach`: what to show the model in place of the card's body.
+        args: For `rewrite`: the arguments to run with.
+        seconds: For `wait`: how long.
+
+    Example:
+        >>> Verdict.block("That is over the limit. Send it in parts.", ["too_large"])
+    """
 
     action: Action
     reason: str

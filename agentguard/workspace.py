@@ -18,7 +18,14 @@ _CARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
 
 class Workspace:
-    """A folder with `cards/`, `triggers/` and `state/`."""
+    """A folder with `cards/`, `triggers/` and `state/`, none of which need exist yet.
+
+    Args:
+        root: The folder. By default `AGENTGUARD_WORKSPACE`, or else the current folder.
+
+    Raises:
+        InputError: If there is no such folder.
+    """
 
     def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
         self.root = workspace_root(root)
@@ -29,7 +36,7 @@ class Workspace:
         self.state = self.root / "state"
 
     def card_paths(self) -> dict[str, Path]:
-        """Every card by name, the four main ones first."""
+        """Every card's file by name, the four main ones first. The workspace's own replaces a shipped one."""
         paths = {
             path.stem: path
             for folder in (SHIPPED / "cards", self.cards)
@@ -39,6 +46,7 @@ class Workspace:
         return {name: paths[name] for name in (*MAIN_CARDS, *sorted(paths)) if name in paths}
 
     def card_path(self, name: str) -> Path:
+        """The file of the card with this name. Raises `InputError` if there is none."""
         paths = self.card_paths()
         if name not in paths:
             raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, paths)}")
@@ -49,21 +57,26 @@ class Workspace:
         return [path for path in _files(self.triggers, ".yaml", ".yml") if path.stem != "machinery"]
 
     def machinery_paths(self) -> list[Path]:
+        """The files of rules that say who wrote user-role text: the shipped one, then the workspace's own."""
         own = (path for path in _files(self.triggers, ".yaml", ".yml") if path.stem == "machinery")
         return [SHIPPED / "triggers" / MACHINERY, *own]
 
     def switch_path(self, card: str) -> Path:
+        """Where the card's state file is, or would be."""
         return self.state / f"{checked_name(card)}.json"
 
     def fire_log_path(self, card: str) -> Path:
+        """Where the card's fires are logged."""
         return self.state / f"{checked_name(card)}.jsonl"
 
 
 def workspace_root(given: str | os.PathLike[str] | None) -> Path:
+    """The folder that is given, or else `AGENTGUARD_WORKSPACE`, or else the current one. It need not exist."""
     return Path(given or os.environ.get("AGENTGUARD_WORKSPACE") or ".").expanduser().absolute()
 
 
 def checked_name(card: str) -> str:
+    """The name, if it can name a card and so a file. Raises `InputError` if not."""
     if not _CARD_NAME.fullmatch(card):
         raise InputError(f"{card!r} cannot name a card. Use letters, digits, '_' and '-'.")
     return card

@@ -121,7 +121,9 @@ class Catalog:
         except InputError as error:
             last = self.modes.get(card.name) or logged_modes(self._workspace).get(card.name, card.default_mode)
             mode = "on" if card.gate else last
-            self._problems.report(f"switch {card.name}", f"{error} Until it is mended, {card.name} is {mode}.")
+            self._problems.report(
+                f"switch {card.name}", f"{str(error).rstrip('.')}. Until it is mended, {card.name} is {mode}."
+            )
         else:
             self._problems.clear(f"switch {card.name}")
         return mode

@@ -3,11 +3,13 @@
 import json
 import os
 import time
-from typing import Literal, TypeAlias, get_args
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
 
 from agentguard.errors import InputError, suggest
 from agentguard.events import to_iso
 from agentguard.support.files import append_line, locked, read_records, read_text, write_atomic
+from agentguard.support.versions import FORMAT, check_format
 from agentguard.workspace import Workspace
 
 Mode: TypeAlias = Literal["on", "off", "shadow"]
@@ -15,7 +17,7 @@ MODES: tuple[Mode, ...] = get_args(Mode)
 
 
 def read_mode(workspace: Workspace, card: str) -> Mode | None:
-    """What the card's state file says, or None if it has none."""
+    """What the card's state file says, or None if it has none. Raises `InputError` if the file is at fault."""
     path = workspace.switch_path(card)
     if not os.path.lexists(path):
         return None
@@ -26,29 +28,22 @@ def read_mode(workspace: Workspace, card: str) -> Mode | None:
         raise InputError(f"{path}: not valid JSON: {error}.") from None
     if not isinstance(data, dict) or not data.keys() & {"mode", "enabled"}:
         raise InputError(f'{path}: expected {{"mode": "on"}}, "off" or "shadow".')
-    for key in sorted(data.keys() - {"v", "mode", "enabled"}):
-        raise InputError(f"{path}: {key}: unknown key. {suggest(key, ['mode', 'enabled'])}")
-    if data.get("v", 1) != 1:
-        raise InputError(f"{path}: v: format {data['v']} needs a newer agentguard.")
-    if not isinstance(data.get("enabled", True), bool):
-        raise InputError(f"{path}: enabled: expected true or false.")
-    mode: Mode = data.get("mode", "on" if data.get("enabled") else "off")
-    if mode not in MODES:
-        raise InputError(f"{path}: mode: {mode!r} is not a mode. {suggest(str(mode), MODES)}")
-    if data.get("enabled", mode != "off") != (mode != "off"):
-        raise InputError(f"{path}: mode and enabled disagree. Keep one of them.")
-    return mode
+    if unknown := sorted(data.keys() - {"v", "mode", "enabled"}):
+        raise InputError(f"{path}: {unknown[0]}: unknown key. {suggest(unknown[0], ['mode', 'enabled'])}")
+    check_format(data.get("v", FORMAT), f"{path}: v")
+    return _mode_in(data, path)
 
 
 def write_mode(workspace: Workspace, card: str, mode: Mode, *, by: str = "command") -> None:
+    """Switches a card, and logs the change with `by` as its cause. Raises `InputError` if there is no such card."""
     workspace.card_path(card)
     with locked(workspace.state):
-        write_atomic(workspace.switch_path(card), json.dumps({"v": 1, "mode": mode}) + "\n")
+        write_atomic(workspace.switch_path(card), json.dumps({"v": FORMAT, "mode": mode}) + "\n")
         _log_change(workspace, card, mode, logged_modes(workspace).get(card), by)
 
 
 def log_noticed_mode(workspace: Workspace, card: str, mode: Mode, default: Mode) -> None:
-    """Logs a change that no command made. Of all the processes that notice it, one does."""
+    """Logs a change of mode that no command made, such as an edited file. Of the processes that notice it, one does."""
     if logged_modes(workspace).get(card, default) == mode:
         return
     with locked(workspace.state):
@@ -61,11 +56,26 @@ def log_noticed_mode(workspace: Workspace, card: str, mode: Mode, default: Mode)
 
 
 def logged_modes(workspace: Workspace) -> dict[str, Mode]:
+    """The last mode that the log of changes gives for each card."""
     records = read_records(workspace.state / "history" / "modes.jsonl")
     return {str(record.get("card")): record["mode"] for record in records if record.get("mode") in MODES}
 
 
+def _mode_in(data: dict[str, Any], path: Path) -> Mode:
+    """A state file gives `mode`, `enabled` or both."""
+    if not isinstance(data.get("enabled", True), bool):
+        raise InputError(f"{path}: enabled: expected true or false.")
+    if "mode" not in data:
+        return "on" if data["enabled"] else "off"
+    mode: Mode = data["mode"]
+    if mode not in MODES:
+        raise InputError(f"{path}: mode: {mode!r} is not a mode. {suggest(str(mode), MODES)}")
+    if "enabled" in data and data["enabled"] == (mode == "off"):
+        raise InputError(f"{path}: mode and enabled disagree. Keep one of them.")
+    return mode
+
+
 def _log_change(workspace: Workspace, card: str, mode: Mode, was: Mode | None, by: str) -> None:
     if mode != was:
-        record = {"v": 1, "time": to_iso(time.time()), "card": card, "mode": mode, "was": was, "by": by}
+        record = {"v": FORMAT, "time": to_iso(time.time()), "card": card, "mode": mode, "was": was, "by": by}
         append_line(workspace.state / "history" / "modes.jsonl", json.dumps(record))

@@ -13,22 +13,32 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 
 
 def calls(tool: str, /, **args: Any) -> AIMessage:
-    """A line of script: the model calls this tool."""
+    """A line for a `ScriptedModel`'s script, in which it calls this tool with these arguments."""
     return AIMessage("", tool_calls=[{"name": tool, "args": args, "id": f"call-{uuid.uuid4().hex[:12]}"}])
 
 
 class ScriptedModel(BaseChatModel):
-    """Gives each line of `script` in turn, and then `otherwise`. An exception in the script is raised."""
+    """A stand-in for a chat model that ignores its prompt and follows a script.
+
+    Attributes:
+        script: Its next replies, each as text, as an `AIMessage` such as `calls` makes, or as an exception to raise.
+        otherwise: Its reply once the script has run out.
+        prompt: The messages that it was last shown.
+
+    Example:
+        >>> model = ScriptedModel(script=[calls("bash", command="ls"), "There are two files."])
+    """
 
     script: list[Any] = []
     otherwise: str = "Done."
-    prompt: list[BaseMessage] = []  # What it was last shown.
+    prompt: list[BaseMessage] = []
 
     @property
     def _llm_type(self) -> str:
         return "scripted"
 
     def bind_tools(self, tools: Any, **options: Any) -> Self:
+        """Returns the same model, since the script says which tools it calls."""
         return self
 
     def _next(self, messages: list[BaseMessage]) -> AIMessage:

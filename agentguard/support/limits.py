@@ -15,12 +15,16 @@ SETTINGS_BYTES = 16 * 2**20
 
 
 def check_message(text: str) -> None:
+    """Raises `InputError` if the text is longer than a message may be."""
     if len(text) > MESSAGE_CHARS:
         raise InputError(f"the message has {len(text):,} characters, and the limit is {MESSAGE_CHARS:,}")
 
 
 def check_nested(value: Any, what: str = "the arguments") -> None:
-    """Walks level by level, so that neither depth nor a cycle can overflow the stack."""
+    """Raises `InputError` if a JSON value is too large or too deep. `what` names it in the message.
+
+    It walks level by level, so that neither depth nor a cycle can overflow the stack.
+    """
     level, size = [value], 0
     for _ in range(NESTING + 1):
         below: list[Any] = []

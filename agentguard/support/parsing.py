@@ -23,6 +23,7 @@ def _readable_format(version: int) -> int:
 
 # The type of a model's `v` or `format` field.
 FormatVersion = Annotated[int, AfterValidator(_readable_format)]
+# A card's or a trigger's own version. YAML reads `1.0` as a number.
 Version = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
 
 
@@ -35,7 +36,7 @@ class Strict(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+class _YamlLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """Leaves `on`, `off`, `no`, dates and `007` as text, and refuses a repeated key."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
@@ -48,7 +49,7 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         return super().construct_mapping(node, deep)
 
 
-_Loader.yaml_implicit_resolvers = {}
+_YamlLoader.yaml_implicit_resolvers = {}
 for _tag, _pattern, _first in (
     ("bool", "true|True|TRUE|false|False|FALSE", list("tTfF")),
     ("null", "~|null|Null|NULL|", ["~", "n", "N", ""]),
@@ -56,17 +57,18 @@ for _tag, _pattern, _first in (
     ("float", r"[-+]?[0-9]*\.[0-9]+([eE][-+]?[0-9]+)?", list("-+.0123456789")),
     ("merge", "<<", ["<"]),
 ):
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), _first)
+    _YamlLoader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), _first)
 
 
 def parse_yaml(text: str, path: str | Path) -> Any:
+    """The value in a YAML text. `path` names its file, for the `InputError` if it is not valid or is too large."""
     try:
         depth = 0
-        for event in yaml.parse(text, _Loader):  # The C composer recurses without a limit.
+        for event in yaml.parse(text, _YamlLoader):  # The C composer recurses without a limit.
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > limits.NESTING:
                 raise ValueError(f"the contents are nested deeper than the limit of {limits.NESTING} levels")
-        data = yaml.load(text, _Loader)
+        data = yaml.load(text, _YamlLoader)
         limits.check_nested(data, "the contents")
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
@@ -77,7 +79,11 @@ def parse_yaml(text: str, path: str | Path) -> Any:
 
 
 def parse_json(text: str, path: str | Path, *, one_line: bool = False) -> Any:
-    """With `one_line`, the text is a line of JSON Lines, and `path` already says which."""
+    """The value in a JSON text, in which no key may be repeated.
+
+    `path` names its file, for the `InputError` if it is not valid. With `one_line`, the text is a line of JSON Lines,
+    and `path` already says which.
+    """
 
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(mapping := dict(pairs)) < len(pairs):
@@ -97,7 +103,18 @@ def parse_json(text: str, path: str | Path, *, one_line: bool = False) -> Any:
 
 
 def validate(model: type[Model], data: Any, path: str | Path, *, text: str = "", under: Sequence[str] = ()) -> Model:
-    """Checks `data` against `model`. With the YAML `text` that it came from, errors give their line."""
+    """Checks parsed data against a model, and returns it as an instance of that.
+
+    Args:
+        model: The pydantic model.
+        data: What `parse_yaml` or `parse_json` gave, or a part of it.
+        path: Its file, for errors.
+        text: The YAML that it came from, so that errors can give their line.
+        under: The keys that lead from the top of the file to `data`.
+
+    Raises:
+        InputError: With a line for each of the first five faults.
+    """
     try:
         # As JSON, because strict mode then lets a list be a tuple and a mapping a dataclass.
         return model.model_validate_json(json.dumps(data, default=str))
@@ -110,8 +127,8 @@ def validate(model: type[Model], data: Any, path: str | Path, *, text: str = "",
 
 
 def locate_field(path: str | Path, field: Sequence[str | int], text: str = "") -> str:
-    """`file:line: field`, with as much of that as is known."""
-    node = yaml.compose(text, _Loader) if text else None
+    """Where a field is, as `file:line: options.tools`. The line is known only from the file's YAML `text`."""
+    node = yaml.compose(text, _YamlLoader) if text else None
     line = ""
     for part in field:
         if isinstance(node, yaml.MappingNode):
