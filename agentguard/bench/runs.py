@@ -116,7 +116,7 @@ def _to_record(model: type[Model], data: Any, where: str | Path) -> Model:
     if not isinstance(data, dict):
         raise InputError(f"{where}: expected a JSON object")
     check_format(data.get("v", FORMAT), where)  # First, so that a newer record is not blamed for its new keys.
-    return validate(model, data | {"v": FORMAT}, where)  # A table's export may give the version as 1.0.
+    return validate(model, data, where)
 
 
 def _differing_keys(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:

@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from agentguard.errors import InputError, suggest
 from agentguard.support import limits
-from agentguard.support.versions import format_fault
+from agentguard.support.versions import FORMAT, format_fault
 
 
-def _readable_format(version: int) -> int:
+def _readable_format(version: object) -> int:
     if fault := format_fault(version):
         raise ValueError(fault)
-    return version
+    return FORMAT  # An export from a table may have written it as 1.0.
 
 
 # The type of a model's `v` or `format` field.
-FormatVersion = Annotated[int, AfterValidator(_readable_format)]
+FormatVersion = Annotated[int, BeforeValidator(_readable_format)]
 # A card's or a trigger's own version. YAML reads `1.0` as a number.
 Version = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
 
