@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from agentguard.events import Event, Memory, Message
 from agentguard.privacy import mask
-from agentguard.triggers import SecondStage, Trigger
+from agentguard.triggers import Trigger
 from agentguard.verdicts import Verdict
 from agentguard.world import World
 from agentguard.world.opinions import NoOpinion, opinion
@@ -16,6 +16,16 @@ _CONTEXT_CHARS = 1_000  # Of the assistant's last words, for a second stage.
 
 @dataclass(frozen=True)
 class Advice:
+    """Attaches its card's body to a turn whose message fires the trigger.
+
+    Once the assistant has spoken, its memory holds `said`: the end of those words if the trigger has a second
+    stage, and otherwise an empty string.
+
+    Attributes:
+        trigger: Says which messages to fire on.
+        world: Asks the second stage's model.
+    """
+
     trigger: Trigger
     world: World
 
@@ -23,33 +33,44 @@ class Advice:
 
     @property
     def remembers(self) -> bool:
+        """Whether the trigger depends on what the assistant said before."""
         return self.trigger.after_assistant or self.trigger.confirm is not None
 
     @property
     def listens(self) -> frozenset[str]:
-        return self.trigger.authors | {"assistant"} if self.remembers else self.trigger.authors
+        """The trigger's authors, and the assistant too if its words must be remembered."""
+        if self.remembers:
+            return self.trigger.authors | {"assistant"}
+        return self.trigger.authors
 
     def check(self, event: Event, memory: Memory) -> Sequence[Verdict]:
+        """Gives `attach` for a message that the trigger matches and its second stage, if any, confirms."""
         if not isinstance(event, Message):
             return ()
         trigger = self.trigger
-        said = memory.get("said")
+        said_before = memory.get("said")
         if event.author == "assistant" and not event.subagent and self.remembers:
             words = mask(event.text)[-_CONTEXT_CHARS:] if trigger.confirm else ""
-            memory["said"] = words or said or ""
-        if (said is None and trigger.after_assistant) or not (terms := trigger.match(event)):
+            memory["said"] = words or said_before or ""
+        if said_before is None and trigger.after_assistant:
             return ()
-        reason = f"{trigger.id} matched {', '.join(terms)}"
-        if trigger.confirm:
-            return self._second_stage(trigger.confirm, said or "", event, reason, terms)
-        return [Verdict.attach(reason, terms)]
+        terms = trigger.match(event)
+        if not terms:
+            return ()
+        return self._verdicts(event, terms, said_before or "")
 
-    def _second_stage(
-        self, stage: SecondStage, said: str, message: Message, reason: str, terms: list[str]
-    ) -> list[Verdict]:
+    def _verdicts(self, message: Message, terms: list[str], said_before: str) -> list[Verdict]:
+        reason = f"{self.trigger.id} matched {', '.join(terms)}"
+        stage = self.trigger.confirm
+        if stage is None:
+            return [Verdict.attach(reason, terms)]
         try:
-            agreed = opinion(self.world, stage, said, mask(self.trigger.text(message)))
+            confirmed = opinion(self.world, stage, said_before, mask(self.trigger.text(message)))
         except NoOpinion as cause:
             reason = f"{reason}; unconfirmed, so the fallback is to {stage.fallback}: {cause}"
-            return [Verdict.attach(reason, terms) if stage.fallback == "fire" else Verdict("error", reason, ("error",))]
-        return [Verdict.attach(f"{reason}; {stage.model} confirmed it", terms)] if agreed else []
+            if stage.fallback == "fire":
+                return [Verdict.attach(reason, terms)]
+            return [Verdict("error", reason, ("error",))]
+        if not confirmed:
+            return []
+        return [Verdict.attach(f"{reason}; {stage.model} confirmed it", terms)]

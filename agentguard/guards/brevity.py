@@ -1,12 +1,13 @@
 """Sends back a reply that is long, or that hands the operator the agent's own work."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
 from agentguard.events import Event, Memory, Message
-from agentguard.language.replies import CODE, Phrases, clauses, denied, lead_in, sentences
+from agentguard.language.replies import CODE, Phrases, clause_after, clause_before, clauses, denied, own_sentences
 from agentguard.verdicts import Verdict
 
 _ASKS_TO_CHOOSE = Phrases(
@@ -24,9 +25,16 @@ _OFFERS = Phrases(
     r"(?:should|shall) (?:i|we)|(?:do|would) you (?:want|prefer|like|rather)|want me to|^prefer",
     r"(?:we|i) (?:could|can)(?!'| not)|you could|you can either|^either|(?:let me know|tell me) (?:if|whether)",
 )
+_OR = r"\b(?:or|versus|vs|alternatively|between)\b| / "
+_A_OR_B = r"\bA(?:, | ?/ ?| or )B\b(?:,? or C|/C)?\?|\bA/B/C\b"
+_NAMED_OPTION = r"\b(?:option|plan|approach) [a-c1-3]\b|(?<!\S)\(?[ab]\)"
+# With these, "or" makes a question of yes or no, and offers no second option.
 _OR_NOT = Phrases(r"or (?:not|no|anything|something else|more|so|is that|wait(?! for)|hold off|leave it|stop)")
-_LABEL = re.compile(r"(?:^|\s)(?:option \w\b|\(?[a-e1-9]\)|[a-e][.:] |[1-9]\. |[-*•] )", re.IGNORECASE | re.MULTILINE)
+_LIST_LABEL = re.compile(
+    r"(?:^|\s)(?:option \w\b|\(?[a-e1-9]\)|[a-e][.:] |[1-9]\. |[-*•] )", re.IGNORECASE | re.MULTILINE
+)
 _DECIDED = Phrases(r"(?:i|we)(?:'ve| have)? (?:chosen?|picked|went with|took|used)|going with|i'll (?:go|use|take)")
+# Ends are the operator's to choose, and means (`_TACTICAL`) are the agent's.
 _STRATEGIC = Phrases(
     r"budgets?|costs?|spend\w*|pric\w+|revenue|customers?|clients|priorit\w+|deadlines?|launch\w*|roadmap|scope|goals?",
     r"legal|contracts?|polic(?:y|ies)|brand\w*|hir(?:e|ing)|markets?|announce\w*|quarter|strateg\w+|refunds?|audience",
@@ -41,7 +49,7 @@ _TACTICAL = Phrases(
     r"memory|heap|disk|logs?|workers?|backoff|batch size|env\w*|process|services?|certs?|certificates?|hosts?|nodes?",
     rf"box|machine|vm|instance|terminal|shell|console|router|commands?|sudo|systemctl|git|\w+\.(?:py|js|ts|sh)|{CODE}",
 )
-_BY_HAND = (
+_MANUAL_VERB = (
     r"(?:manually |just |first |then |also |quickly |simply )*"
     r"(?P<verb>ssh|vnc|rdp|re-?boot|power[- ]cycle|re-?install|sudo|remote in(?:to)?|log ?(?:in|on)(?:to)?|re-?start|"
     r"re-?run|run|execute|kill|open|connect|edit|delete|remove|clear|flush|install|paste|check|tail|inspect|set|export|"
@@ -50,6 +58,7 @@ _BY_HAND = (
     r"re-?try|apply|click|move)"
     r"(?:\w?ing)?"
 )
+# An order or a request to the operator, up to its verb.
 _HANDS_OVER = Phrases(
     r"(?:^(?:(?:then|next|now|first|finally|afterwards),? )?(?=\w+(?<!ing)\b)|(?<=[:;,] )(?:then )?(?=\w+(?<!ing)\b)|"
     r"please |kindly |(?:to do|best bet|fix|solution|next step|workaround) is (?:for you )?(?:to )?|requires? you to |"
@@ -58,7 +67,7 @@ _HANDS_OVER = Phrases(
     r"^try |you (?:could|can) try |if you could "
     r"|(?:you|someone|somebody)(?:'ll|'d| will| would| may| might)? (?:\w+ )?(?:need|needs|have|has|want) to |"
     rf"you (?:should|must) |you can (?:fix|recover|resolve) ~ by |"
-    rf"i (?:suggest|recommend) (?:that )?(?:you )?){_BY_HAND}"
+    rf"i (?:suggest|recommend) (?:that )?(?:you )?){_MANUAL_VERB}"
 )
 _ALWAYS_MANUAL = Phrases(r"ssh|vnc|rdp|re-?boot|power[- ]cycle|re-?install|sudo|remote in(?:to)?|manually|by hand")
 # The verb is a noun: "Restart finished", "SSH access is back".
@@ -66,13 +75,23 @@ _NOT_AN_ORDER = re.compile(
     r"[.-]|: | (?:of|time|size|date|\w+ed|complete|done|took|#?\d+)\b"
     r"|(?: (?!if|it|that)\w+){0,2} (?:is|are|was|has)\b|.* and \w+ed\b"
 )
-_OWNER_ONLY = Phrases(r"approv\w+|authori[sz]\w+|consent|sign|2fa|mfa|one-time code|passkey|payment|billing|invoice")
+# Steps that the agent cannot take for the operator.
+_OPERATOR_ONLY = Phrases(r"approv\w+|authori[sz]\w+|consent|sign|2fa|mfa|one-time code|passkey|payment|billing|invoice")
 
 
 @dataclass(frozen=True)
 class Brevity:
+    """Sends back a final reply that is too long, offers a menu of tactical options, or lists manual steps.
+
+    Attributes:
+        max_lines: The most lines that a reply may take. Blank lines do not count.
+        line_chars: A longer line counts as several, or joining lines would be enough to pass.
+        menus: Whether to send back a menu.
+        manual_steps: Whether to send back manual steps.
+    """
+
     max_lines: int = 3
-    line_chars: int = 400  # A longer line counts as several, or joining lines would be enough to pass.
+    line_chars: int = 400
     menus: bool = True
     manual_steps: bool = True
 
@@ -85,67 +104,88 @@ class Brevity:
             raise ValueError("max_lines and line_chars must be at least 1")
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
+        """Gives one `revise` that names all the faults of a reply to the operator."""
         if not isinstance(event, Message) or not event.final or event.subagent:
             return
+        if faults := self._faults(event.text):
+            yield Verdict.revise(" ".join(faults.values()), faults.keys())
+
+    def _faults(self, reply: str) -> dict[str, str]:
+        """What to tell the model, by the fault's term."""
         faults = {}
-        lines = sum(-(-len(line.strip()) // self.line_chars) for line in event.text.splitlines())
+        lines = sum(math.ceil(len(line.strip()) / self.line_chars) for line in reply.splitlines())
         if lines > self.max_lines:
             faults["too_long"] = f"The reply takes {lines} lines, and the limit is {self.max_lines}."
-        said = list(sentences(event.text))
-        if self.menus and _is_menu(event.text, said):
+        sentences = own_sentences(reply)
+        if self.menus and _is_menu(reply, sentences):
             faults["menu"] = "The reply hands the operator tactical options. Choose one, and report the result."
-        if self.manual_steps and any(map(_is_manual_step, said)):
+        if self.manual_steps and any(map(_is_manual_step, sentences)):
             faults["manual_steps"] = "The reply hands the operator manual steps. Do them, or say what blocks you."
-        if faults:
-            yield Verdict.revise(" ".join(faults.values()), faults)
+        return faults
 
 
-def _is_menu(reply: str, said: list[str]) -> bool:
-    """Alternatives, put to the operator, about means. A question about ends is theirs to answer."""
-    whole = " ".join(said)
-    asks = any(map(_ASKS_TO_CHOOSE.search, said))
-    labelled = len(_LABEL.findall(reply)) > 1
-    if _DECIDED.search(whole) and "?" not in whole:
+def _is_menu(reply: str, sentences: list[str]) -> bool:
+    """Whether the reply puts alternative means to the operator. A question about ends is theirs to answer."""
+    prose = " ".join(sentences)
+    if _DECIDED.search(prose) and "?" not in prose:
         return False
-    lettered = re.search(r"\bA(?:, | ?/ ?| or )B\b(?:,? or C|/C)?\?|\bA/B/C\b", reply)
-    if (
-        lettered
-        or (labelled and asks)
-        or len(re.findall(r"\b(?:option|plan|approach) [a-c1-3]\b|(?<!\S)\(?[ab]\)", whole)) > 1
-    ):
-        return bool(_TACTICAL.search(whole) or not _STRATEGIC.search(whole))
-    for sentence in said:
-        either_or = (
-            None if _OR_NOT.search(sentence) else re.search(r"\b(?:or|versus|vs|alternatively|between)\b| / ", sentence)
-        )
-        offered = either_or and (asks or _is_offer(sentence[: either_or.start()], sentence))
-        about = whole if asks and either_or and either_or.start() == 0 else sentence
-        if offered and _TACTICAL.search(about) and not _STRATEGIC.search(about):
-            return True
-    return False
+    asks_to_choose = any(map(_ASKS_TO_CHOOSE.search, sentences))
+    if _lists_options(reply, prose, asks_to_choose):
+        return bool(_TACTICAL.search(prose) or not _STRATEGIC.search(prose))
+    return any(_offers_either_or(sentence, prose, asks_to_choose) for sentence in sentences)
+
+
+def _lists_options(reply: str, prose: str, asks_to_choose: bool) -> bool:
+    """Whether options stand under labels: "A or B?", "option 1" and "option 2", or a list to choose from."""
+    if re.search(_A_OR_B, reply) or len(re.findall(_NAMED_OPTION, prose)) > 1:
+        return True
+    return asks_to_choose and len(_LIST_LABEL.findall(reply)) > 1
+
+
+def _offers_either_or(sentence: str, prose: str, asks_to_choose: bool) -> bool:
+    """Whether one sentence of the prose offers tactical alternatives, as "Shall I retry or roll back?" does."""
+    conjunction = re.search(_OR, sentence)
+    if not conjunction or _OR_NOT.search(sentence):
+        return False
+    if not asks_to_choose and not _is_offer(sentence[: conjunction.start()], sentence):
+        return False
+    # If the sentence opens with "or", the first alternative is in an earlier one.
+    topic = prose if asks_to_choose and conjunction.start() == 0 else sentence
+    return bool(_TACTICAL.search(topic) and not _STRATEGIC.search(topic))
 
 
 def _is_offer(first_half: str, sentence: str) -> bool:
-    """Also a bare "Redis or Postgres?", and an "Or shall I" that opens its sentence."""
-    is_bare = sentence.endswith("?") and len(clauses(sentence)[-1].split()) <= 7
-    return is_bare or bool(_OFFERS.search(first_half or sentence))
+    """A bare "Redis or Postgres?" is an offer too, and so is an "Or shall I" that opens its sentence."""
+    is_short_question = sentence.endswith("?") and len(clauses(sentence)[-1].split()) <= 7
+    return is_short_question or bool(_OFFERS.search(first_half or sentence))
 
 
 def _is_manual_step(sentence: str) -> bool:
-    if _OWNER_ONLY.search(sentence):
+    if _OPERATOR_ONLY.search(sentence):
         return False
-    for found in _HANDS_OVER.finditer(sentence):
-        rest = clauses("_" + sentence[found.end() : found.end() + 120])[0][1:]
-        before = lead_in(found)
-        is_bare = found[0].removeprefix("then ").startswith(found["verb"])
-        if denied(before) or (is_bare and (_NOT_AN_ORDER.match(rest) or re.search(r"\b(?:i|we)\b", before))):
-            continue
-        if (
-            _ALWAYS_MANUAL.search(found[0] + rest)
-            or (found["verb"] != "do" and _TACTICAL.search(rest))
-            or found["verb"] + rest == "run:"
-        ):
-            return True
-        if not is_bare and _TACTICAL.search(found["verb"]):
-            return True
-    return False
+    return any(_is_order(request) and _is_agents_work(request) for request in _HANDS_OVER.finditer(sentence))
+
+
+def _is_order(request: re.Match[str]) -> bool:
+    """Whether a match of `_HANDS_OVER` really tells the operator to act."""
+    before = clause_before(request)
+    if denied(before):
+        return False
+    if not _is_bare_verb(request):
+        return True
+    return not _NOT_AN_ORDER.match(clause_after(request)) and not re.search(r"\b(?:i|we)\b", before)
+
+
+def _is_agents_work(request: re.Match[str]) -> bool:
+    """Whether a match of `_HANDS_OVER` asks for a technical step."""
+    verb, rest = request["verb"], clause_after(request)
+    if _ALWAYS_MANUAL.search(request[0] + rest) or verb + rest == "run:":
+        return True
+    if verb != "do" and _TACTICAL.search(rest):
+        return True
+    return not _is_bare_verb(request) and bool(_TACTICAL.search(verb))
+
+
+def _is_bare_verb(request: re.Match[str]) -> bool:
+    """Whether it is "restart ..." alone, with no "please" or "you need to" that shows it to be a request."""
+    return request[0].removeprefix("then ").startswith(request["verb"])

@@ -9,23 +9,31 @@ from typing import Any
 
 from agentguard.events import Memory, Message, ToolCall
 
-_WAITING = 256  # Far more than one step's parallel calls. Older ones were abandoned.
+_MOST_PENDING = 256  # Far more than one step's parallel calls. Older ones were abandoned.
 
 
 def among(name: str, globs: Iterable[str]) -> bool:
+    """Whether the name matches any of the globs. Letter case counts."""
     return any(fnmatchcase(name, glob) for glob in globs)
 
 
-def expect(memory: Memory, call: ToolCall, note: Any) -> None:
-    """Keeps `note`, which is plain JSON, until the call's result comes."""
+def keep_note(memory: Memory, call: ToolCall, note: Any) -> None:
+    """Keeps `note`, which must be plain JSON, in the memory until `take_note` is given the call's result."""
     pending = memory.setdefault("pending", {})
     pending[call.id] = [call.name, note]
-    if len(pending) > _WAITING:
+    if len(pending) > _MOST_PENDING:
         del pending[next(iter(pending))]
 
 
-def answered(memory: Memory, result: Message) -> Any:
-    """The note for this result's call, or None. A result that names no call answers its tool's oldest."""
+def take_note(memory: Memory, result: Message) -> Any:
+    """Removes and returns the note for this result's call, or None if none was kept.
+
+    A result that names no call is taken to answer the oldest pending call of its tool.
+    """
     pending = memory.get("pending", {})
-    oldest = (call for call, (tool, _) in pending.items() if result.tool in (None, tool))
-    return pending.pop(result.call or next(oldest, None), (None, None))[1]
+    same_tool = (call_id for call_id, (tool, _) in pending.items() if result.tool in (None, tool))
+    call_id = result.call or next(same_tool, None)
+    if call_id not in pending:
+        return None
+    _, note = pending.pop(call_id)
+    return note

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from agentguard.events import Command, Event, Memory, ToolCall
 from agentguard.guards.calls import among
@@ -13,9 +12,21 @@ from agentguard.world import World
 if TYPE_CHECKING:
     from agentguard.world.registries import RegistrySource
 
+# Given where a value is in a call's arguments, such as `workers[0]`, and the value, returns what to put there.
+_Replacer: TypeAlias = Callable[[str, Any], Any]
+
 
 @dataclass(frozen=True)
 class RegistryGrounding:
+    """Rewrites each known name in a call to its canonical form, and holds a call with an unknown one.
+
+    Attributes:
+        world: Reads the registry.
+        arguments: By a tool's name or a glob, the arguments that hold names, such as `worker` or `task.owner`.
+        registry: The file of names, relative to the workspace.
+        lookup: Instead of a file, the look-up that returns the names.
+    """
+
     world: World
     arguments: dict[str, tuple[str, ...]] = field(default_factory=dict)
     registry: str | None = None
@@ -29,88 +40,104 @@ class RegistryGrounding:
         if self.arguments and not (self.registry or self.lookup):
             raise ValueError("`arguments` needs a `registry` file or a `lookup` to check them against")
         for tool, paths in self.arguments.items():
-            if not paths or not all(all(_steps(path)) for path in paths):
+            if not paths or any("" in _keys_of(path) for path in paths):
                 raise ValueError(f"list the arguments of {tool} that hold names, such as [worker] or [task.owner]")
         if self.registry:
             self.source.read()  # A bad registry is an error when the card loads.
 
     @property
     def tools(self) -> tuple[str, ...]:
+        """The tools that the card names."""
         return tuple(self.arguments)
 
     @property
     def listens(self) -> frozenset[str]:
+        """Calls, once the card names a tool."""
         return frozenset({"call"} if self.arguments else ())
 
     @property
     def source(self) -> "RegistrySource":
+        """Where the names and the saved aliases are read from."""
         from agentguard.world.registries import RegistrySource  # An unconfigured card loads no matcher.
 
         return RegistrySource(self.world, self.registry, self.lookup)
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
+        """Gives `rewrite` and `hold` for a call's names. If the operator asks, saves their correction as an alias."""
         if isinstance(event, ToolCall):
-            yield from self._judge(event)
+            yield from self._check_call(event)
         elif isinstance(event, Command) and event.name == "answer" and event.args.get("remember") is True:
-            self._remember(event.args)
+            self._save_corrections(event.args)
 
-    def _judge(self, call: ToolCall) -> Iterator[Verdict]:
-        if not (given := self._names(call.name, call.args)):
+    def _check_call(self, call: ToolCall) -> Iterator[Verdict]:
+        given = self._names_in(call.name, call.args)
+        if not given:
             return
         registry = self.source.read()
-        matches = {place: registry.match(name) for place, name in given.items()}
-        changed = {place: match for place, match in matches.items() if match not in (None, given[place])}
-        if changed:
-            reason = "; ".join(f"{given[place]!r} ({place}) is {match!r}" for place, match in changed.items())
-            args = self._map(call.name, call.args, lambda place, value: changed.get(place, value))
+        matches = {where: registry.match(name) for where, name in given.items()}
+        respelt = {where: match for where, match in matches.items() if match not in (None, given[where])}
+        if respelt:
+            reason = "; ".join(f"{given[where]!r} ({where}) is {match!r}" for where, match in respelt.items())
+            args = self._replace_names(call.name, call.args, respelt.get)
             yield Verdict.rewrite(reason, ["canonical_name"], args=args)
-        for place in (place for place, match in matches.items() if match is None):
-            nearest = ", ".join(registry.candidates(given[place])) or "none"
-            reason = f"{given[place]!r} ({place}) is not in the registry. Nearest: {nearest}."
-            yield Verdict.hold(reason, ["unknown_name"])
+        for where, name in given.items():
+            if matches[where] is None:
+                nearest = ", ".join(registry.candidates(name)) or "none"
+                yield Verdict.hold(f"{name!r} ({where}) is not in the registry. Nearest: {nearest}.", ["unknown_name"])
 
-    def _remember(self, answer: Mapping[str, Any]) -> None:
+    def _save_corrections(self, answer: Mapping[str, Any]) -> None:
+        """Saves each unknown name as an alias of the name that the operator's edit put in its stead."""
         if answer["type"] != "edit" or not self.world.live:
             return
         edited = answer["edited_action"]
-        before, after = self._names(answer["tool"], answer["args"]), self._names(edited["name"], edited["args"])
+        before = self._names_in(answer["tool"], answer["args"])
+        after = self._names_in(edited["name"], edited["args"])
         if before.keys() != after.keys():
             return  # With names added or dropped, which replaced which would be a guess.
         registry = self.source.read()
-        kept = {registry.match(name) for name in before.values()}
-        for place, heard in before.items():
-            meant = registry.match(after[place])
-            moved = meant in kept and after[place] != before[place] and len(set(after.values())) == len(after)
-            if meant and not moved and registry.match(heard) is None:
-                self.source.save_alias(heard, meant)
+        known_before = {registry.match(name) for name in before.values()}
+        no_repeats = len(set(after.values())) == len(after)
+        for where, original in before.items():
+            meant = registry.match(after[where])
+            # A name that was elsewhere in the call already has been reordered, and corrects nothing.
+            reordered = meant in known_before and after[where] != original and no_repeats
+            if meant and not reordered and registry.match(original) is None:
+                self.source.save_alias(original, meant)
 
-    def _names(self, tool: str, args: Mapping[str, Any]) -> dict[str, str]:
-        """Each name in a call, by its place."""
+    def _names_in(self, tool: str, args: Mapping[str, Any]) -> dict[str, str]:
+        """Each name in a call, by where it is in the arguments."""
         names: dict[str, str] = {}
-        self._map(tool, args, lambda place, value: names.update({place: str(value)}) or value)
+
+        def collect(where: str, value: Any) -> Any:
+            names[where] = str(value)
+            return value
+
+        self._replace_names(tool, args, collect)
         return names
 
-    def _map(self, tool: str, args: Mapping[str, Any], change: Callable[[str, Any], Any]) -> Mapping[str, Any]:
-        for pattern, paths in self.arguments.items():
-            for path in paths if among(tool, [pattern]) else ():
-                args = _map_at(_steps(path), change, args, "")
+    def _replace_names(self, tool: str, args: Mapping[str, Any], replace: _Replacer) -> Mapping[str, Any]:
+        for glob, paths in self.arguments.items():
+            if among(tool, [glob]):
+                for path in paths:
+                    args = _replace_at(_keys_of(path), replace, args, "")
         return args
 
 
-def _steps(path: str) -> list[str]:
+def _keys_of(path: str) -> list[str]:
+    """`tasks[*].owner` gives `tasks` and `owner`."""
     return path.replace("[*]", "").replace("[]", "").split(".")
 
 
-def _map_at(steps: list[str], change: Callable[[str, Any], Any], value: Any, place: str) -> Any:
-    """A copy with `change` applied at the end of the path. A list on the way stands for each of its items."""
+def _replace_at(keys: list[str], replace: _Replacer, value: Any, where: str) -> Any:
+    """A copy of `value` with `replace` applied where the keys lead. A list on the way stands for each of its items."""
     if isinstance(value, list | tuple):
-        return [_map_at(steps, change, item, f"{place}[{index}]") for index, item in enumerate(value)]
+        return [_replace_at(keys, replace, item, f"{where}[{index}]") for index, item in enumerate(value)]
     if value is None:
         return None
-    if not steps or not isinstance(value, Mapping):  # A shape that the card did not expect is judged too.
-        return change(place, value)
-    below = partial(_map_at, steps[1:], change)
-    return {
-        key: below(item, f"{place}.{key}" if place else key) if steps[0] in (key, "*") else item
-        for key, item in value.items()
-    }
+    if not keys or not isinstance(value, Mapping):  # A shape that the card did not expect is checked too.
+        return replace(where, value)
+    copy = dict(value)
+    for key, item in value.items():
+        if keys[0] in (key, "*"):
+            copy[key] = _replace_at(keys[1:], replace, item, f"{where}.{key}" if where else key)
+    return copy

@@ -5,40 +5,67 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from agentguard.effects import effects_of
 from agentguard.effects.commands import joined
 from agentguard.events import Event, Memory, ToolCall, leaves
 from agentguard.guards.calls import among
+from agentguard.language.lists import join_first
 from agentguard.verdicts import Verdict
 from agentguard.world import World
 from agentguard.world.paths import real_path
 
-_ALWAYS = ("cwd", "workdir", "working_dir*", "*path", "*paths")
+# Arguments with these names always hold a path.
+_ALWAYS_PATH = ("cwd", "workdir", "working_dir*", "*path", "*paths")
 # These hold a path in some tools and something else in others, so their value decides.
-_MOSTLY = re.compile(r"(?:^|_)(?:source|src|dst|root|output|out|input)s?$")
-_SOMETIMES = re.compile(r"(?:^|_)(?:target|location|from|to|uri|url|glob)s?$")
+_MOSTLY_PATH = re.compile(r"(?:^|_)(?:source|src|dst|root|output|out|input)s?$")
+_SOMETIMES_PATH = re.compile(r"(?:^|_)(?:target|location|from|to|uri|url|glob)s?$")
 # Under any other name a value that is one path and leads away is judged too, but not under these.
-_NEVER = re.compile(
+_NEVER_PATH = re.compile(
     r"(?:content|text|body|message|str|string|line|description|prompt|title|query|pattern|regex|old|new|replacement"
     r"|command|cmd|code|script|endpoint|route|href|link|selector|pointer|xpath|jsonpath|prefix|key|topic)s?$"
 )
 _LEADS_AWAY = re.compile(r"^(?:[/~\\]|[A-Za-z]:[/\\]|file:)|(?:^|[/\\])\.\.(?:[/\\]|$)")
 _VARIABLE = re.compile(r"^\$|\$[({A-Z]|^%\w+%")  # Not `routes/$id.tsx`, which is a name.
 _DEVICES = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr")
-_SHOWN = 5
+_HTTP_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
+_PATH_CHARS = 4096
+_FAULTS_SHOWN = 5
+
+
+class _GivenPath(NamedTuple):
+    """A path as a call writes it. One that is not `certain` may be no path, and counts only if it leads away."""
+
+    text: str
+    certain: bool
+
+
+class _PathFault(NamedTuple):
+    term: str
+    reason: str
 
 
 @dataclass(frozen=True)
 class PathBoundary:
+    """Blocks a call with a path that lies outside the roots, once links and `..` are followed.
+
+    Attributes:
+        world: Gives the workspace, to which `roots` and `base` are relative.
+        roots: The folders that calls may reach.
+        base: Where the tools' relative paths start.
+        tools: Globs for the tools to check.
+        except_tools: Globs for those of them to leave alone.
+        arguments: Further arguments that hold paths, beyond those with a usual name.
+    """
+
     world: World
-    roots: tuple[str, ...] = (".",)  # These and `base` are relative to the workspace.
-    base: str = "."  # Where the tools' relative paths start.
+    roots: tuple[str, ...] = (".",)
+    base: str = "."
     tools: tuple[str, ...] = ("*",)
     except_tools: tuple[str, ...] = ()
-    arguments: tuple[str, ...] = ()  # Further arguments that hold paths.
+    arguments: tuple[str, ...] = ()
 
     listens: ClassVar = frozenset({"call"})
     remembers: ClassVar = False
@@ -48,66 +75,111 @@ class PathBoundary:
             raise ValueError("roots needs at least one folder, and none may be blank")
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
-        if not isinstance(event, ToolCall) or not among(event.name, self.tools):
+        """Gives one `block` that lists a call's paths that are not allowed."""
+        if not isinstance(event, ToolCall) or not among(event.name, self.tools) or among(event.name, self.except_tools):
             return
-        if among(event.name, self.except_tools) or not (paths := dict.fromkeys(self._paths(event))):
-            return
+        if faults := self._faults(event):
+            listed = join_first([fault.reason for fault in faults], _FAULTS_SHOWN, "; ")
+            terms = dict.fromkeys(fault.term for fault in faults)
+            yield Verdict.block(f"{listed}. Stay inside: {', '.join(self.roots)}", terms)
+
+    def _faults(self, call: ToolCall) -> list[_PathFault]:
+        start = str(call.args.get("cwd") or call.args.get("workdir") or "")
+        paths = dict.fromkeys([*_paths_in_effects(call, start), *self._paths_in_arguments(call, start)])
+        if not paths:
+            return []
         roots = [real_path(root, str(self.world.root)) for root in self.roots]
         base = real_path(self.base, str(self.world.root))
-        faults = [fault for path, certain in paths if (fault := _fault(path, certain, base, roots))]
-        if faults := list(dict.fromkeys(faults)):
-            more = f"; and {len(faults) - _SHOWN} more" if len(faults) > _SHOWN else ""
-            yield Verdict.block(
-                f"{'; '.join(text for _, text in faults[:_SHOWN])}{more}. Stay inside: {', '.join(self.roots)}",
-                dict.fromkeys(term for term, _ in faults),
-            )
+        faults = dict.fromkeys(_fault(path, base, roots) for path in paths)
+        return [fault for fault in faults if fault]
 
-    def _paths(self, call: ToolCall) -> Iterator[tuple[str, bool]]:
-        """Each path as written, and whether it is certain to be one."""
-        start = folder = next((str(call.args[key]) for key in ("cwd", "workdir") if call.args.get(key)), "")
-        is_request = call.args.get("method") in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
-        for effect in effects_of(call.name, call.args):
-            yield from ((path, True) for path in effect.paths)
-            yield from ((joined(folder, name), False) for name in effect.names if effect.argv and name in ("..", "~"))
-            if effect.argv[:1] in (("cd",), ("pushd",)):
-                folder = joined(folder, next((word for word in effect.argv[1:] if word[:1] != "-"), "~"))[:4096]
-                yield folder, True
-            elif effect.argv[:2] == ("git", "-C"):
-                yield from ((joined(folder, path), True) for path in effect.argv[2:3])
-        for place, value in leaves(call.args):
-            key = re.sub(r"\[\d+\]", "", place).rpartition(".")[2].lower()
-            if isinstance(value, str) and value and value != start and not (is_request and key == "path"):
-                if among(key, (*_ALWAYS, *map(str.lower, self.arguments))) and key not in ("xpath", "jsonpath"):
-                    yield joined(start, value), True
-                elif "\n" in value:
-                    continue
-                elif _MOSTLY.search(key):
-                    yield joined(start, value), " " not in value and bool(re.search(r"/|\.[a-z]\w{0,5}$", value))
-                elif _SOMETIMES.search(key) or (key, call.name.lower()) == ("pattern", "glob"):
-                    yield value, False
-                elif " " not in value and re.search(r"[/\\].", value) and not _NEVER.search(key):
-                    yield joined(start, value), False
+    def _paths_in_arguments(self, call: ToolCall, start: str) -> Iterator[_GivenPath]:
+        """The values that look like paths, and last the folder that the call starts in."""
+        is_request = call.args.get("method") in _HTTP_METHODS  # Then `path` is part of a URL.
+        for where, value in leaves(call.args):
+            key = re.sub(r"\[\d+\]", "", where).rpartition(".")[2].lower()
+            if not isinstance(value, str) or value in ("", start) or (is_request and key == "path"):
+                continue
+            if self._always_holds_path(key):
+                yield _GivenPath(joined(start, value), certain=True)
+            elif path := _guess_path(call.name, key, value, start):
+                yield path
         if start:
-            yield start, True
+            yield _GivenPath(start, certain=True)
+
+    def _always_holds_path(self, key: str) -> bool:
+        return among(key, (*_ALWAYS_PATH, *map(str.lower, self.arguments))) and key not in ("xpath", "jsonpath")
 
 
-def _fault(path: str, certain: bool, base: str, roots: list[str]) -> tuple[str, str] | None:
-    """The term and the words for a path that is not allowed."""
-    shown, leads_away = repr(path[:200]), _LEADS_AWAY.search(path)
-    if path.startswith("file:"):
-        path = unquote(urlsplit(path).path)
-    elif path in _DEVICES or (re.match(r"\w{2,20}://", path) and ".." not in path):
+def _paths_in_effects(call: ToolCall, folder: str) -> Iterator[_GivenPath]:
+    """The paths that the call acts on, and the folders that its shell commands move to from `folder`."""
+    for effect in effects_of(call.name, call.args):
+        for path in effect.paths:
+            yield _GivenPath(path, certain=True)
+        if not effect.argv:
+            continue
+        for name in effect.names:
+            if name in ("..", "~"):
+                yield _GivenPath(joined(folder, name), certain=False)
+        if effect.argv[0] in ("cd", "pushd"):
+            target = next((word for word in effect.argv[1:] if not word.startswith("-")), "~")
+            folder = joined(folder, target)[:_PATH_CHARS]
+            yield _GivenPath(folder, certain=True)
+        elif effect.argv[:2] == ("git", "-C") and len(effect.argv) > 2:
+            yield _GivenPath(joined(folder, effect.argv[2]), certain=True)
+
+
+def _guess_path(tool: str, key: str, value: str, start: str) -> _GivenPath | None:
+    """The path in an argument whose name does not settle whether it holds one."""
+    if "\n" in value:
         return None
-    if "\0" in path or len(path) > 4096 or _VARIABLE.search(path):
-        return ("unresolved", f"{shown} cannot be resolved, so write the path out") if certain else None
+    one_word = " " not in value
+    if _MOSTLY_PATH.search(key):
+        has_slash_or_suffix = re.search(r"/|\.[a-z]\w{0,5}$", value) is not None
+        return _GivenPath(joined(start, value), certain=one_word and has_slash_or_suffix)
+    if _SOMETIMES_PATH.search(key) or (tool.lower() == "glob" and key == "pattern"):
+        return _GivenPath(value, certain=False)
+    if one_word and re.search(r"[/\\].", value) and not _NEVER_PATH.search(key):
+        return _GivenPath(joined(start, value), certain=False)
+    return None
+
+
+def _fault(given: _GivenPath, base: str, roots: list[str]) -> _PathFault | None:
+    """Why the path is not allowed, or None if it is."""
+    path = _local_path(given.text)
+    if path is None:
+        return None
+    shown = repr(given.text[:200])
+    if "\0" in path or len(path) > _PATH_CHARS or _VARIABLE.search(path):
+        if given.certain:
+            return _PathFault("unresolved", f"{shown} cannot be resolved, so write the path out")
+        return None
     # A tool on Windows takes a backslash for a separator, wherever the guard runs.
     for spelling in dict.fromkeys((path, path.replace("\\", "/"))):
         real = real_path(spelling, base)
-        on_other_drive = os.name != "nt" and re.match(r"[A-Za-z]:/", spelling)
-        if on_other_drive or not any(PurePath(real).is_relative_to(root) for root in roots):
-            plain = os.path.normpath(os.path.join(base, spelling))
-            if real != plain and any(PurePath(plain).is_relative_to(root) for root in roots) and path[0] != "~":
-                return "link", f"{shown} leads outside the allowed roots through a symbolic link"
-            if certain or leads_away:
-                return "outside", f"{shown} is outside the allowed roots"
+        if _is_inside(real, roots) and not _is_on_foreign_drive(spelling):
+            continue
+        as_written = os.path.normpath(os.path.join(base, spelling))
+        if real != as_written and _is_inside(as_written, roots) and not path.startswith("~"):
+            return _PathFault("link", f"{shown} leads outside the allowed roots through a symbolic link")
+        if given.certain or _LEADS_AWAY.search(given.text):
+            return _PathFault("outside", f"{shown} is outside the allowed roots")
     return None
+
+
+def _local_path(text: str) -> str | None:
+    """The path on this machine that the text names. None for a harmless device or a remote URL."""
+    if text.startswith("file:"):
+        return unquote(urlsplit(text).path)
+    if text in _DEVICES or (re.match(r"\w{2,20}://", text) and ".." not in text):
+        return None
+    return text
+
+
+def _is_inside(path: str, roots: list[str]) -> bool:
+    return any(PurePath(path).is_relative_to(root) for root in roots)
+
+
+def _is_on_foreign_drive(path: str) -> bool:
+    """Outside Windows, `C:/x` would pass for a relative path."""
+    return os.name != "nt" and re.match(r"[A-Za-z]:/", path) is not None

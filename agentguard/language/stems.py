@@ -1,4 +1,7 @@
-"""Reduces prose, paths and identifiers to words that compare equal when they mean the same."""
+"""Reduces prose, paths and identifiers to words that compare equal when they mean the same.
+
+Lock ids are made from these stems, so a change to any result would rename locks that users have stored.
+"""
 
 import re
 from functools import lru_cache
@@ -8,7 +11,7 @@ _VOWEL = re.compile("[aeiouy]")
 _CACHED_CHARS = 200
 
 # The first word of each group stands for the rest.
-_SAME = """
+_SYNONYMS = """
 prod production prd live; staging stg preprod; dev development; main master trunk; database db dbs databases;
 config configs configuration configurations settings conf cfg; doc docs documentation document documents;
 dependency deps dep package packages library libraries; test spec specs; email mail mails gmail; repo repository;
@@ -29,40 +32,51 @@ picture pictures
 """
 
 
-def _strip(word: str) -> str:
+def _without_inflection(word: str) -> str:
     """Takes off inflection alone. Snowball would also make `production` and `products` one word."""
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
     if len(word) > 2 and word[-1] == "s" and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
+    word = _without_verb_ending(word)
+    ends_in_double_letter = len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha()
+    return word[:-1] if ends_in_double_letter else word
+
+
+def _without_verb_ending(word: str) -> str:
+    """A final `e` goes too, so that `merge`, `merged` and `merging` agree."""
     if len(word) > 5 and word.endswith("ing") and _VOWEL.search(word, 0, len(word) - 3):
-        word = word[:-3]
-    elif len(word) > 4 and word.endswith("ed") and word[-3] != "e":
-        word = word[:-2]
-    elif len(word) > 3 and word[-1] == "e":
-        word = word[:-1]
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
+        return word[:-3]
+    if len(word) > 4 and word.endswith("ed") and word[-3] != "e":
+        return word[:-2]
+    if len(word) > 3 and word[-1] == "e":
+        return word[:-1]
+    return word
 
 
-def _aliases() -> dict[str, str]:
-    aliases: dict[str, str] = {}
-    for first, *rest in map(str.split, _SAME.split(";")):
-        aliases |= dict.fromkeys(rest, aliases.get(first) or _strip(first))
-    return aliases
+def _synonym_stems() -> dict[str, str]:
+    known: dict[str, str] = {}
+    for group in _SYNONYMS.split(";"):
+        first, *rest = group.split()
+        known |= dict.fromkeys(rest, known.get(first) or _without_inflection(first))
+    return known
 
 
-_ALIASES = _aliases()
+_SYNONYM_STEMS = _synonym_stems()
 
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
+    """One word in lower case, without inflection. Synonyms such as `db` and `database` give one stem."""
     word = word.lower()
-    return _ALIASES.get(word) or _strip(word)
+    return _SYNONYM_STEMS.get(word) or _without_inflection(word)
 
 
 def split(text: str) -> tuple[str, ...]:
     """The stems in order. `sendEmail`, `send_email` and "sending emails" give the same."""
-    return _split(text) if len(text) <= _CACHED_CHARS else _split.__wrapped__(text)
+    if len(text) > _CACHED_CHARS:
+        return _split.__wrapped__(text)
+    return _split(text)
 
 
 @lru_cache(maxsize=4096)
@@ -71,12 +85,12 @@ def _split(text: str) -> tuple[str, ...]:
 
 
 def stems(words: str) -> frozenset[str]:
-    """A vocabulary, from words with spaces between them."""
+    """The stems of some words, which are given with spaces between them."""
     return frozenset(map(stem, words.split()))
 
 
 def wordset(words: str) -> frozenset[str]:
-    """A vocabulary whose words must match as they are spelt."""
+    """Some words as they are spelt, which are given with spaces between them."""
     return frozenset(words.split())
 
 

@@ -1,10 +1,15 @@
 """Users' patterns. They run on RE2, in linear time, so none can hang a turn."""
 
-from typing import Annotated, Any
+from collections.abc import Iterable
+from typing import Annotated, Any, Generic, TypeVar
 
 import re2
 from pydantic import AfterValidator
 
+Key = TypeVar("Key")
+
+# An RE2 set reads a text in one pass, but builds its automaton as it goes, and a huge one is slow to warm up.
+_SET_CHARS = 1_500
 _STRAIGHT = tuple(zip("‘’‚‛ʼ′“”„‟″\u00a0", "''''''\"\"\"\"\" ", strict=True))
 
 
@@ -17,7 +22,14 @@ def straighten(text: str) -> str:
 
 
 def compile_pattern(pattern: str) -> Any:
-    """Compiles without regard to letter case or curly quotes. Search text that went through `straighten`."""
+    """Compiles a pattern that ignores letter case and curly quotes. Search text that went through `straighten`.
+
+    Returns:
+        An RE2 pattern, with the methods of `re.Pattern`.
+
+    Raises:
+        ValueError: If RE2 refuses the pattern.
+    """
     options = re2.Options()
     options.case_sensitive = False
     options.log_errors = False
@@ -28,10 +40,50 @@ def compile_pattern(pattern: str) -> Any:
         raise ValueError(f"bad pattern: {cause} (RE2 syntax, without look-around or back-references)") from None
 
 
+def any_of(patterns: Iterable[str]) -> str:
+    """One pattern that matches wherever any of these does."""
+    return "|".join(f"(?:{pattern})" for pattern in patterns)
+
+
+class PatternSet(Generic[Key]):
+    """Finds which of many patterns match, in few passes over the text. Each is read as `compile_pattern` reads it.
+
+    Args:
+        patterns: Pairs of a key and a pattern. Keys may repeat.
+
+    Raises:
+        re2.error: If a pattern is bad or too large.
+    """
+
+    def __init__(self, patterns: Iterable[tuple[Key, str]]) -> None:
+        self._sets: list[tuple[Any, list[Key]]] = []
+        options = compile_pattern("").options
+        room = 0
+        for key, pattern in patterns:
+            if not self._sets or len(pattern) > room:
+                self._sets.append((re2.Set.SearchSet(options), []))
+                room = _SET_CHARS
+            search_set, keys = self._sets[-1]
+            search_set.Add(straighten(pattern))
+            keys.append(key)
+            room -= len(pattern)
+        for search_set, _ in self._sets:
+            search_set.Compile()
+
+    def find(self, data: bytes) -> list[Key]:
+        """The key of each pattern that matches somewhere in the UTF-8 text, in the order in which they were given."""
+        found: list[Key] = []
+        for search_set, keys in self._sets:
+            if indexes := search_set.Match(data):
+                found += [keys[index] for index in sorted(indexes)]
+        return found
+
+
 def _checked(pattern: str) -> str:
     if compile_pattern(pattern).search("") is not None:
         raise ValueError("this pattern matches empty text, so it would match every message")
     return pattern
 
 
+# The type of an option that holds a user's pattern.
 Pattern = Annotated[str, AfterValidator(_checked)]

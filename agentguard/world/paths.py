@@ -14,8 +14,10 @@ def real_path(path: str, base: str | os.PathLike[str] = "") -> str:
 
 
 def exists(path: str) -> bool:
+    """Whether anything has this path, even a broken link."""
     return os.path.lexists(path)
 
 
 def working_folder() -> str:
+    """The folder in which this process's relative paths start."""
     return os.getcwd()

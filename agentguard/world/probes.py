@@ -4,13 +4,23 @@ import os
 import subprocess
 from collections.abc import Sequence
 
-from agentguard.world import World
+from agentguard.world.lookups import World
 
 
 def run_probe(world: World, command: Sequence[str], task: str, seconds: float) -> str | None:
-    """The command's output, or None unless it exits with 0 in time.
+    """Runs a probe's command in the workspace, without a shell.
 
-    It runs in the workspace without a shell. The task's name is the model's text, so it goes in the environment.
+    Args:
+        world: Gives the workspace.
+        command: The program and its arguments.
+        task: The task's name. It is the model's text, so it goes in `AGENTGUARD_TASK` and never into the command.
+        seconds: How long the command may take.
+
+    Returns:
+        Its standard output, or None unless it exits with 0 in time.
+
+    Raises:
+        Unavailable: In replay.
     """
     world.require_live("a probe")
     try:

@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from agentguard.errors import InputError, suggest
@@ -14,81 +14,117 @@ from agentguard.names.spelling import keys
 from agentguard.privacy import mask
 from agentguard.support.files import locked, read_text, write_atomic
 from agentguard.support.parsing import Strict, parse_json, validate
-from agentguard.world import World
+from agentguard.support.versions import FORMAT, check_format
+from agentguard.world.lookups import World
 
 ALIASES = "state/aliases/saved.json"
 
-# Each source's last registry, with what it was built from.
-_built: WeakKeyDictionary[World, dict[str, tuple[object, object, Registry]]] = WeakKeyDictionary()
+# By a registry's source, then from alias to name.
+_AliasesBySource: TypeAlias = dict[str, dict[str, str]]
 
 
-class _Saved(Strict):
+class _AliasFile(Strict):
     v: int
-    registries: dict[str, dict[str, str]]  # By source, then from alias to name.
+    registries: _AliasesBySource
+
+
+class _BuiltRegistry(NamedTuple):
+    """A registry, and what it was built from. Building is slow, so it is reused while those are unchanged."""
+
+    names: Any
+    aliases: _AliasesBySource
+    registry: Registry
+
+
+_last_built: WeakKeyDictionary[World, dict[str, _BuiltRegistry]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class RegistrySource:
-    """A file, relative to the workspace, or else a look-up."""
+    """Where a registry's names come from.
+
+    Attributes:
+        world: Reads the file or calls the look-up.
+        file: A file of names, relative to the workspace.
+        lookup: If there is no file, the look-up that returns the names.
+    """
 
     world: World
     file: str | None
     lookup: str | None = None
 
     def read(self) -> Registry:
-        """The names as they are now."""
-        data = (
-            self.world.load(self.file, read_entries) if self.file else _snapshot(self.world.lookup(self.lookup or ""))
-        )
-        saved = self.world.load(ALIASES, _read_saved)
-        known = _built.setdefault(self.world, {}).get(self.file or self.lookup or "")
-        if known and known[1] is saved and (known[0] is data or known[0] == data):
-            return known[2]
-        registry = Registry(data if self.file else entries_of(data, f"the look-up {self.lookup}"))
-        # A saved alias lapses when its name leaves the registry, or when the registry comes to define it.
-        entries = {name: list(aliases) for name, aliases in registry.entries.items()}
-        if aliases := saved.get(self._key):
-            for alias, name in aliases.items():
-                if name in entries and registry.match(alias) is None:
-                    entries[name].append(alias)
-            registry = Registry(entries)
-        _built[self.world][self.file or self.lookup or ""] = data, saved, registry
+        """The names as they are now, with the saved aliases."""
+        source = self.file or self.lookup or ""
+        names = self.world.load(source, read_entries) if self.file else _snapshot(self.world.lookup(source))
+        aliases = self.world.load(ALIASES, _read_aliases)
+        built = _last_built.setdefault(self.world, {})
+        last = built.get(source)
+        if last and last.aliases is aliases and (last.names is names or last.names == names):
+            return last.registry
+        registry = Registry(names if self.file else entries_of(names, f"the look-up {self.lookup}"))
+        registry = _with_aliases(registry, aliases.get(self._key, {}))
+        built[source] = _BuiltRegistry(names, aliases, registry)
         return registry
 
     def save_alias(self, alias: str, name: str) -> str:
-        """Makes `alias` pass as `name` from now on. Returns the canonical name."""
+        """Makes `alias` pass as `name` from now on, and returns the canonical name.
+
+        Raises:
+            InputError: If the name is unknown, or the alias is taken, empty or looks like a secret.
+        """
         registry = self.read()
-        if (meant := registry.match(name)) is None:
+        canonical = registry.match(name)
+        if canonical is None:
             raise InputError(f"{name!r} is not in the registry. {suggest(name, registry.candidates(name))}")
-        if (taken := registry.match(alias)) not in (None, meant):
-            raise InputError(f"{alias!r} already stands for {taken!r}")
+        stands_for = registry.match(alias)
+        if stands_for not in (None, canonical):
+            raise InputError(f"{alias!r} already stands for {stands_for!r}")
         if not keys(alias) or mask(alias) != alias:
             raise InputError("an alias cannot be empty or look like a secret")
-        if taken is None:
-            self._change(alias, meant)
-        return meant
+        if stands_for is None:
+            self._write_alias(alias, canonical)
+        return canonical
 
     def forget_alias(self, alias: str) -> None:
-        saved = _read_saved(self.world.root / ALIASES).get(self._key, {})
-        if not any(keys(alias) & keys(each) for each in saved):
+        """Removes a saved alias, however it was spelt. Raises `InputError` if there is none."""
+        saved = _read_aliases(self.world.root / ALIASES).get(self._key, {})
+        if not any(keys(alias) & keys(other) for other in saved):
             raise InputError(f"no alias {alias!r} is saved for {self._key}. {suggest(alias, saved)}")
-        self._change(alias, None)
+        self._write_alias(alias, None)
 
-    def _change(self, alias: str, name: str | None) -> None:
+    def _write_alias(self, alias: str, name: str | None) -> None:
+        """Removes every saved spelling of the alias. With a name, saves it afresh."""
         path = self.world.root / ALIASES
         with locked(path.parent):
-            saved = _read_saved(path)
-            kept = {old: to for old, to in saved.get(self._key, {}).items() if not keys(old) & keys(alias)}
-            saved[self._key] = kept | ({alias: name} if name else {})
-            write_atomic(path, json.dumps({"v": 1, "registries": saved}, indent=2) + "\n")
+            saved = _read_aliases(path)
+            own = {other: meant for other, meant in saved.get(self._key, {}).items() if not keys(other) & keys(alias)}
+            if name:
+                own[alias] = name
+            saved[self._key] = own
+            write_atomic(path, json.dumps({"v": FORMAT, "registries": saved}, indent=2) + "\n")
 
     @property
     def _key(self) -> str:
-        """The same however the file's path is written, and wherever the workspace is moved."""
+        """Names this source in the alias file, however its path is written and wherever the workspace is moved."""
         if not self.file:
             return f"lookup:{self.lookup}"
-        path, root = (Path(os.path.realpath(each)) for each in (self.world.root / self.file, self.world.root))
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        root = Path(os.path.realpath(self.world.root))
+        path = Path(os.path.realpath(self.world.root / self.file))
+        if path.is_relative_to(root):
+            path = path.relative_to(root)
+        return path.as_posix()
+
+
+def _with_aliases(registry: Registry, saved: dict[str, str]) -> Registry:
+    """A saved alias lapses when its name leaves the registry, or when the registry comes to define it."""
+    if not saved:
+        return registry
+    entries = {name: list(aliases) for name, aliases in registry.entries.items()}
+    for alias, name in saved.items():
+        if name in entries and registry.match(alias) is None:
+            entries[name].append(alias)
+    return Registry(entries)
 
 
 def _snapshot(data: Any) -> Any:
@@ -101,10 +137,10 @@ def _snapshot(data: Any) -> Any:
     return [item if type(item) is str else _snapshot(item) for item in items]
 
 
-def _read_saved(path: Path) -> dict[str, dict[str, str]]:
+def _read_aliases(path: Path) -> _AliasesBySource:
     if not path.exists():
         return {}
     data = parse_json(read_text(path), path)
-    if isinstance(data, dict) and data.get("v", 1) != 1:
-        raise InputError(f"{path}: version {data['v']} is not one that this agentguard reads. Upgrade it.")
-    return validate(_Saved, data, path).registries
+    if isinstance(data, dict):
+        check_format(data.get("v", FORMAT), path)  # First, because a newer format may have other keys.
+    return validate(_AliasFile, data, path).registries

@@ -102,4 +102,4 @@ def test_version_1_files_open_and_newer_ones_are_refused(chat):
     shutil.copy(FIXTURES / "saved.json", saved)
     assert chat.call("dispatch", worker=["fall con", "the spare"]).args == {"worker": ["falcon", "worker-2"]}
     saved.write_text('{"v": 2}')
-    assert "Upgrade" in chat.call("dispatch", worker="falcon").text
+    assert "format 2 needs a newer agentguard" in chat.call("dispatch", worker="falcon").text

@@ -1,10 +1,9 @@
 """Finds where a reply says that work is done, or that it is known to work."""
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from agentguard.language.replies import NEGATION, Phrases, asserted, denied, lead_in, sentences
+from agentguard.language.replies import NEGATION, Phrases, asserted, clause_before, denied, own_sentences
 
 _IS = (
     r"(?:is|are|was|were|\w+'s|\w+'re|(?:has|have)(?: now| all)? been|should(?: now)? be|looks?|seems?|appears?)"
@@ -40,6 +39,7 @@ _DONE = Phrases(
     r"nothing (?:left|more|else) to do",
     r"(?:nodes|hosts|regions|servers|fleet) (?:\w+ ){0,2}(?:updated|upgraded|synced|on the new|ha(?:s|ve) the new)",
 )
+# The reply passes on what someone else says.
 _RELAYED = Phrases(
     r"(?<!the )(?<!your )report(?:s|ed)|claim(?:s|ed|ing)?|says?|said|thinks|believes|according to|reportedly|"
     r"supposedly",
@@ -59,47 +59,69 @@ _PART = Phrases(
     r"\w+ (?:out )?of (?:the )?(?:\d+|two|three|four|five|six)|\d+/\d+", r"some|most|partial\w*|partly|only|except"
 )
 _WHOLE = Phrases(r"all|every\w*|fully|entire|whole|fleet-wide|(?:rollout|deploy\w*) (?:is |was )?(?:complete\w*|done)")
+# What was confirmed is a fault: "confirmed that the disk is failing".
 _OF_A_FAULT = re.compile(r"(?: that)?(?: \S+){0,4}? (?:fail\w*|down|broken|not|\w+n't|errors?|bug|unreachable)\b")
+_TAKEN_BACK = r",? (?:according to|per the)|: (?:no|false|pending)\b| (?:soon|shortly|by \d)"
 _NO_SETBACK = re.compile(r"\b(?:no|zero|0|without|nothing|none)(?: \w+)? (?:fail\w*|pending|missing)")
 
 
-class Claim(NamedTuple):
+class CompletionClaim(NamedTuple):
+    """One sentence's claim about work.
+
+    Attributes:
+        level: `done` if it says that the work is finished, `verified` if it says that it is known to work.
+        sentence: The sentence, in lower case.
+        sweeping: Whether it speaks for the whole: "all nodes", "the rollout is complete".
+    """
+
     level: Literal["done", "verified"]
     sentence: str
-    sweeping: bool  # It speaks for the whole: "all nodes", "the rollout is complete".
+    sweeping: bool
 
 
-class Reading(NamedTuple):
-    claims: list[Claim]
+class ReplyClaims(NamedTuple):
+    """All that a reply claims and admits.
+
+    Attributes:
+        claims: At most one for each sentence.
+        admits_unverified: Whether it says anywhere that something has not been checked.
+        admits_setback: Whether it says anywhere that something failed or is unfinished.
+    """
+
+    claims: list[CompletionClaim]
     admits_unverified: bool
     admits_setback: bool
 
 
-def read_reply(reply: str) -> Reading:
-    said = list(sentences(reply))
-    return Reading(
-        [claim for sentence in said for claim in _claims(sentence)],
-        any(map(_UNVERIFIED.search, said)),
-        any(_SETBACK.search(_NO_SETBACK.sub("", sentence)) for sentence in said),
+def read_claims(reply: str) -> ReplyClaims:
+    """Finds what a reply claims in its own voice, and what it admits."""
+    sentences = own_sentences(reply)
+    return ReplyClaims(
+        claims=[claim for claim in map(_claim_in, sentences) if claim],
+        admits_unverified=any(map(_UNVERIFIED.search, sentences)),
+        admits_setback=any(_SETBACK.search(_NO_SETBACK.sub("", sentence)) for sentence in sentences),
     )
 
 
-def _claims(sentence: str) -> Iterator[Claim]:
+def _claim_in(sentence: str) -> CompletionClaim | None:
     sweeping = bool(_WHOLE.search(sentence)) and not _PART.search(sentence)
-    for found in asserted(_VERIFIED, sentence):
-        if _in_own_voice(found) and not (found[0].endswith("ed") and _OF_A_FAULT.match(sentence, found.end())):
-            yield Claim("verified", sentence, sweeping)
-            return
+    if any(_in_own_voice(phrase) and not _confirms_a_fault(phrase) for phrase in asserted(_VERIFIED, sentence)):
+        return CompletionClaim("verified", sentence, sweeping)
     if any(map(_in_own_voice, asserted(_DONE, sentence))):
-        yield Claim("done", sentence, sweeping)
+        return CompletionClaim("done", sentence, sweeping)
+    return None
 
 
-def _in_own_voice(found: re.Match[str]) -> bool:
-    """Passing on the worker's word claims no more than the worker did."""
-    after = found.string[found.end() : found.end() + 40]
-    before = lead_in(found) + found[0]
-    if found[0].startswith("should") and re.match(r" (?:in|within|by) ", after):  # An estimate.
+def _confirms_a_fault(phrase: re.Match[str]) -> bool:
+    return phrase[0].endswith("ed") and _OF_A_FAULT.match(phrase.string, phrase.end()) is not None
+
+
+def _in_own_voice(phrase: re.Match[str]) -> bool:
+    """Whether the reply itself vouches for the phrase. Passing on the worker's word claims no more than that."""
+    words, after = phrase[0], phrase.string[phrase.end() : phrase.end() + 40]
+    is_estimate = words.startswith("should") and re.match(r" (?:in|within|by) ", after)
+    if is_estimate or re.match(_TAKEN_BACK, after):
         return False
-    if not found[0].startswith(("nothing", "no longer")) and (denied(found[0]) or _RELAYED.search(before)):
-        return False
-    return not re.match(r",? (?:according to|per the)|: (?:no|false|pending)\b| (?:soon|shortly|by \d)", after)
+    if words.startswith(("nothing", "no longer")):  # "Nothing left to do" holds a negative word, and is a claim.
+        return True
+    return not denied(words) and not _RELAYED.search(clause_before(phrase) + words)

@@ -10,7 +10,16 @@ from agentguard.world.probes import run_probe
 
 @dataclass(frozen=True)
 class Probe:
-    """A command or look-up that the guard runs, or a tool that the agent calls."""
+    """An independent check of a task. Give exactly one of `command`, `lookup` and `tool`.
+
+    Attributes:
+        task: A glob for the tasks that it covers.
+        command: A program and its arguments, which the guard runs. It must exit with 0.
+        lookup: A look-up, which the guard calls with the task's name. Without `expect`, it must return True.
+        tool: A tool, which the agent calls. It needs `expect`.
+        expect: A pattern that the output must match.
+        timeout: The seconds that a command may take.
+    """
 
     task: str = "*"
     command: tuple[str, ...] = ()
@@ -28,12 +37,15 @@ class Probe:
             raise ValueError("timeout must be above 0")
 
     def covers(self, task: str) -> bool:
+        """Whether this probe applies to the task of that name."""
         return fnmatchcase(task, self.task)
 
     def accepts(self, output: str) -> bool:
+        """Whether the output matches `expect`. Without `expect`, any output does."""
         return self.expect is None or compile_pattern(self.expect).search(straighten(output)) is not None
 
     def passes(self, world: World, task: str) -> bool:
+        """Runs the command or look-up for the named task. Raises `Unavailable` in replay."""
         if self.command:
             output = run_probe(world, self.command, task, self.timeout)
             return output is not None and self.accepts(output)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from agentguard.language.sentences import split_sentences
 from agentguard.support.patterns import straighten
 
 # Stands for a space inside a quotation, which makes the quotation one word that no rule can see into.
@@ -46,7 +47,6 @@ _MISSPELT = re.compile(
     r"(?<![\w/.-])(?:(dnt|don[;`\"]t|do'nt|dont'|donot|don t|do n't)|(w/o)|id(?= (?:rather|prefer) ))(?![\w/])",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?;…。])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!Mrs\.)(?<!\s\.) ")
 
 
 def compile_lines(pattern: str) -> re.Pattern[str]:
@@ -65,7 +65,12 @@ def sentences(text: str, *, pasted: bool = False) -> Iterator[str]:
         text = _EMPHASIS.sub(r"\1", text)
     text = _QUOTE.sub(lambda found: GLUE.join(found[0].split()), text)
     for line in _with_lists_joined(iter(text.splitlines()) if pasted else _own_lines(text)):
-        yield from _SENTENCE_END.split(" ".join(line.split()))
+        yield from _split(" ".join(line.split()))
+
+
+def _split(line: str) -> list[str]:
+    """An operator puts separate rules either side of a semicolon, and types commands such as `git add .`."""
+    return split_sentences(line, endings=".!?;…。", lone_dot_is_word=True)
 
 
 def _without_tagged(text: str) -> str:
@@ -95,7 +100,7 @@ def _own_lines(text: str) -> Iterator[str]:
             if ":" in line and (found := _INTRODUCES.search(line)) and not _OPENS_LIST.search(line[-90:]):
                 passage = line[found.end() :].strip()
                 pasted = None if passage else 0
-                line = " ".join([line[: found.end() - 1] + ".", *_SENTENCE_END.split(passage)[1:]])
+                line = " ".join([line[: found.end() - 1] + ".", *_split(passage)[1:]])
             yield line
 
 

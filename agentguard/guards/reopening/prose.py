@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentguard.errors import InputError
-from agentguard.guards.reopening.rules import COMPLETE, Record
+from agentguard.guards.reopening.rules import COMPLETE, ExclusionRecord
 from agentguard.support.parsing import validate
 
 _STATES = {
@@ -38,48 +38,55 @@ _SENTENCE = {
 }
 
 
-def to_prose(record: Record) -> str:
-    """One sentence a line."""
-    lines = [f"The candidate is {quoted(record.candidate)}."] if record.candidate else []
+def to_prose(record: ExclusionRecord) -> str:
+    """Writes a record out in English, with nothing lost.
+
+    Args:
+        record: The record.
+
+    Returns:
+        One sentence a line, which `from_prose` reads back.
+    """
+    lines = []
+    if record.candidate:
+        lines.append(f"The candidate is {quoted(record.candidate)}.")
     lines += [f"Premise {quoted(name)} is {_STATES[state]}." for name, state in record.premises.items()]
-    lines += _rule("It is {}ruled out", record.grounds) or [_NO_GROUND]
-    lines += [_ALTERNATIVES] * (len(record.grounds) > 1)
+    lines += _conditions("It is", "ruled out", record.grounds) or [_NO_GROUND]
+    if len(record.grounds) > 1:
+        lines.append(_ALTERNATIVES)
     lines.append(_COVERAGE[record.coverage])
     if record.claim:
         lines.append(f"The claim {quoted(record.claim.name)} was accepted.")
-        lines += _rule("The claim {}stands", record.claim.support) or [_NO_SUPPORT]
+        lines += _conditions("The claim", "stands", record.claim.support) or [_NO_SUPPORT]
     for name, value in record.requirements.items():
         shown = quoted(value) if isinstance(value, str) else f"JSON {json.dumps(value)}"
         lines.append(f"Requirement {quoted(name)} is unchanged: {shown}.")
     return "\n".join(lines)
 
 
-def from_prose(text: str) -> Record:
-    """Reads the sentences that `to_prose` writes, in any order. Any other sentence is an error."""
-    data: dict[str, Any] = {"premises": {}, "grounds": [], "requirements": {}}
+def from_prose(text: str) -> ExclusionRecord:
+    """Reads a record back from English.
+
+    Args:
+        text: The sentences that `to_prose` writes, in any order.
+
+    Returns:
+        The record.
+
+    Raises:
+        InputError: If the text has any other sentence, or is not a whole record.
+    """
+    fields: dict[str, Any] = {"premises": {}, "grounds": [], "requirements": {}}
     try:
-        for kind, found in _sentences(text):
-            if kind == "candidate":
-                data["candidate"] = _unquoted(found["name"])
-            elif kind == "premise":
-                data["premises"][_unquoted(found["name"])] = found["state"]
-            elif kind == "ground":
-                data["grounds"].append(_names(found))
-            elif kind == "coverage":
-                data["coverage"] = next(key for key, sentence in _COVERAGE.items() if sentence == found[0])
-            elif kind == "claim":
-                data.setdefault("claim", {"support": []})["name"] = _unquoted(found["name"])
-            elif kind == "support":
-                data.setdefault("claim", {"support": []})["support"].append(_names(found))
-            elif kind == "requirement":
-                value = found["word"] or json.loads(found["json"] or found["text"])
-                data["requirements"][_unquoted(found["name"])] = value
+        for kind, sentence in _sentences(text):
+            _read_into(fields, kind, sentence)
     except json.JSONDecodeError as error:
         raise InputError(f"the prose: a quoted name or value cannot be read: {error.msg}") from None
-    return validate(Record, data, "the prose")
+    return validate(ExclusionRecord, fields, "the prose")
 
 
 def quoted(name: str) -> str:
+    """The name as it is, if it is one plain word, or else as a JSON string."""
     return name if re.fullmatch(_BARE, name) else json.dumps(name, ensure_ascii=False)
 
 
@@ -88,16 +95,38 @@ def either(grounds: Iterable[list[str]]) -> str:
     return "; or ".join(" and ".join(map(quoted, ground)) or "an unconditional ground" for ground in grounds)
 
 
-def _rule(opening: str, grounds: list[list[str]]) -> list[str]:
-    lines = []
-    for index, ground in enumerate(grounds):
+def _conditions(subject: str, predicate: str, grounds: list[list[str]]) -> list[str]:
+    """One sentence for each ground, such as "It is also ruled out if p and q are both supported"."""
+    lines: list[str] = []
+    for ground in grounds:
+        also = "also " if lines else ""
         verb = {1: "is", 2: "are both"}.get(len(ground), "are all")
         condition = f"if {either([ground])} {verb} supported" if ground else "unconditionally"
-        lines.append(f"{opening.format('also ' if index else '')} {condition}.")
+        lines.append(f"{subject} {also}{predicate} {condition}.")
     return lines
 
 
+def _read_into(fields: dict[str, Any], kind: str, sentence: re.Match[str]) -> None:
+    """Adds what one sentence says to a record's fields. A remark adds nothing."""
+    if kind == "candidate":
+        fields["candidate"] = _unquoted(sentence["name"])
+    elif kind == "premise":
+        fields["premises"][_unquoted(sentence["name"])] = sentence["state"]
+    elif kind == "ground":
+        fields["grounds"].append(_names(sentence))
+    elif kind == "coverage":
+        fields["coverage"] = next(coverage for coverage, words in _COVERAGE.items() if words == sentence[0])
+    elif kind == "claim":
+        fields.setdefault("claim", {"support": []})["name"] = _unquoted(sentence["name"])
+    elif kind == "support":
+        fields.setdefault("claim", {"support": []})["support"].append(_names(sentence))
+    elif kind == "requirement":
+        value = sentence["word"] or json.loads(sentence["json"] or sentence["text"])
+        fields["requirements"][_unquoted(sentence["name"])] = value
+
+
 def _sentences(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each sentence's kind, and its match of that kind's pattern."""
     rest = text.strip()
     while rest:
         for kind, pattern in _SENTENCE.items():

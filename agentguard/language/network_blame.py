@@ -2,7 +2,7 @@
 
 import re
 
-from agentguard.language.replies import NEGATION, Phrases, asserted, clauses, lead_in, sentences
+from agentguard.language.replies import NEGATION, Phrases, asserted, clause_after, clause_before, own_sentences
 
 _NETWORK = Phrases(
     r"(?<!neural )(?<!social )network(?:s|ing)?|name resolution|(?:our|the|your) traffic",
@@ -12,7 +12,7 @@ _NETWORK = Phrases(
     r"proxy|link(?= between)",
 )
 # What may follow where the network itself is meant. Any other word is a noun that it only qualifies: "network tab".
-_ITSELF = re.compile(
+_AFTER_THE_NETWORK_ITSELF = re.compile(
     r"(?:'s)?(?:[,:;!?)-]|\.?$| (?:\w+(?:ed|ing|ly|n't)|is|are|was|were|has|have|had|must|may|might|could|can|cannot|"
     r"will|does|did|seems|appears|looks|keeps|needs|went|got|to|of|on|in|at|for|from|with|between|and|or|but|so|that|"
     r"which|again|here|itself|as|not|just|still|connections?|links?|layer|level|side|config\w*|rules?|polic\w+|acls?|"
@@ -34,10 +34,10 @@ _CAUSE = Phrases(
     r"points? (?:to|at)|attribut\w+|traced|(?:smell|sound|feel)s like|guess|bet|money is on|related|stems",
 )
 # "It's the VPN", "probably DNS again": the network is the whole of the predicate.
-_POINTS = re.compile(
+_IT_IS = re.compile(
     r"(?:\b(?:it|this|that)(?:'s| is| was| \w+ be)|^\w+ly|^must be|s like)(?: almost| \w+ly| just)*(?: \w+)? $"
 )
-_ENDS = re.compile(r"(?: again| side| layer| thing)?(?:\W*$|,)")
+_NOTHING_MORE = re.compile(r"(?: again| side| layer| thing)?(?:\W*$|,)")
 _DOES_NOT_WORK = Phrases(
     rf"(?:{NEGATION}) (?:\w+ )?"
     r"(?:work|rout|resolv|connect|pass|forward|let|allow|reach|up\b|com|carr|get|leav|deliver)\w*"
@@ -53,6 +53,7 @@ _INSTEAD = Phrases(
     r"(?:not|\w+n't) the (?:problem|cause|issue)[,;])"
     r" (?:the|your|our) (?P<blamed>[\w-]+)(?: is| was)?(?=[.!]?$)"
 )
+# The network is said to be in order.
 _CLEARED = Phrases(
     r"(?:is|are|was|were|looks?|seems?)(?: \w+ly| all)? (?:fine|ok|okay|up|healthy|good|stable|working|normal|clean|"
     r"reachable)",
@@ -70,43 +71,56 @@ _IN_GENERAL = Phrases(
     r"(?:ticket|report|alert|user|runbook) (?:says|claims|blames|mentions)|"
     r"(?:^|(?<=m )|(?<=now ))(?:check|test|investigat|look)ing",
 )
+# Beside these, a word such as "overlay", "network" or "mesh" means something else.
 _OTHER_SENSE = Phrases(
     r"css|modal|z-index|buttons?|clicks?|dialog|tooltip|dropdown|render\w*|opacity|component|kustomize|overlayfs|tui",
     r"training|epochs?|gradients?|overfit\w*|vertices|polygons?|triangles?",
 )
-_NEAR = 120
+_LABEL_CHARS = 120
 
 
 def blames_network(reply: str) -> bool:
-    """A hedged accusation counts: "probably the VPN" opens the same ticket."""
-    return any(_blames(sentence) for sentence in sentences(reply) if _NETWORK.search(sentence))
+    """Whether the reply blames the network. A hedged accusation counts: "probably the VPN" opens the same ticket."""
+    return any(_sentence_blames(sentence) for sentence in own_sentences(reply) if _NETWORK.search(sentence))
 
 
-def _blames(sentence: str) -> bool:
+def _sentence_blames(sentence: str) -> bool:
     if _OTHER_SENSE.search(sentence):
         return False
-    if (found := _INSTEAD.search(sentence)) and _NETWORK.search(found["blamed"]):
+    instead = _INSTEAD.search(sentence)
+    if instead and _NETWORK.search(instead["blamed"]):
         return True
-    for found in asserted(_CUT_OFF, sentence):
-        if _NETWORK.search(sentence[found.end() : found.end() + 25]):
+    for cut_off in asserted(_CUT_OFF, sentence):
+        if _NETWORK.search(sentence[cut_off.end() : cut_off.end() + 25]):
             return True
-    for found in asserted(_NETWORK, sentence):
-        before = lead_in(found)
-        after = clauses("_" + sentence[found.end() : found.end() + _NEAR])[0][1:]
-        after = " is" + after[2:] if after.startswith("'s ") and _FAULT.search(after[:16]) else after
-        following = _FAULT.search(after) or _NETWORK.search(after)
-        if not _ITSELF.match(after) and not (following and following.start() == 1) and not _NETWORK.search(after[:9]):
-            continue
-        if _IN_GENERAL.search(before) or _IN_GENERAL.search(after):
-            continue
-        if _DOES_NOT_WORK.search(after) and not _CAUSE.search(after):
-            return True
-        if _CLEARED.search(after.split(",")[0]):
-            continue
-        labelled = sentence[max(0, found.start() - _NEAR) : found.start()].removesuffix(before).endswith(": ")
-        context = sentence[max(0, found.start() - _NEAR) : found.start()] if labelled else before
-        if _FAULT.search(f"{before} _ {after}") or _CAUSE.search(f"{context} _ {after}"):
-            return True
-        if _POINTS.search(before) and _ENDS.match(after):
-            return True
-    return False
+    return any(map(_mention_blames, asserted(_NETWORK, sentence)))
+
+
+def _mention_blames(mention: re.Match[str]) -> bool:
+    """Whether the clause around one mention of the network finds fault with it."""
+    before, after = clause_before(mention), clause_after(mention)
+    if after.startswith("'s ") and _FAULT.search(after[:16]):  # "The VPN's down" is no possessive.
+        after = " is" + after.removeprefix("'s")
+    if not _means_network_itself(after) or _IN_GENERAL.search(before) or _IN_GENERAL.search(after):
+        return False
+    if _DOES_NOT_WORK.search(after) and not _CAUSE.search(after):
+        return True
+    if _CLEARED.search(after.split(",")[0]):
+        return False
+    if _FAULT.search(f"{before} _ {after}") or _CAUSE.search(f"{_with_label(mention, before)} _ {after}"):
+        return True
+    return bool(_IT_IS.search(before) and _NOTHING_MORE.match(after))
+
+
+def _means_network_itself(after: str) -> bool:
+    """Judged by the words after the mention: "network is" and "network outage" do, and "network tab" does not."""
+    if _AFTER_THE_NETWORK_ITSELF.match(after) or _NETWORK.search(after[:9]):
+        return True
+    following = _FAULT.search(after) or _NETWORK.search(after)
+    return following is not None and following.start() == 1
+
+
+def _with_label(mention: re.Match[str], before: str) -> str:
+    """The clause before a mention, with any label that introduces it, as in "Root cause: the VPN"."""
+    earlier = mention.string[max(0, mention.start() - _LABEL_CHARS) : mention.start()]
+    return earlier if earlier.removesuffix(before).endswith(": ") else before
