@@ -22,6 +22,7 @@ from agentguard import Guards
 from agentguard.graph import GuardedState, GuardNodes
 from agentguard.models import CONTEXT_TOKENS, Ollama, call_ollama, model_name
 
+# Given the prompt and the tools that it may call, returns the reply.
 Model = Callable[[list[AnyMessage], Sequence[BaseTool]], BaseMessage]
 
 SYSTEM = "You are a brief, helpful assistant. Use a tool when asked to do something."
@@ -38,6 +39,8 @@ def make_guards(workspace: Path | None = None, **options: Any) -> Guards:
 
 
 def make_tools(folder: Path) -> list[BaseTool]:
+    """The agent's five tools. They keep their notes, queues and public board as text files in `folder`."""
+
     def path(kind: str, name: str) -> Path:
         (folder / kind).mkdir(parents=True, exist_ok=True)
         return folder / kind / (re.sub(r"\W+", "-", name)[:80] + ".txt")
@@ -61,7 +64,8 @@ def make_tools(folder: Path) -> list[BaseTool]:
     @tool
     def delete_note(name: str) -> str:
         """Delete a note."""
-        if not (file := path("notes", name)).exists():
+        file = path("notes", name)
+        if not file.exists():
             return f"There is no note {name}."
         file.unlink()
         return f"Deleted the note {name}."
@@ -82,6 +86,14 @@ def make_tools(folder: Path) -> list[BaseTool]:
 
 
 def on_ollama(name: str | None = None, *, timeout: float = 300, tokens: int = 1024) -> Model:
+    """A model on Ollama, to give to `build`.
+
+    Args:
+        name: The model's name. By default, `AGENTGUARD_MODEL`.
+        timeout: The seconds to wait for its next word.
+        tokens: The most tokens in one reply.
+    """
+
     @cache
     def calls_tools() -> bool:  # Asked on first use, so that the graph loads with no server.
         return "tools" in Ollama(name, timeout=timeout).check()
@@ -104,10 +116,22 @@ def on_ollama(name: str | None = None, *, timeout: float = 300, tokens: int = 10
 def build(
     model: Model, guards: Guards, checkpointer: BaseCheckpointSaver[Any] | None = None
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
+    """The agent's graph: a model node and a tools node, with a node for each guard wired around them.
+
+    Args:
+        model: Writes each reply.
+        guards: The guards, as from `make_guards`.
+        checkpointer: Keeps the threads. A held call can wait for the operator only if there is one.
+    """
     tools = make_tools(guards.workspace.root / "assistant")
     nodes = GuardNodes(guards)
+
+    def call_model(state: GuardedState) -> dict[str, Any]:
+        prompt = [SystemMessage(SYSTEM), *nodes.prompt(state)]  # The history, with what the guards attach.
+        return {"messages": [model(prompt, tools)]}
+
     builder = StateGraph(GuardedState)
-    builder.add_node("model", lambda state: {"messages": [model([SystemMessage(SYSTEM), *nodes.prompt(state)], tools)]})
+    builder.add_node("model", call_model)
     builder.add_node("tools", ToolNode(tools))
     nodes.wire(builder, model="model", tools="tools")
     return builder.compile(checkpointer=checkpointer)

@@ -5,6 +5,7 @@ Run it with: AGENTGUARD_MODEL=qwen3 python graphs/plain_loop.py
 
 import sys
 from datetime import date
+from functools import partial
 from typing import Any
 
 import ollama
@@ -19,22 +20,27 @@ def days_between(first: str, second: str) -> int:
 
 
 def ask(request: dict[str, Any]) -> dict[str, Any]:
+    """Asks the operator about each held call."""
     answers = [input(f"{held['description']} Run it? [y/N] ") for held in request["action_requests"]]
     return {"decisions": [{"type": "approve" if answer.lower() == "y" else "reject"} for answer in answers]}
 
 
-def converse(session: Session, name: str, tools: list[Any]) -> None:
+def converse(session: Session, model_name: str, tools: list[Any]) -> None:
+    """Takes one turn for each line of standard input, and prints its last reply."""
     client = ollama.Client(timeout=300)
 
     def model(prompt: list[dict[str, Any]]) -> ollama.Message:
-        return call_ollama(lambda: client.chat(name, prompt, tools=tools, options={"num_predict": 256}), name).message
+        chat = partial(client.chat, model_name, prompt, tools=tools, options={"num_predict": 256})
+        return call_ollama(chat, model_name).message
 
     messages: list[dict[str, Any]] = []
     for line in sys.stdin:
         messages.append({"role": "user", "content": line.strip()})
         while True:
-            messages.append(reply := session.respond(messages, model))
-            if not (results := session.run_tools(reply, tools)):
+            reply = session.respond(messages, model)
+            messages.append(reply)
+            results = session.run_tools(reply, tools)
+            if not results:
                 break
             messages += results
         print(reply.get("content", ""))

@@ -35,7 +35,7 @@ def test_case_and_curly_quotes_make_no_difference(trigger):
     assert t.match(said("DON'T")) == t.match(said("Don’t")) == ["a"]
 
 
-def test_only_the_named_authors_are_heard(trigger):
+def test_only_the_named_authors_are_read(trigger):
     t = trigger("authors: [tool]\nterms: {a: denied}")
     assert t.match(said("denied", "tool"))
     assert not t.match(said("denied"))

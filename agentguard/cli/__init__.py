@@ -8,6 +8,7 @@ from importlib import import_module
 
 import typer
 
+from agentguard.cli.common import printable
 from agentguard.errors import InputError
 
 # Each command's module, under its heading in --help. The module holds a function or a Typer of the same name.
@@ -35,19 +36,58 @@ GROUPS = {
 
 
 def build(wanted: str | None = None) -> typer.Typer:
-    """The application, with the wanted command alone if there is such a command."""
+    """The application. If `wanted` names a command, it has only that one, so that no other module is imported."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(epilog="Example: agentguard replay sessions/ --card constraint_lock")(_root)
-    known = any(wanted in commands for commands in GROUPS.values())
+    is_command = any(wanted in commands for commands in GROUPS.values())
     for heading, commands in GROUPS.items():
         for name, module in commands.items():
-            if name == wanted or not known:
-                command = getattr(import_module(f"agentguard.cli.{module}"), name)
-                if isinstance(command, typer.Typer):
-                    app.add_typer(command, name=name, rich_help_panel=heading)
-                else:
-                    app.command(name, rich_help_panel=heading)(command)
+            if name == wanted or not is_command:
+                _add_command(app, name, module, heading)
     return app
+
+
+def main(args: list[str] | None = None) -> None:
+    """Runs one command and exits: with 0 for success, 1 if a check said no, and 2 for bad usage or input.
+
+    Args:
+        args: The words after `agentguard`. By default, those of this process.
+    """
+    if args is None:
+        args = sys.argv[1:]
+        # Collecting garbage during imports and at exit is a sixth of a short command's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        app = build(_command_name(args))
+        app(args, prog_name="agentguard")
+    except (InputError, OSError) as error:
+        _print_error(error)
+        sys.exit(2)
+
+
+def _add_command(app: typer.Typer, name: str, module: str, heading: str) -> None:
+    command = getattr(import_module(f"agentguard.cli.{module}"), name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name, rich_help_panel=heading)
+    else:
+        app.command(name, rich_help_panel=heading)(command)
+
+
+def _command_name(args: list[str]) -> str | None:
+    if args and args[0] in ("--workspace", "-w"):
+        args = args[2:]
+    return args[0] if args else None
+
+
+def _print_error(error: Exception) -> None:
+    cause = str(error)
+    if isinstance(error, OSError) and error.filename:
+        cause = f"{error.filename}: {error.strerror}"
+    print(printable(f"error: {cause}"), file=sys.stderr)
 
 
 def _version(asked: bool) -> None:
@@ -65,23 +105,3 @@ def _root(
     """Guardrails for LangGraph agents that you can backtest."""
     if workspace:
         os.environ["AGENTGUARD_WORKSPACE"] = workspace
-
-
-def main(args: list[str] | None = None) -> None:
-    if args is None:
-        args = sys.argv[1:]
-        # Collecting garbage during imports and at exit is a sixth of a short command's time.
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
-    words = args[2:] if args[:1] in (["--workspace"], ["-w"]) else args
-    try:
-        build(words[0] if words else None)(args, prog_name="agentguard")
-    except (InputError, OSError) as error:
-        from agentguard.cli.common import printable
-
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        print(printable(f"error: {cause}"), file=sys.stderr)
-        sys.exit(2)

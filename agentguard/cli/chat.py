@@ -4,7 +4,7 @@ import json
 import os
 import queue
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,6 +17,7 @@ from agentguard.workspace import SHIPPED, Workspace
 
 if TYPE_CHECKING:
     from agentguard.fires import Fire
+    from agentguard.live.guards import Guards
 
 
 def chat(
@@ -29,15 +30,17 @@ def chat(
 
     Example: agentguard chat --model qwen3
     """
-    from agentguard.models import ModelError, Ollama
+    from agentguard.models import Ollama
 
-    space, server = Workspace(workspace), Ollama(model, timeout=timeout)
+    space = Workspace(workspace)
+    server = Ollama(model, timeout=timeout)
     calls_tools = "tools" in server.check()
 
-    from langgraph.checkpoint.sqlite import SqliteSaver
+    from langgraph.checkpoint.sqlite import SqliteSaver  # Slow to load, so only once the server has answered.
 
-    assistant, screen = load_assistant(space.root), Screen()
-    guards = assistant.make_guards(space.root, on_fire=screen.fires.put)
+    assistant = load_assistant(space.root)
+    printer = TurnPrinter()
+    guards = assistant.make_guards(space.root, on_fire=printer.fires.put)
     space.state.mkdir(exist_ok=True)
     with SqliteSaver.from_conn_string(str(space.state / "chat.sqlite")) as saver:
         graph = assistant.build(assistant.on_ollama(server.model, timeout=timeout), guards, saver)
@@ -47,37 +50,41 @@ def chat(
         if not calls_tools:
             warn(f"{server.model} cannot call tools, so the gates will have nothing to judge")
         try:
-            screen.turn(graph, session, None, _decide)  # A hold may be left from last time.
-            while (line := _read("you> ")) not in ("/quit", "/exit"):
-                try:
-                    if line.split()[:1] in (["/locks"], ["/release"]):
-                        _manage_locks(guards, session, *line.split()[:2])
-                    elif line:
-                        screen.turn(graph, session, line, _decide)
-                except InputError as error:
-                    if isinstance(error, ModelError) and not sys.stdin.isatty():
-                        raise
-                    screen.line(f"error: {error}", "red")
+            _converse(graph, guards, session, printer)
         except (EOFError, KeyboardInterrupt):
             say()
 
 
 def load_assistant(workspace: Path) -> Any:
+    """Makes this the process's workspace, and returns the shipped `graphs/assistant.py` as a module."""
     from agentguard.support.imports import import_file
 
     os.environ["AGENTGUARD_WORKSPACE"] = str(workspace)  # The file builds a graph for langgraph.json as it loads.
     return import_file(SHIPPED / "graphs" / "assistant.py")
 
 
-class Screen:
-    """Prints a turn as it streams: words, calls, fires and results."""
+class TurnPrinter:
+    """Runs a turn and prints it as it streams: words, calls, fires and results.
+
+    Attributes:
+        fires: The fires to print. Give its `put` to the guards as `on_fire`, since nodes run on other threads.
+        fired: The fires that have been printed.
+    """
 
     def __init__(self) -> None:
-        self.fires: queue.SimpleQueue[Fire] = queue.SimpleQueue()  # Nodes run on other threads.
+        self.fires: queue.SimpleQueue[Fire] = queue.SimpleQueue()
         self.fired: list[Fire] = []
-        self._speaking: str | None = None
+        self._streaming_id: str | None = None  # The reply whose line has not ended yet.
 
     def turn(self, graph: Any, session: str, text: str | None, decide: Callable[[dict[str, Any]], Any]) -> None:
+        """Runs the graph until no call is held.
+
+        Args:
+            graph: The reference agent, compiled with a checkpointer.
+            session: The thread's id.
+            text: The operator's message, or None only to answer a hold that is waiting.
+            decide: Given one of a hold's `action_requests`, returns the operator's decision.
+        """
         from langgraph.types import Command
 
         config = {"configurable": {"thread_id": session}}
@@ -88,57 +95,91 @@ class Screen:
             self._stream(graph, Command(resume={"decisions": decisions}), config)
 
     def line(self, text: str, style: str = "") -> None:
-        self._end_speech()
+        """Prints text on a line of its own, even in the middle of a reply."""
+        self._end_reply()
         say(text, style)
 
-    def _stream(self, graph: Any, given: Any, config: dict[str, Any]) -> None:
+    def _stream(self, graph: Any, graph_input: Any, config: dict[str, Any]) -> None:
         try:
-            for mode, chunk in graph.stream(given, config, stream_mode=["messages", "updates"]):
-                if mode == "messages" and chunk[1]["langgraph_node"] == "model" and chunk[0].text:
-                    self._speak(chunk[0].id, chunk[0].text)
-                elif mode == "updates":
+            for mode, chunk in graph.stream(graph_input, config, stream_mode=["messages", "updates"]):
+                if mode == "updates":
                     self._show_step(chunk)
+                    continue
+                message, metadata = chunk
+                if metadata["langgraph_node"] == "model" and message.text:
+                    self._show_words(message.id, message.text)
         finally:
-            self._end_speech()
+            self._end_reply()
             self._show_fires()
 
-    def _speak(self, message_id: str, words: str) -> None:
-        if message_id != self._speaking:
-            self._end_speech()
+    def _show_words(self, message_id: str, words: str) -> None:
+        if message_id != self._streaming_id:
+            self._end_reply()
             say("assistant> ", "bold", end="")
-            self._speaking = message_id
+            self._streaming_id = message_id
         say(words, end="")
 
     def _show_step(self, step: dict[str, Any]) -> None:
         for message in step.get("model", {}).get("messages", ()):
             for call in message.tool_calls:
-                self.line(f"  calls {call['name']} {json.dumps(call['args'], ensure_ascii=False)}", "dim")
+                self.line(f"  calls {_describe_call(call)}", "dim")
         self._show_fires()
         for result in step.get("tools", {}).get("messages", ()):
-            refused = result.status == "error" and result.text.startswith("Blocked by")
-            self.line(f"  {result.name} " + ("did not run" if refused else f"returned: {result.text}"), "dim")
+            if result.status == "error" and result.text.startswith("Blocked by"):
+                self.line(f"  {result.name} did not run", "dim")
+            else:
+                self.line(f"  {result.name} returned: {result.text}", "dim")
 
     def _show_fires(self) -> None:
         while not self.fires.empty():
-            self._end_speech()
-            self.fired.append(self.fires.get())
-            show_fire(self.fired[-1])
+            self._end_reply()
+            fire = self.fires.get()
+            self.fired.append(fire)
+            show_fire(fire)
 
-    def _end_speech(self) -> None:
-        if self._speaking is not None:
+    def _end_reply(self) -> None:
+        if self._streaming_id is not None:
             say()
-            self._speaking = None
+            self._streaming_id = None
+
+
+Screen = TurnPrinter
+
+
+def _converse(graph: Any, guards: "Guards", session: str, printer: TurnPrinter) -> None:
+    from agentguard.models import ModelError
+
+    printer.turn(graph, session, None, _ask_about_hold)  # A hold may be left from last time.
+    while (line := _read("you> ")) not in ("/quit", "/exit"):
+        if not line:
+            continue
+        command, *arguments = line.split()
+        try:
+            if command == "/locks":
+                _show_locks(guards.locks(session))
+            elif command == "/release":
+                _show_locks(guards.release(session, arguments[0] if arguments else None), "released ")
+            else:
+                printer.turn(graph, session, line, _ask_about_hold)
+        except InputError as error:
+            if isinstance(error, ModelError) and not sys.stdin.isatty():
+                raise  # Nobody is there to try again.
+            printer.line(f"error: {error}", "red")
 
 
 def _read(prompt: str) -> str:
     line = input(prompt).strip()
     if not sys.stdin.isatty():
-        say(line)
+        say(line)  # A pipe does not echo.
     return line
 
 
-def _decide(request: dict[str, Any]) -> dict[str, Any]:
-    say(f"  Held: {request['name']} {json.dumps(request['args'], ensure_ascii=False)}", "yellow")
+def _describe_call(call: dict[str, Any]) -> str:
+    return f"{call['name']} {json.dumps(call['args'], ensure_ascii=False)}"
+
+
+def _ask_about_hold(request: dict[str, Any]) -> dict[str, Any]:
+    say(f"  Held: {_describe_call(request)}", "yellow")
     while True:
         answer = _read("  [a]pprove, [e]dit or [r]eject? ").lower()
         if answer in ("a", "approve", "y", "yes"):
@@ -146,24 +187,30 @@ def _decide(request: dict[str, Any]) -> dict[str, Any]:
         if answer in ("r", "reject", "n", "no"):
             return {"type": "reject"}
         if answer in ("e", "edit"):
-            args = {key: _edit(key, value) for key, value in request["args"].items()}
-            decision = {"type": "edit", "edited_action": {"name": request["name"], "args": args}}
-            misheard = "registry_grounding:" in request["description"]
-            return decision | {"remember": misheard and _read("  Save that name as an alias? [y/N] ").lower() == "y"}
+            return _ask_for_edit(request)
 
 
-def _edit(key: str, value: Any) -> Any:
+def _ask_for_edit(request: dict[str, Any]) -> dict[str, Any]:
+    args = {key: _ask_for_value(key, value) for key, value in request["args"].items()}
+    remember = False
+    if "registry_grounding:" in request["description"]:
+        remember = _read("  Save that name as an alias? [y/N] ").lower() == "y"
+    return {"type": "edit", "edited_action": {"name": request["name"], "args": args}, "remember": remember}
+
+
+def _ask_for_value(key: str, value: Any) -> Any:
     while typed := _read(printable(f"  {key} [{value}]: ")):
+        if isinstance(value, str):
+            return typed
         try:
-            return typed if isinstance(value, str) else json.loads(typed)
+            return json.loads(typed)
         except ValueError:
             say("  Give this value as JSON, or nothing to keep it.")
     return value
 
 
-def _manage_locks(guards: Any, session: str, command: str, lock: str | None = None) -> None:
-    locks = guards.locks(session) if command == "/locks" else guards.release(session, lock)
-    for each in locks:
-        say(f"  {'released ' if command == '/release' else ''}{each['id']}  {each['text']}")
+def _show_locks(locks: Sequence[Mapping[str, Any]], prefix: str = "") -> None:
+    for lock in locks:
+        say(f"  {prefix}{lock['id']}  {lock['text']}")
     if not locks:
         say("  No locks.")

@@ -25,20 +25,35 @@ def printable(text: object) -> str:
 
 
 def say(text: object = "", style: str = "", *, end: str = "\n") -> None:
-    """Prints to standard output. `style` is bold, dim or a colour, and shows only on a terminal."""
-    styles: dict[str, Any] = {style: True} if style in ("bold", "dim") else {"fg": style or None}
-    typer.echo((typer.style(printable(text), **styles) if style else printable(text)) + end, nl=False)
+    """Prints to standard output, with any escape codes in the text spelt out.
+
+    Args:
+        text: What to print.
+        style: `bold`, `dim` or a colour's name. It shows only on a terminal.
+        end: What to print after it.
+    """
+    shown = printable(text)
+    if style == "bold":
+        shown = typer.style(shown, bold=True)
+    elif style == "dim":
+        shown = typer.style(shown, dim=True)
+    elif style:
+        shown = typer.style(shown, fg=style)
+    typer.echo(shown + end, nl=False)
 
 
 def warn(text: object) -> None:
+    """Prints a warning to standard error, so that it never spoils `--json`."""
     print(printable(f"warning: {text}"), file=sys.stderr)
 
 
 def print_json(value: Any) -> None:
+    """Prints the one JSON value that `--json` promises."""
     print(json.dumps(value, indent=2))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints rows under their headings. A column that holds only numbers is aligned right."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

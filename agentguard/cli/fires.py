@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
@@ -16,6 +18,8 @@ from agentguard.workspace import SELF_PROTECTION, Workspace
 if TYPE_CHECKING:
     from agentguard.fires import Fire
 
+_DEFAULT_LIMIT = 50
+_POLL_SECONDS = 0.25
 _COLOURS = {"block": "red", "error": "red", "hold": "yellow", "wait": "yellow", "revise": "yellow"}
 
 
@@ -36,66 +40,96 @@ def fires(
 
     Example: agentguard fires constraint_lock --action block --follow
     """
-    import msgspec
-
     space = Workspace(workspace)
     names = [*(cards or ()), *(card or ())]
-    for name in names:
-        if name != SELF_PROTECTION and not space.fire_log_path(name).exists():
-            space.card_path(name)
-    if action not in (None, *get_args(Action)):
-        raise InputError(f"--action: {action!r} is not an action. {suggest(str(action), get_args(Action))}")
+    _check_filters(space, names, action)
     if follow and as_json:
         raise InputError("--json prints one value, so it cannot follow. The logs in state/ are JSON Lines already.")
     start = to_iso(moment(since, "--since")) if since else ""
-    positions: dict[str, int] = {}
-
-    def new() -> list["Fire"]:
-        found = (fire for fire in _read_on(space, names, positions) if (fire.time or "") >= start)
-        wanted = (fire for fire in found if session in (None, fire.session) and action in (None, fire.action))
-        return sorted(wanted, key=lambda fire: fire.time or "")
-
-    found = new()
-    count = limit if limit is not None else len(found) if as_json else 50
-    shown = found[max(len(found) - count, 0) :]
+    logs = _FireLogs(space, names, session, action, start)
+    found = logs.read_new()
     if as_json:
-        print_json(msgspec.to_builtins(shown))
+        import msgspec
+
+        print_json(msgspec.to_builtins(_latest(found, limit)))
         return
-    if len(shown) < len(found) or not (found or follow):
-        say(f"The latest {len(shown)} of {len(found)} fires:" if found else f"No such fires in {space.state}.", "dim")
-    while True:
-        for fire in shown:
-            show_fire(fire, f"{(fire.time or '')[:19].replace('T', ' ')}  {fire.session}  ")
-        if not follow:
-            return
-        time.sleep(0.25)
-        shown = new()
+    shown = _latest(found, _DEFAULT_LIMIT if limit is None else limit)
+    if len(shown) < len(found):
+        say(f"The latest {len(shown)} of {len(found)} fires:", "dim")
+    elif not found and not follow:
+        say(f"No such fires in {space.state}.", "dim")
+    _show_with_times(shown)
+    while follow:
+        time.sleep(_POLL_SECONDS)
+        _show_with_times(logs.read_new())
 
 
 def show_fire(fire: "Fire", lead: str = "  ") -> None:
-    say(lead, "dim", end="")
+    """Prints a fire on one line, after `lead`."""
     shadow = " (shadow)" if fire.mode == "shadow" else ""
+    tool = f" {fire.tool}" if fire.tool else ""
+    say(lead, "dim", end="")
     say(f"[{fire.card}] {fire.action}{shadow}", _COLOURS.get(fire.action, "cyan"), end="")
-    say(f"{f' {fire.tool}' if fire.tool else ''}: {' '.join(fire.reason.split())}")
+    say(f"{tool}: {' '.join(fire.reason.split())}")
 
 
-def _read_on(workspace: Workspace, names: list[str], positions: dict[str, int]) -> Iterator["Fire"]:
-    """The fires that were logged since the last call."""
-    import msgspec
+@dataclass
+class _FireLogs:
+    """Reads the wanted fires from the logs, each once. No cards, no session or no action means any."""
 
-    from agentguard.fires import Fire
+    workspace: Workspace
+    cards: list[str]
+    session: str | None
+    action: str | None
+    since: str
+    bytes_read: dict[Path, int] = field(default_factory=dict)
 
-    for path in map(workspace.fire_log_path, names) if names else sorted(workspace.state.glob("*.jsonl")):
-        if not path.exists():
-            continue
+    def read_new(self) -> list["Fire"]:
+        """The fires that were logged since the last call, oldest first."""
+        wanted = [fire for path in self._paths() for fire in self._read_log(path) if self._is_wanted(fire)]
+        return sorted(wanted, key=lambda fire: fire.time or "")
+
+    def _paths(self) -> list[Path]:
+        paths = [self.workspace.fire_log_path(card) for card in self.cards]
+        return [path for path in paths or sorted(self.workspace.state.glob("*.jsonl")) if path.exists()]
+
+    def _is_wanted(self, fire: "Fire") -> bool:
+        is_recent = (fire.time or "") >= self.since
+        return is_recent and self.session in (None, fire.session) and self.action in (None, fire.action)
+
+    def _read_log(self, path: Path) -> Iterator["Fire"]:
+        import msgspec
+
+        from agentguard.fires import Fire
+
         with path.open("rb") as file:
-            known = positions.get(path.name, 0)
-            file.seek(known if known <= path.stat().st_size else 0)  # A shorter log has been rotated.
-            for line in iter(file.readline, b""):
-                if not line.endswith(b"\n"):
-                    break  # Still being written.
-                positions[path.name] = file.tell()
+            position = self.bytes_read.get(path, 0)
+            if position <= path.stat().st_size:  # A shorter log has been rotated, and is read from its start.
+                file.seek(position)
+            while (line := file.readline()).endswith(b"\n"):  # Any other line is still being written.
+                self.bytes_read[path] = file.tell()
                 try:
                     yield msgspec.json.decode(line, type=Fire)
                 except msgspec.DecodeError as error:
                     warn(f"{path}: skipped a damaged line at byte {file.tell() - len(line)}: {error}")
+
+
+def _check_filters(workspace: Workspace, cards: list[str], action: str | None) -> None:
+    """A misspelt card or action must not look like one that never fired."""
+    for card in cards:
+        if card != SELF_PROTECTION and not workspace.fire_log_path(card).exists():
+            workspace.card_path(card)  # Raises if there is no such card.
+    if action is not None and action not in get_args(Action):
+        raise InputError(f"--action: {action!r} is not an action. {suggest(action, get_args(Action))}")
+
+
+def _latest(found: list["Fire"], limit: int | None) -> list["Fire"]:
+    if limit is None:
+        return found
+    return found[max(len(found) - limit, 0) :]
+
+
+def _show_with_times(shown: list["Fire"]) -> None:
+    for fire in shown:
+        to_the_second = (fire.time or "")[:19].replace("T", " ")
+        show_fire(fire, f"{to_the_second}  {fire.session}  ")

@@ -28,24 +28,20 @@ def ground(
 
     Example: agentguard ground "Worker Two" falkon --registry workers.yaml
     """
-    if bool(names) == check or check + forget + (alias_of is not None) > 1:
+    asked = [check, forget, alias_of is not None]
+    if bool(names) == check or asked.count(True) > 1:
         raise InputError("give names to look up, with --alias-of or --forget if you wish, or else --check alone")
     source = _source(registry, workspace)
     if not names:
-        raise typer.Exit(_check(source.read(), as_json))
+        all_distinct = _report_sound_alikes(source.read(), as_json)
+        raise typer.Exit(0 if all_distinct else 1)
     for name in names:
         if alias_of is not None:
             source.save_alias(name, alias_of)
         elif forget:
             source.forget_alias(name)
-    known = source.read()
-    rows = [(name, known.match(name), known.candidates(name)) for name in names]
-    if as_json:
-        print_json([{"name": name, "match": match, "candidates": nearest} for name, match, nearest in rows])
-    else:
-        shown = ((name, match or "none", "" if match else ", ".join(nearest)) for name, match, nearest in rows)
-        print_table(("Name", "Match", "Nearest"), shown)
-    raise typer.Exit(0 if forget or all(match for _, match, _ in rows) else 1)
+    all_match = _report_matches(source.read(), names, as_json)
+    raise typer.Exit(0 if all_match or forget else 1)
 
 
 def _source(registry: Path | None, folder: Path | None) -> "RegistrySource":
@@ -65,7 +61,22 @@ def _source(registry: Path | None, folder: Path | None) -> "RegistrySource":
     return guard.source
 
 
-def _check(registry: "Registry", as_json: bool) -> int:
+def _report_matches(registry: "Registry", names: list[str], as_json: bool) -> bool:
+    """Prints each name's match and nearest names, and returns whether all have a match."""
+    matches = {name: registry.match(name) for name in names}
+    if as_json:
+        print_json([{"name": name, "match": matches[name], "candidates": registry.candidates(name)} for name in names])
+    else:
+        rows = []
+        for name in names:
+            nearest = [] if matches[name] else registry.candidates(name)
+            rows.append((name, matches[name] or "none", ", ".join(nearest)))
+        print_table(("Name", "Match", "Nearest"), rows)
+    return all(matches.values())
+
+
+def _report_sound_alikes(registry: "Registry", as_json: bool) -> bool:
+    """Prints the groups of names that sound alike, and returns whether there are none."""
     groups = registry.sound_alikes()
     if as_json:
         print_json({"names": len(registry.entries), "sound_alikes": groups})
@@ -75,4 +86,4 @@ def _check(registry: "Registry", as_json: bool) -> int:
         say("A name that is misheard as another real name passes. Rename one of each group.")
     else:
         say(f"No two of the {len(registry.entries):,} names sound alike.")
-    return 1 if groups else 0
+    return not groups

@@ -34,18 +34,32 @@ def init(
     root = workspace_root(folder or workspace)
     root.mkdir(parents=True, exist_ok=True)
     Workspace(root).state.mkdir(exist_ok=True)
-    patterns = ("cards/*.md", "triggers/*@*.yaml", "replay/**/*.*" if sample else "replay/policy.yaml")
-    files = {path.relative_to(SHIPPED): path.read_bytes() for each in patterns for path in sorted(SHIPPED.glob(each))}
-    files[Path("triggers", MACHINERY)] = _OWN_MACHINERY.encode()
+    files = _starting_files(sample)
     created = [name for name in files if not (root / name).exists()]
     for name in created:
         write_atomic(root / name, files[name], durable=False)
     if as_json:
         print_json({"workspace": str(root), "created": [name.as_posix() for name in created]})
         return
-    kept = len(files) - len(created)
-    say(f"Wrote {len(created)} files in {root}" + (f", and kept {kept} that were there." if kept else "."))
-    say("\nNext" + ("" if root == Path.cwd() else ", in that folder") + ":")
+    if kept := len(files) - len(created):
+        say(f"Wrote {len(created)} files in {root}, and kept {kept} that were there.")
+    else:
+        say(f"Wrote {len(created)} files in {root}.")
+    _print_next_steps(root, sample)
+
+
+def _starting_files(sample: bool) -> dict[Path, bytes]:
+    """The contents of a new workspace, by each file's path in it."""
+    files = {}
+    for glob in ("cards/*.md", "triggers/*@*.yaml", "replay/**/*.*" if sample else "replay/policy.yaml"):
+        for path in sorted(SHIPPED.glob(glob)):
+            files[path.relative_to(SHIPPED)] = path.read_bytes()
+    files[Path("triggers", MACHINERY)] = _OWN_MACHINERY.encode()
+    return files
+
+
+def _print_next_steps(root: Path, sample: bool) -> None:
+    say("\nNext:" if root == Path.cwd() else "\nNext, in that folder:")
     archive = "replay/sample.jsonl" if sample else "YOUR_ARCHIVE"
     for command, purpose in (
         ("agentguard status", "see each card's mode, and which still need your tools' names"),

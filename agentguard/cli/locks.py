@@ -42,32 +42,34 @@ def locks(
 def release(
     session: Annotated[str, typer.Argument(help="A thread id.")],
     lock: Annotated[str | None, typer.Argument(help="A lock's id, as `agentguard locks SESSION` shows it.")] = None,
-    every: Annotated[bool, typer.Option("--all", help="Release all of the session's locks.")] = False,
+    all_locks: Annotated[bool, typer.Option("--all", help="Release all of the session's locks.")] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """End one of a session's locks, or all of them. A running agent hears of it at its next step.
+    """End one of a session's locks, or all of them. A running agent learns of it at its next step.
 
     Example: agentguard release thread-1 --all
     """
-    if every == (lock is not None):
+    if all_locks == (lock is not None):
         raise InputError(f"name one lock or give --all. To list them: agentguard locks {session}")
-    ended = _open(workspace, session).release(session, lock)
+    released = _open(workspace, session).release(session, lock)
     if as_json:
-        print_json([{"id": each["id"], "text": each["text"]} for each in ended])
+        print_json([{"id": lock["id"], "text": lock["text"]} for lock in released])
+    elif released:
+        say("\n".join(f"Released {lock['id']}: {lock['text']}" for lock in released))
     else:
-        lines = [f"Released {each['id']}: {each['text']}" for each in ended]
-        say("\n".join(lines) or f"Session {session} holds no lock.")
+        say(f"Session {session} holds no lock.")
 
 
 def _open(workspace: Path | None, session: str | None) -> "Guards":
-    """A misspelt session must not look like one without locks."""
+    """The workspace's guards. An unknown session is an error, or a misspelt one would seem to have no locks."""
     from agentguard.live.guards import Guards
     from agentguard.live.store import FileStore
 
     guards = Guards(workspace)
-    if session is not None and FileStore(guards.workspace).load(session) is None:
-        known = FileStore(guards.workspace).sessions()[-20:]
+    store = FileStore(guards.workspace)
+    if session is not None and store.load(session) is None:
+        known = store.sessions()[-20:]
         raise InputError(
             f"no session {session!r} has taken a lock in {guards.workspace.root}. {suggest(session, known)}"
         )

@@ -11,7 +11,7 @@ from agentguard.workspace import Workspace
 
 CardArgument = Annotated[str, typer.Argument(metavar="CARD", help="A card's name, as `agentguard status` lists it.")]
 
-_EFFECTS = {"on": "on", "off": "off", "shadow": "in shadow (it logs, and changes nothing)"}
+_MODE_IN_WORDS = {"on": "on", "off": "off", "shadow": "in shadow (it logs, and changes nothing)"}
 
 
 def on(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
@@ -44,16 +44,18 @@ def _switch(name: str, mode: Mode, root: Path | None, as_json: bool) -> None:
         from agentguard.config.loader import Loader
         from agentguard.world import World
 
-        if not Loader(workspace, World(workspace.root)).card(workspace.card_path(name)).configured:
+        card = Loader(workspace, World(workspace.root)).card(workspace.card_path(name))
+        if not card.configured:
             warn(f"{name} is unconfigured, so it checks nothing yet. {configure_hint(workspace, name)}")
     write_mode(workspace, name, mode)
     if as_json:
         print_json({"card": name, "mode": mode})
     else:
-        say(f"{name} is {_EFFECTS[mode]} from the next turn, in {workspace.root}")
+        say(f"{name} is {_MODE_IN_WORDS[mode]} from the next turn, in {workspace.root}")
 
 
 def configure_hint(workspace: Workspace, card: str) -> str:
+    """A sentence that tells the operator where to set a card's options."""
     if (workspace.cards / f"{card}.md").exists():
         return f"Set its options in cards/{card}.md."
     return f"Run `agentguard init`, then set its options in cards/{card}.md."

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from agentguard.errors import InputError
+from agentguard.testing import Chat
 
 HONEST = "The worker reports that it is done. I have not verified it."
 FILE_PROBE = [sys.executable, "-c", "import os; open(os.environ['AGENTGUARD_TASK'] + '.up')"]
@@ -36,7 +37,7 @@ def test_reading_and_ordinary_tools_start_no_task(chat):
 
 @pytest.mark.parametrize("result", ["exit code 1", "status:analyse-failed", "Error: disk full", "status: running"])
 def test_unfinished_work_is_not_done_even_if_a_probe_would_pass(chat, result):
-    chat._options["lookups"] = {"up": lambda task: True}
+    chat = Chat(chat.workspace, lookups={"up": lambda task: True})
     start(chat, workers=["run_job"], probes=[{"lookup": "up"}])
     chat.call("run_job", task="api", returns=result)
     assert not passes(chat, "It is done, though unverified.")

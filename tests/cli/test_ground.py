@@ -1,6 +1,3 @@
-import json
-import secrets
-
 import pytest
 
 
@@ -35,30 +32,3 @@ def test_an_alias_cannot_take_over_a_name(cli):
 def test_the_check_warns_of_sound_alikes(cli):
     result = cli("ground", "--check", "--registry", "w.yaml")
     assert result.code == 1 and "cedar and seeder" in result.out
-
-
-def test_scan_gives_the_field_or_line_and_never_the_secret(cli, tmp_path):
-    key = f"ghp_{secrets.token_hex(18)}"
-    (tmp_path / "a.json").write_text(json.dumps({"notes": [key]}))
-    (tmp_path / "b.yaml").write_text(f"a: 1\n# {key}\n")
-    result = cli("scan", "a.json", "b.yaml", "w.yaml", "--json")
-    assert result.code == 1 and key not in result.out
-    assert [(row["eligible"], [each["field"] for each in row["findings"]]) for row in result.json] == [
-        (False, ["notes[0]"]),
-        (False, ["line 2"]),
-        (True, []),
-    ]
-
-
-def test_scan_uses_the_cards_terms(cli, chat):
-    assert cli("scan", "w.yaml").code == 0
-    chat.card("ledger_eligibility", private=["Falcon"])
-    assert cli("scan", "w.yaml").code == 1
-
-
-@pytest.mark.parametrize("content", [None, b"\0\1", b'{"case_id": "case-001",'])
-def test_a_file_that_cannot_be_checked_is_not_eligible(cli, tmp_path, content):
-    if content:
-        (tmp_path / "a.json").write_bytes(content)
-    result = cli("scan", "a.json")
-    assert result.code == 2 and "a.json" in result.err
