@@ -4,29 +4,40 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import IO
 
 from agentguard.archives.base import MISSHAPEN, Damage, Reader, cause_of, identities
 from agentguard.archives.finding import find
 from agentguard.archives.formats import checkpoints, index_table
-from agentguard.archives.formats import spreadsheet as table
-from agentguard.archives.jsonstream import Broken, JsonStream
-from agentguard.archives.sources import SPOILT, ReadOptions, Source
+from agentguard.archives.formats.spreadsheet import CsvArchive
+from agentguard.archives.jsonstream import BrokenJson, JsonStream
+from agentguard.archives.sources import UNPACKING_ERRORS, ReadOptions, Source
 from agentguard.errors import InputError
 from agentguard.messages import Record
 from agentguard.support import limits
+from agentguard.support.text import Recoder
 
 DAMAGE_KEPT = 1_000
 _BLOCK_BYTES = 2**18  # Small enough to stay in the processor's cache.
-_BATCH = 200
+_LOOK_BACK_BYTES = 2**16
+_BATCH_RECORDS = 200
 
 
 class Reading:
-    """One pass. Of a resumable source it takes the lines that begin from byte `start` up to `end`.
+    """One pass over a source. Iterate over it to get lists of records.
 
-    first_line   the number of the first of them; None counts from 1 and marks made-up ids with `start`
-    whole_lines  leave a last line that has no newline yet, as in a file that is being written
-    skim         batches may be `Skimmed`
+    Args:
+        source: An archive from `find`.
+        start: In a resumable source, take only the lines that begin at this byte or later.
+        end: Take only the lines that begin before this byte.
+        first_line: The number of the first line taken. With None, lines count from 1 and made-up ids include `start`.
+        whole_lines: Leave out a last line that has no newline yet, as in a file that is being written.
+        skim: Allow batches to be `Skimmed`, which is faster for a caller that only counts most messages.
+
+    Attributes:
+        offset: The byte at which a later pass can go on.
+        next_line: The number of the line there.
+        skipped: How many values could not be read.
+        damaged: The first `DAMAGE_KEPT` of those, with their causes.
     """
 
     def __init__(
@@ -43,7 +54,7 @@ class Reading:
         self.offset = start
         self.next_line = first_line or 1
         self.skipped = 0
-        self.damaged: list[Damage] = []  # The first of them.
+        self.damaged: list[Damage] = []
         self._end = end
         self._origin = f"{start}+" if first_line is None else ""
         self._whole_lines = whole_lines
@@ -57,102 +68,126 @@ class Reading:
             elif source.layout == "checkpoints":
                 yield from _batches(checkpoints.read(source, self._report))
             elif source.layout == "table":
-                yield from _batches(table.Table(source).records(self._report))
+                yield from _batches(CsvArchive(source).records(self._report))
             else:
-                yield from self._with_reader(source.make_reader())
-        except SPOILT as error:
-            self._report(0, f"the compressed data is damaged or cut short, so the rest is lost ({error})")
+                yield from self._read_with(source.make_reader())
+        except UNPACKING_ERRORS as error:
+            self._report_lost_rest(0, error)
         except OSError as error:
             raise InputError(f"{source.label}: {error.strerror or error}") from None
 
-    def _with_reader(self, reader: Reader) -> Iterator[list[Record]]:
+    def count_lines(self) -> int:
+        """Counts the lines in this part of the source, without reading them as records."""
+        with self.source.open() as file:
+            self._seek_first_line(file)
+            return sum(map(len, self._blocks(file, None)))
+
+    def _read_with(self, reader: Reader) -> Iterator[list[Record]]:
         reader.report, reader.origin, reader.skim = self._report, self._origin, self._skim
         try:
-            yield from self._lines(reader) if self.source.layout == "lines" else self._document(reader)
-        except Broken as error:
+            if self.source.layout == "lines":
+                yield from self._read_lines(reader)
+            else:
+                yield from self._read_document(reader)
+        except BrokenJson as error:
             self._report(error.line, f"{error}; the rest of the file cannot be read")
-        except SPOILT as error:
-            self._report(self.next_line, f"the compressed data is damaged or cut short, so the rest is lost ({error})")
+        except UNPACKING_ERRORS as error:
+            self._report_lost_rest(self.next_line, error)
         try:
             yield from _batches(map(reader.complete, reader.finish()))
         except MISSHAPEN as error:
             reader.skip(cause_of(error, reader.name))
 
-    def _lines(self, reader: Reader) -> Iterator[list[Record]]:
+    def _read_document(self, reader: Reader) -> Iterator[list[Record]]:
+        with self.source.open_text() as file:
+            for item in JsonStream(file):
+                reader.line = self.next_line = item.line
+                reader.offset = item.offset
+                if item.offset == 0:  # Otherwise it is a further slice of the same value.
+                    reader.position += 1
+                records: list[Record] = []
+                reader.take(item.value, records)
+                yield records
+
+    def _read_lines(self, reader: Reader) -> Iterator[list[Record]]:
+        recoder = self.source.recoder()
         with self.source.open() as file:
-            if self.offset:
-                self._seek(file, reader)
-            for lines in self._blocks(file):
+            self._seek_first_line(file)
+            if self.offset and self.source.positional:
+                self._show_earlier_lines(file, reader, recoder)
+            for lines in self._blocks(file, recoder):
+                if reader.text:  # A reader of JSON reports a damaged line. One of text would not notice.
+                    lines = [recoder.repaired(line) for line in lines]
                 yield reader.take_lines(lines, self.next_line)
 
-    def count_lines(self) -> int:
-        """The lines in this part, without reading them as records."""
-        with self.source.open() as file:
-            if self.offset:
-                self._seek(file, None)
-            return sum(map(len, self._blocks(file)))
-
-    def _seek(self, file: IO[bytes], reader: Reader | None) -> None:
+    def _seek_first_line(self, file: io.BufferedReader) -> None:
         """Goes to the first line that begins at or after the offset."""
-        file.seek(self.offset - 1)
-        _pass_line(file)
-        self.offset = file.tell()
-        if reader and self.source.positional:
-            # A message sent twice is numbered, so the reader must know what came just before.
-            file.seek(max(0, self.offset - 2**16))
-            before = io.BytesIO(file.read(self.offset - file.tell())).readlines()
-            reader.report = lambda line, cause: None
-            reader.take_lines(before, self.next_line - len(before))
-            reader.report = self._report
+        if self.offset:
+            file.seek(self.offset - 1)
+            _skip_rest_of_line(file)
+            self.offset = file.tell()
 
-    def _blocks(self, file: IO[bytes]) -> Iterator[list[bytes]]:
-        read = file.read1 if self.source.packed else file.read  # type: ignore[attr-defined]
-        while self._end is None or self.offset < self._end:
-            block = read(_BLOCK_BYTES if self._end is None else min(_BLOCK_BYTES, self._end - self.offset))
-            if not block:
-                return
-            size = len(block)
+    def _show_earlier_lines(self, file: io.BufferedReader, reader: Reader, recoder: Recoder) -> None:
+        """A message without an id that is sent twice gets a number, so the reader must see what came just before."""
+        file.seek(max(0, self.offset - _LOOK_BACK_BYTES))
+        earlier = io.BytesIO(file.read(self.offset - file.tell())).readlines()
+        reader.report = lambda line, cause: None
+        reader.take_lines(recoder.lines(earlier), self.next_line - len(earlier))
+        reader.report = self._report
+
+    def _blocks(self, file: io.BufferedReader, recoder: Recoder | None) -> Iterator[list[bytes]]:
+        """Lists of whole lines. `offset` and `next_line` move past each list when the next is asked for."""
+        while block := self._read_block(file):
             lines = io.BytesIO(block).readlines()
-            if not lines[-1].endswith(b"\n"):
-                try:
-                    rest = file.readline(limits.LINE_BYTES)
-                except SPOILT:
-                    yield lines[:-1]
-                    self.next_line += len(lines) - 1
-                    raise
-                size += len(rest)
-                if len(lines[-1]) + len(rest) > limits.LINE_BYTES:
-                    size += 0 if rest.endswith(b"\n") else _pass_line(file)
-                    cause = f"the line is over the limit of {limits.LINE_BYTES:,} bytes"
-                    self._report(self.next_line + len(lines) - 1, cause)
-                    lines[-1] = b"\n"
-                elif self._whole_lines and not rest.endswith(b"\n"):
-                    size -= len(lines.pop()) + len(rest)
-                    self._end = 0
-                else:
-                    lines[-1] += rest
-                del rest
+            try:
+                size = len(block) + self._finish_last_line(file, lines)
+            except UNPACKING_ERRORS:
+                yield recoder.lines(lines[:-1]) if recoder else lines[:-1]
+                self.next_line += len(lines) - 1
+                raise
+            # Testing the block at once is much faster than testing its lines.
+            if recoder and lines and not (block.isascii() and lines[-1].isascii()):
+                lines = recoder.lines(lines)
             yield lines
             self.offset += size
             self.next_line += len(lines)
 
-    def _document(self, reader: Reader) -> Iterator[list[Record]]:
-        with self.source.open_text() as file:
-            for item in JsonStream(file):
-                records: list[Record] = []
-                reader.line = self.next_line = item.line
-                reader.offset = item.offset
-                reader.position += not item.offset
-                reader.take(item.value, records)
-                yield records
+    def _read_block(self, file: io.BufferedReader) -> bytes:
+        size = _BLOCK_BYTES if self._end is None else min(_BLOCK_BYTES, self._end - self.offset)
+        if size <= 0:
+            return b""
+        if self.source.packed:
+            return file.read1(size)  # `read` would lose what it had unpacked before it met damage.
+        return file.read(size)
+
+    def _finish_last_line(self, file: io.BufferedReader, lines: list[bytes]) -> int:
+        """Completes the last line of a block, or blanks or drops it. Returns how many bytes that adds to the block."""
+        if lines[-1].endswith(b"\n"):
+            return 0
+        rest = file.readline(limits.LINE_BYTES)
+        ended = rest.endswith(b"\n")
+        if len(lines[-1]) + len(rest) > limits.LINE_BYTES:
+            beyond = 0 if ended else _skip_rest_of_line(file)
+            self._report(self.next_line + len(lines) - 1, f"the line is over the limit of {limits.LINE_BYTES:,} bytes")
+            lines[-1] = b"\n"
+            return len(rest) + beyond
+        if self._whole_lines and not ended:
+            self._end = 0  # Stops this pass, even if the file grows meanwhile.
+            return -len(lines.pop())
+        lines[-1] += rest
+        return len(rest)
 
     def _report(self, line: int, cause: str) -> None:
         self.skipped += 1
         if len(self.damaged) < DAMAGE_KEPT:
             self.damaged.append(Damage(self.source.label, line, cause))
 
+    def _report_lost_rest(self, line: int, error: Exception) -> None:
+        self._report(line, f"the compressed data is damaged or cut short, so the rest is lost ({error})")
 
-def _pass_line(file: IO[bytes]) -> int:
+
+def _skip_rest_of_line(file: io.BufferedReader) -> int:
+    """Returns how many bytes it passed over."""
     size = 0
     while part := file.readline(_BLOCK_BYTES):
         size += len(part)
@@ -163,7 +198,7 @@ def _pass_line(file: IO[bytes]) -> int:
 
 def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
     rest = iter(records)
-    while batch := list(islice(rest, _BATCH)):
+    while batch := list(islice(rest, _BATCH_RECORDS)):
         yield batch
 
 
@@ -172,7 +207,22 @@ def read(
     options: ReadOptions | None = None,
     damaged: Callable[[Damage], None] = lambda damage: None,
 ) -> Iterator[Record]:
-    """Each message once, in the order of the files. `damaged` is told what could not be read."""
+    """Streams the messages of some archives. A message that several of them hold comes once.
+
+    Args:
+        paths: Files, folders, ZIP files and database URLs.
+        options: What cannot be found out from the files, such as a CSV file's column names.
+        damaged: Is told of each file or line that could not be read.
+
+    Returns:
+        The records, in the order of the files.
+
+    Raises:
+        InputError: If a path holds no archive.
+
+    Example:
+        said = [record.content for record in read(["logs/"]) if record.role == "user"]
+    """
     seen: set[int] = set()
     found = find(paths, options)
     for damage in found.ignored:

@@ -1,45 +1,46 @@
 """One archive to read: a file, a member of a ZIP, or a database."""
 
-import codecs
 import gzip
 import io
+import logging
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any, Literal, TextIO, TypeAlias, cast
+from typing import Any, Literal, TextIO, TypeAlias
 
 from agentguard.archives.base import Reader
 from agentguard.errors import InputError
 from agentguard.messages.times import DateOrder
 from agentguard.support import limits
+from agentguard.support.files import stamp
 from agentguard.support.imports import import_object
+from agentguard.support.text import EncodingGuess, Recoder, encoding_from_start, guess_encoding
 
 Layout: TypeAlias = Literal["lines", "document", "table", "checkpoints", "index"]
+_ReadBytes: TypeAlias = Callable[[int], bytes]  # Gives about that many bytes, or b"" at the end.
 
-# What a compressed file raises when it is cut short or spoilt.
-SPOILT = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
+# What a compressed file raises when it is cut short or damaged.
+UNPACKING_ERRORS = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
+SQLITE_SIGNATURE = b"SQLite format 3\0"
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_ZSTANDARD_SIGNATURE = b"\x28\xb5\x2f\xfd"
 _FREE_EXPANSION = 16 * 2**20  # A small file may expand by any factor.
-
-
-def _as_windows(error: Any) -> tuple[str, int]:
-    """Spreadsheets on Windows save their own code page unless told otherwise."""
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("agentguard.windows", _as_windows)
+_CHUNK_BYTES = 2**16
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What detection cannot find out.
+    """What the user must say because it cannot be found out from the files.
 
-    format   read every file as this format
-    readers  your own readers, as `file.py:Class` or `package.module:Class`
-    columns  for CSV: the header of each field whose column has an unusual name
-    dates    for dates such as 01/02/2026: "dmy" or "mdy"
+    Attributes:
+        format: Read every file as this format.
+        readers: Your own readers, as `file.py:Class` or `package.module:Class`.
+        columns: For CSV, the header of each field whose column has an unusual name.
+        dates: For dates such as 01/02/2026, "dmy" or "mdy".
     """
 
     format: str | None = None
@@ -50,91 +51,172 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Source:
-    """Holds no open file, so it can be sent to another process."""
+    """An archive that `find` has recognised. It holds no open file, so it can be sent to another process.
 
-    label: str  # For people: the path as they gave it, or a URL without its password.
+    Attributes:
+        label: What messages call it: the path as the user gave it, or a URL without its password.
+        path: The absolute path, or the whole URL.
+        member: Its name inside the ZIP file at `path`, if it is in one.
+        name: A short name, from which sessions and messages that have no id get theirs.
+        size: Its bytes on disk.
+        options: What the user said about how to read it.
+        format: The name of its format.
+        reader: The `module:Class` of its reader, if its layout is "lines" or "document".
+        layout: Whether it is JSON Lines, one JSON document, a table, LangGraph's checkpoints or an index.
+        packed: Whether it can be read only from its start, as when it is compressed or UTF-16.
+        resumable: Whether reading may start at any line.
+        positional: Whether its first messages lack ids, and so are named by their lines.
+    """
+
+    label: str
     path: str = field(repr=False)
     member: str | None = None
-    name: str = ""  # Names the sessions and messages that have no id.
+    name: str = ""
     size: int = 0
     options: ReadOptions = ReadOptions()
     format: str = ""
     reader: str = ""
     layout: Layout = "lines"
-    packed: bool = False  # Compressed or UTF-16, so it can be read only from its start.
-    resumable: bool = False  # Reading may start at any line.
-    positional: bool = False  # Its first messages lack ids, and are named by their lines.
+    packed: bool = False
+    resumable: bool = False
+    positional: bool = False
 
     def make_reader(self) -> Reader:
+        """A new reader of this source's format, for one pass over it."""
         reader: Reader = import_object(self.reader, Path())()
         reader.file, reader.dates = self.name, self.options.dates
         reader.path = None if self.member else Path(self.path)
         return reader
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        """The contents, unpacked and as UTF-8. Only a plain file can seek."""
+    def open(self) -> Iterator[io.BufferedReader]:
+        """Opens the contents as bytes, unpacked. Only a plain file can seek.
+
+        UTF-16 comes out as UTF-8. A code page is left as it is, so that offsets stay true: pass its lines to `recoder`.
+
+        Raises:
+            InputError: If it cannot be opened or unpacked, or expands beyond the limit.
+        """
         with ExitStack() as stack:
-            try:
-                file: Any = stack.enter_context(open(self.path, "rb"))
-                if self.member is not None:
-                    member = stack.enter_context(zipfile.ZipFile(file)).open(self.member)
-                    file = io.BufferedReader(_Stream(stack.enter_context(member), self))
-            except OSError as error:
-                raise InputError(f"{self.label}: {error.strerror or error}") from None
-            except (RuntimeError, NotImplementedError, KeyError) as error:  # Encrypted, or an unusual method.
-                raise InputError(f"{self.label}: cannot be unpacked: {error}") from None
-            if file.peek(4).startswith(b"\x1f\x8b"):
-                file = io.BufferedReader(_Stream(gzip.GzipFile(fileobj=file), self))
-            elif file.peek(4).startswith(b"\x28\xb5\x2f\xfd"):
-                file = io.BufferedReader(_Stream(_Zstandard(file, self.label), self))
-            if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                recoded = codecs.EncodedFile(file, "utf-8", "utf-16", errors="replace")
-                file = io.BufferedReader(_Stream(recoded, self))
-            yield cast(IO[bytes], file)
+            file = self._open_file_or_member(stack)
+            if file.peek().startswith(_GZIP_SIGNATURE):
+                file = self._unpacked(gzip.GzipFile(fileobj=file).read1)
+            elif file.peek().startswith(_ZSTANDARD_SIGNATURE):
+                file = self._unpacked(_zstandard_reader(file, self.label))
+            start = file.peek()
+            if not start.startswith(SQLITE_SIGNATURE) and (encoding := encoding_from_start(start)):
+                file = _recoded(file, Recoder(self._guess_encoding, self._warn, encoding))
+            yield file
 
     @contextmanager
-    def open_text(self) -> Iterator[TextIO]:
+    def open_text(self, *, quiet: bool = False) -> Iterator[TextIO]:
+        """Opens the contents as text, with line endings as they are. `quiet` is as for `recoder`."""
         with self.open() as file:
-            yield io.TextIOWrapper(file, "utf-8-sig", "agentguard.windows", newline="")
+            yield io.TextIOWrapper(_recoded(file, self.recoder(quiet=quiet)), "utf-8-sig", newline="")
+
+    def recoder(self, *, quiet: bool = False) -> Recoder:
+        """Turns what `open` gives into UTF-8. Unless `quiet`, it logs a warning if it has to assume an encoding."""
+        return Recoder(self._guess_encoding, (lambda message: None) if quiet else self._warn)
+
+    def _guess_encoding(self) -> EncodingGuess:
+        return _guess_once(self.label, self.path, self.member, self.size, stamp(self.path))
+
+    def _warn(self, message: str) -> None:
+        _warn_once(f"{self.label}: {message}", stamp(self.path))
+
+    def _open_file_or_member(self, stack: ExitStack) -> io.BufferedReader:
+        try:
+            file = stack.enter_context(open(self.path, "rb"))  # noqa: SIM115
+            if self.member is None:
+                return file
+            member: Any = stack.enter_context(zipfile.ZipFile(file)).open(self.member)
+            return self._unpacked(stack.enter_context(member).read1)
+        except OSError as error:
+            raise InputError(f"{self.label}: {error.strerror or error}") from None
+        except (RuntimeError, NotImplementedError, KeyError) as error:  # Encrypted, or an unusual method.
+            raise InputError(f"{self.label}: cannot be unpacked: {error}") from None
+
+    def _unpacked(self, read: _ReadBytes) -> io.BufferedReader:
+        """What a decompressor gives, as a file that refuses to go past the limit on expansion."""
+        left = max(_FREE_EXPANSION, self.size * limits.ZIP_EXPANSION)
+
+        def read_within_limit(size: int) -> bytes:
+            nonlocal left
+            data = read(size)
+            left -= len(data)
+            if left < 0:
+                raise InputError(
+                    f"{self.label}: this expands to over {limits.ZIP_EXPANSION} times its size, which is the limit. "
+                    "If you trust it, unpack it and read the result."
+                )
+            return data
+
+        return io.BufferedReader(_FunctionFile(read_within_limit))
 
 
-class _Stream(io.RawIOBase):
-    """Unpacked bytes, refused past the limit on expansion."""
+# A large file is read in many parts, and some files in several passes. `version` keeps a changed file out of the cache.
+@lru_cache(maxsize=256)
+def _guess_once(label: str, path: str, member: str | None, size: int, version: object) -> EncodingGuess:
+    with Source(label, path, member, size=size).open() as file:
+        return guess_encoding(_chunks(file))
 
-    def __init__(self, inner: Any, source: Source) -> None:
-        self._read = getattr(inner, "read1", inner.read) if isinstance(inner, io.BufferedIOBase) else inner.read
-        self._label = source.label
-        self._left = max(_FREE_EXPANSION, source.size * limits.ZIP_EXPANSION)
-        self._held = b""
+
+@lru_cache(maxsize=256)
+def _warn_once(message: str, version: object) -> None:
+    logging.getLogger("agentguard").warning("agentguard: %s", message)
+
+
+def _chunks(file: io.BufferedReader) -> Iterator[bytes]:
+    """The file in pieces that end with a line, unless that is very long. Damage is left for the real pass to report."""
+    with suppress(*UNPACKING_ERRORS):
+        while chunk := file.read1(_CHUNK_BYTES):
+            try:
+                chunk += file.readline(_CHUNK_BYTES)
+            except UNPACKING_ERRORS:
+                yield chunk
+                return
+            yield chunk
+
+
+def _recoded(file: io.BufferedReader, recoder: Recoder) -> io.BufferedReader:
+    def read(size: int) -> bytes:
+        while True:
+            chunk = file.read1(size)
+            recoded = recoder.chunk(chunk)
+            if recoded or not chunk:  # Part of a character gives nothing yet, and b"" would mean the end.
+                return recoded
+
+    return io.BufferedReader(_FunctionFile(read))
+
+
+def _zstandard_reader(file: io.BufferedReader, label: str) -> _ReadBytes:
+    try:
+        import zstandard
+    except ImportError:
+        raise InputError(f"{label}: to read Zstandard files, run: pip install zstandard") from None
+    stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+
+    def read(size: int) -> bytes:
+        try:
+            return stream.read(size)
+        except zstandard.ZstdError as error:
+            raise EOFError(str(error)) from None
+
+    return read
+
+
+class _FunctionFile(io.RawIOBase):
+    """A file that cannot seek, whose bytes come from a function. That may give more than it is asked for."""
+
+    def __init__(self, read: _ReadBytes) -> None:
+        self._read = read
+        self._surplus = b""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._held or self._read(len(buffer))
-        data, self._held = data[: len(buffer)], data[len(buffer) :]
-        self._left -= len(data)
-        if self._left < 0:
-            raise InputError(
-                f"{self._label}: this expands to over {limits.ZIP_EXPANSION} times its size, which is the limit. "
-                "If you trust it, unpack it and read the result."
-            )
+        data = self._surplus or self._read(len(buffer))
+        data, self._surplus = data[: len(buffer)], data[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
-
-
-class _Zstandard:
-    def __init__(self, file: IO[bytes], label: str) -> None:
-        try:
-            import zstandard
-        except ImportError:
-            raise InputError(f"{label}: to read Zstandard files, run: pip install zstandard") from None
-        self._error = zstandard.ZstdError
-        self._stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-
-    def read(self, size: int) -> bytes:
-        try:
-            return self._stream.read(size)
-        except self._error as error:
-            raise EOFError(str(error)) from None

@@ -10,7 +10,8 @@ from rapidfuzz.distance import Indel, JaroWinkler, LCSseq
 
 from agentguard.names.spelling import spelt, with_digits, words
 
-# English spelling, and the commonest borrowed ones, as rough sounds. Capitals: Ch, Sh, Th. The first match wins.
+# English spellings, and the commonest borrowed ones, with their rough sounds. The first match wins.
+# C, S and T stand for the sounds ch, sh and th.
 _SPELLINGS = (
     (r"^[kgp]n", "n"),
     (r"^wr", "r"),
@@ -45,42 +46,58 @@ _WITH_FAMILY = str.maketrans({sound: family + sound for family, sounds in _FAMIL
 
 
 class Sound(NamedTuple):
+    """A name in the forms that `likeness` compares.
+
+    Attributes:
+        letters: Its words run together, with numbers spelt out.
+        phones: Its speech sounds, each after the digit of its family, so that a near miss matches by half.
+        consonants: Its Metaphone code.
+        numbers: The numbers in it, without leading zeros.
+    """
+
     letters: str
-    phones: str  # Each sound after its family, so that a near miss matches by half.
+    phones: str
     consonants: str
     numbers: tuple[str, ...]
 
 
 def sound_of(name: str) -> Sound:
+    """Roughly how an English speaker says the name."""
     parts = with_digits(words(_unaccented(name)))
-    said = [word for part in parts for word in (spelt(part).split() if _is_number(part) else [part])]
+    said = [word for part in parts for word in _as_said(part)]
     phones = re.sub(r"(.)\1+", r"\1", "".join(map(_phones, said)))
     numbers = tuple(part.lstrip("0") for part in parts if _is_number(part))
     return Sound("".join(said), phones.translate(_WITH_FAMILY), metaphone("".join(said)), numbers)
 
 
-def likeness(heard: Sound, name: Sound) -> float:
-    """From 0 to 1, and a little more where the numbers agree."""
+def likeness(query: Sound, name: Sound) -> float:
+    """How much a transcribed text sounds like a known name: from 0 to 1, and a little more where the numbers agree."""
     score = (
-        0.40 * Indel.normalized_similarity(heard.phones, name.phones)
+        0.40 * Indel.normalized_similarity(query.phones, name.phones)
         # A recogniser often runs the words around a name into it.
-        + 0.15 * LCSseq.similarity(heard.phones, name.phones) / max(len(name.phones), 1)
-        + 0.15 * Indel.normalized_similarity(heard.consonants, name.consonants)
-        + 0.20 * Indel.normalized_similarity(heard.letters, name.letters)
-        + 0.10 * JaroWinkler.similarity(heard.letters, name.letters)
+        + 0.15 * LCSseq.similarity(query.phones, name.phones) / max(len(name.phones), 1)
+        + 0.15 * Indel.normalized_similarity(query.consonants, name.consonants)
+        + 0.20 * Indel.normalized_similarity(query.letters, name.letters)
+        + 0.10 * JaroWinkler.similarity(query.letters, name.letters)
     )
-    return score + (0.05 if heard.numbers and heard.numbers == name.numbers else 0)
+    if query.numbers and query.numbers == name.numbers:
+        score += 0.05
+    return score
 
 
 def homophone_key(name: str) -> str:
-    """Names that share this are easily heard as each other."""
+    """A key that is the same for names that a listener easily takes for each other."""
     parts = with_digits(words(_unaccented(name)))
-    # Thirteen and thirty, up to nineteen and ninety.
+    # Thirteen sounds like thirty, and so on up to nineteen and ninety.
     parts = [f"{part[1]}0" if re.fullmatch("1[3-9]", part) else part for part in parts]
     phones = "".join(f"<{part.lstrip('0')}>" if _is_number(part) else _phones(part) for part in parts)
     phones = re.sub(r"([^\d])\1+", r"\1", phones)
     unstressed = re.sub(r"(?<=[aeiou])([^aeiou]+)[aeiou]+", r"\1e", phones)
     return re.sub("[ei]+", "i", unstressed).translate(str.maketrans("bdgvzm", "ptkfsn"))
+
+
+def _as_said(part: str) -> list[str]:
+    return spelt(part).split() if _is_number(part) else [part]
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,5 @@
-"""Files that many processes share and that a crash must not spoil."""
+"""Reads and writes files that many processes share and that a crash must not damage."""
 
-import codecs
 import hashlib
 import json
 import os
@@ -13,9 +12,11 @@ from typing import Any
 
 from agentguard.errors import InputError
 from agentguard.support import limits
+from agentguard.support.text import decode as decode  # Users import it from here, as agentguard.storage.
 
 
 def sha256(data: bytes) -> str:
+    """The SHA-256 hash of the bytes, in hexadecimal."""
     return hashlib.sha256(data).hexdigest()
 
 
@@ -25,7 +26,7 @@ def digest(*parts: Any) -> str:
 
 
 def stamp(path: str | Path) -> tuple[int, int, int] | None:
-    """Changes when the file does. None if there is no such file."""
+    """A value that changes whenever the file does, found without reading it. None if there is no such file."""
     try:
         status = os.stat(path)
     except OSError:
@@ -34,7 +35,11 @@ def stamp(path: str | Path) -> tuple[int, int, int] | None:
 
 
 def read_bytes(path: Path) -> bytes:
-    """A whole settings file: a card, trigger, registry, policy or the like."""
+    """The whole of a settings file: a card, trigger, registry, policy or the like.
+
+    Raises:
+        InputError: If it cannot be read, or is over the size limit for settings.
+    """
     try:
         with path.open("rb") as file:
             if os.fstat(file.fileno()).st_size > limits.SETTINGS_BYTES:
@@ -44,22 +49,23 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def decode(data: bytes, path: str | Path) -> str:
-    """Text as editors save it: UTF-8, or UTF-16 with its mark, and any line ending."""
-    try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def read_text(path: Path) -> str:
+    """Reads a settings file as text.
+
+    Args:
+        path: A file in UTF-8, or in UTF-16 with its byte-order mark.
+
+    Returns:
+        The text, with every line ending as a newline.
+
+    Raises:
+        InputError: If it cannot be read, is too large, or is in another encoding.
+    """
     return decode(read_bytes(path), path)
 
 
 def write_atomic(path: Path, data: bytes | str, *, durable: bool = True) -> None:
-    """Readers see the old bytes or the new. `durable` waits for the disk."""
+    """Replaces a file so that a reader sees all the old bytes or all the new. `durable` waits for the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
@@ -77,7 +83,7 @@ def write_atomic(path: Path, data: bytes | str, *, durable: bool = True) -> None
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """One writer at a time in this folder, across threads and processes. A thread may nest it."""
+    """Lets one writer at a time into this folder, across threads and processes. A thread may nest it."""
     from filelock import FileLock
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -86,7 +92,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def append_line(path: Path, line: str, *, durable: bool = False) -> None:
-    """Adds one whole line. A line that a crash left unfinished is closed first, so it spoils no other."""
+    """Adds one whole line. A line that a crash left unfinished is closed first, so it damages no other."""
     data = line.encode(errors="backslashreplace") + b"\n"
     with locked(path.parent), path.open("a+b") as file:
         if file.tell():
@@ -99,8 +105,8 @@ def append_line(path: Path, line: str, *, durable: bool = False) -> None:
             os.fsync(file.fileno())
 
 
-def read_records(path: Path, damaged: Callable[[str], None] = lambda place: None) -> Iterator[dict[str, Any]]:
-    """The objects in one of our JSON Lines logs. `damaged` is told the place of every other line."""
+def read_records(path: Path, damaged: Callable[[str], None] = lambda where: None) -> Iterator[dict[str, Any]]:
+    """The objects in one of our JSON Lines logs. `damaged` is given the `file:line` of every other line."""
     with suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as file:
         for number, line in enumerate(file, 1):
             try:

@@ -1,4 +1,4 @@
-"""JSON as other programs write it."""
+"""Decodes JSON as other programs write it, which is not always valid."""
 
 import json
 from typing import Any
@@ -10,7 +10,7 @@ _decode_strictly = msgspec.json.Decoder().decode
 
 
 def decode_json(data: bytes) -> Any:
-    """One JSON value. NaN, half a surrogate pair, a raw control character and a byte-order mark are all let through.
+    """One JSON value from UTF-8. Accepts NaN, half a surrogate pair, raw control characters and a byte-order mark.
 
     Raises:
         ValueError: With the cause, in words for the user.

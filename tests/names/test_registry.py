@@ -102,7 +102,7 @@ def test_registries_are_read_as_people_write_them(tmp_path, file, text):
         ("r.yaml", "- falcon\n- 1.10", "entry 2"),
         ("r.yaml", "a: [x]\nb: [x]", "both 'a' and 'b'"),
         ("r.yaml", "- {name: a, alias: [x]}", "Did you mean 'aliases'"),
-        ("r.yaml", "format: 2\nnames: [a]", "Upgrade"),
+        ("r.yaml", "format: 2\nnames: [a]", "format 2 needs a newer agentguard"),
         ("r.yaml", "workers: [a, b]\ngpus: [c]", "'workers' looks like a heading"),
         ("r.csv", "falcon,10.0.0.1", "header row"),
         ("r.csv", "name,aliases\n,hawk", "r.csv:2"),

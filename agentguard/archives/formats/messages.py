@@ -1,4 +1,4 @@
-"""Lists of role and content: the native format, OpenAI's and LangChain's."""
+"""Reads messages that have a role and content: the native format, OpenAI's and LangChain's."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from agentguard.archives.base import MISSHAPEN, Reader, blocks_of, cause_of
-from agentguard.archives.formats.native_lines import Skimmed, decode_quickly
+from agentguard.archives.formats.native_lines import Skimmed, decode_plain_line
 from agentguard.errors import suggest
 from agentguard.messages import Call, Record, text_of
 from agentguard.messages.quoting import quoted
@@ -26,6 +26,7 @@ from agentguard.messages.times import DateOrder, epoch, plausible
 
 SESSION_KEYS = ("session", "session_id", "thread_id", "conversation_id")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_UUID_CHARS = 36
 _RANDOM_ID_CHARS = 20  # An id this long is not a counter.
 
 
@@ -85,6 +86,7 @@ def _add_tool_blocks(record: Record, content: list[Any]) -> None:
 
 
 def _conversation(value: Any) -> list[Any] | None:
+    """The list of messages that a value is or holds, or None if it is a single message."""
     if isinstance(value, list):
         return value
     if "role" in value:
@@ -94,31 +96,56 @@ def _conversation(value: Any) -> list[Any] | None:
     return messages if isinstance(messages, list) else None
 
 
-def _sample(value: Any) -> list[dict[str, Any]]:
+def _first_messages(value: Any) -> list[dict[str, Any]]:
     messages = _conversation(value)
-    return [message for message in ([value] if messages is None else messages[:20]) if isinstance(message, dict)]
+    if messages is None:
+        messages = [value]
+    return [message for message in messages[:20] if isinstance(message, dict)]
 
 
 def _has_role(message: dict[str, Any]) -> bool:
     return "role" in message and not message.keys().isdisjoint(("content", "text", "tool_calls"))
 
 
+def _set_key_from_id(record: Record) -> None:
+    """Lets a message with an id but no session be recognised in another file.
+
+    A UUID is enough. An id such as "1" could be anyone's, so it counts only together with a time and the text.
+    """
+    if record.session or not record.id:
+        return
+    if len(record.id) >= _UUID_CHARS and _UUID.search(record.id):
+        record.key = record.id
+    elif record.time is not None or len(record.id) >= _RANDOM_ID_CHARS:
+        record.key = f"{record.id}\0{record.time}\0{xxh3_64_hexdigest(record.content.encode())}"
+
+
 class OpenAI(Reader):
+    """Reads messages with a `role` and `content`, alone or in lists. `Native` and `LangChain` read the same way."""
+
     name = "openai-messages"
     independent = True
 
     @staticmethod
     def detect(value: Any) -> bool:
-        return any(map(_has_role, _sample(value)))
+        """Whether it is, or holds, a message with a role and content."""
+        return any(map(_has_role, _first_messages(value)))
 
     def take_lines(self, lines: list[bytes], first: int) -> list[Record]:
-        if self.skim and (skimmed := Skimmed.of(lines)):
-            return skimmed
-        self.skim = self.skim and not self.positional  # Lines without ids can never be skimmed.
-        records: list[Any] = []
+        """Reads a block of lines in the fastest way that fits it. Every way finds the same messages."""
+        if self.skim:
+            if skimmed := Skimmed.of(lines):
+                return skimmed
+            if self.positional:  # This file's lines lack ids, so no later block could be skimmed either.
+                self.skim = False
+        return self._take_each_line(lines, first)
+
+    def _take_each_line(self, lines: list[bytes], first: int) -> list[Record]:
+        """Decodes a plain native line straight to its record, and leaves any other line to `read`."""
+        records: list[Record] = []
         for number, line in enumerate(lines, first):
             try:
-                record: Any = decode_quickly(line)
+                record: Any = decode_plain_line(line)
             except (ValueError, RecursionError):
                 records += super().take_lines([line], number)
                 continue
@@ -127,7 +154,7 @@ class OpenAI(Reader):
                 record.time = plausible(record.time.timestamp())
             if not (record.id and record.session):
                 self.line = self.position = number
-                self._place(record)
+                _set_key_from_id(record)
                 if not record.id:
                     self.name_message(record)
                 record.session = record.session or self.file
@@ -135,58 +162,71 @@ class OpenAI(Reader):
         return records
 
     def read(self, value: Any) -> Iterator[Record]:
-        if not isinstance(value, dict | list):
+        """The messages of a value that is one message, a list of them, or an object with a list under `messages`."""
+        if isinstance(value, list):
+            yield from self._read_conversation(value, {})
+        elif not isinstance(value, dict):
             raise ValueError("this is neither a message nor a conversation")
-        about = value if isinstance(value, dict) else {}
-        if (messages := _conversation(value)) is None:
-            yield self._place(archived_record(about, self.dates))
-            return
-        given = name_of(first_given(about, (*SESSION_KEYS, "id")))
-        session = given or self.session_name()
-        began = epoch(first_given(about, TIME_KEYS), self.dates)
+        elif (messages := _conversation(value)) is not None:
+            yield from self._read_conversation(messages, value)
+        else:
+            record = archived_record(value, self.dates)
+            _set_key_from_id(record)
+            yield record
+
+    def _read_conversation(self, messages: list[Any], conversation: dict[str, Any]) -> Iterator[Record]:
+        """A message that lacks a session or a time takes the conversation's."""
+        given_session = name_of(first_given(conversation, (*SESSION_KEYS, "id")))
+        session = given_session or self.session_name()
+        began = epoch(first_given(conversation, TIME_KEYS), self.dates)
         for number, message in enumerate(messages, self.offset):
-            try:
-                if not isinstance(message, dict):
-                    raise ValueError("this is not an object")
-                if message.get("type") == "remove":
-                    continue
-                record = archived_record(message, self.dates)
-            except MISSHAPEN as error:
-                self.skip(f"message {number + 1}: {cause_of(error, self.name)}")
+            record = self._read_message(message, number)
+            if record is None:
                 continue
-            if not given:
-                self._place(record)
+            if not given_session:
+                _set_key_from_id(record)
             record.session = record.session or session
-            record.time = began if record.time is None else record.time
+            if record.time is None:
+                record.time = began
             if not record.id:
                 record.id = f"m{number}"  # As a live session numbers them.
                 record.key = f"{record.session}\0{number}\0{xxh3_64_hexdigest(record.content.encode())}"
             yield record
 
-    def _place(self, record: Record) -> Record:
-        """With no session to go by, an id such as "1" needs a time to show that two files hold the same message."""
-        if not record.session and record.id:
-            if len(record.id) >= 36 and _UUID.search(record.id):
-                record.key = record.id
-            elif record.time is not None or len(record.id) >= _RANDOM_ID_CHARS:
-                record.key = f"{record.id}\0{record.time}\0{xxh3_64_hexdigest(record.content.encode())}"
-        return record
+    def _read_message(self, message: Any, number: int) -> Record | None:
+        """None for LangGraph's RemoveMessage, and for a damaged message, which is reported."""
+        try:
+            if not isinstance(message, dict):
+                raise ValueError("this is not an object")
+            if message.get("type") == "remove":
+                return None
+            return archived_record(message, self.dates)
+        except MISSHAPEN as error:
+            self.skip(f"message {number + 1}: {cause_of(error, self.name)}")
+            return None
 
 
 class Native(OpenAI):
+    """Reads agentguard's own format: one message a line, with its session, id and time."""
+
     name = "native"
 
     @staticmethod
     def detect(value: Any) -> bool:
-        return any(_has_role(each) and not each.keys().isdisjoint(("session", "time", "id")) for each in _sample(value))
+        """Whether a message has a session, a time or an id beside its role and content."""
+        messages = _first_messages(value)
+        return any(_has_role(each) and not each.keys().isdisjoint(("session", "time", "id")) for each in messages)
 
 
 class LangChain(OpenAI):
+    """Reads what LangChain's `messages_to_dict` and `dumpd` write, and a graph's state."""
+
     name = "langchain"
 
     @staticmethod
     def detect(value: Any) -> bool:
-        return any(map(_is_langchain, _sample(value)))
+        """Whether a message has one of LangChain's types."""
+        return any(map(_is_langchain, _first_messages(value)))
 
 
 def _is_langchain(message: dict[str, Any]) -> bool:

@@ -1,4 +1,8 @@
-"""Native lines that need no repair, decoded straight to records. Any other line takes the slow way."""
+"""Two fast ways to decode lines of the native format. Each refuses a line that needs any repair.
+
+`decode_plain_line` turns one line straight into a record. `Skimmed` decodes a whole block of lines only as far as
+counting them needs. What they refuse goes through `Reader.take_lines`, which accepts every form.
+"""
 
 from datetime import datetime
 from itertools import filterfalse
@@ -9,29 +13,33 @@ import msgspec
 from agentguard.messages import Call, Record, text_of
 from agentguard.support.lenient_json import decode_json
 
-_Moment = Annotated[datetime, msgspec.Meta(tz=True)]
-_Given = Annotated[str, msgspec.Meta(min_length=1)]
+_ZonedTime = Annotated[datetime, msgspec.Meta(tz=True)]
+_NonEmptyText = Annotated[str, msgspec.Meta(min_length=1)]
+_LATEST_TIME = 1e11
 
 
-class _Call(Call, forbid_unknown_fields=True):
+class _UndecodedCall(Call, forbid_unknown_fields=True):
     args: msgspec.Raw = msgspec.Raw()  # Decoded only if a card listens to calls.
 
 
-class _Common(Record, gc=False):
+class _NativeFields(Record, gc=False):
+    """What both ways ask of a line. A field of type None makes msgspec refuse a line that gives it a value."""
+
     role: Literal["user", "assistant", "tool", "system"]
-    tool_calls: tuple[_Call, ...] = ()
-    # These two are ours, so a line must not set them.
+    tool_calls: tuple[_UndecodedCall, ...] = ()
+    # The reader fills these in. They are renamed so that a line cannot.
     key: str = msgspec.field(default="", name="(key)")
     line: int = msgspec.field(default=0, name="(line)")
-    # A line with a value for one of these is refused here.
+    # Other formats' ways to give calls, tools and errors.
     additional_kwargs: None = None
     function_call: None = None
     tool_name: None = None
     status: None = None
 
 
-class _Line(_Common):
-    time: _Moment | None = None  # type: ignore[assignment]
+class _PlainLine(_NativeFields):
+    time: _ZonedTime | None = None  # type: ignore[assignment]
+    # Other names for the time and the session.
     timestamp: None = None
     created_at: None = None
     session_id: None = None
@@ -39,55 +47,68 @@ class _Line(_Common):
     conversation_id: None = None
 
 
-class _Outline(_Common):
+class _SkimmedLine(_NativeFields):
     content: msgspec.Raw  # type: ignore[assignment]
-    id: _Given
-    session: _Given
-    time: _Moment  # type: ignore[assignment]
+    id: _NonEmptyText
+    session: _NonEmptyText
+    time: _ZonedTime  # type: ignore[assignment]
 
 
-decode_quickly = msgspec.json.Decoder(_Line).decode
-_decode_outline = msgspec.json.Decoder(_Outline).decode
-_decode_text = msgspec.json.Decoder(str).decode
+# Gives a record whose time is still a datetime, or raises ValueError.
+decode_plain_line = msgspec.json.Decoder(_PlainLine).decode
+_decode_skimmed_line = msgspec.json.Decoder(_SkimmedLine).decode
+_decode_string = msgspec.json.Decoder(str).decode
 
 
 class Skimmed(list[Any]):
-    """Replay only counts most messages, so times, and content outside the user role, wait for `open`."""
+    """A batch of records that are only partly decoded, because replay does no more than count most messages.
+
+    Until `open` is called for a record, its time is a datetime, and its content is raw JSON unless its role is "user".
+
+    Attributes:
+        first: The earliest time in the batch, in seconds since 1970.
+        last: The latest.
+    """
 
     first: float
     last: float
 
     @classmethod
     def of(cls, lines: list[bytes]) -> Self | None:
+        """Skims a block, or returns None unless every line is a plain message with an id, a session and a time."""
         try:
-            batch = cls(map(_decode_outline, lines))
+            batch = cls(map(_decode_skimmed_line, lines))
             for line in filterfalse(bytes.isascii, lines):
-                line.decode()  # Passing over text does not check it.
-            for record in [record for record in batch if record.role == "user"]:
-                record.content = _text(record.content)
+                line.decode()  # msgspec does not check that the content which it leaves raw is UTF-8.
+            for record in batch:
+                if record.role == "user":
+                    record.content = _content_text(record.content)
             times = [record.time for record in batch]
             batch.first, batch.last = min(times).timestamp(), max(times).timestamp()
         except (ValueError, RecursionError, OverflowError):
             return None
-        return batch if batch.first > 0 and batch.last < 1e11 else None
+        return batch if batch.first > 0 and batch.last < _LATEST_TIME else None
 
     def open(self, index: int) -> Record:
+        """Finishes decoding the record at this index, and returns it. Call it at most once for each."""
         record: Any = self[index]
         if record.role != "user":
-            record.content = _text(record.content)
+            record.content = _content_text(record.content)
         record.time = record.time.timestamp()
         return record  # type: ignore[no-any-return]
 
     def times(self) -> list[float]:
+        """Each record's time in seconds since 1970, whether or not it has been opened."""
         return [each.time if type(each.time) is float else each.time.timestamp() for each in self]
 
 
-def _text(content: Any) -> str:
+def _content_text(raw: Any) -> str:
+    """Content is nearly always a JSON string, but may be a list of blocks or any other value."""
     try:
-        return _decode_text(content)
+        return _decode_string(raw)
     except ValueError:
         pass
     try:
-        return text_of(decode_json(bytes(content)))
+        return text_of(decode_json(bytes(raw)))
     except (ValueError, RecursionError):
-        return bytes(content).decode()
+        return bytes(raw).decode()

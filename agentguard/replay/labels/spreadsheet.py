@@ -1,4 +1,4 @@
-"""Labels in a spreadsheet, and back."""
+"""Exports labels as CSV for a spreadsheet, and imports them again."""
 
 import csv
 import io
@@ -11,54 +11,80 @@ from msgspec.structs import replace
 from agentguard.errors import InputError
 from agentguard.replay.labels.store import Label, Labels, check_label, make_key
 from agentguard.support.files import decode
+from agentguard.support.tables import HEADER_SEARCH_LINES, QuotingError, TableRow, find_header, rows_below
 
 _COLUMNS = ("key", "label", "before", "text", "after", "by", "at", "drawn_for", "fired")
-# What a spreadsheet would run. Such a cell gets an apostrophe in front, and so does one that looks as if it had.
+# A cell that a spreadsheet would run as a formula is escaped with an apostrophe. So is one that looks escaped already.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
 
 
 def to_csv(labels: Iterable[Label]) -> bytes:
+    """A CSV file with a row for each label, which `import_csv` reads back unchanged."""
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(_COLUMNS)
     for label in labels:
         cells = [*(getattr(label, column) for column in _COLUMNS[:-1]), "yes" if label.fired else "no"]
-        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+        writer.writerow(map(_escaped, cells))
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the byte-order mark to read UTF-8.
 
 
 def import_csv(path: Path, labels: Labels, choices: Sequence[str], *, by: str, at: str) -> dict[str, int]:
-    """Adds the file's labels, or none of them if a row is bad. `by` and `at` fill in what the file does not say."""
-    found: dict[str, Label] = {}
-    blank = 0
-    for line, row in _rows(path):
-        label = _label(row, f"{path}:{line}")
-        if not label.label:
-            blank += 1
-        elif found.setdefault(label.key, check_label(label, choices, f"{path}:{line}")).label != label.label:
-            raise InputError(f"{path}:{line}: an earlier row gives {label.key} another label. Keep one of them.")
+    """Adds a spreadsheet's labels to the store, or none of them if a row is bad.
+
+    Args:
+        path: A CSV file with the columns `label` and `key`, or `label`, `session` and `message`.
+        labels: The store to add them to.
+        choices: The labels that are allowed.
+        by: Who gets the credit for a row that names nobody, or that was edited.
+        at: The time to record for such a row.
+
+    Returns:
+        How many rows were `added`, `changed`, `unchanged` and `blank`.
+
+    Raises:
+        InputError: With the line of the first bad row.
+    """
+    found, blank = _read_labels(path, choices)
     new = []
     for key, label in found.items():
         old = labels.get(key)
         if old is None:
             new.append(replace(label, by=label.by or by, at=label.at or at))
-        elif old.label != label.label:  # A row that was edited still names its first labeller.
-            new.append(replace(old, label=label.label, by=by if label.by in ("", old.by) else label.by, at=at))
+        elif old.label != label.label:
+            editor = by if label.by in ("", old.by) else label.by  # An edited row still names its first labeller.
+            new.append(replace(old, label=label.label, by=editor, at=at))
     changed = sum(label.key in labels for label in new)
     labels.add(new)
     return {"added": len(new) - changed, "changed": changed, "unchanged": len(found) - len(new), "blank": blank}
 
 
-def _label(row: dict[str, str], place: str) -> Label:
+def _read_labels(path: Path, choices: Sequence[str]) -> tuple[dict[str, Label], int]:
+    """The file's labels by key, and the number of rows that were left without a label."""
+    found: dict[str, Label] = {}
+    blank = 0
+    for line, row in _rows(path):
+        where = f"{path}:{line}"
+        label = _label(row, where)
+        if not label.label:
+            blank += 1
+            continue
+        first = found.setdefault(label.key, check_label(label, choices, where))
+        if first.label != label.label:
+            raise InputError(f"{where}: an earlier row gives {label.key} another label. Keep one of them.")
+    return found, blank
+
+
+def _label(row: dict[str, str], where: str) -> Label:
     key = row.get("key", "").strip()
     if not key and row.get("session") and row.get("message"):
         key = make_key(row["session"].strip(), row["message"].strip(), row.get("call", "").strip() or None)
     fired = row.get("fired", "").strip().lower()
     if fired not in ("", "yes", "true", "y", "1", "no", "false", "n", "0"):
-        raise InputError(f"{place}: fired: {fired!r:.60} should be yes or no")
+        raise InputError(f"{where}: fired: {fired!r:.60} should be yes or no")
     return Label(
         key=key,
-        label=_name(row.get("label", "")),
+        label=_snake_case(row.get("label", "")),
         fired=fired not in ("no", "false", "n", "0"),
         by=row.get("by", "").strip(),
         at=row.get("at", "").strip(),
@@ -69,36 +95,38 @@ def _label(row: dict[str, str], place: str) -> Label:
     )
 
 
-def _name(cell: str) -> str:
+def _snake_case(cell: str) -> str:
     return "_".join(cell.casefold().replace("-", " ").split())
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    text = decode(path.read_bytes(), path)
-    lines = io.StringIO(text).readlines()
-    start, delimiter, header = _header(lines[:20], path)
-    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = start + 2
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise InputError(f"{path}:{line}: this row has {len(cells)} cells, and the header has {len(header)}")
-            if any(cell.strip() for cell in cells) and [_name(cell) for cell in cells] != header:
-                plain = (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell[1:]) else cell for cell in cells)
-                yield line, dict(zip(header, plain, strict=False))
-            line = start + 2 + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"{path}:{line}: not valid CSV: {error}. Is a quote left open?") from None
+    """Each row's line number, and its cells by column name."""
+
+    def refuse(error: QuotingError) -> None:
+        raise InputError(f"{path}:{error.line}: not valid CSV: {error.cause}. Is a quote left open?")
+
+    lines = io.StringIO(decode(path.read_bytes(), path)).readlines()
+    header = find_header(lines[:HEADER_SEARCH_LINES], _is_header)
+    if header is None:
+        raise InputError(f"{path}:1: no header row names the columns label and key (or label, session and message)")
+    names = [_snake_case(cell) for cell in header.cells]
+    for name in _COLUMNS:
+        if names.count(name) > 1:
+            raise InputError(f"{path}:{header.line}: two columns are named {name}")
+    for line, cells in rows_below(header, lines, refuse):
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise InputError(f"{path}:{line}: this row has {len(cells)} cells, and the header has {len(names)}")
+        yield line, dict(zip(names, map(_unescaped, cells), strict=False))
 
 
-def _header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """The header's position, delimiter and names. People put titles above it."""
-    for index, line in enumerate(lines):
-        for delimiter in ",;\t|":
-            names = [_name(cell.strip().strip('"')) for cell in line.split(delimiter)]
-            if "label" in names and ("key" in names or {"session", "message"} <= set(names)):
-                for name in _COLUMNS:
-                    if names.count(name) > 1:
-                        raise InputError(f"{path}:{index + 1}: two columns are named {name}")
-                return index, delimiter, names
-    raise InputError(f"{path}:1: no header row names the columns label and key (or label, session and message)")
+def _is_header(row: TableRow) -> bool:
+    names = {_snake_case(cell) for cell in row.cells}
+    return {"label", "key"} <= names or {"label", "session", "message"} <= names
+
+
+def _escaped(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
