@@ -145,12 +145,26 @@ class Trigger:
         return terms
 
     def decisive(self, message: Message) -> list[str]:
-        """Those of the terms from `match` without any one of which the message would not fire."""
+        """Finds the terms that a fire depends on.
+
+        Args:
+            message: The message.
+
+        Returns:
+            Those of the terms from `match` without any one of which it would not fire.
+        """
         terms, margin = self._score(message)
         return [term for term in terms if self.weights[term] > margin]
 
     def spans(self, message: Message) -> list[Span]:
-        """Where each of the terms from `match` is in the message, in order. Empty if it does not fire."""
+        """Finds the words behind a fire.
+
+        Args:
+            message: The message.
+
+        Returns:
+            Each match of the terms from `match`, in order, as positions in `text(message)`. Empty without a fire.
+        """
         whole = straighten(self.text(message))
         visible = self._visible(whole).decode(errors="replace")
         # Windowing and blanking keep each character's distance from the end.

@@ -1,5 +1,6 @@
 """The built-in guards. A card's `kind` picks one; each is imported only when a card needs it."""
 
+# Each kind's class, as `module:Class`. A card may give such a path as its `kind` too.
 KINDS = {
     "advice": "agentguard.guards.advice:Advice",
     "brevity": "agentguard.guards.brevity:Brevity",
