@@ -3,7 +3,7 @@
 import math
 from functools import cache
 from itertools import pairwise
-from string import ascii_letters, digits
+from string import ascii_lowercase, ascii_uppercase, digits
 
 # The letters that often follow each letter in English and in source code.
 _FOLLOWERS = {
@@ -34,44 +34,56 @@ _FOLLOWERS = {
     "y": "eilmnopst",
     "z": "aeio",
 }
+_CLASS = {
+    **dict.fromkeys(ascii_lowercase, "lower"),
+    **dict.fromkeys(ascii_uppercase, "upper"),
+    **dict.fromkeys(digits, "digit"),
+}
 # In names, the chance that a character of one class is followed by one of another.
 _NEXT_CLASS = {
-    "a": {"a": 0.86, "A": 0.11, "0": 0.03},
-    "A": {"a": 0.50, "A": 0.46, "0": 0.04},
-    "0": {"a": 0.15, "A": 0.15, "0": 0.70},
+    "lower": {"lower": 0.86, "upper": 0.11, "digit": 0.03},
+    "upper": {"lower": 0.50, "upper": 0.46, "digit": 0.04},
+    "digit": {"lower": 0.15, "upper": 0.15, "digit": 0.70},
 }
-_CLASS = {char: "0" if char in digits else "a" if char.islower() else "A" for char in ascii_letters + digits}
 
 
 def randomness(token: str) -> float:
-    """Bits of evidence for chance over naming, in the token's most random stretch. A wordy prefix takes none away."""
-    weights = _weights(not (token.islower() or token.isupper()))
-    best = run = 0.0
+    """How much likelier the token is as a random draw than as a name, in bits.
+
+    Each pair of neighbouring characters is evidence one way or the other. The result is the sum over the most random
+    stretch, so a wordy prefix takes nothing away. A name gives close to 0, and a key of 32 characters dozens.
+    """
+    mixed_case = not (token.islower() or token.isupper())
+    bits_by_pair = _bits_by_pair(mixed_case)
+    best = stretch = 0.0
     for pair in pairwise(token):
-        run += weights.get(pair, -1.0)
-        if run < 0:
-            run = 0.0
-        elif run > best:
-            best = run
+        stretch += bits_by_pair.get(pair, -1.0)  # Punctuation counts a little against chance.
+        if stretch < 0:
+            stretch = 0.0
+        elif stretch > best:
+            best = stretch
     return best
 
 
 @cache
-def _weights(mixed_case: bool) -> dict[tuple[str, str], float]:
-    by_chance = 1 / 62 if mixed_case else 1 / 36
-    return {(a, b): math.log2(by_chance / _in_a_name(a, b, mixed_case)) for a in _CLASS for b in _CLASS}
+def _bits_by_pair(mixed_case: bool) -> dict[tuple[str, str], float]:
+    chance_at_random = 1 / 62 if mixed_case else 1 / 36
+    return {
+        (first, second): math.log2(chance_at_random / _chance_in_a_name(first, second, mixed_case))
+        for first in _CLASS
+        for second in _CLASS
+    }
 
 
-def _in_a_name(first: str, second: str, mixed_case: bool) -> float:
+def _chance_in_a_name(first: str, second: str, mixed_case: bool) -> float:
     before, after = _CLASS[first], _CLASS[second]
-    if mixed_case:
-        share = _NEXT_CLASS[before][after]
-    else:
-        to_digit = _NEXT_CLASS[before]["0"]
-        share = to_digit if after == "0" else 1 - to_digit
-    if after == "0":
-        return share / 10
-    if before == "0" or (before, after) == ("a", "A"):  # A new word starts.
-        return share / 26
+    next_class = _NEXT_CLASS[before]
+    if after == "digit":
+        return next_class["digit"] / 10
+    class_chance = next_class[after] if mixed_case else 1 - next_class["digit"]
+    if before == "digit" or (before, after) == ("lower", "upper"):  # A new word starts.
+        return class_chance / 26
     common = _FOLLOWERS[first.lower()]
-    return share * (0.96 / len(common) if second.lower() in common else 0.04 / (26 - len(common)))
+    if second.lower() in common:
+        return class_chance * (0.96 / len(common))
+    return class_chance * (0.04 / (26 - len(common)))
