@@ -1,4 +1,4 @@
-"""`index` and `search`."""
+"""The commands `index` and `search`."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
@@ -17,13 +17,15 @@ from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
     from agentguard.archives import ReadOptions
-    from agentguard.archives.index.updating import Index, Roots, Update
+    from agentguard.archives.index.agents import Roots
+    from agentguard.archives.index.search import Query
+    from agentguard.archives.index.updating import Index, IndexUpdate
 
 IndexOption = Annotated[Path | None, typer.Option("--index", metavar="FILE", help="Else index.db in the workspace.")]
 
-_FILE = "index.db"
-_SHOWN = 20
-_WARNINGS = 5
+_DEFAULT_FILE = "index.db"
+_DEFAULT_LIMIT = 20
+_MOST_WARNINGS = 5
 
 
 def index(
@@ -44,80 +46,97 @@ def index(
 
     Example: agentguard index support=logs/support research=logs/research --follow
     """
-    from agentguard.archives.index.updating import Index, Update
+    from agentguard.archives.index.updating import Index, IndexUpdate
     from agentguard.config.machinery import Machinery
 
     space = Workspace(workspace)
     options = sources.read_options(format, reader, column, dates)
-    roots = dict(_root(path, agent) for path in paths)
-    with Index(file or space.root / _FILE, Machinery(space.machinery_paths())) as opened:
+    roots = dict(_path_and_agent(path, agent) for path in paths)
+    with Index(file or space.root / _DEFAULT_FILE, Machinery(space.machinery_paths())) as writer:
         # A folder that is to be followed may still be empty.
         ready = {path: name for path, name in roots.items() if not (follow and _holds_nothing(path))}
         with sources.progress_bar() as progress:
-            update = opened.update(ready, options, progress) if ready else Update()
-        _warn_of(update)
+            update = writer.update(ready, options, progress) if ready else IndexUpdate()
+        _warn_of_damage(update)
         if not as_json:
-            _print_update(update, opened)
+            _print_update(update, writer)
         if follow:
-            _follow(opened, roots, options, space, update, quiet=as_json)
+            update.added += _follow(writer, roots, options, space, quiet=as_json)
         if as_json:
-            agents = opened.agents()
-            counts = {key: getattr(update, key) for key in ("added", "read", "unchanged", "skipped")}
-            print_json({"index": str(opened.path), "messages": sum(agents.values()), "agents": agents, **counts})
+            print_json(_update_as_json(update, writer))
 
 
-def _root(given: str, agent: str | None) -> tuple[str, str | None]:
-    if "://" in given.partition("=")[0] or os.path.exists(os.path.expanduser(given)):
-        return given, agent
+def _path_and_agent(given: str, agent: str | None) -> tuple[str, str | None]:
+    """Reads PATH or NAME=PATH. A path or URL that itself has an equals sign in it is taken whole."""
     name, _, path = given.partition("=")
+    if "://" in name or os.path.exists(os.path.expanduser(given)):
+        return given, agent
     if name and ("://" in path or os.path.exists(os.path.expanduser(path))):
         return path, name
     raise InputError(f"{path or given}: no such file or folder")
 
 
 def _holds_nothing(path: str) -> bool:
+    if "://" in path:
+        return False
     root = Path(path).expanduser()
     files = root.rglob("*") if root.is_dir() else [root]
-    return "://" not in path and not any(each.is_file() and each.stat().st_size for each in files)
+    return not any(file.is_file() and file.stat().st_size for file in files)
 
 
-def _warn_of(update: "Update") -> None:
+def _warn_of_damage(update: "IndexUpdate") -> None:
     faults = [*update.damaged, *update.ignored]
-    for fault in faults[:_WARNINGS]:
+    for fault in faults[:_MOST_WARNINGS]:
         warn(f"{fault.place}: {fault.cause}" if fault.file else fault.cause)
-    if len(faults) > _WARNINGS:
-        warn(f"{max(update.skipped, len(update.damaged)) + len(update.ignored) - _WARNINGS:,} more could not be read")
+    if len(faults) > _MOST_WARNINGS:
+        total = max(update.skipped, len(update.damaged)) + len(update.ignored)
+        warn(f"{total - _MOST_WARNINGS:,} more could not be read")
 
 
-def _print_update(update: "Update", opened: "Index") -> None:
+def _print_update(update: "IndexUpdate", writer: "Index") -> None:
     say(f"New messages: {update.added:,}. Files read: {update.read:,}, unchanged: {update.unchanged:,}.")
-    if agents := opened.agents():
+    if agents := writer.agents():
         print_table(["Agent", "Messages"], [(name, f"{count:,}") for name, count in agents.items()])
-    say(f"The index is {opened.path}. Next: agentguard search WORDS", "dim")
+    say(f"The index is {writer.path}. Next: agentguard search WORDS", "dim")
 
 
-def _follow(
-    opened: "Index", roots: "Roots", options: "ReadOptions", space: Workspace, total: "Update", *, quiet: bool
-) -> None:
+def _update_as_json(update: "IndexUpdate", writer: "Index") -> dict[str, Any]:
+    agents = writer.agents()
+    return {
+        "index": str(writer.path),
+        "messages": sum(agents.values()),
+        "agents": agents,
+        "added": update.added,
+        "read": update.read,
+        "unchanged": update.unchanged,
+        "skipped": update.skipped,
+    }
+
+
+def _follow(writer: "Index", roots: "Roots", options: "ReadOptions", space: Workspace, *, quiet: bool) -> int:
+    """Follows the archives until Ctrl-C, and returns how many messages that added."""
     from agentguard.archives.index.follow import follow
     from agentguard.config.machinery import Machinery
     from agentguard.support.files import stamp
 
-    known: dict[object, Machinery] = {}
+    loaded: dict[object, Machinery] = {}
 
-    def machinery() -> Machinery:
+    def current_machinery() -> Machinery:
         paths = space.machinery_paths()
-        if (stamps := tuple(map(stamp, paths))) not in known:
-            known[stamps] = Machinery(paths)
-        return known[stamps]
+        stamps = tuple(map(stamp, paths))
+        if stamps not in loaded:
+            loaded[stamps] = Machinery(paths)
+        return loaded[stamps]
 
+    added = 0
     print("Following. Press Ctrl-C to stop.", file=sys.stderr)
     with suppress(KeyboardInterrupt):
-        for update in follow(opened, roots, options, machinery):
-            _warn_of(update)
-            total.added += update.added
+        for update in follow(writer, roots, options, current_machinery):
+            _warn_of_damage(update)
+            added += update.added
             if update.added and not quiet:
                 say(f"New messages: {update.added:,}.")
+    return added
 
 
 def search(
@@ -133,7 +152,8 @@ def search(
     since: sources.SinceOption = None,
     until: sources.UntilOption = None,
     limit: Annotated[
-        int | None, typer.Option("--limit", "-n", metavar="N", min=1, help=f"Else {_SHOWN}, or all with --export.")
+        int | None,
+        typer.Option("--limit", "-n", metavar="N", min=1, help=f"Else {_DEFAULT_LIMIT}, or all with --export."),
     ] = None,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the matches as a native archive; - is standard output.")
@@ -146,38 +166,49 @@ def search(
 
     Example: agentguard search schema migration --author operator --since 30d
     """
-    from agentguard.archives.index import search as finder
-    from agentguard.config.machinery import Machinery
+    from agentguard.archives.index.search import Query
 
     space = Workspace(workspace)
-    path = file or space.root / _FILE
-    query = finder.Query(" ".join(words or ()), agent or (), author or (), session or (), *sources.period(since, until))
-    if finder.decided_by(path) - {Machinery(space.machinery_paths()).hash}:
+    path = file or space.root / _DEFAULT_FILE
+    query = Query(" ".join(words or ()), agent or (), author or (), session or (), *sources.period(since, until))
+    _warn_of_gaps(path, query, space)
+    if not export:
+        _show_matches(path, query, limit or _DEFAULT_LIMIT, as_json=as_json)
+        return
+    if as_json and str(export) == "-":
+        raise InputError("--json and --export - both want standard output. Drop one.")
+    sources.check_output(export, space, [path])
+    count = _export_matches(path, query, limit, export)
+    if as_json:
+        print_json({"file": str(export), "messages": count})
+    else:
+        print(f"Messages exported: {count:,}.", file=sys.stderr)
+
+
+def _warn_of_gaps(path: Path, query: "Query", space: Workspace) -> None:
+    """Says why the results may lack something that was asked for."""
+    from agentguard.archives.index.search import has_stale_authors, has_untimed
+    from agentguard.config.machinery import Machinery
+
+    if has_stale_authors(path, Machinery(space.machinery_paths()).hash):
         warn("the machinery rules have changed, so some authors may be out of date. Run `agentguard index` again.")
     if query.wordless:
         warn("the index holds words and numbers, and this query has neither")
-    if (since or until) and finder.has_untimed(path):
+    if (query.since is not None or query.until is not None) and has_untimed(path):
         warn("messages without a time are left out by --since and --until")
 
-    if export:
-        if as_json and str(export) == "-":
-            raise InputError("--json and --export - both want standard output. Drop one.")
-        sources.check_output(export, space, [path])
-        count = _export(finder.search(path, query, limit, archive_order=True), export)
-        if as_json:
-            print_json({"file": str(export), "messages": count})
-        else:
-            print(f"Messages exported: {count:,}.", file=sys.stderr)
-        return
-    limit = limit or _SHOWN
-    found = list(finder.search(path, query, limit + 1))
+
+def _show_matches(path: Path, query: "Query", limit: int, *, as_json: bool) -> None:
+    from agentguard.archives.index.search import excerpt, search
+
+    found = list(search(path, query, limit + 1))  # The extra one shows whether there are more.
     if as_json:
         print_json(found[:limit])
+    elif not found:
+        say("No message matches.")
     else:
         for message in found[:limit]:
-            _print_match(message, finder.excerpt(message, query.text))
-        if not found:
-            say("No message matches.")
+            _print_match(message, excerpt(message, query.text))
     if len(found) > limit:
         print(f"These are the newest {limit:,}. For more, use --limit or --export.", file=sys.stderr)
 
@@ -191,17 +222,26 @@ def _print_match(message: dict[str, Any], pieces: list[str]) -> None:
     say()
 
 
-def _export(messages: Iterable[dict[str, Any]], path: Path) -> int:
-    """A file appears whole or not at all. Escapes keep the lines safe on a terminal."""
-    count = 0
-    lines = (json.dumps(message) + "\n" for message in messages)
-    if str(path) == "-":
-        return sum(1 for _ in map(sys.stdout.write, lines))
-    partial = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+def _export_matches(path: Path, query: "Query", limit: int | None, target: Path) -> int:
+    """Writes the matches to standard output, or to a file that appears whole or not at all. Returns how many."""
+    from agentguard.archives.index.search import search
+
+    messages = search(path, query, limit, archive_order=True)
+    if str(target) == "-":
+        return _write_lines(messages, sys.stdout)
+    partial = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         with partial.open("w", encoding="utf-8", newline="\n") as output:
-            count = sum(1 for _ in map(output.write, lines))
-        partial.replace(path)
+            count = _write_lines(messages, output)
+        partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+    return count
+
+
+def _write_lines(messages: Iterable[dict[str, Any]], output: TextIO) -> int:
+    count = 0
+    for message in messages:
+        output.write(json.dumps(message) + "\n")  # JSON's escapes keep the line safe on a terminal.
+        count += 1
     return count

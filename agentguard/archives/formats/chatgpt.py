@@ -8,50 +8,87 @@ from agentguard.archives.formats.trees import in_order
 from agentguard.messages import Call, Record, text_of
 from agentguard.messages.times import epoch
 
+_UUID_LENGTH = 36
+_TYPED_CONTENT = ("text", "multimodal_text")
+_REASONING_CONTENT = ("thoughts", "reasoning_recap")
+
 
 class ChatGPT(Reader):
+    """Reads ChatGPT's export, in which each conversation is a tree of messages under `mapping`."""
+
     name = "chatgpt"
     independent = True
 
     @staticmethod
     def detect(value: Any) -> bool:
+        """Whether the value is a conversation with such a tree."""
         nodes = value["mapping"].values()
         return "current_node" in value or any("message" in node for node in nodes)
 
     def read(self, value: Any) -> Iterator[Record]:
+        """The messages on every branch of one conversation. A damaged message costs only itself."""
         nodes = {id: node for id, node in value["mapping"].items() if node}
         session = str(value.get("conversation_id") or value.get("id") or self.session_name())
-        for id in in_order({id: node.get("parent") for id, node in nodes.items()}, value.get("current_node")):
+        parents = {id: node.get("parent") for id, node in nodes.items()}
+        for id in in_order(parents, value.get("current_node")):
             try:
-                record = (
-                    _record(nodes[id]["message"], id, nodes[id].get("parent")) if nodes[id].get("message") else None
-                )
+                record = _record(nodes[id], id)
             except MISSHAPEN as error:
                 self.skip(f"message {id}: {cause_of(error, self.name)}")
                 continue
-            if record:
-                record.session = session
-                if len(id) == 36 and record.time:  # "Branch in new chat" copies messages with their UUIDs and times.
-                    record.key = f"{id} {record.time}"
-                yield record
+            if record is None:
+                continue
+            record.session = session
+            # "Branch in new chat" copies messages with their UUIDs and times.
+            if len(id) == _UUID_LENGTH and record.time:
+                record.key = f"{id} {record.time}"
+            yield record
 
 
-def _record(message: Any, id: str, parent: str | None) -> Record | None:
-    role, content = message["author"]["role"], message.get("content") or {}
-    kind, flags = content.get("content_type", "text"), message.get("metadata") or {}
-    text = text_of(content.get("parts") or content.get("text") or content.get("result"))
-    record = Record(role, text, id, time=epoch(message.get("create_time") or None))
-    hidden = flags.get("is_visually_hidden_from_conversation") or flags.get("is_user_system_message")
+def _record(node: Any, id: str) -> Record | None:
+    """The node's message, or None if it has none, or holds only the model's reasoning."""
+    message = node.get("message")
+    if not message:
+        return None
+    role = message["author"]["role"]
+    content = message.get("content") or {}
+    content_type = content.get("content_type", "text")
+    text = _text(content)
+    record = Record(role, text, id, time=_time(message))
+    hidden = _is_hidden(message)
     if role == "user":
-        record.machine = bool(hidden) or kind not in ("text", "multimodal_text")
+        record.machine = hidden or content_type not in _TYPED_CONTENT
         record.content = text or text_of(content.get("user_instructions"))
     elif role == "tool":
-        record.tool_call_id, record.name = parent, message["author"].get("name")
-    elif role == "assistant" and (recipient := message.get("recipient") or "all") != "all":
-        args = text if text.lstrip().startswith("{") else {"input": text}
-        record.content, record.tool_calls = "", [Call(recipient, args, id)]
-    elif not text or kind in ("thoughts", "reasoning_recap"):
+        record.tool_call_id = node.get("parent")
+        record.name = message["author"].get("name")
+    elif role == "assistant" and (call := _call(message, text, id)):
+        record.content, record.tool_calls = "", [call]
+    elif not text or content_type in _REASONING_CONTENT:
         return None
     elif role != "assistant" or hidden:
         record.role = "system"
     return record
+
+
+def _text(content: Any) -> str:
+    return text_of(content.get("parts") or content.get("text") or content.get("result"))
+
+
+def _time(message: Any) -> float | None:
+    return epoch(message.get("create_time") or None)
+
+
+def _is_hidden(message: Any) -> bool:
+    metadata = message.get("metadata") or {}
+    return bool(metadata.get("is_visually_hidden_from_conversation") or metadata.get("is_user_system_message"))
+
+
+def _call(message: Any, text: str, id: str) -> Call | None:
+    """A reply that is addressed to a tool is a call, and its text is the arguments."""
+    recipient = message.get("recipient") or "all"
+    if recipient == "all":
+        return None
+    if text.lstrip().startswith("{"):
+        return Call(recipient, text, id)
+    return Call(recipient, {"input": text}, id)

@@ -1,42 +1,39 @@
 """LangGraph's own checkpoints, read-only, from SQLite or Postgres.
 
 The latest checkpoint lacks whatever was summarised away, and each one repeats the rest. So messages are taken from
-the writes to the `messages` channel, and from a checkpoint only where no write leads to it.
+the writes to the `messages` channel, and from a checkpoint's own state only where no write leads to it.
 """
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-import msgspec
-
-from agentguard.archives.base import MISSHAPEN, cause_of, checked
-from agentguard.archives.formats import index_table
-from agentguard.archives.formats.messages import archived_record
+from agentguard.archives.formats.checkpoint_threads import Checkpoint, ThreadTranscript
+from agentguard.archives.formats.checkpoint_values import Serialised
+from agentguard.archives.formats.sqlite_files import open_for_queries
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError
 from agentguard.messages import Record
-from agentguard.messages.times import epoch
 
-Query = Callable[..., Any]
-_GREGORIAN_SECONDS = 12_219_292_800  # From the start of a UUID's clock to 1970.
+_CONNECT_SECONDS = 10
 
 
-class _Dialect(NamedTuple):
-    checkpoints: str
-    writes: str
-    saved: str
+class _SaverQueries(NamedTuple):
+    """The SQL for one saver's tables."""
+
+    checkpoints: str  # A thread's checkpoints.
+    writes: str  # A thread's writes to every channel, with the data only for `messages`.
+    state: str  # What one checkpoint saved.
 
 
-_SQLITE = _Dialect(
+_SQLITE = _SaverQueries(
     "SELECT checkpoint_id, checkpoint_ns, parent_checkpoint_id FROM checkpoints WHERE thread_id = ?",
     "SELECT checkpoint_id, checkpoint_ns, channel = 'messages', type, CASE channel WHEN 'messages' THEN value END"
     " FROM writes WHERE thread_id = ? ORDER BY checkpoint_id, task_id, idx",
     "SELECT type, checkpoint FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id = ?",
 )
-_POSTGRES = _Dialect(
+_POSTGRES = _SaverQueries(
     "SELECT checkpoint_id, checkpoint_ns, parent_checkpoint_id FROM checkpoints WHERE thread_id = %s",
     "SELECT checkpoint_id, checkpoint_ns, channel = 'messages', type, CASE channel WHEN 'messages' THEN blob END"
     " FROM checkpoint_writes WHERE thread_id = %s ORDER BY checkpoint_id, task_id, idx",
@@ -47,35 +44,80 @@ _POSTGRES = _Dialect(
 
 
 def is_url(path: str) -> bool:
+    """Whether a path is a Postgres URL. It may name a driver, as in `postgresql+psycopg://`."""
     return bool(re.match(r"postgres(ql)?(\+\w+)?://", path))
 
 
 def without_password(url: str) -> str:
+    """The URL as it may be shown: without its password, or its query, which can hold one too."""
     return re.sub(r"(://[^:/@]*):.*@", r"\1@", url).partition("?")[0]
 
 
 def sqlite_tables(source: Source) -> set[str]:
-    with index_table.opened(source) as connection:
+    """The names of the tables in a SQLite file."""
+    with open_for_queries(source) as connection:
         return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
 def read(source: Source, report: Callable[[int, str], None]) -> Iterator[Record]:
-    url = is_url(source.path)
-    with _postgres(source) if url else index_table.opened(source) as connection:
+    """Every message once, a thread at a time. The thread's id is the session.
+
+    Args:
+        source: A SQLite file or a Postgres URL.
+        report: Called with line 0 and the cause, for each value that cannot be read.
+
+    Raises:
+        InputError: If the database cannot be read.
+    """
+    if is_url(source.path):
+        database, queries = _open_postgres(source), _POSTGRES
+    else:
+        database, queries = open_for_queries(source), _SQLITE
+    with database as connection:
         threads = sorted(row[0] for row in connection.execute("SELECT DISTINCT thread_id FROM checkpoints"))
         for thread in threads:
-            yield from _Thread(thread, report).read(connection.execute, _POSTGRES if url else _SQLITE)
+            yield from _read_thread(connection, queries, thread, report)
+
+
+def _read_thread(
+    connection: Any, queries: _SaverQueries, thread: str, report: Callable[[int, str], None]
+) -> list[Record]:
+    checkpoints = [Checkpoint(*row) for row in connection.execute(queries.checkpoints, (thread,))]
+    checkpoints.sort(key=lambda checkpoint: (checkpoint.id, checkpoint.namespace))
+    writes = _message_writes(connection, queries, thread)
+    with_writes = set(writes)
+    transcript = ThreadTranscript(thread, checkpoints, report)
+    for checkpoint in checkpoints:
+        # No write leads here if history was pruned, or saved only as each run ended.
+        if (checkpoint.parent, checkpoint.namespace) not in with_writes or transcript.awaits_ids:
+            rows = connection.execute(queries.state, (thread, checkpoint.namespace, checkpoint.id))
+            transcript.add_state(checkpoint, [Serialised(*row) for row in rows])
+        transcript.add_writes(checkpoint, writes.pop((checkpoint.id, checkpoint.namespace), []))
+    return transcript.finish()
+
+
+def _message_writes(connection: Any, queries: _SaverQueries, thread: str) -> dict[tuple[str, str], list[Serialised]]:
+    """By checkpoint id and namespace. The list is empty for a step that wrote only to other channels."""
+    writes: dict[tuple[str, str], list[Serialised]] = {}
+    for checkpoint_id, namespace, is_messages, encoding, data in connection.execute(queries.writes, (thread,)):
+        values = writes.setdefault((checkpoint_id, namespace), [])
+        if is_messages:
+            values.append(Serialised(encoding, data))
+    return writes
 
 
 @contextmanager
-def _postgres(source: Source) -> Iterator[Any]:
+def _open_postgres(source: Source) -> Iterator[Any]:
     try:
         import psycopg
     except ImportError:
         raise InputError("to read Postgres, run: pip install 'agentguard[postgres]'") from None
-    url = re.sub(r"^(\w+)\+\w+", r"\1", source.path)
+    url = re.sub(r"^(\w+)\+\w+", r"\1", source.path)  # psycopg takes no driver's name.
+    options: dict[str, Any] = {}
+    if "connect_timeout" not in url:
+        options["connect_timeout"] = _CONNECT_SECONDS
     try:
-        with psycopg.connect(url, **({} if "connect_timeout" in url else {"connect_timeout": 10})) as connection:  # type: ignore[arg-type]
+        with psycopg.connect(url, **options) as connection:
             connection.read_only = True
             connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             yield connection
@@ -86,126 +128,3 @@ def _postgres(source: Source) -> Iterator[Any]:
         raise InputError(f"{source.label}: {cause}") from None
     except psycopg.Error as error:
         raise InputError(f"{source.label}: {str(error).splitlines()[0]}") from None
-
-
-class _Thread:
-    def __init__(self, thread: str, report: Callable[[int, str], None]) -> None:
-        self._thread = thread
-        self._report = report
-        self._records: list[Record] = []
-        self._seen: set[str] = set()
-        self._unnamed: dict[tuple[str, str, str], list[Record]] = defaultdict(list)
-        self._numbers: Counter[str] = Counter()
-        self._handed_down: list[Record] = []
-        self._root_speaks = False
-        self._ends: dict[str, str] = {}  # For each checkpoint, the next.
-
-    def read(self, query: Query, dialect: _Dialect) -> list[Record]:
-        steps = sorted(query(dialect.checkpoints, (self._thread,)), key=lambda step: step[:2])
-        writes: dict[tuple[str, str], list[tuple[str, bytes]]] = {}
-        for checkpoint, space, is_messages, kind, data in query(dialect.writes, (self._thread,)):
-            writes.setdefault((checkpoint, space), []).extend([(kind, data)] if is_messages else [])
-        wrote = set(writes)
-        self._ends = {parent: checkpoint for checkpoint, _, parent in reversed(steps)}
-        for checkpoint, space, parent in steps:
-            # No write leads here if history was pruned, or saved only as each run ended.
-            if (parent, space) not in wrote or self._unnamed:
-                for kind, data in list(query(dialect.saved, (self._thread, space, checkpoint))):
-                    self._take(checkpoint, space, kind, data, saved=True)
-                self._unnamed.clear()
-            for kind, data in writes.pop((checkpoint, space), ()):
-                self._take(checkpoint, space, kind, data, saved=False)
-        if self._root_speaks:  # Then a subgraph's new user text was written by its parent.
-            for record in self._handed_down:
-                record.machine = True
-        return self._records
-
-    def _take(self, checkpoint: str, space: str, kind: str, data: bytes, *, saved: bool) -> None:
-        try:
-            value = _load(kind, data)
-            if saved and isinstance(value, dict) and "channel_values" in value:
-                value = value["channel_values"].get("messages")
-            messages = _messages(value)
-        except MISSHAPEN as error:
-            self._report(0, f"thread {self._thread}, checkpoint {checkpoint}: {cause_of(error, 'checkpoint')}")
-            return
-        for message in messages:
-            try:
-                if message.get("type") != "remove" and message.get("id") not in self._seen:
-                    self._add(checked(archived_record(message)), checkpoint, space, saved)
-            except MISSHAPEN as error:
-                self._report(0, f"thread {self._thread}, checkpoint {checkpoint}: {cause_of(error, 'message')}")
-
-    def _add(self, record: Record, checkpoint: str, space: str, saved: bool) -> None:
-        mark = space, record.role, record.content
-        if saved and not record.id:  # Nothing gives this graph's messages ids, so go by how often the text has come.
-            self._numbers[f"{checkpoint}{mark}"] += 1
-            if self._numbers[f"{checkpoint}{mark}"] <= self._numbers[str(mark)]:
-                return
-        if record.id:
-            self._seen.add(record.id)
-            if saved and self._unnamed.get(mark):  # It got its id only after it was written.
-                self._unnamed[mark].pop(0).id = record.id
-                return
-        else:
-            self._numbers[str(mark)] += 1
-            record.id = f"{checkpoint}.{len(self._records)}"
-            if not saved:
-                self._unnamed[mark].append(record)
-        record.session = self._thread
-        if record.time is None:  # Input is there when its step begins; a reply or a result only when it ends.
-            record.time = _time(
-                checkpoint if saved or record.role == "user" else self._ends.get(checkpoint, checkpoint)
-            )
-        if any(part.partition(":")[0] == "tools" for part in space.split("|")):
-            record.subagent = space
-        elif record.role == "user" and space:
-            self._handed_down.append(record)
-        elif record.role == "user":
-            self._root_speaks = True
-        self._records.append(record)
-
-
-def _time(checkpoint: str) -> float | None:
-    """A checkpoint's id is a version 6 UUID, which begins with its time."""
-    digits = checkpoint.replace("-", "")
-    if not re.fullmatch(r"[0-9a-f]{12}6[0-9a-f]{19}", digits):
-        return None
-    return epoch(max(0, int(digits[:12] + digits[13:16], 16) / 1e7 - _GREGORIAN_SECONDS))
-
-
-def _messages(value: Any) -> list[Any]:
-    """A message update in any form that LangGraph takes."""
-    if isinstance(value, dict) and "role" not in value and "content" not in value and "kwargs" not in value:
-        value = value.get("__overwrite__", value.get("value", value))
-    if not isinstance(value, list) or (len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system")):
-        value = [] if value is None else [value]
-    return [
-        {"role": "user", "content": each}
-        if isinstance(each, str)
-        else {"role": each[0], "content": each[1]}
-        if isinstance(each, list)
-        else each
-        for each in value
-    ]
-
-
-def _load(kind: str, data: bytes) -> Any:
-    if kind in ("null", "empty"):
-        return None
-    if kind not in ("msgpack", "json"):
-        raise ValueError(f"it is stored as {kind}, which may be encrypted or hold code, and is not read")
-    return _msgpack.decode(data) if kind == "msgpack" else msgspec.json.decode(data)
-
-
-def _plain_data(code: int, data: memoryview) -> Any:
-    """An object's fields. LangGraph's own loader would import and call whatever the data names."""
-    if code == 6:  # An array of numbers.
-        return None
-    value = _msgpack.decode(data)
-    if code == 8:
-        raise ValueError("its messages are kept in a transcript table, which is not read")
-    return value if code == 7 else value[2] if len(value) > 2 else None
-
-
-_msgpack = msgspec.msgpack.Decoder(ext_hook=_plain_data)

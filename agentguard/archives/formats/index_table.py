@@ -1,29 +1,32 @@
-"""The index's table of messages, laid out so that replay reads only the operator's."""
+"""The index's table of messages, laid out so that replay can read only the operator's.
 
-import os
+A row of `messages` has a record's common fields as columns, and any others as JSON in `rest`. `seq` numbers the rows
+in the order that they were added. `stripped` is an operator's text without the wrappers that machinery put around it,
+or NULL if there were none. The table `about` holds the format's version and the hashes of the machinery rules.
+"""
+
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from agentguard.archives.base import identities
+from agentguard.archives.formats.sqlite_files import open_for_queries
 from agentguard.archives.sources import Source
-from agentguard.errors import InputError
 from agentguard.events import Author, Message
 from agentguard.messages import Record, author_of
+from agentguard.support.versions import FORMAT, check_format
 
 if TYPE_CHECKING:
     from agentguard.config.machinery import Machinery
 
-VERSION = 1
 TABLES = frozenset({"messages", "totals", "sessions", "about"})
-COLUMNS = "role, content, id, session, time, rest"  # What `record` takes.
+COLUMNS = "role, content, id, session, time, rest"  # What `record_in` takes.
 
-_COUNT = """
+# Keeps `totals` and `sessions` up to date. Day -1 counts the messages that have no time.
+_COUNT_NEW_MESSAGE = """
     INSERT INTO totals
     VALUES (coalesce(CAST(new.time / 86400 AS INTEGER), -1), new.author, 1, new.calls, new.time, new.time)
     ON CONFLICT DO UPDATE SET messages = messages + 1, calls = calls + new.calls,
@@ -38,13 +41,13 @@ _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS messages (
         seq INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, agent TEXT, author TEXT, role TEXT,
         session TEXT, id TEXT, time REAL, calls INTEGER, subagent INTEGER, rest BLOB, content TEXT, stripped TEXT)""",
-    # A second copy of the operator's words, side by side on disk.
+    # A covering index, so that the operator's texts lie together on disk.
     "CREATE INDEX IF NOT EXISTS operator ON messages (seq, author, stripped, content) WHERE author = 'operator'",
     "CREATE TABLE IF NOT EXISTS sessions (session TEXT PRIMARY KEY, first_reply INTEGER, replied REAL) WITHOUT ROWID",
     "CREATE INDEX IF NOT EXISTS first_replies ON sessions (first_reply)",
     """CREATE TABLE IF NOT EXISTS totals (
         day INTEGER, author TEXT, messages INTEGER, calls INTEGER, first REAL, last REAL, PRIMARY KEY (day, author))""",
-    f"CREATE TRIGGER IF NOT EXISTS count_new AFTER INSERT ON messages BEGIN {_COUNT} END",
+    f"CREATE TRIGGER IF NOT EXISTS count_new AFTER INSERT ON messages BEGIN {_COUNT_NEW_MESSAGE} END",
     """CREATE TRIGGER IF NOT EXISTS count_calls AFTER UPDATE OF calls ON messages BEGIN
         UPDATE totals SET calls = calls + new.calls - old.calls
         WHERE day = coalesce(CAST(old.time / 86400 AS INTEGER), -1) AND author = old.author; END""",
@@ -52,131 +55,216 @@ _SCHEMA = (
         INSERT INTO about VALUES ('rules', 'totals are stale') ON CONFLICT DO NOTHING; END""",
 )
 # A reply that was indexed while it was being written grows later.
-_ADD = """
+_INSERT_OR_EXTEND = """
     INSERT INTO messages (key, agent, author, role, session, id, time, calls, subagent, rest, content, stripped)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (key) DO UPDATE SET content = excluded.content, calls = excluded.calls, rest = excluded.rest
     WHERE author = 'assistant' AND excluded.author = 'assistant'
         AND (excluded.calls > calls OR length(excluded.content) > length(content))
 """
-_decode = msgspec.json.Decoder(Record).decode
-_BARE = msgspec.json.encode(Record("", ""))
+_RECOUNT = """
+    INSERT INTO totals
+    SELECT coalesce(CAST(time / 86400 AS INTEGER), -1), author, count(*), sum(calls), min(time), max(time)
+    FROM messages GROUP BY 1, 2
+"""
+_OPERATOR_TEXTS = """
+    SELECT seq, coalesce(stripped, content), iif(stripped IS NULL, NULL, content) FROM messages
+    INDEXED BY operator WHERE author = 'operator' AND seq >= ? AND seq < ?
+"""
+_FIRST_REPLIES_AND_CHOSEN = f"""
+    SELECT {COLUMNS}, author, stripped FROM messages WHERE seq IN (
+        SELECT first_reply FROM sessions WHERE first_reply >= ? AND first_reply < ?
+        UNION ALL SELECT value FROM json_each(?)
+    ) ORDER BY seq
+"""
+_NO_END = 2**62
+_BATCH_ROWS = 500
+_EMPTY_REST = msgspec.json.encode(Record("", ""))
+_decode_rest = msgspec.json.Decoder(Record).decode
+
+
+class IndexedDay(NamedTuple):
+    """How much one author wrote on one day.
+
+    Attributes:
+        day: Days since 1970, or -1 for the messages that have no time.
+        author: Who wrote them.
+        messages: How many messages.
+        calls: How many tool calls those make.
+        first: The earliest time among them, in epoch seconds.
+        last: The latest.
+    """
+
+    day: int
+    author: str
+    messages: int
+    calls: int
+    first: float | None
+    last: float | None
+
+
+class Summary(msgspec.Struct):
+    """What an index can tell without its messages being read.
+
+    Attributes:
+        end: A number above every message's `seq`.
+        rules: The hashes of the machinery rules that decided the authors.
+        sessions: How many sessions there are.
+        totals: The counts for each day and author.
+    """
+
+    end: int
+    rules: list[str]
+    sessions: int
+    totals: list[IndexedDay]
 
 
 def create(connection: sqlite3.Connection) -> None:
+    """Makes whichever tables are missing. Raises `InputError` if the index is in a newer format."""
     for statement in _SCHEMA:
         connection.execute(statement)
     _check_version(connection, "the index")
-    connection.execute("INSERT OR IGNORE INTO about VALUES ('version', ?)", (VERSION,))
+    connection.execute("INSERT OR IGNORE INTO about VALUES ('version', ?)", (FORMAT,))
 
 
 def add(connection: sqlite3.Connection, records: Iterable[Record], agent: str, machinery: "Machinery") -> int:
     """Stores the records that are new, in the caller's transaction. Returns how many rows changed."""
     connection.execute("INSERT OR IGNORE INTO about VALUES ('rules', ?)", (machinery.hash,))
-    rows = (_row(each, agent, *author_of(each, machinery)) for each in records)
-    return connection.executemany(_ADD, rows).rowcount
+    rows = (_row(record, agent, machinery) for record in records)
+    return connection.executemany(_INSERT_OR_EXTEND, rows).rowcount
 
 
-def _row(each: Record, agent: str, author: str, text: str) -> tuple[Any, ...]:
-    fields = {name: getattr(each, name) for name in Record.__struct_fields__}  # A reader may give a subclass.
-    rest = replace(Record(**fields), role="", content="", id="", session="", time=None, line=0)
-    data = msgspec.json.encode(replace(rest, tool_calls=rest.tool_calls or ()))
-    key = identities([each])[0] - 2**63  # SQLite's integers are signed.
-    known = key, agent, author, each.role, each.session, each.id, each.time, len(each.tool_calls)
-    stripped = text if author == "operator" and text != each.content else None
-    return *known, bool(each.subagent), None if data == _BARE else data, each.content, stripped
+def update_authors(connection: sqlite3.Connection, machinery: "Machinery") -> None:
+    """Decides again who wrote each message, in the caller's transaction, unless these rules decided it before."""
+    if set(machinery_hashes(connection)) <= {machinery.hash}:
+        return
+    changed = []
+    query = f"SELECT {COLUMNS}, author, stripped, seq FROM messages WHERE role = 'user'"
+    for row in connection.execute(query):
+        old_author, old_stripped, seq = row[-3:]
+        author, stripped = _author_and_stripped(record_in(row), machinery)
+        if (author, stripped) != (old_author, old_stripped):
+            changed.append((author, stripped, seq))
+    connection.executemany("UPDATE messages SET author = ?, stripped = ? WHERE seq = ?", changed)
+    connection.execute("DELETE FROM totals")
+    connection.execute(_RECOUNT)
+    connection.execute("DELETE FROM about WHERE name = 'rules'")
+    connection.execute("INSERT INTO about VALUES ('rules', ?)", (machinery.hash,))
 
 
-def record(row: tuple[Any, ...]) -> Record:
-    """The record in a row of `COLUMNS`."""
-    if row[5] is None:
+def machinery_hashes(connection: sqlite3.Connection) -> list[str]:
+    """The hashes of the machinery rules that decided the stored authors."""
+    return [value for (value,) in connection.execute("SELECT value FROM about WHERE name = 'rules'")]
+
+
+def row_key(record: Record) -> int:
+    """The `key` column of a record's row, which every copy of the message shares."""
+    return identities([record])[0] - 2**63  # SQLite's integers are signed.
+
+
+def record_in(row: tuple[Any, ...]) -> Record:
+    """The record in a row that begins with `COLUMNS`."""
+    rest = row[5]
+    if rest is None:
         return Record(*row[:5])
-    found = _decode(row[5])
-    found.role, found.content, found.id, found.session, found.time = row[:5]
-    return found
-
-
-@contextmanager
-def opened(source: Source) -> Iterator[sqlite3.Connection]:
-    """Any SQLite file, for queries only."""
-    path = Path(source.path).resolve()
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode={_mode(path)}", uri=True, timeout=30)) as connection:
-            connection.execute("PRAGMA query_only = ON")
-            yield connection
-    except sqlite3.Error as error:
-        raise InputError(f"{source.label}: cannot read this database: {error}") from None
-
-
-def _mode(path: Path) -> str:
-    """On an idle database in WAL mode, "ro" leaves a -wal and a -shm file behind, or fails where it cannot."""
-    if os.path.exists(f"{path}-wal"):
-        return "ro"
-    with open(path, "rb") as file:
-        if file.read(19)[18:] != b"\x02":  # The header's mark of WAL mode.
-            return "ro"
-    return "rw" if os.access(path, os.W_OK) and os.access(path.parent, os.W_OK) else "ro&immutable=1"
-
-
-def _check_version(connection: sqlite3.Connection, label: str) -> None:
-    (version,) = connection.execute("SELECT max(value) FROM about WHERE name = 'version'").fetchone()
-    if version not in (None, VERSION):
-        raise InputError(f"{label} is in format {version}; that needs a newer agentguard")
-
-
-class Summary(msgspec.Struct):
-    end: int  # Above every message's `seq`.
-    rules: list[str]  # The hashes of the machinery rules that gave the authors.
-    sessions: int
-    totals: list[tuple[int, str, int, int, float | None, float | None]]  # Day, author, messages, calls, first, last.
+    record = _decode_rest(rest)
+    record.role, record.content, record.id, record.session, record.time = row[:5]
+    return record
 
 
 def summary(source: Source) -> Summary:
-    with opened(source) as connection:
-        connection.execute("BEGIN")  # One view, though the index may be growing.
+    """An index's totals, all as of one moment, though it may be growing."""
+    with open_for_queries(source) as connection:
+        connection.execute("BEGIN")
         _check_version(connection, source.label)
         return Summary(
-            connection.execute("SELECT coalesce(max(seq), 0) + 1 FROM messages").fetchone()[0],
-            [value for (value,) in connection.execute("SELECT value FROM about WHERE name = 'rules'")],
-            connection.execute("SELECT count(*) FROM sessions").fetchone()[0],
-            connection.execute("SELECT * FROM totals").fetchall(),
+            end=connection.execute("SELECT coalesce(max(seq), 0) + 1 FROM messages").fetchone()[0],
+            rules=machinery_hashes(connection),
+            sessions=connection.execute("SELECT count(*) FROM sessions").fetchone()[0],
+            totals=[IndexedDay(*row) for row in connection.execute("SELECT * FROM totals")],
         )
 
 
 def read(source: Source, start: int, end: int | None) -> Iterator[list[Record]]:
-    with opened(source) as connection:
+    """Batches of the records with `start <= seq < end`. With no `end`, up to the last."""
+    with open_for_queries(source) as connection:
         _check_version(connection, source.label)
         query = f"SELECT {COLUMNS} FROM messages WHERE seq >= ? AND seq < ? ORDER BY seq"
-        for rows in _batches(connection.execute(query, (start, end or 2**62))):
-            yield list(map(record, rows))
+        for rows in _batches(connection.execute(query, (start, end or _NO_END))):
+            yield list(map(record_in, rows))
 
 
 def read_operator(
     source: Source, start: int, end: int | None, wanted: Callable[[Message], bool] | None
 ) -> Iterator[list[tuple[Record, Author, str]]]:
-    """The operator's messages that are wanted, and each session's first reply, with their authors and bare text."""
-    span = start, end or 2**62
-    with opened(source) as connection:
-        words = connection.execute(
-            "SELECT seq, coalesce(stripped, content), iif(stripped IS NULL, NULL, content) FROM messages"
-            " INDEXED BY operator WHERE author = 'operator' AND seq >= ? AND seq < ?",
-            span,
-        )
+    """Like `read`, but gives only the operator's messages and each session's first reply.
+
+    Args:
+        source: The index.
+        start: The lowest `seq`.
+        end: The `seq` to stop before, if any.
+        wanted: Says which of the operator's messages to give, from their text alone. None gives them all.
+
+    Yields:
+        Batches of a record, its author, and its text without machinery's wrappers.
+    """
+    end = end or _NO_END
+    with open_for_queries(source) as connection:
         chosen = [
             seq
-            for rows in _batches(words)
+            for rows in _batches(connection.execute(_OPERATOR_TEXTS, (start, end)))
             for seq, text, raw in rows
             if wanted is None or wanted(Message(author="operator", text=text, raw=raw))
         ]
-        query = f"""
-            SELECT {COLUMNS}, author, stripped FROM messages WHERE seq IN (
-                SELECT first_reply FROM sessions WHERE first_reply >= ? AND first_reply < ?
-                UNION ALL SELECT value FROM json_each(?)
-            ) ORDER BY seq"""
-        for rows in _batches(connection.execute(query, (*span, str(chosen)))):
-            yield [(record(row), row[6], row[7] or row[1]) for row in rows]
+        for rows in _batches(connection.execute(_FIRST_REPLIES_AND_CHOSEN, (start, end, str(chosen)))):
+            yield list(map(_with_author_and_text, rows))
+
+
+def _with_author_and_text(row: tuple[Any, ...]) -> tuple[Record, Author, str]:
+    record = record_in(row)
+    author, stripped = row[-2:]
+    return record, author, stripped or record.content
+
+
+def _row(record: Record, agent: str, machinery: "Machinery") -> tuple[Any, ...]:
+    author, stripped = _author_and_stripped(record, machinery)
+    return (
+        row_key(record),
+        agent,
+        author,
+        record.role,
+        record.session,
+        record.id,
+        record.time,
+        len(record.tool_calls),
+        bool(record.subagent),
+        _rest(record),
+        record.content,
+        stripped,
+    )
+
+
+def _author_and_stripped(record: Record, machinery: "Machinery") -> tuple[Author, str | None]:
+    author, text = author_of(record, machinery)
+    if author == "operator" and text != record.content:
+        return author, text
+    return author, None
+
+
+def _rest(record: Record) -> bytes | None:
+    """The fields that have no column, as JSON, or None if they all have their defaults."""
+    plain = Record(**{name: getattr(record, name) for name in Record.__struct_fields__})  # It may be a subclass.
+    rest = replace(plain, role="", content="", id="", session="", time=None, line=0, tool_calls=plain.tool_calls or ())
+    data = msgspec.json.encode(rest)
+    return None if data == _EMPTY_REST else data
+
+
+def _check_version(connection: sqlite3.Connection, label: str) -> None:
+    (version,) = connection.execute("SELECT max(value) FROM about WHERE name = 'version'").fetchone()
+    if version is not None:
+        check_format(version, label)
 
 
 def _batches(cursor: sqlite3.Cursor) -> Iterator[list[Any]]:
-    while rows := cursor.fetchmany(500):
+    while rows := cursor.fetchmany(_BATCH_ROWS):
         yield rows

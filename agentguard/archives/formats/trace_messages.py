@@ -1,18 +1,49 @@
 """The messages in a span's input or output, in the shapes that instrumentations write."""
 
 import json
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from agentguard.archives.formats.messages import archived_record
 from agentguard.messages import Call, Record, text_of
 
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
-_HOLDERS = ("messages", "contents", "choices", "message", "input", "inputs", "args", "kwargs", "output")
-_WORDS = ("question", "query", "prompt", "user_input", "user_message", "text", "content", "answer", "response")
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+}
+# Where an object that is not itself a message may keep messages, and then where it may keep bare text.
+_MESSAGE_KEYS = ("messages", "contents", "choices", "message", "input", "inputs", "args", "kwargs", "output")
+_TEXT_KEYS = ("question", "query", "prompt", "user_input", "user_message", "text", "content", "answer", "response")
 
 
-def decoded(value: Any) -> Any:
+def messages_in(value: Any, role: str) -> list[Record]:
+    """The messages in a span's input or output.
+
+    Args:
+        value: Text, a message, a list of either, or an object that holds them. Any level may be JSON text.
+        role: The role of bare text.
+    """
+    value = _decoded(value)
+    if isinstance(value, dict):
+        return _messages_in_object(value, role)
+    if isinstance(value, list):
+        if len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system"):  # LangChain's pairs.
+            return _records({"role": value[0], "content": value[1]})
+        return [record for item in value for record in messages_in(item, role)]
+    if isinstance(value, str) and value.strip():
+        return [Record(role, value)]
+    return []
+
+
+def as_text(value: Any) -> str:
+    """A string as it is, None as the empty string, and anything else as JSON."""
+    if isinstance(value, str | None):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _decoded(value: Any) -> Any:
     """JSON text as its value, however often it was encoded."""
     while isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
         try:
@@ -22,72 +53,106 @@ def decoded(value: Any) -> Any:
     return value
 
 
-def messages_in(value: Any, role: str) -> list[Record]:
-    """Bare text is a message with the given role."""
-    value = decoded(value)
-    if isinstance(value, str):
-        return [Record(role, text_of(value))] if value.strip() else []
-    if isinstance(value, list):
-        if len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system"):  # LangChain's pairs.
-            return list(_message({"role": value[0], "content": value[1]}))
-        return [record for item in value for record in messages_in(item, role)]
-    if not isinstance(value, dict):
-        return []
+def _messages_in_object(value: dict[str, Any], role: str) -> list[Record]:
     if "role" in value or value.get("type") in ("function_call", "function_call_output"):
-        return list(_message(value))
-    if value.get("type") in ("human", "ai", "tool", "system") or _is_serialised(value):
+        return _records(value)
+    if _is_langchain_message(value):
         return [archived_record(value)]
-    return next((found for key in (*_HOLDERS, *_WORDS) if (found := messages_in(value.get(key), role))), [])
+    for key in (*_MESSAGE_KEYS, *_TEXT_KEYS):
+        if found := messages_in(value.get(key), role):
+            return found
+    return []
 
 
-def _is_serialised(value: dict[str, Any]) -> bool:
-    return value.get("type") == "constructor" and "Message" in str(value.get("id"))
+def _is_langchain_message(value: dict[str, Any]) -> bool:
+    if value.get("type") == "constructor":
+        return "Message" in str(value.get("id"))
+    return value.get("type") in ("human", "ai", "tool", "system")
 
 
-def _message(message: dict[str, Any]) -> Iterator[Record]:
-    given = str(message.get("role") or "assistant").lower()
-    role = _ROLES.get(given, given if given in ("user", "assistant", "system") else "tool")  # Else a tool's name.
-    content = message.get("content")
-    parts: Any = message.get("parts", decoded(content) if str(content).startswith('[{"type"') else content)
-    if "role" not in message:
-        parts = [message]
-    if role == "tool" and _defines_a_tool(decoded(content)):
-        return
-    extra = message.get("additional_kwargs") or {}
-    calls = [_call(call) for call in decoded(message.get("tool_calls") or extra.get("tool_calls")) or ()]
-    words, results = [], 0
-    for part in parts if isinstance(parts, list) else [parts]:
+@dataclass
+class _SortedParts:
+    """A message's content, sorted into text, tool calls and tools' results."""
+
+    texts: list[str] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    results: list[Record] = field(default_factory=list)
+
+    def add(self, part: Any, role: str) -> None:
         kind = part.get("type") if isinstance(part, dict) else None
+        untyped_text = kind is None and isinstance(part, dict) and "text" in part
         if kind in ("tool_call", "tool_use", "function_call"):
-            calls.append(_call(part))
+            self.calls.append(_call(part))
         elif kind in ("tool_call_response", "tool_result", "function_call_output"):
-            result = next((part[key] for key in ("response", "result", "content", "output") if key in part), "")
-            call = part.get("tool_use_id") or part.get("call_id") or part.get("id")
-            results += 1
-            yield Record("tool", as_text(result), tool_call_id=as_text(call) or None, error=bool(part.get("is_error")))
-        elif kind in ("text", "input_text", "output_text") or (
-            kind is None and isinstance(part, dict) and "text" in part
-        ):
-            words.append(text_of(part.get("content", part.get("text"))))
+            self.results.append(_result(part))
+        elif kind in ("text", "input_text", "output_text") or untyped_text:
+            self.texts.append(text_of(part.get("content", part.get("text"))))
         elif isinstance(part, str) or (role == "tool" and part):
-            words.append(as_text(part))
-    if words or calls or (role == "tool" and not results):
-        calls = list({call.id or repr(call): call for call in calls}.values())
-        tool = message.get("name") or (given if given != role else None) if role == "tool" else None
-        answered = as_text(message.get("tool_call_id")) or None
-        yield Record(role, "\n".join(words), tool_calls=calls, tool_call_id=answered, name=as_text(tool) or None)
+            self.texts.append(as_text(part))
 
 
-def as_text(value: Any) -> str:
-    return text_of(value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False))
+def _records(message: dict[str, Any]) -> list[Record]:
+    """A record for each tool's result in the message, and then one for its own text and calls."""
+    given_role = str(message.get("role") or "assistant").lower()
+    role = _ROLES.get(given_role, "tool")  # Some write the tool's name as the role.
+    if role == "tool" and _defines_a_tool(_decoded(message.get("content"))):
+        return []
+    parts = _SortedParts(calls=_listed_calls(message))
+    for part in _parts(message):
+        parts.add(part, role)
+    is_empty_result = role == "tool" and not parts.results
+    if not (parts.texts or parts.calls or is_empty_result):
+        return parts.results
+    record = Record(role, "\n".join(parts.texts), tool_calls=_distinct(parts.calls))
+    record.tool_call_id = as_text(message.get("tool_call_id")) or None
+    if role == "tool":
+        record.name = _tool_name(message, given_role)
+    return [*parts.results, record]
+
+
+def _parts(message: dict[str, Any]) -> list[Any]:
+    if "role" not in message:  # In OpenAI's Responses API, a call or a result stands alone.
+        return [message]
+    content = message.get("content")
+    if str(content).startswith('[{"type"'):
+        content = _decoded(content)
+    parts = message.get("parts", content)
+    return parts if isinstance(parts, list) else [parts]
+
+
+def _listed_calls(message: dict[str, Any]) -> list[Call]:
+    extra = message.get("additional_kwargs") or {}
+    return [_call(call) for call in _decoded(message.get("tool_calls") or extra.get("tool_calls")) or ()]
+
+
+def _distinct(calls: list[Call]) -> list[Call]:
+    """A call may be both under `tool_calls` and among the parts."""
+    return list({call.id or repr(call): call for call in calls}.values())
+
+
+def _tool_name(message: dict[str, Any], given_role: str) -> str | None:
+    if message.get("name"):
+        return as_text(message["name"])
+    return None if given_role == "tool" else given_role
 
 
 def _call(call: dict[str, Any]) -> Call:
-    inner = call.get("function") or call
-    args = next((inner[key] for key in ("arguments", "args", "input") if key in inner), None)
-    return Call(str(inner["name"]), args, str(call.get("call_id") or call.get("id") or ""))
+    function = call.get("function") or call
+    args = next((function[key] for key in ("arguments", "args", "input") if key in function), None)
+    return Call(str(function["name"]), args, str(call.get("call_id") or call.get("id") or ""))
+
+
+def _result(part: dict[str, Any]) -> Record:
+    result = next((part[key] for key in ("response", "result", "content", "output") if key in part), "")
+    call_id = part.get("tool_use_id") or part.get("call_id") or part.get("id")
+    return Record("tool", as_text(result), tool_call_id=as_text(call_id) or None, error=bool(part.get("is_error")))
 
 
 def _defines_a_tool(content: Any) -> bool:
-    inner = content.get("function", content) if isinstance(content, dict) else None
-    return isinstance(inner, dict) and "name" in inner and ("parameters" in inner or "input_schema" in inner)
+    """Langfuse lists the tools on offer among a call's messages, with the role `tool`."""
+    if not isinstance(content, dict):
+        return False
+    function = content.get("function", content)
+    if not isinstance(function, dict):
+        return False
+    return "name" in function and ("parameters" in function or "input_schema" in function)

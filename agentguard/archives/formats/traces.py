@@ -1,149 +1,67 @@
-"""Conversations from traces, in which each model call repeats what came before."""
+"""What the readers of traces share: gathering spans into sessions, and giving their messages ids."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, TypeAlias
-
-from msgspec import Struct
-from msgspec.structs import replace
+from collections.abc import Iterator
 
 from agentguard.archives.base import Reader
+from agentguard.archives.formats.trace_spans import SpanTranscript, TraceSpan, fingerprint
 from agentguard.messages import Record
 from agentguard.support.files import digest
 
-# A model call, a tool's run, or anything that holds those.
-Kind: TypeAlias = Literal["model", "tool", "agent", "other"]
-
-
-class Span(Struct, gc=False):
-    trace: str
-    id: str
-    parent: str
-    time: float | None
-    kind: Kind
-    session: str = ""
-    inputs: Sequence[Record] = ()
-    outputs: Sequence[Record] = ()
-    line: int = 0
-
 
 class TraceReader(Reader):
-    """Spans come in any order, so a file's are gathered first."""
+    """Spans come in any order, so a subclass's `read` only passes them to `add`, and `finish` gives the messages."""
 
     def __init__(self) -> None:
-        self._traces: dict[str, dict[str, Span]] = defaultdict(dict)
-        self._shared: dict[str, Record] = {}
+        self._traces: dict[str, dict[str, TraceSpan]] = defaultdict(dict)  # By the trace's id, then the span's.
+        self._inputs: dict[str, Record] = {}  # Every span repeats the history, and one copy in memory is enough.
 
-    def add(self, span: Span) -> None:
-        span.inputs = [self._shared.setdefault(_mark(each), each) for each in span.inputs]  # One copy of history.
+    def add(self, span: TraceSpan) -> None:
+        """Keeps a span until the whole file has been read."""
+        span.inputs = [self._inputs.setdefault(fingerprint(message), message) for message in span.inputs]
         span.line = self.line
         self._traces[span.trace][span.id] = span
 
     def finish(self) -> Iterator[Record]:
-        sessions: dict[str, list[dict[str, Span]]] = defaultdict(list)
-        for id, spans in self._traces.items():
-            sessions[next((span.session for span in spans.values() if span.session), id)].append(spans)
+        """Each session's messages. A trace that names no session is a session of its own."""
+        sessions: dict[str, list[dict[str, TraceSpan]]] = defaultdict(list)
+        for trace_id, spans in self._traces.items():
+            session = next((span.session for span in spans.values() if span.session), trace_id)
+            sessions[session].append(spans)
         for session, traces in sessions.items():
-            thread = _Thread()
-            for spans in sorted(traces, key=lambda spans: min(span.time or 0 for span in spans.values())):
-                thread.add(spans)
-            yield from _named(thread.records, session)
+            transcript = SpanTranscript()
+            for spans in sorted(traces, key=_start_time):
+                transcript.add_trace(spans)
+            yield from _with_ids(transcript.records, session)
 
 
-class _Thread:
-    """One session's messages, each taken from the first span that holds it."""
-
-    def __init__(self) -> None:
-        self.records: list[Record] = []
-        self._seen: Counter[str] = Counter()
-        self._answered: set[int] = set()
-
-    def add(self, spans: dict[str, Span]) -> None:
-        above = {span.id: _ancestors(span, spans) for span in spans.values() if span.inputs or span.outputs}
-        talking = sorted((spans[id] for id in above), key=lambda span: (span.time or 0, len(above[span.id])))
-        roots = [span for span in talking if _is_root(span, above[span.id])]
-        has_models = any(span.kind == "model" for span in talking)
-        first = True
-        for span in talking:
-            if span.kind == "other" and has_models and span not in roots:
-                continue  # A graph's steps pass the state around, and add nothing to what the model saw.
-            helper = next((each.id for each in above[span.id] if each.kind == "tool"), "")
-            said = span in roots or not (roots or helper)
-            self._take(span, span.inputs, helper, said=said, opens=first and said)
-            first = first and not (said and span.inputs)
-            if span.kind in ("model", "tool"):
-                echoed = {_mark(each) for parent in above[span.id] if parent.kind == "model" for each in parent.outputs}
-                for output in span.outputs:
-                    if _mark(output) not in echoed and not (output.role == "tool" and self._seen[_mark(output)]):
-                        self._keep(span, output, helper, said=False)
-        for span in talking:
-            if span.kind == "agent" or span in roots or (span.kind == "other" and not has_models):
-                self._close(replace(span, time=talking[-1].time), has_models)
-
-    def _take(self, span: Span, messages: Sequence[Record], helper: str, *, said: bool, opens: bool) -> None:
-        """The nth copy of a text in a list is new if fewer than n were seen, so "ok" can be sent twice."""
-        nth: Counter[str] = Counter()
-        marks = [_mark(message) for message in messages]
-        # A trace opens with a new message even if only that was sent, unless it tries an earlier call again.
-        again = hash(tuple(marks)) in self._answered and any(each.role == "assistant" for each in messages)
-        failed = bool(self.records) and self.records[-1].role == "user"
-        for index, (mark, message) in enumerate(zip(marks, messages, strict=True), 1):
-            nth[mark] += 1
-            last = opens and index == len(marks) and message.role == "user" and not (again or failed)
-            if nth[mark] > self._seen[mark] or last:
-                self._keep(span, message, helper, said=said)
-        self._answered.add(hash(tuple(marks)))
-
-    def _close(self, span: Span, has_models: bool) -> None:
-        """What an agent returned, where no model call showed it."""
-        whole = any(each.role == "user" for each in span.outputs)
-        if whole or has_models:
-            self._take(span, span.outputs, "", said=False, opens=False)
-        else:
-            for output in span.outputs:
-                if not self.records or _mark(self.records[-1]) != _mark(output):
-                    self._keep(span, output, "", said=False)
-
-    def _keep(self, span: Span, message: Record, helper: str, *, said: bool) -> None:
-        self._seen[_mark(message)] += 1
-        machine = message.machine or (message.role == "user" and not said)
-        self.records.append(replace(message, time=span.time, line=span.line, machine=machine, subagent=helper))
+def _start_time(spans: dict[str, TraceSpan]) -> float:
+    return min(span.time or 0 for span in spans.values())
 
 
-def _ancestors(span: Span, spans: dict[str, Span]) -> list[Span]:
-    found: dict[str, Span] = {}
-    while span.parent in spans and span.parent not in found:
-        found[span.parent] = span = spans[span.parent]
-    return list(found.values())
+def _with_ids(records: list[Record], session: str) -> Iterator[Record]:
+    """An id is made from the turn's question and last reply, so it is the same in a later file's history."""
+    repeats: Counter[str] = Counter()
+    for turn in _turns(records):
+        question = next((record.content.strip() for record in turn if _is_typed(record)), "")
+        replies = [record.content.strip() for record in turn if record.role == "assistant" and not record.subagent]
+        turn_id = digest(question, replies[-1:])
+        for record in turn:
+            stem = digest(turn_id, fingerprint(record))
+            repeats[stem] += 1
+            record.id, record.session, record.key = f"{stem}.{repeats[stem]}", session, ""
+            yield record
 
 
-def _is_root(span: Span, above: list[Span]) -> bool:
-    """Whether a span holds the trace's own input, before the application added to it."""
-    outermost = not any(each.inputs or each.kind == "tool" for each in above)
-    holder = span.kind == "agent" or (span.kind == "other" and not above)
-    return outermost and holder and any(each.role == "user" for each in span.inputs)
-
-
-def _mark(message: Record) -> str:
-    """The same for each copy of a message, though instrumentations spell calls and results differently."""
-    calls = [call.id or call.name for call in message.tool_calls]
-    return f"{message.role}\0{message.tool_call_id or calls or message.content.strip()}"
-
-
-def _named(records: list[Record], session: str) -> Iterable[Record]:
-    """A message is known by its turn's question and last reply, which a later file's history repeats."""
+def _turns(records: list[Record]) -> list[list[Record]]:
+    """Splits before each typed message, but leaves an opening system prompt with the first."""
     turns: list[list[Record]] = [[]]
     for record in records:
-        if record.role == "user" and not record.machine and any(each.role != "system" for each in turns[-1]):
+        if _is_typed(record) and any(earlier.role != "system" for earlier in turns[-1]):
             turns.append([])
         turns[-1].append(record)
-    nth: Counter[str] = Counter()
-    for turn in turns:
-        asked = next((each.content.strip() for each in turn if each.role == "user" and not each.machine), "")
-        replies = [each.content.strip() for each in turn if each.role == "assistant" and not each.subagent]
-        name = digest(asked, replies[-1:])
-        for record in turn:
-            mark = digest(name, _mark(record))
-            nth[mark] += 1
-            record.id, record.session, record.key = f"{mark}.{nth[mark]}", session, ""
-            yield record
+    return turns
+
+
+def _is_typed(record: Record) -> bool:
+    return record.role == "user" and not record.machine

@@ -6,18 +6,33 @@ from typing import Any
 
 
 def in_order(parents: Mapping[str, Any], current: Any) -> Iterator[str]:
-    """Every node once, each after its parent, with the visible branch last. Links may dangle or loop."""
-    visible = set()
-    while isinstance(current, str) and current in parents and current not in visible:
-        visible.add(current)
-        current = parents[current]
+    """Every message's id once, each after its parent, with the branch that the chat shows last.
+
+    Args:
+        parents: For each message's id, its parent's. Links may dangle or loop.
+        current: The id of the last message that the chat shows, if known.
+    """
+    visible = _branch_ending_at(current, parents)
     children = defaultdict(list)
-    for node in sorted(parents, key=visible.__contains__):
-        children[parents[node] if parents[node] in parents else None].append(node)
+    roots = []
+    for node in sorted(parents, key=lambda node: node in visible):
+        if parents[node] in parents:
+            children[parents[node]].append(node)
+        else:
+            roots.append(node)
     seen = set()
-    stack = [*children[None], *parents][::-1]
+    stack = [*roots, *parents][::-1]  # No root leads to a loop, so every node is tried after the roots.
     while stack:
-        if (node := stack.pop()) not in seen:
+        node = stack.pop()
+        if node not in seen:
             seen.add(node)
             stack += reversed(children[node])
             yield node
+
+
+def _branch_ending_at(node: Any, parents: Mapping[str, Any]) -> set[str]:
+    branch = set()
+    while isinstance(node, str) and node in parents and node not in branch:
+        branch.add(node)
+        node = parents[node]
+    return branch

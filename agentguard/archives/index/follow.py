@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterator
 from agentguard.archives.base import Damage
 from agentguard.archives.finding import files, find
 from agentguard.archives.formats import checkpoints
-from agentguard.archives.index.updating import CannotWrite, Index, Roots, Update
+from agentguard.archives.index.agents import Roots
+from agentguard.archives.index.database import CannotWrite
+from agentguard.archives.index.updating import Index, IndexUpdate
 from agentguard.archives.sources import ReadOptions, Source
 from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
 from agentguard.support.files import stamp
 
 POLL_SECONDS = 0.5
-_DATABASE_SECONDS = 3  # A server has no stamp to watch, so it is read whole.
+_SERVER_SECONDS = 3  # A database server has no file to watch, so it is read whole this often.
 
 
 def follow(
@@ -23,52 +25,78 @@ def follow(
     options: ReadOptions,
     machinery: Callable[[], Machinery],
     sleep: Callable[[float], object] = time.sleep,
-) -> Iterator[Update]:
-    """Yields once a round, for ever. An archive that cannot be read is reported once, and tried when it changes."""
+) -> Iterator[IndexUpdate]:
+    """Looks for new and changed archives and indexes them, round after round, for ever.
+
+    Args:
+        index: The index to add to.
+        roots: Each file, folder or URL, with the name of its agent or None.
+        options: How to read the archives.
+        machinery: Gives the current machinery rules. It is called every round.
+        sleep: Waits between rounds.
+
+    Yields:
+        What each round did. An archive that cannot be read is reported once, and tried again when it changes.
+
+    Raises:
+        CannotWrite: If the index itself cannot be updated.
+    """
     stamps: dict[str, object] = {}
     reported: set[Damage] = set()
-    rules = ""
+    machinery_hash = ""
     while True:
-        update = Update()
+        update = IndexUpdate()
         try:
-            if (current := machinery()).hash != rules:
-                index.use(current)
-                rules = current.hash
+            current = machinery()
+            if current.hash != machinery_hash:
+                index.use_machinery(current)
+                machinery_hash = current.hash
         except InputError as error:  # The last good rules stay in force.
             update.damaged.append(Damage("", 0, str(error)))
-        index.release()
-        for path, now in list(_stamps(roots, options, update)):
-            if stamps.get(path) != now:
-                stamps[path] = now
-                _take(index, path, roots, options, update)
+        index.disconnect()
+        for path, new_stamp in _current_stamps(roots, options, update).items():
+            if stamps.get(path) != new_stamp:
+                stamps[path] = new_stamp
+                _update_from_path(index, path, roots, options, update)
         update.damaged = [damage for damage in update.damaged if damage not in reported]
         reported.update(update.damaged)
         yield update
         sleep(POLL_SECONDS)
 
 
-def _stamps(roots: Roots, options: ReadOptions, update: Update) -> Iterator[tuple[str, object]]:
+def _current_stamps(roots: Roots, options: ReadOptions, update: IndexUpdate) -> dict[str, object]:
+    """For each file and URL under the roots, a value that changes when it should be read again."""
+    stamps: dict[str, object] = {}
     for root in roots:
         if checkpoints.is_url(root):
-            yield root, time.monotonic() // _DATABASE_SECONDS
+            stamps[root] = time.monotonic() // _SERVER_SECONDS
             continue
         try:
-            paths = dict.fromkeys(each.path for each in files(root, options) if isinstance(each, Source))
+            paths = dict.fromkeys(found.path for found in files(root, options) if isinstance(found, Source))
         except InputError as error:  # A log that is being rotated comes back.
             update.damaged.append(Damage("", 0, str(error)))
-        else:
-            yield from ((path, (stamp(path), stamp(f"{path}-wal"))) for path in paths)
+            continue
+        for path in paths:
+            stamps[path] = stamp(path), stamp(f"{path}-wal")
+    return stamps
 
 
-def _take(index: Index, path: str, roots: Roots, options: ReadOptions, update: Update) -> None:
+def _update_from_path(index: Index, path: str, roots: Roots, options: ReadOptions, update: IndexUpdate) -> None:
     if os.path.realpath(path) == os.path.realpath(index.path):
         return
     try:
         for source in find([path], options).sources:
-            for _ in index.take(source, roots, update, growing=True):
+            for _ in index.update_from(source, roots, update, growing=True):
                 pass
     except CannotWrite:
         raise
     except (InputError, OSError) as error:
-        if (stamp(path) or (0, 0, 1))[2]:  # A file is empty for a moment after it is made.
+        if not _is_empty_file(path):  # Every file is empty for a moment after it is made.
             update.damaged.append(Damage("", 0, str(error).splitlines()[0]))
+
+
+def _is_empty_file(path: str) -> bool:
+    try:
+        return os.path.getsize(path) == 0
+    except OSError:
+        return False

@@ -8,8 +8,11 @@ import msgspec
 from agentguard.messages import Call, Record
 from agentguard.privacy import mask
 
+_LONGEST_NAMED_SECRET = 300
+
 
 def masked(record: Record) -> Record:
+    """Masks the secrets in a record's text and its calls' arguments, in place, and returns it."""
     record.content = mask(record.content)
     record.tool_calls = [Call(call.name, _masked_args(call.args), call.id) for call in record.tool_calls]
     return record
@@ -18,12 +21,15 @@ def masked(record: Record) -> Record:
 def _masked_args(args: Any) -> Any:
     """Decodes first: inside JSON, escapes would hide a secret's shape."""
     try:
-        for kind in (msgspec.Raw, str):
-            if isinstance(args, kind):
-                args = msgspec.json.decode(args or "null")
+        if isinstance(args, msgspec.Raw):
+            args = msgspec.json.decode(args or "null")
+        if isinstance(args, str):  # Also where raw JSON held JSON text.
+            args = msgspec.json.decode(args or "null")
         return _masked_value(args)
     except (ValueError, RecursionError):
-        return mask(args if isinstance(args, str) else "[arguments that could not be read]")
+        if isinstance(args, str):
+            return mask(args)
+        return "[arguments that could not be read]"
 
 
 def _masked_value(value: Any, key: str = "") -> Any:
@@ -34,9 +40,17 @@ def _masked_value(value: Any, key: str = "") -> Any:
     if value is None or isinstance(value, bool):
         return value
     text = str(value).encode(errors="replace").decode()
-    if (hidden := mask(text)) != text:
-        return hidden
-    pair = f'{key}: "{text}"'  # Some values are secrets only by their name.
-    if key and len(text) < 300 and mask(pair) != pair:
+    masked_text = mask(text)
+    if masked_text != text:
+        return masked_text
+    if _is_secret_by_name(key, text):
         return "[secret]"
     return value if isinstance(value, int | float) else text
+
+
+def _is_secret_by_name(key: str, text: str) -> bool:
+    """Whether only its key gives a value away, as in {"password": "tulips"}."""
+    if not key or len(text) >= _LONGEST_NAMED_SECRET:
+        return False
+    pair = f'{key}: "{text}"'
+    return mask(pair) != pair

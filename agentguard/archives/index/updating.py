@@ -1,64 +1,43 @@
-"""Keeps one searchable copy of many archives, with credentials masked."""
+"""Brings an index up to date with archives, reading only what is new in them."""
 
 import os
-import re
-import sqlite3
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Self
 
-from agentguard.archives.base import Damage, identities
+from agentguard.archives.base import Damage
 from agentguard.archives.finding import find
 from agentguard.archives.formats import index_table
-from agentguard.archives.index import words
-from agentguard.archives.index.masking import masked
+from agentguard.archives.index import bookmarks
+from agentguard.archives.index.agents import Roots, named_agent
+from agentguard.archives.index.bookmarks import Bookmark
+from agentguard.archives.index.database import IndexDatabase
+from agentguard.archives.index.storing import store_records
 from agentguard.archives.reading import DAMAGE_KEPT, Reading
 from agentguard.archives.sources import ReadOptions, Source
 from agentguard.config.machinery import Machinery
-from agentguard.errors import InputError
-from agentguard.messages import Record, author_of
-from agentguard.privacy import mask
-from agentguard.support.files import digest, sha256, stamp
-
-# Each file, folder or URL, with the name of its agent if one was given.
-Roots: TypeAlias = Mapping[str, str | None]
-Progress: TypeAlias = Callable[[str, int, int], None]
+from agentguard.messages import Record
 
 _STEP_BYTES = 8 * 2**20  # About this much is committed at a time, so a crash costs no more.
-_MARK_BYTES = 1_024
-_PRODUCTS = frozenset({"claude-code", "codex", "openclaw", "chatgpt", "claude-ai", "open-webui"})
-_SCHEMA = (
-    "CREATE TABLE files (place TEXT PRIMARY KEY, agent, name, head, stamp, offset, line, mark)",
-    "CREATE INDEX file_names ON files (name)",
-    "CREATE INDEX agents ON messages (agent)",
-)
-
-
-class CannotWrite(InputError):
-    """The fault lies with the index, not with an archive."""
-
-
-class _File(NamedTuple):
-    """How far one archive has been read."""
-
-    place: str
-    agent: str
-    name: str  # Kept, because the ids of messages that have none are made from it.
-    head: str
-    stamp: str = ""  # Empty until it has been read to its end.
-    offset: int = 0
-    line: int = 1
-    mark: str = ""  # Tells a file that grew from one that was replaced.
+_RECORD_OVERHEAD_BYTES = 500  # A guess at a record's size apart from its text.
 
 
 @dataclass
-class Update:
+class IndexUpdate:
+    """What one update of an index did.
+
+    Attributes:
+        added: How many messages were new.
+        read: How many archives were read.
+        unchanged: How many archives had not changed, and so were not read.
+        skipped: How many lines or values could not be read.
+        damaged: The first of those, with their causes.
+        ignored: The files that are in no known format.
+    """
+
     added: int = 0
-    read: int = 0  # Files.
+    read: int = 0
     unchanged: int = 0
     skipped: int = 0
     damaged: list[Damage] = field(default_factory=list)
@@ -66,248 +45,183 @@ class Update:
 
 
 class Index:
-    """The writer. Searches and replays go on while it works, and see each step whole or not at all."""
+    """Writes an index. Searches and replays go on while it works, and see each commit whole or not at all.
+
+    Args:
+        path: The index's file, which is made if it is missing.
+        machinery: The rules that decide who wrote each message.
+
+    Raises:
+        InputError: If the file is not an index, is in a newer format, or cannot be written.
+
+    Example:
+        >>> with Index(Path("index.db"), machinery) as index:
+        ...     added = index.update({"logs/support": "support"}).added
+    """
 
     def __init__(self, path: Path, machinery: Machinery) -> None:
         self.path = path
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(mode=0o600)
+        self._database = IndexDatabase(path)
         try:
-            self.use(machinery)
+            self.use_machinery(machinery)
         except BaseException:
-            self.release()
+            self.disconnect()
             raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        # At rest it is one file, which can be copied or put on a read-only disk.
-        with suppress(sqlite3.Error, InputError):
-            self._db.execute("PRAGMA busy_timeout = 0")
-            self._db.execute("PRAGMA journal_mode = DELETE")
-        self.release()
+        self._database.close()
 
-    def release(self) -> None:
+    def disconnect(self) -> None:
         """Closes the file until it is next needed. Call this before looking through folders, which may hold it.
 
         On POSIX, opening and closing a file drops every lock that the process has on it, SQLite's included.
         """
-        if connection := vars(self).pop("_db", None):
-            connection.close()
+        self._database.disconnect()
 
-    def update(self, roots: Roots, options: ReadOptions | None = None, progress: Progress | None = None) -> Update:
-        """Reads what is new under these paths."""
-        self.release()
+    def use_machinery(self, machinery: Machinery) -> None:
+        """Uses these rules from now on. If others decided who wrote the stored messages, decides that again."""
+        self._machinery = machinery
+        with self._database.transaction() as connection:
+            index_table.update_authors(connection, machinery)
+
+    def agents(self) -> dict[str, int]:
+        """Each agent's number of messages."""
+        with self._database.connected() as connection:
+            return dict(connection.execute("SELECT agent, count(*) FROM messages GROUP BY agent"))
+
+    def update(
+        self,
+        roots: Roots,
+        options: ReadOptions | None = None,
+        progress: Callable[[str, int, int], None] | None = None,
+    ) -> IndexUpdate:
+        """Adds what is new in every archive under some paths.
+
+        Args:
+            roots: Each file, folder or URL, with the name of its agent or None.
+            options: How to read the archives.
+            progress: Called after each commit with a label, the bytes done and the bytes in all.
+        """
+        self.disconnect()
         found = find(roots, options)
-        update = Update(ignored=found.ignored)
+        update = IndexUpdate(ignored=found.ignored)
         done, total = 0, sum(source.size for source in found.sources)
         for source in found.sources:
-            for offset in self.take(source, roots, update):
+            for offset in self.update_from(source, roots, update):
                 if progress:
                     progress("indexing", done + offset, total)
             done += source.size
         return update
 
-    def take(self, source: Source, roots: Roots, update: Update, *, growing: bool = False) -> Iterator[int]:
-        """Reads what is new in one archive, and yields its offset after each step that was committed."""
-        on_disk = os.path.isfile(source.path)
-        if on_disk and os.path.samefile(source.path, self.path):
+    def update_from(self, source: Source, roots: Roots, update: IndexUpdate, *, growing: bool = False) -> Iterator[int]:
+        """Adds what is new in one archive, as the result is iterated over.
+
+        Args:
+            source: The archive.
+            roots: As for `update`. They name the archive's agent.
+            update: The counts to add to.
+            growing: The archive is still being written, so half a last line is not damage.
+
+        Yields:
+            After each commit, how many of the archive's bytes are done.
+        """
+        if os.path.isfile(source.path) and os.path.samefile(source.path, self.path):
             return
-        now = digest(stamp(source.path), stamp(f"{source.path}-wal"), source.options) if on_disk else ""
-        before = self._known(source, roots)
-        file = before._replace(agent=_named_agent(source, roots) or before.agent)
-        if now and file.stamp == now and file.agent == before.agent:
+        stamp = bookmarks.current_stamp(source)
+        with self._database.connected() as connection:
+            stored = bookmarks.load(connection, source, roots)
+        agent = named_agent(source, roots) or stored.agent
+        if stamp and stamp == stored.stamp and agent == stored.agent:
             update.unchanged += 1
             return
-        if not (source.resumable and file.agent == before.agent and file.mark == _mark(source, file.offset)):
-            file = file._replace(offset=0, line=1)
-        source = replace(source, name=file.name)
+        importer = _ArchiveImporter(self._database, self._machinery, source, stored, agent, update)
         update.read += 1
+        yield from importer.add_whole_lines()
+        yield from importer.add_rest(stamp, growing)
 
-        while source.resumable and file.offset < source.size:
-            reading = Reading(source, file.offset, file.offset + _STEP_BYTES, file.line, whole_lines=True)
+
+class _ArchiveImporter:
+    """Reads one archive into the index, from its bookmark if that still holds, and otherwise from its start."""
+
+    def __init__(
+        self,
+        database: IndexDatabase,
+        machinery: Machinery,
+        source: Source,
+        stored: Bookmark,
+        agent: str,
+        update: IndexUpdate,
+    ) -> None:
+        self._database = database
+        self._machinery = machinery
+        self._source = replace(source, name=stored.name)
+        self._update = update
+        self._stored = stored
+        self._renaming = agent != stored.agent
+        self._bookmark = stored._replace(agent=agent)
+        if self._renaming or not source.resumable or stored.checksum != bookmarks.checksum(source, stored.offset):
+            self._bookmark = self._bookmark._replace(offset=0, line=1)
+
+    def add_whole_lines(self) -> Iterator[int]:
+        """Adds a resumable archive up to its last newline, and moves the bookmark with each commit."""
+        source = self._source
+        while source.resumable and self._bookmark.offset < source.size:
+            start = self._bookmark.offset
+            reading = Reading(source, start, start + _STEP_BYTES, self._bookmark.line, whole_lines=True)
             records = [record for batch in reading for record in batch]
-            if reading.offset == file.offset:
-                break
-            offset = reading.offset
-            file = file._replace(stamp="", offset=offset, line=reading.next_line, mark=_mark(source, offset))
-            # Until a renaming is complete, the file is on record as it was.
-            self._commit(records, file.agent, before, file if file.agent == before.agent else before, update)
-            _note_damage(update, reading)
-            yield offset
+            if reading.offset == start:
+                return
+            checksum = bookmarks.checksum(source, reading.offset)
+            self._bookmark = self._bookmark._replace(
+                stamp="", offset=reading.offset, line=reading.next_line, checksum=checksum
+            )
+            # The old bookmark stays until a renaming is complete, so that after a crash it starts again.
+            self._commit(records, self._stored if self._renaming else self._bookmark)
+            self._note_damage(reading.skipped, reading.damaged)
+            yield reading.offset
 
-        # The whole of any other archive, or a last line without its newline. That line is read again next time.
-        reading = Reading(source, file.offset, None, file.line)
-        unfinished = growing and on_disk and not _ends_a_line(source.path)
-        records, size = [], 0
-        for batch in () if unfinished and source.resumable and source.make_reader().text else reading:
+    def add_rest(self, stamp: str, growing: bool) -> Iterator[int]:
+        """Adds the whole of any other archive, or a last line without its newline, which is read again next time."""
+        source = self._source
+        reading = Reading(source, self._bookmark.offset, None, self._bookmark.line)
+        half_written = growing and _lacks_last_newline(source.path)
+        # Half a line of JSON does not parse, but half a line of plain text would pass for a message.
+        must_wait = half_written and source.resumable and source.make_reader().text
+        records: list[Record] = []
+        size = 0
+        for batch in () if must_wait else reading:
             records += batch
-            size += sum(len(record.content) + 500 for record in batch)
+            size += sum(len(record.content) + _RECORD_OVERHEAD_BYTES for record in batch)
             if size > _STEP_BYTES:
-                self._commit(records, file.agent, before, before._replace(stamp=""), update)
+                self._commit(records, self._stored._replace(stamp=""))
                 records, size = [], 0
                 yield min(reading.offset, source.size)
-        self._commit(records, file.agent, before, file._replace(stamp=now), update)
-        if unfinished and reading.damaged:
-            reading.damaged.pop()
-            reading.skipped -= 1
-        _note_damage(update, reading)
+        self._commit(records, self._bookmark._replace(stamp=stamp))
+        if half_written and reading.damaged:
+            self._note_damage(reading.skipped - 1, reading.damaged[:-1])
+        else:
+            self._note_damage(reading.skipped, reading.damaged)
         yield source.size
 
-    def use(self, machinery: Machinery) -> None:
-        """Decides again who wrote each message, if the rules are not those that decided before."""
-        self._machinery = machinery
-        with self._transaction():
-            rules = {value for (value,) in self._db.execute("SELECT value FROM about WHERE name = 'rules'")}
-            if rules <= {machinery.hash}:
-                return
-            changed = []
-            query = f"SELECT {index_table.COLUMNS}, author, stripped, seq FROM messages WHERE role = 'user'"
-            for row in self._db.execute(query):
-                author, text = author_of(record := index_table.record(row), machinery)
-                now = author, text if author == "operator" and text != record.content else None
-                if now != row[-3:-1]:
-                    changed.append((*now, row[-1]))
-            self._db.executemany("UPDATE messages SET author = ?, stripped = ? WHERE seq = ?", changed)
-            self._db.execute("DELETE FROM totals")
-            self._db.execute(
-                """INSERT INTO totals SELECT coalesce(CAST(time / 86400 AS INTEGER), -1), author,
-                count(*), sum(calls), min(time), max(time) FROM messages GROUP BY 1, 2"""
+    def _commit(self, records: list[Record], bookmark: Bookmark) -> None:
+        with self._database.transaction() as connection:
+            added = store_records(
+                connection, records, self._machinery, agent=self._bookmark.agent, former_agent=self._stored.agent
             )
-            self._db.execute("DELETE FROM about WHERE name = 'rules'")
-            self._db.execute("INSERT INTO about VALUES ('rules', ?)", (machinery.hash,))
+            bookmarks.save(connection, bookmark)
+        self._update.added += added
 
-    def agents(self) -> dict[str, int]:
-        """Each agent's number of messages."""
-        with self._faults():
-            return dict(self._db.execute("SELECT agent, count(*) FROM messages GROUP BY agent"))
-
-    @cached_property
-    def _db(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
-        try:
-            _set_up(connection, self.path)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
-
-    def _known(self, source: Source, roots: Roots) -> _File:
-        on_disk = os.path.isfile(source.path)
-        place = _text(os.path.realpath(source.path)) if on_disk else source.label
-        place += f"/{source.member}" if source.member else ""
-        with self._faults():
-            if row := self._db.execute("SELECT * FROM files WHERE place = ?", (place,)).fetchone():
-                return _File(*row)
-            head = ""
-            if on_disk:
-                with source.open() as file:
-                    head = sha256(file.readline(_MARK_BYTES))
-            taken = self._db.execute("SELECT 1 FROM files WHERE name = ? AND head != ?", (source.name, head)).fetchone()
-        agent = _named_agent(source, roots) or _default_agent(source, roots)
-        return _File(place, agent, f"{source.name}~{digest(place)[:6]}" if taken else source.name, head)
-
-    def _commit(self, records: list[Record], agent: str, before: _File, file: _File, update: Update) -> None:
-        with self._transaction():
-            (start,) = self._db.execute("SELECT upto FROM searched").fetchone()
-            for name, run in groupby(records, lambda record: record.agent or agent):
-                former = before.agent if name == agent else name
-                index_table.add(self._db, map(masked, self._unseen(list(run), name, former)), name, self._machinery)
-            words.catch_up(self._db)
-            self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", file)
-            (end,) = self._db.execute("SELECT upto FROM searched").fetchone()
-        update.added += end - start
-
-    def _unseen(self, records: list[Record], agent: str, former: str) -> list[Record]:
-        """Leaves out what is stored already, which spares masking it again."""
-        unseen = []
-        for record in records:
-            stored = self._stored(record)
-            if stored and stored[1] not in (agent, former) and not mask(record.content).startswith(stored[2]):
-                # Not a copy: two agents number their sessions and messages alike.
-                record.key = f"{former}\0{record.key or record.session}\0{record.id}"
-                stored = self._stored(record)
-            if stored and stored[1] == former != agent:
-                self._db.execute("UPDATE messages SET agent = ? WHERE seq = ?", (agent, stored[0]))
-            if not stored or stored[2:] != (record.content, len(record.tool_calls)):
-                unseen.append(record)
-        return unseen
-
-    def _stored(self, record: Record) -> Any:
-        query = "SELECT seq, agent, content, calls FROM messages WHERE key = ?"
-        return self._db.execute(query, (identities([record])[0] - 2**63,)).fetchone()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        with self._faults(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
-
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            raise CannotWrite(f"{self.path}: cannot update this index: {error}") from None
+    def _note_damage(self, skipped: int, damaged: list[Damage]) -> None:
+        self._update.skipped += skipped
+        self._update.damaged += damaged[: DAMAGE_KEPT - len(self._update.damaged)]
 
 
-def _set_up(connection: sqlite3.Connection, path: Path) -> None:
-    words.prepare(connection)
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-            words.check(connection, path)
-            index_table.create(connection)
-        else:
-            index_table.create(connection)
-            words.create(connection)
-            for statement in _SCHEMA:
-                connection.execute(statement)
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -50000", "temp_store = MEMORY"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _note_damage(update: Update, reading: Reading) -> None:
-    update.skipped += reading.skipped
-    update.damaged += reading.damaged[: DAMAGE_KEPT - len(update.damaged)]
-
-
-def _mark(source: Source, offset: int) -> str:
-    with open(source.path, "rb") as file:
-        start = file.read(min(offset, _MARK_BYTES))
-        file.seek(max(0, offset - _MARK_BYTES))
-        return sha256(start + file.read(min(offset, _MARK_BYTES)))
-
-
-def _ends_a_line(path: str) -> bool:
+def _lacks_last_newline(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
     with open(path, "rb") as file:
         file.seek(max(0, os.path.getsize(path) - 1))
-        return file.read(1) == b"\n"
-
-
-def _text(path: str) -> str:
-    return os.fsencode(path).decode(errors="replace")
-
-
-def _absolute(root: str) -> str:
-    return root if "://" in root else os.path.abspath(os.path.expanduser(root))
-
-
-def _named_agent(source: Source, roots: Roots) -> str | None:
-    """The name given to the nearest path that holds this archive."""
-    named = {_absolute(root): name for root, name in roots.items() if name}
-    return next((named[place] for place in (source.path, *map(str, Path(source.path).parents)) if place in named), None)
-
-
-def _default_agent(source: Source, roots: Roots) -> str:
-    if not os.path.isfile(source.path):
-        return source.label.rpartition("/")[2].partition("?")[0] or source.format
-    path = Path(_text(source.path))
-    if persona := re.search(r"/agents/([^/]+)/sessions/", path.as_posix()):  # OpenClaw's layout.
-        return persona[1]
-    if source.format in _PRODUCTS:
-        return source.format
-    alone = source.path in map(_absolute, roots)
-    return (path.name.partition(".")[0] if alone else path.parent.name) or source.format
+        return file.read(1) != b"\n"

@@ -1,0 +1,28 @@
+import json
+from collections import Counter
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "question",
+        {"query": "question"},
+        {"messages": [["user", "question"]]},
+        json.dumps(json.dumps({"messages": [{"type": "human", "content": "question"}]})),
+        None,
+    ],
+)
+def test_langfuse_inputs_in_any_shape(archive, given):
+    asked = [{"role": "user", "content": "question"}, {"role": "tool", "content": {"name": "f", "parameters": {}}}]
+    call = {"role": "assistant", "tool_calls": [{"id": "c", "function": {"name": "f", "arguments": "{}"}}]}
+    steps = [(2, [*asked, call, {"role": "f", "content": "r", "tool_call_id": "c"}], "A"), (1, asked, call)]
+    observations = [
+        {"id": f"o{n}", "type": "GENERATION", "startTime": f"2026-09-01T10:00:0{n}Z", "input": inputs, "output": output}
+        for n, inputs, output in steps
+    ]
+    trace = {"id": "t", "timestamp": "2026-09-01T10:00:00Z", "sessionId": None, "input": given, "output": "A"}
+    assert archive.add("t.json", {"trace": trace, "observations": observations}).said == ["question"]
+    assert Counter(each.role for each in archive.records()) == {"user": 1, "assistant": 2, "tool": 1}
+    assert archive.calls == [("f", {}, "r")]
