@@ -15,7 +15,7 @@ _SCHEMA = (
 )
 
 
-class Bookmark(NamedTuple):
+class ArchiveBookmark(NamedTuple):
     """How far one archive has been read. The fields are the table's columns, in order.
 
     Attributes:
@@ -45,19 +45,19 @@ def create(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
 
 
-def load(connection: sqlite3.Connection, source: Source, roots: Roots) -> Bookmark:
+def load(connection: sqlite3.Connection, source: Source, roots: Roots) -> ArchiveBookmark:
     """An archive's stored bookmark or, if it is new to the index, one at its start."""
     location = _location(source)
     if row := connection.execute("SELECT * FROM files WHERE place = ?", (location,)).fetchone():
-        return Bookmark(*row)
+        return ArchiveBookmark(*row)
     name, first_line_hash = source.name, _first_line_hash(source)
     if connection.execute("SELECT 1 FROM files WHERE name = ? AND head != ?", (name, first_line_hash)).fetchone():
         name += f"~{digest(location)[:6]}"
     agent = named_agent(source, roots) or default_agent(source, roots)
-    return Bookmark(location, agent, name, first_line_hash)
+    return ArchiveBookmark(location, agent, name, first_line_hash)
 
 
-def save(connection: sqlite3.Connection, bookmark: Bookmark) -> None:
+def save(connection: sqlite3.Connection, bookmark: ArchiveBookmark) -> None:
     """Stores a bookmark, in the caller's transaction."""
     connection.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", bookmark)
 

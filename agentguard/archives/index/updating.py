@@ -11,7 +11,7 @@ from agentguard.archives.finding import find
 from agentguard.archives.formats import index_table
 from agentguard.archives.index import bookmarks
 from agentguard.archives.index.agents import Roots, named_agent
-from agentguard.archives.index.bookmarks import Bookmark
+from agentguard.archives.index.bookmarks import ArchiveBookmark
 from agentguard.archives.index.database import IndexDatabase
 from agentguard.archives.index.storing import store_records
 from agentguard.archives.reading import DAMAGE_KEPT, Reading
@@ -151,7 +151,7 @@ class _ArchiveImporter:
         database: IndexDatabase,
         machinery: Machinery,
         source: Source,
-        stored: Bookmark,
+        stored: ArchiveBookmark,
         agent: str,
         update: IndexUpdate,
     ) -> None:
@@ -206,7 +206,7 @@ class _ArchiveImporter:
             self._note_damage(reading.skipped, reading.damaged)
         yield source.size
 
-    def _commit(self, records: list[Record], bookmark: Bookmark) -> None:
+    def _commit(self, records: list[Record], bookmark: ArchiveBookmark) -> None:
         with self._database.transaction() as connection:
             added = store_records(
                 connection, records, self._machinery, agent=self._bookmark.agent, former_agent=self._stored.agent
