@@ -3,6 +3,7 @@
 import codecs
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -91,7 +92,9 @@ def _load_own_reader(given: str) -> tuple[str, type[Reader]]:
 
 
 def detect_format(source: Source, readers: ReaderClasses) -> Source | Damage:
-    """The source with its format and layout filled in, or else the reason why it is not an archive."""
+    """The source with its encoding, format and layout filled in, or else the reason why it is not an archive."""
+    with suppress(*UNPACKING_ERRORS):  # `_detect` meets the same damage, and reports it.
+        source = source.with_encoding()
     for sample_size in _SAMPLE_SIZES:
         try:
             return _detect(source, readers, sample_size)
@@ -107,7 +110,6 @@ def _detect(source: Source, readers: ReaderClasses, sample_size: int) -> Source:
             raise _UnknownFormat(EMPTY_FILE)
         if lines[0].startswith(SQLITE_SIGNATURE):
             return _as_database(source, packed)
-        lines = source.recoder(quiet=True).lines(lines)
         sample = _sample_json(source, lines, sample_size)
     except UNPACKING_ERRORS as error:
         raise _UnknownFormat(f"it cannot be unpacked ({error})") from None
@@ -180,7 +182,7 @@ def _parse_line(line: bytes) -> Any:
 
 def _sample_document(source: Source, count: int) -> _JsonSample:
     values: list[Any] = []
-    with source.open_text(quiet=True) as file:
+    with source.open_text() as file:
         stream = JsonStream(file)
         try:
             for item in islice(stream, count):

@@ -15,6 +15,7 @@ from agentguard.archives.formats import checkpoints
 from agentguard.archives.formats.spreadsheet import check_columns
 from agentguard.archives.sources import ReadOptions, Source
 from agentguard.errors import InputError
+from agentguard.support.text import UNICODE_ENCODINGS
 
 # Never opened when found in a folder or ZIP: hidden files, media, and the copies that tools keep of real sessions.
 _NOT_ARCHIVES = re.compile(
@@ -45,6 +46,8 @@ class Found(NamedTuple):
 def find(paths: Iterable[str | os.PathLike[str]], options: ReadOptions | None = None) -> Found:
     """Finds every archive under some paths, and tells its format from its contents.
 
+    If an archive's code page had to be guessed, a warning goes to the `agentguard` logger.
+
     Args:
         paths: Files, folders, ZIP files and database URLs.
         options: What cannot be found out from the files, such as a CSV file's column names.
@@ -71,6 +74,9 @@ def find(paths: Iterable[str | os.PathLike[str]], options: ReadOptions | None = 
         ignored += [each for each in found.ignored if each.cause != EMPTY_FILE and not _COMPANIONS.search(each.file)]
         for source in found.sources:
             sources.setdefault((os.path.realpath(source.path), source.member), source)
+    for source in sources.values():
+        if source.encoding not in UNICODE_ENCODINGS:
+            source.warn_of_code_page()
     return Found(_with_names(list(sources.values())), ignored)
 
 

@@ -14,7 +14,7 @@ from agentguard.archives.sources import UNPACKING_ERRORS, ReadOptions, Source
 from agentguard.errors import InputError
 from agentguard.messages import Record
 from agentguard.support import limits
-from agentguard.support.text import Recoder
+from agentguard.support.text import is_utf8
 
 DAMAGE_KEPT = 1_000
 _BLOCK_BYTES = 2**18  # Small enough to stay in the processor's cache.
@@ -80,7 +80,7 @@ class Reading:
         """Counts the lines in this part of the source, without reading them as records."""
         with self.source.open() as file:
             self._seek_first_line(file)
-            return sum(map(len, self._blocks(file, None)))
+            return sum(map(len, self._blocks(file)))
 
     def _read_with(self, reader: Reader) -> Iterator[list[Record]]:
         reader.report, reader.origin, reader.skim = self._report, self._origin, self._skim
@@ -99,7 +99,7 @@ class Reading:
             reader.skip(cause_of(error, reader.name))
 
     def _read_document(self, reader: Reader) -> Iterator[list[Record]]:
-        with self.source.open_text() as file:
+        with self.source.open_text(warn=True) as file:
             for item in JsonStream(file):
                 reader.line = self.next_line = item.line
                 reader.offset = item.offset
@@ -110,14 +110,13 @@ class Reading:
                 yield records
 
     def _read_lines(self, reader: Reader) -> Iterator[list[Record]]:
-        recoder = self.source.recoder()
-        with self.source.open() as file:
+        with self.source.open(warn=True) as file:
             self._seek_first_line(file)
             if self.offset and self.source.positional:
-                self._show_earlier_lines(file, reader, recoder)
-            for lines in self._blocks(file, recoder):
-                if reader.text:  # A reader of JSON reports a damaged line. One of text would not notice.
-                    lines = [recoder.repaired(line) for line in lines]
+                self._show_earlier_lines(file, reader)
+            for lines in self._blocks(file):
+                if reader.text and not is_utf8(b"".join(lines)):  # A reader of JSON reports the line itself.
+                    self.source.warn_of_replaced_bytes()
                 yield reader.take_lines(lines, self.next_line)
 
     def _seek_first_line(self, file: io.BufferedReader) -> None:
@@ -127,27 +126,24 @@ class Reading:
             _skip_rest_of_line(file)
             self.offset = file.tell()
 
-    def _show_earlier_lines(self, file: io.BufferedReader, reader: Reader, recoder: Recoder) -> None:
+    def _show_earlier_lines(self, file: io.BufferedReader, reader: Reader) -> None:
         """A message without an id that is sent twice gets a number, so the reader must see what came just before."""
         file.seek(max(0, self.offset - _LOOK_BACK_BYTES))
         earlier = io.BytesIO(file.read(self.offset - file.tell())).readlines()
         reader.report = lambda line, cause: None
-        reader.take_lines(recoder.lines(earlier), self.next_line - len(earlier))
+        reader.take_lines(earlier, self.next_line - len(earlier))
         reader.report = self._report
 
-    def _blocks(self, file: io.BufferedReader, recoder: Recoder | None) -> Iterator[list[bytes]]:
+    def _blocks(self, file: io.BufferedReader) -> Iterator[list[bytes]]:
         """Lists of whole lines. `offset` and `next_line` move past each list when the next is asked for."""
         while block := self._read_block(file):
             lines = io.BytesIO(block).readlines()
             try:
                 size = len(block) + self._finish_last_line(file, lines)
             except UNPACKING_ERRORS:
-                yield recoder.lines(lines[:-1]) if recoder else lines[:-1]
+                yield lines[:-1]
                 self.next_line += len(lines) - 1
                 raise
-            # Testing the block at once is much faster than testing its lines.
-            if recoder and lines and not (block.isascii() and lines[-1].isascii()):
-                lines = recoder.lines(lines)
             yield lines
             self.offset += size
             self.next_line += len(lines)

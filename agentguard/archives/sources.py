@@ -1,5 +1,6 @@
 """One archive to read: a file, a member of a ZIP, or a database."""
 
+import codecs
 import gzip
 import io
 import logging
@@ -7,18 +8,16 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TextIO, TypeAlias
 
 from agentguard.archives.base import Reader
-from agentguard.errors import InputError
+from agentguard.errors import InputError, Problems
 from agentguard.messages.times import DateOrder
 from agentguard.support import limits
-from agentguard.support.files import stamp
 from agentguard.support.imports import import_object
-from agentguard.support.text import EncodingGuess, Recoder, encoding_from_start, guess_encoding
+from agentguard.support.text import UTF8, detect_encoding
 
 Layout: TypeAlias = Literal["lines", "document", "table", "checkpoints", "index"]
 _ReadBytes: TypeAlias = Callable[[int], bytes]  # Gives about that many bytes, or b"" at the end.
@@ -29,7 +28,9 @@ SQLITE_SIGNATURE = b"SQLite format 3\0"
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _ZSTANDARD_SIGNATURE = b"\x28\xb5\x2f\xfd"
 _FREE_EXPANSION = 16 * 2**20  # A small file may expand by any factor.
-_CHUNK_BYTES = 2**16
+_CHUNK_BYTES = 2**14
+_ENCODING_SEARCH_BYTES = 16 * 2**20
+_warnings = Problems()  # A command may find a file several times, and a followed file is found at every change.
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,10 @@ class Source:
         format: The name of its format.
         reader: The `module:Class` of its reader, if its layout is "lines" or "document".
         layout: Whether it is JSON Lines, one JSON document, a table, LangGraph's checkpoints or an index.
-        packed: Whether it can be read only from its start, as when it is compressed or UTF-16.
+        packed: Whether it can be read only from its start, as when it is compressed or not UTF-8.
         resumable: Whether reading may start at any line.
         positional: Whether its first messages lack ids, and so are named by their lines.
+        encoding: The name of Python's codec for its text.
     """
 
     label: str
@@ -80,6 +82,7 @@ class Source:
     packed: bool = False
     resumable: bool = False
     positional: bool = False
+    encoding: str = UTF8
 
     def make_reader(self) -> Reader:
         """A new reader of this source's format, for one pass over it."""
@@ -88,11 +91,20 @@ class Source:
         reader.path = None if self.member else Path(self.path)
         return reader
 
-    @contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
-        """Opens the contents as bytes, unpacked. Only a plain file can seek.
+    def with_encoding(self) -> "Source":
+        """A copy whose `encoding` has been found from the start of its contents."""
+        with self.open() as file:
+            start = file.peek()
+            if start.startswith((SQLITE_SIGNATURE, codecs.BOM_UTF8)):
+                return self
+            return replace(self, encoding=detect_encoding(start, _first_chunks(file)))
 
-        UTF-16 comes out as UTF-8. A code page is left as it is, so that offsets stay true: pass its lines to `recoder`.
+    @contextmanager
+    def open(self, *, warn: bool = False) -> Iterator[io.BufferedReader]:
+        """Opens the contents, unpacked and in UTF-8. Only a plain UTF-8 file can seek.
+
+        Args:
+            warn: Log a warning if bytes have to be replaced. Those of a UTF-8 file never are: damage stays as it is.
 
         Raises:
             InputError: If it cannot be opened or unpacked, or expands beyond the limit.
@@ -103,26 +115,47 @@ class Source:
                 file = self._unpacked(gzip.GzipFile(fileobj=file).read1)
             elif file.peek().startswith(_ZSTANDARD_SIGNATURE):
                 file = self._unpacked(_zstandard_reader(file, self.label))
-            start = file.peek()
-            if not start.startswith(SQLITE_SIGNATURE) and (encoding := encoding_from_start(start)):
-                file = _recoded(file, Recoder(self._guess_encoding, self._warn, encoding))
-            yield file
+            yield file if self.encoding == UTF8 else self._decoded(file, warn)
 
     @contextmanager
-    def open_text(self, *, quiet: bool = False) -> Iterator[TextIO]:
-        """Opens the contents as text, with line endings as they are. `quiet` is as for `recoder`."""
-        with self.open() as file:
-            yield io.TextIOWrapper(_recoded(file, self.recoder(quiet=quiet)), "utf-8-sig", newline="")
+    def open_text(self, *, warn: bool = False) -> Iterator[TextIO]:
+        """Opens the contents as text, with line endings as they are. With `warn`, replaced bytes are logged."""
+        with replace(self, encoding=UTF8).open() as file:
+            yield io.TextIOWrapper(self._decoded(file, warn), "utf-8-sig", newline="")
 
-    def recoder(self, *, quiet: bool = False) -> Recoder:
-        """Turns what `open` gives into UTF-8. Unless `quiet`, it logs a warning if it has to assume an encoding."""
-        return Recoder(self._guess_encoding, (lambda message: None) if quiet else self._warn)
+    def warn_of_code_page(self) -> None:
+        """Logs, once, which encoding was assumed."""
+        self._warn(
+            f"this is not UTF-8, so its encoding was assumed to be {self.encoding}. "
+            "If the text looks wrong, save the file as UTF-8."
+        )
 
-    def _guess_encoding(self) -> EncodingGuess:
-        return _guess_once(self.label, self.path, self.member, self.size, stamp(self.path))
+    def warn_of_replaced_bytes(self) -> None:
+        """Logs, once, that some of its bytes could not be decoded."""
+        self._warn(f"some bytes are not valid {self.encoding}, and were read as U+FFFD. Save the file as UTF-8.")
 
-    def _warn(self, message: str) -> None:
-        _warn_once(f"{self.label}: {message}", stamp(self.path))
+    def _warn(self, text: str) -> None:
+        _warnings.report(f"{self.path}/{self.member}: {text}", f"{self.label}: {text}", logging.WARNING)
+
+    def _decoded(self, file: io.BufferedReader, warn: bool) -> io.BufferedReader:
+        """The file in UTF-8, with U+FFFD for any bytes that are not valid in its encoding."""
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+
+        def read(size: int) -> bytes:
+            while True:
+                chunk, state = file.read1(size), decoder.getstate()
+                try:
+                    text = decoder.decode(chunk, final=not chunk)
+                except UnicodeDecodeError:
+                    if warn:
+                        self.warn_of_replaced_bytes()
+                    decoder.setstate(state)
+                    decoder.errors = "replace"
+                    text = decoder.decode(chunk, final=not chunk)
+                if text or not chunk:  # Part of a character gives nothing yet, and b"" would mean the end.
+                    return text.encode()
+
+        return io.BufferedReader(_FunctionFile(read))
 
     def _open_file_or_member(self, stack: ExitStack) -> io.BufferedReader:
         try:
@@ -154,39 +187,15 @@ class Source:
         return io.BufferedReader(_FunctionFile(read_within_limit))
 
 
-# A large file is read in many parts, and some files in several passes. `version` keeps a changed file out of the cache.
-@lru_cache(maxsize=256)
-def _guess_once(label: str, path: str, member: str | None, size: int, version: object) -> EncodingGuess:
-    with Source(label, path, member, size=size).open() as file:
-        return guess_encoding(_chunks(file))
-
-
-@lru_cache(maxsize=256)
-def _warn_once(message: str, version: object) -> None:
-    logging.getLogger("agentguard").warning("agentguard: %s", message)
-
-
-def _chunks(file: io.BufferedReader) -> Iterator[bytes]:
-    """The file in pieces that end with a line, unless that is very long. Damage is left for the real pass to report."""
+def _first_chunks(file: io.BufferedReader) -> Iterator[bytes]:
+    """As much as is searched for an encoding, in whole lines. Damage is left for the real pass to report."""
+    left = _ENCODING_SEARCH_BYTES
     with suppress(*UNPACKING_ERRORS):
-        while chunk := file.read1(_CHUNK_BYTES):
-            try:
-                chunk += file.readline(_CHUNK_BYTES)
-            except UNPACKING_ERRORS:
-                yield chunk
-                return
+        while left > 0 and (chunk := file.read1(_CHUNK_BYTES)):
+            with suppress(*UNPACKING_ERRORS):
+                chunk += file.readline(left)
+            left -= len(chunk)
             yield chunk
-
-
-def _recoded(file: io.BufferedReader, recoder: Recoder) -> io.BufferedReader:
-    def read(size: int) -> bytes:
-        while True:
-            chunk = file.read1(size)
-            recoded = recoder.chunk(chunk)
-            if recoded or not chunk:  # Part of a character gives nothing yet, and b"" would mean the end.
-                return recoded
-
-    return io.BufferedReader(_FunctionFile(read))
 
 
 def _zstandard_reader(file: io.BufferedReader, label: str) -> _ReadBytes:

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from agentguard import InputError
-from agentguard.archives import Reading, find, read
+from agentguard.archives import find, read
 
 FORMS = ["csv", "json", "jsonl", "csv.gz", "jsonl.gz", "json.zip"]
 RUSSIAN = "Пожалуйста, не удаляй старые файлы из папки с отчётами"
@@ -77,16 +77,37 @@ def test_a_few_accents_are_taken_for_windows_1252(tmp_path, text):
     assert contents(save(tmp_path, "csv", as_text("csv", [text]).encode("cp1252"))) == [text]
 
 
-def test_a_doubtful_guess_names_the_other_encoding_too(tmp_path, caplog):
+def test_a_code_page_that_is_not_told_apart_is_never_misread_in_silence(tmp_path, caplog):
     text = "Proszę, nie usuwaj starych plików z folderu, są ważne"
     contents(save(tmp_path, "csv", as_text("csv", [text]).encode("cp1250")))
-    assert "chat.csv" in caplog.text and "cp1250" in caplog.text
+    assert "chat.csv: this is not UTF-8, so its encoding was assumed to be" in caplog.text
 
 
-def test_every_part_of_a_file_is_read_in_the_same_code_page(tmp_path):
+def test_a_file_in_a_code_page_is_read_whole_in_one_encoding(tmp_path, caplog):
     path = save(tmp_path, "jsonl", as_text("jsonl", [RUSSIAN, *FILLER, "Да"]).encode("koi8-r"))
     [source] = find([path]).sources
-    assert [record.content for batch in Reading(source, source.size // 2) for record in batch][-1] == "Да"
+    assert (source.encoding, source.packed, source.resumable) == ("koi8-r", True, False)
+    assert contents(path)[-1] == "Да"
+    assert len(caplog.messages) == 1
+
+
+def test_an_accent_several_megabytes_into_a_table_is_read_right(tmp_path):
+    assert contents(save(tmp_path, "csv", as_text("csv", [*FILLER * 6, "café"]).encode("cp1252")))[-1] == "café"
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_bad_bytes_beyond_the_search_for_an_encoding_are_reported(tmp_path, caplog, form):
+    path, damaged = save(tmp_path, form, as_text(form, [*["a" * 2**16] * 260, "café"]).encode("cp1252")), []
+    list(read([path], damaged=damaged.append))
+    [message] = [*caplog.messages, *(each.cause for each in damaged)]
+    assert "UTF-8" in message
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "jsonl"])
+def test_damaged_utf16_is_replaced_with_a_warning(tmp_path, caplog, form):
+    path = save(tmp_path, form, as_text(form, ["a\ud800b", "ok"]).encode("utf-16", "surrogatepass"))
+    assert contents(path) == ["a\ufffdb", "ok"]
+    assert "not valid utf-16" in caplog.text
 
 
 @pytest.mark.parametrize("texts", [["BAD", "café"], ["café", "BAD"], ["BAD", *FILLER, "café"]], ids=range(3))

@@ -10,9 +10,9 @@ def test_a_settings_file_may_be_utf8_or_utf16(text, encoding):
     assert decode(text.replace("\n", "\r\n").encode(encoding), "a.yaml") == text
 
 
-def test_a_settings_file_in_a_code_page_is_refused_with_its_line_and_likely_encoding():
+def test_a_settings_file_in_a_code_page_is_refused_with_its_line():
     data = "names:\n- Пожалуйста, не удаляй старые файлы из папки\n".encode("cp1251")
-    with pytest.raises(InputError, match=r"a\.yaml:2: this is not UTF-8 text.*cp1251"):
+    with pytest.raises(InputError, match=r"a\.yaml:2: this is not UTF-8 text\. Save the file as UTF-8\.$"):
         decode(data, "a.yaml")
 
 

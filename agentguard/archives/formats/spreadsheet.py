@@ -60,7 +60,7 @@ class CsvArchive:
         self._source = source
         self._date_order = source.options.dates
         named = source.options.columns
-        with source.open_text(quiet=True) as file:
+        with source.open_text() as file:
             head = [file.readline(_HEADER_LINE_CHARS) for _ in range(tables.HEADER_SEARCH_LINES)]
         header = tables.find_header(head, lambda row: {"role", "content"} <= _find_columns(row.cells, named).keys())
         if header is None:
@@ -97,7 +97,7 @@ class CsvArchive:
             extent = f" through line {error.last_line}" if error.last_line > error.line else ""
             report(error.line, f"bad quoting{extent}: {error.cause}")
 
-        with self._source.open_text() as file:
+        with self._source.open_text(warn=True) as file:
             lines = iter(lambda: file.readline(limits.LINE_BYTES), "")
             yield from tables.rows_below(self._header, lines, report_quoting)
 
