@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agentguard.cli import receipts, sources
+from agentguard.cli import sources
 from agentguard.cli.bench import ThreadsOption, batch_progress
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
-from agentguard.cli.receipts import TimeoutOption, panel, refusals, warn_of_damage
+from agentguard.cli.receipts import TimeoutOption, exit_if_refused, option_in, warn_of_damage
 from agentguard.errors import InputError
 from agentguard.workspace import Workspace
 
@@ -30,47 +30,59 @@ def propose(
     candidate: Annotated[
         Path | None, typer.Argument(help="An edited copy. With no edit, a card is tried as it is.")
     ] = None,
-    old: Annotated[str, panel("The edit", "TEXT", "Text that occurs once. Alone, it is deleted.")] = "",
-    new: Annotated[str, panel("The edit", "TEXT", "What replaces it. Alone, it is added at the end.")] = "",
-    identifier: Annotated[str | None, panel("The edit", "NAME", "What guards.consume calls the file.")] = None,
+    old: Annotated[str, option_in("The edit", "TEXT", "Text that occurs once. Alone, it is deleted.")] = "",
+    new: Annotated[str, option_in("The edit", "TEXT", "What replaces it. Alone, it is added at the end.")] = "",
+    identifier: Annotated[str | None, option_in("The edit", "NAME", "What guards.consume calls the file.")] = None,
     again: Annotated[
         bool, typer.Option("--again", help="Propose a rejected edit.", rich_help_panel="The edit")
     ] = False,
-    failure: Annotated[Path | None, panel("The failure", "FILE", "The input that failed, as it was.")] = None,
-    text: Annotated[str | None, panel("The failure", "TEXT", "The same, given here.")] = None,
-    fire: Annotated[str | None, panel("The failure", "ID", "A logged fire, from `agentguard fires --json`.")] = None,
-    output: Annotated[Path | None, panel("The failure", "FILE", "What came out.")] = None,
-    category: Annotated[str, panel("The failure", "NAME", "Its kind, such as false_fire.", "--class")] = "unclassified",
-    run: Annotated[str | None, panel("The failure", "ID", "The run that failed. Else the fire's session.")] = None,
-    item: Annotated[list[str] | None, panel("The failure", "ID", "An item that motivated the edit.")] = None,
-    task_version: Annotated[str | None, panel("The failure", "NAME", "The evaluation must be on this one.")] = None,
+    failure: Annotated[Path | None, option_in("The failure", "FILE", "The input that failed, as it was.")] = None,
+    text: Annotated[str | None, option_in("The failure", "TEXT", "The same, given here.")] = None,
+    fire: Annotated[
+        str | None, option_in("The failure", "ID", "A logged fire, from `agentguard fires --json`.")
+    ] = None,
+    output: Annotated[Path | None, option_in("The failure", "FILE", "What came out.")] = None,
+    category: Annotated[
+        str, option_in("The failure", "NAME", "Its kind, such as false_fire.", "--class")
+    ] = "unclassified",
+    run: Annotated[str | None, option_in("The failure", "ID", "The run that failed. Else the fire's session.")] = None,
+    item: Annotated[list[str] | None, option_in("The failure", "ID", "An item that motivated the edit.")] = None,
+    task_version: Annotated[str | None, option_in("The failure", "NAME", "The evaluation must be on this one.")] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Record a failure and one edit. The live file stays as it is."""
+    from agentguard.cli import change_output
     from agentguard.ledger import proposals
     from agentguard.ledger.targets import find_target
-    from agentguard.support.files import read_bytes
 
     if failure and text:
         raise InputError("give the failure either with --failure or with --text")
     space = Workspace(workspace)
     file = find_target(space, target, identifier)
-    edited = proposals.edited_bytes(space, file, candidate, old, new)
-    given = read_bytes(failure) if failure else text.encode(errors="replace") if text else None
-    failed = proposals.Failure(given, read_bytes(output) if output else None, category, run, item or (), task_version)
-    with refusals(as_json):
-        made = proposals.propose(space, file, edited, failed.with_fire(space, fire) if fire else failed, again=again)
+    edited = proposals.read_candidate(space, file, candidate, old, new)
+    what_failed = proposals.Failure(
+        input=_read_input(failure, text),
+        output=_read_input(output),
+        category=category,
+        run=run,
+        items=item or (),
+        task_version=task_version,
+    )
+    if fire:
+        what_failed = what_failed.with_fire(space, fire)
+    with exit_if_refused(as_json):
+        proposed = proposals.propose(space, file, edited, what_failed, again=again)
     if not as_json:
-        receipts.print_proposal(made)
-    receipts.finish(space, made, as_json)
+        change_output.print_proposal(proposed)
+    change_output.print_ending(space, proposed.id, as_json)
 
 
 @change.command(epilog="Example: agentguard change evaluate change-001 --command 'python score.py {}'")
 def evaluate(
     name: ChangeArgument,
     replay: Annotated[
-        list[str] | None, panel("On labels", "PATH", "Replay these archives against your labels.")
+        list[str] | None, option_in("On labels", "PATH", "Replay these archives against your labels.")
     ] = None,
     labels: sources.LabelsOption = None,
     ask_models: sources.AskModelsOption = False,
@@ -79,14 +91,16 @@ def evaluate(
     column: sources.ColumnOption = None,
     dates: sources.DatesOption = None,
     bench: Annotated[bool, typer.Option("--bench", help="Run the bench.", rich_help_panel="On the bench")] = False,
-    model: Annotated[str | None, panel("On the bench", "NAME", "As for `bench run`. Else AGENTGUARD_MODEL.")] = None,
-    size: Annotated[int | None, panel("On the bench", "N", "Held-out items.", min=1)] = None,
-    repeats: Annotated[int, panel("On the bench", "N", "Replies to each item.", min=1)] = 1,
-    items: Annotated[Path | None, panel("On the bench", "FILE", "Your own items.")] = None,
+    model: Annotated[
+        str | None, option_in("On the bench", "NAME", "As for `bench run`. Else AGENTGUARD_MODEL.")
+    ] = None,
+    size: Annotated[int | None, option_in("On the bench", "N", "Held-out items.", min=1)] = None,
+    repeats: Annotated[int, option_in("On the bench", "N", "Replies to each item.", min=1)] = 1,
+    items: Annotated[Path | None, option_in("On the bench", "FILE", "Your own items.")] = None,
     threads: ThreadsOption = None,
     command: Annotated[
         str | None,
-        panel(
+        option_in(
             "With your own command",
             "COMMAND",
             'Run for each version, with {} as its file. It prints lines like {"item": "a1", "score": 1}.',
@@ -99,20 +113,22 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score the edit on held-out work, and decide: accept, reject or unknown. Exits with 0 only on accept."""
+    from agentguard.cli import change_output
     from agentguard.ledger import decisions
     from agentguard.ledger.changes import find_change, load_changes
     from agentguard.ledger.evaluators import Bench, Labels, OwnCommand
 
     if [bool(replay), bench, command is not None].count(True) != 1:
         raise InputError("choose one way to evaluate: --replay ARCHIVE, --bench or --command COMMAND")
-    if not replay and (labels or ask_models or format or reader or column or dates):
+    if not replay and any([labels, ask_models, format, reader, column, dates]):
         raise InputError("--labels, --ask-models and the options for reading archives go with --replay")
-    if not bench and (model or size or items or threads or repeats > 1):
+    if not bench and any([model, size, items, threads, repeats > 1]):
         raise InputError("--model, --size, --repeats, --items and --threads go with --bench")
-    receipts.require_labels(labels)
+    _require_labels_file(labels)
     space = Workspace(workspace)
-    found = find_change(load_changes(space, consumes=False), name)
-    with refusals(as_json), batch_progress() if bench else sources.progress_bar() as progress:
+    proposed = find_change(load_changes(space, consumes=False), name)
+    progress_bar = batch_progress if bench else sources.progress_bar
+    with exit_if_refused(as_json), progress_bar() as progress:
         evaluator: Evaluator
         if bench:
             evaluator = Bench(model, size, repeats, items, card, threads, progress)
@@ -121,10 +137,10 @@ def evaluate(
             evaluator = Labels(replay, labels, card, ask_models, options, progress)
         else:
             evaluator = OwnCommand(command or "", timeout)
-        decided = decisions.evaluate(space, found, evaluator, skip_overlap=skip_overlap)
+        decided = decisions.evaluate(space, proposed, evaluator, skip_overlap=skip_overlap)
     if not as_json:
-        receipts.print_evaluation(decided)
-    receipts.finish(space, decided, as_json)
+        change_output.print_evaluation(decided)
+    change_output.print_ending(space, decided.id, as_json)
     raise typer.Exit(decided.decision != "accept")
 
 
@@ -135,19 +151,21 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show each change as a rewrite, a current pass or auditable learning, and name the missing receipt."""
-    from agentguard.ledger.changes import describe, find_change, load_changes
+    from agentguard.cli import change_output
+    from agentguard.ledger.changes import find_change, load_changes
+    from agentguard.ledger.progress import change_as_json
 
     space = Workspace(workspace)
     warn_of_damage(space)
     changes = load_changes(space)
-    chosen = [find_change(changes, name)] if name else list(changes.values())
-    described = [describe(space, each) for each in chosen]
-    if as_json:
-        print_json(described[0] if name else described)
+    if name and as_json:
+        print_json(change_as_json(space, find_change(changes, name)))
     elif name:
-        receipts.print_change(space, chosen[0])
-    elif described:
-        receipts.print_changes(described)
+        change_output.print_change(space, find_change(changes, name))
+    elif as_json:
+        print_json([change_as_json(space, recorded) for recorded in changes.values()])
+    elif changes:
+        change_output.print_changes(space, list(changes.values()))
     else:
         say("No changes yet.\nNext: agentguard change propose --help")
 
@@ -172,17 +190,27 @@ def install(
 
     Example: agentguard install change-001
     """
+    from agentguard.cli import change_output
     from agentguard.ledger import installs
 
     space = Workspace(workspace)
-    receipts.require_labels(labels)
+    _require_labels_file(labels)
     options = sources.read_options(format, reader, column, dates)
-    with refusals(as_json), sources.progress_bar() as progress:
-        gate = {"labels": labels, "policy": policy, "ask_models": ask_models, "options": options, "progress": progress}
-        done = installs.install(space, name, archives=replay or (), switch_on=not keep_mode, **gate)
+    with exit_if_refused(as_json), sources.progress_bar() as progress:
+        installed = installs.install(
+            space,
+            name,
+            archives=replay or (),
+            switch_on=not keep_mode,
+            labels=labels,
+            policy=policy,
+            ask_models=ask_models,
+            options=options,
+            progress=progress,
+        )
     if not as_json:
-        receipts.print_install(done)
-    receipts.finish(space, done, as_json)
+        change_output.print_install(installed)
+    change_output.print_ending(space, installed.id, as_json)
 
 
 def rollback(
@@ -195,11 +223,29 @@ def rollback(
 
     Example: agentguard rollback change-001
     """
+    from agentguard.cli import change_output
     from agentguard.ledger import installs
 
     space = Workspace(workspace)
-    with refusals(as_json):
+    with exit_if_refused(as_json):
         undone = installs.rollback(space, name, force=force)
     if not as_json:
         say(f"Rolled back {undone.id}: {undone.target.path} is as it was before.\nNext: agentguard status")
-    receipts.finish(space, undone, as_json)
+    change_output.print_ending(space, undone.id, as_json)
+
+
+def _read_input(file: Path | None, text: str | None = None) -> bytes | None:
+    """What was given as a file or else as text, or None if neither was."""
+    from agentguard.support.files import read_bytes
+
+    if file:
+        return read_bytes(file)
+    if text:
+        return text.encode(errors="replace")
+    return None
+
+
+def _require_labels_file(labels: Path | None) -> None:
+    """A mistyped name would otherwise be read as a file with no labels yet."""
+    if labels and not labels.is_file():
+        raise InputError(f"{labels}: no such file")

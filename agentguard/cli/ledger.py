@@ -1,14 +1,19 @@
 """`agentguard ledger`: the cases, their public board, and the upkeep of the receipts."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agentguard.cli import cases
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say, warn
-from agentguard.cli.receipts import refusals
+from agentguard.cli.receipts import exit_if_refused
 from agentguard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentguard.ledger.janitor import JanitorReport
+    from agentguard.ledger.publishing import Publication
 
 ledger = typer.Typer(
     no_args_is_help=True,
@@ -40,36 +45,15 @@ def publish(
 
     space = Workspace(workspace)
     if check:
-        faults, behind = publishing.check(space, folder)
-        if behind:
-            warn(f"the private ledger has moved on since. Run: agentguard ledger publish {folder}")
-        if as_json:
-            print_json({"ok": not faults, "faults": faults, "behind": behind})
-        else:
-            say(
-                "\n".join([*faults, f"Next: agentguard ledger publish {folder}"])
-                if faults
-                else "The board matches ledger.json."
-            )
+        faults, behind = publishing.check_published(space, folder)
+        _print_check(folder, faults, behind, as_json)
         raise typer.Exit(bool(faults))
-    with refusals(as_json):
-        done = publishing.publish(space, folder)
-    files = [str(folder / name) for name in (publishing.LEDGER, publishing.BOARD)]
-    published = [case["case_id"] for case in done.cases]
-    if not published and not done.blocked:
+    with exit_if_refused(as_json):
+        publication = publishing.publish(space, folder)
+    if not publication.cases and not publication.blocked:
         warn(f"the workspace {space.root} has no cases. Add some with `ledger record` or `ledger import`.")
-    if as_json:
-        outcomes = {"imported": done.imported, "redacted": done.redacted, "blocked": done.blocked}
-        print_json({"files": files, "published": published, **outcomes})
-    else:
-        imported = f" ({len(done.imported)} imported, not proven here)" if done.imported else ""
-        total = len(published) + len(done.blocked)
-        say(f"Published {len(published)} of {total} cases{imported} to {' and '.join(files)}.")
-        for word, colour, found in (("Redacted", "yellow", done.redacted), ("Blocked", "red", done.blocked)):
-            for id, reasons in found.items():
-                say(f"{word} {id}: {'; '.join(reasons)}", colour)
-        say(f"Next: agentguard ledger cases {next(iter(done.blocked))}" if done.blocked else f"Next: open {files[1]}")
-    raise typer.Exit(bool(done.blocked))
+    _print_publication(publication, folder / publishing.LEDGER_FILE, folder / publishing.BOARD_FILE, as_json)
+    raise typer.Exit(bool(publication.blocked))
 
 
 @ledger.command("import", epilog="Example: agentguard ledger import ledger.json", rich_help_panel="Publishing")
@@ -83,9 +67,10 @@ def import_(
     from agentguard.ledger.public import case_faults, import_ledger
 
     result = import_ledger(Workspace(workspace), file, renumber=renumber)
-    for case in (case for group in result.values() for case in group):
-        if faults := case_faults(case.public):
-            warn(f"{case.id} cannot be published as it is: {'; '.join(faults)}")
+    for group in result.values():
+        for case in group:
+            if faults := case_faults(case.public):
+                warn(f"{case.id} cannot be published as it is: {'; '.join(faults)}")
     if as_json:
         print_json({name: [case.id for case in group] for name, group in result.items()})
     else:
@@ -104,27 +89,13 @@ def janitor(
     """Group what needs repair in fire logs, receipts and overdue tasks, and give a short plan."""
     from agentguard.ledger.janitor import scan
 
-    result = scan(Workspace(workspace), tasks or (), days=days, dry_run=dry_run)
+    report = scan(Workspace(workspace), tasks or (), days=days, dry_run=dry_run)
     if as_json:
-        print_json(result.as_json())
-    elif not result.findings:
-        say("Nothing needs repair.")
+        print_json(report.as_json())
+    elif report.findings:
+        _print_findings(report, dry_run)
     else:
-        new = set(result.new)
-        say(f"{len(result.findings)} to repair, {len(new) or 'nothing'} new{' (dry run)' if dry_run else ''}.", "bold")
-        rows = (
-            [
-                name,
-                len(group),
-                len(new.intersection(group)),
-                f"{group[0].subject}: {' '.join(group[0].detail.split())[:120]}",
-            ]
-            for name, group in result.groups.items()
-        )
-        print_table(["Repair class", "Open", "New", "First"], rows)
-        say("Plan (nothing was changed; each step needs a receipt of its own):")
-        for number, step in enumerate(result.plan, 1):
-            say(f"  {number}. {step['step']}")
+        say("Nothing needs repair.")
 
 
 @ledger.command(epilog="Example: agentguard ledger verify", rich_help_panel="Upkeep")
@@ -138,18 +109,18 @@ def verify(
     """Find any altered, missing or reordered record."""
     from agentguard.ledger import integrity
 
-    audit = integrity.verify(Workspace(workspace), anchor=anchor)
+    report = integrity.verify(Workspace(workspace), anchor=anchor)
     if as_json:
-        print_json({"ok": not audit.faults, **vars(audit)})
-    elif audit.faults:
-        say("\n".join(audit.faults), "red")
+        print_json({"ok": not report.faults, **asdict(report)})
+    elif report.faults:
+        say("\n".join(report.faults), "red")
         say("Next: restore state/ledger/ from a backup, or move it aside to start a new chain.")
-    elif audit.records:
-        pruned = f" Pruned payloads: {audit.pruned:,}." if audit.pruned else ""
-        say(f"The chain is intact. Records: {audit.records:,}.{pruned} Head: {audit.head[:16]}", "green")
+    elif report.records:
+        pruned = f" Pruned payloads: {report.pruned:,}." if report.pruned else ""
+        say(f"The chain is intact. Records: {report.records:,}.{pruned} Head: {report.head[:16]}", "green")
     else:
         say("There are no receipts yet.")
-    raise typer.Exit(bool(audit.faults))
+    raise typer.Exit(bool(report.faults))
 
 
 @ledger.command(epilog="Example: agentguard ledger prune --older-than 90", rich_help_panel="Upkeep")
@@ -162,10 +133,67 @@ def prune(
     """Remove old payloads. The chain still verifies, and what a rollback or an open change needs is kept."""
     from agentguard.ledger import integrity
 
-    with refusals(as_json):
+    with exit_if_refused(as_json):
         sizes = integrity.prune(Workspace(workspace), older_than, dry_run=dry_run)
     if as_json:
         print_json({"payloads": len(sizes), "bytes": sum(sizes.values()), "dry_run": dry_run})
+    elif dry_run:
+        say(f"Payloads to remove: {len(sizes):,} ({sum(sizes.values()):,} bytes).")
+        say("Next: run it again without --dry-run")
     else:
-        say(f"Payloads {'to remove' if dry_run else 'removed'}: {len(sizes):,} ({sum(sizes.values()):,} bytes).")
-        say("Next: run it again without --dry-run" if dry_run else "Next: agentguard ledger verify")
+        say(f"Payloads removed: {len(sizes):,} ({sum(sizes.values()):,} bytes).")
+        say("Next: agentguard ledger verify")
+
+
+def _print_check(folder: Path, faults: list[str], behind: bool, as_json: bool) -> None:
+    if behind:
+        warn(f"the private ledger has moved on since. Run: agentguard ledger publish {folder}")
+    if as_json:
+        print_json({"ok": not faults, "faults": faults, "behind": behind})
+    elif faults:
+        say("\n".join([*faults, f"Next: agentguard ledger publish {folder}"]))
+    else:
+        say("The board matches ledger.json.")
+
+
+def _print_publication(publication: "Publication", ledger_file: Path, board_file: Path, as_json: bool) -> None:
+    published = [case["case_id"] for case in publication.cases]
+    if as_json:
+        print_json(
+            {
+                "files": [str(ledger_file), str(board_file)],
+                "published": published,
+                "imported": publication.imported,
+                "redacted": publication.redacted,
+                "blocked": publication.blocked,
+            }
+        )
+        return
+    counts = f"{len(published)} of {len(published) + len(publication.blocked)} cases"
+    if publication.imported:
+        counts += f" ({len(publication.imported)} imported, not proven here)"
+    say(f"Published {counts} to {ledger_file} and {board_file}.")
+    for case_id, reasons in publication.redacted.items():
+        say(f"Redacted {case_id}: {'; '.join(reasons)}", "yellow")
+    for case_id, reasons in publication.blocked.items():
+        say(f"Blocked {case_id}: {'; '.join(reasons)}", "red")
+    if publication.blocked:
+        say(f"Next: agentguard ledger cases {next(iter(publication.blocked))}")
+    else:
+        say(f"Next: open {board_file}")
+
+
+def _print_findings(report: "JanitorReport", dry_run: bool) -> None:
+    new = set(report.new)
+    heading = f"{len(report.findings)} to repair, {len(new) or 'nothing'} new"
+    if dry_run:
+        heading += " (dry run)"
+    say(f"{heading}.", "bold")
+    rows = []
+    for repair_class, group in report.groups.items():
+        detail = " ".join(group[0].detail.split())[:120]
+        rows.append([repair_class, len(group), len(new.intersection(group)), f"{group[0].subject}: {detail}"])
+    print_table(["Repair class", "Open", "New", "First"], rows)
+    say("Plan (nothing was changed; each step needs a receipt of its own):")
+    for number, step in enumerate(report.plan, 1):
+        say(f"  {number}. {step['step']}")

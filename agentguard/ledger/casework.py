@@ -1,25 +1,37 @@
-"""Opens, corrects and validates cases. Nothing is overwritten: a correction supersedes the record before it."""
+"""Opens, corrects and saves cases. Nothing is overwritten: each version supersedes the receipt before it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from agentguard.errors import InputError, suggest
-from agentguard.ledger import commands
-from agentguard.ledger.cases import Case, find_case, from_record, load_cases
-from agentguard.ledger.changes import find_change, load_changes, standing
-from agentguard.ledger.edits import Refused
-from agentguard.privacy import case_findings, mask
+from agentguard.ledger.cases import Case, load_cases
+from agentguard.ledger.changes import find_change, load_changes
+from agentguard.ledger.refusal import Refused
+from agentguard.privacy import case_findings
 from agentguard.receipts import Receipts
 from agentguard.support.files import sha256
 from agentguard.workspace import SHIPPED, Workspace
 
-_NOT_VALIDATED = "Not validated yet."
+# What a new case says until it has a repair and a validation.
 NO_REPAIR = "No repair yet."
+NOT_VALIDATED = "Not validated yet."
 
 
 def new_case(workspace: Workspace, problem: str) -> Case:
-    """An unsaved case under the next free id. Hold the ledger's lock until it is saved."""
+    """Starts a case. Hold `Receipts.writing()` until it is saved, so that nobody else takes its id.
+
+    Args:
+        workspace: The workspace.
+        problem: What broke, in words that may be published.
+
+    Returns:
+        An unsaved case with the next free id.
+
+    Example:
+        >>> with Receipts(workspace).writing():
+        ...     case = save(workspace, new_case(workspace, "Replies gave no source."))
+    """
     public = {
         "case_id": free_id(load_cases(workspace)),
         "status": "review_pending",
@@ -27,7 +39,7 @@ def new_case(workspace: Workspace, problem: str) -> Case:
         "observer_decision": "review_pending",
         "repair": NO_REPAIR,
         "human_role": "Not recorded.",
-        "validation": [_NOT_VALIDATED],
+        "validation": [NOT_VALIDATED],
         "anti_signals": [],
         "private_boundary": "The evidence and the receipts stay private.",
         "next_experiment": "None planned.",
@@ -35,34 +47,49 @@ def new_case(workspace: Workspace, problem: str) -> Case:
     return Case(public)
 
 
-def free_id(taken: Mapping[str, Any]) -> str:
-    ids = (f"case-{number:03}" for number in range(1, 1000))
-    if (id := next((id for id in ids if id not in taken), None)) is None:
-        raise InputError("the public format has room for 999 cases, and all are taken")
-    return id
+def free_id(taken: Container[str]) -> str:
+    """The lowest case id that is not taken."""
+    for number in range(1, 1000):
+        case_id = f"case-{number:03}"
+        if case_id not in taken:
+            return case_id
+    raise InputError("the public format has room for 999 cases, and all are taken")
 
 
 def save(workspace: Workspace, case: Case, evidence: Mapping[str, bytes] | None = None) -> Case:
-    """Supersedes the record that `case` was read from, unless another already has."""
+    """Writes a version of a case, unless nothing in it is new.
+
+    Args:
+        workspace: The workspace.
+        case: A new case, or a changed copy of the latest version.
+        evidence: The contents of any files to keep with it, by name. They stay private.
+
+    Returns:
+        The case as it was saved. Make further changes to this one.
+
+    Raises:
+        InputError: If another version was saved after this one was read.
+    """
     receipts = Receipts(workspace)
-    case = replace(case, evidence=case.evidence | {name: sha256(data) for name, data in (evidence or {}).items()})
+    hashes = {name: sha256(content) for name, content in (evidence or {}).items()}
+    case = replace(case, evidence=case.evidence | hashes)
     with receipts.writing():
         latest = load_cases(workspace).get(case.id)
         if latest and latest.record and latest.record != case.record:
             raise Refused(f"{case.id} has since been superseded by {latest.record.id}. Read it, and try again.")
-        if case.record and case == from_record(case.record):
+        if case.is_saved:
             return case
-        data = {"case": case.data(), "supersedes": case.record and case.record.hash}
-        return from_record(receipts.append("case", data, evidence))
+        data = {"case": case.data(), "supersedes": case.record.hash if case.record else None}
+        return Case.from_receipt(receipts.append("case", data, evidence))
 
 
-def settle(workspace: Workspace) -> dict[str, Case]:
-    """The cases, with each return to review written down, so that it outlives the fire log."""
+def refresh_cases(workspace: Workspace) -> dict[str, Case]:
+    """Like `load_cases`, but saves each case that has gone back to review, so that this outlives the fire log."""
     cases = load_cases(workspace)
-    if any(case.record and case != from_record(case.record) for case in cases.values()):
-        with Receipts(workspace).writing():
-            cases = {id: save(workspace, case) for id, case in load_cases(workspace).items()}
-    return cases
+    if all(case.is_saved for case in cases.values()):
+        return cases
+    with Receipts(workspace).writing():
+        return {case.id: save(workspace, case) for case in load_cases(workspace).values()}
 
 
 def correct(
@@ -76,111 +103,114 @@ def correct(
     watch: str | None = None,
     replace_lists: bool = False,
 ) -> Case:
-    """The case with new public fields and links. `watch` ties the anti-signals given, or else all of them."""
+    """Makes a corrected copy of a case. If the repair changes, its review and its validation no longer count.
 
-    def listed(old: list[str], new: Sequence[str]) -> list[str]:
-        return _joined(() if replace_lists else [each for each in old if each != _NOT_VALIDATED], new) if new else old
+    Args:
+        workspace: The workspace.
+        case: The case as it is.
+        public: New values for public fields, such as `{"repair": "Ask for a source."}`.
+        changes: Changes that are part of the repair, each by its id or by the file that it edits.
+        scope: Globs of the files that the repair may touch.
+        files: Other files that the repair touched.
+        watch: A card or trigger whose fire means that an anti-signal has occurred. It applies to the anti-signals in
+            `public`, or else to all that the case has.
+        replace_lists: Each list that is given replaces the case's own. By default it is added to it.
 
-    for name, value in public.items():
-        if not all(text.strip() for text in (value if isinstance(value, list) else [value])):
-            raise InputError(f"{name} cannot be blank")
-    if public.get("status") == "validated":
-        raise Refused(f"a case is validated only by a receipt. Next: agentguard ledger validate {case.id}")
-    known = load_changes(workspace, consumes=False) if changes else {}
-    signals = public.get("anti_signals", case.public["anti_signals"])
-    if watch and not signals:
-        raise InputError("there is no anti-signal to tie. Give one with --anti-signal.")
-    ties = case.watch | (dict.fromkeys(signals, _source(workspace, watch)) if watch else {})
-    lists = {name: listed(case.public[name], public.get(name, ())) for name in ("validation", "anti_signals")}
-    new = replace(
-        case.stating(**{**public, **lists}),
-        changes=listed(case.changes, [find_change(known, name).id for name in changes]),
-        scope=listed(case.scope, scope),
-        files=listed(case.files, files),
-        watch={signal: source for signal, source in ties.items() if signal in lists["anti_signals"]},
-        sent_back="" if "status" in public else case.sent_back,
+    Returns:
+        The copy, not yet saved.
+
+    Raises:
+        InputError: For a blank field, an unknown change, card or trigger, or the status "validated", which only
+            `validation.validate` gives.
+    """
+    _check_public_fields(case, public)
+    watched = case.watch | _new_watches(workspace, public.get("anti_signals", case.public["anti_signals"]), watch)
+    fields = dict(public)
+    for name in ("validation", "anti_signals"):
+        fields[name] = _merge(case.public[name], public.get(name, ()), replace_lists)
+    corrected = replace(
+        case.stating(**fields),
+        changes=_merge(case.changes, _change_ids(workspace, changes), replace_lists),
+        scope=_merge(case.scope, scope, replace_lists),
+        files=_merge(case.files, files, replace_lists),
+        watch={signal: source for signal, source in watched.items() if signal in fields["anti_signals"]},
     )
-    if new.watch and not new.validated_at and new.record:  # An imported case counts from when it came.
-        new = replace(new, validated_at=new.record.time)
-    if new.status == "validated" and not _has_anti_signal(new):
+    if "status" in public:
+        corrected = replace(corrected, sent_back="")
+    if corrected.watch and not corrected.validated_at and corrected.record:
+        # An imported case has no time of validation, so its anti-signals count from when it was recorded here.
+        corrected = replace(corrected, validated_at=corrected.record.time)
+    if corrected.status == "validated" and not has_anti_signal(corrected):
         raise Refused(f"{case.id} is validated, so it needs an anti-signal that could be observed")
-    other_work = (new.changes, new.files) != (case.changes, case.files)
-    if not case.imported and (other_work or new.public["repair"] != case.public["repair"]):
-        # Neither a review nor a validation of the former repair says anything about this one.
-        new = new.in_review("the repair changed after it was validated")
-        if new.public["observer_decision"] in ("pass", "handled_with_receipt"):
-            new = replace(new.stating(observer_decision="review_pending"), reviewed="")
-    return new
+    if not case.imported and _repair_differs(case, corrected):
+        return _without_approval(corrected)
+    return corrected
 
 
-def validate(
-    workspace: Workspace, id: str, command: str | None = None, *, says: str = "", timeout: float = commands.TIMEOUT
-) -> Case:
-    """Marks a case validated, on a command that passes or on its installed changes. A failed check is kept too."""
-    receipts, case = Receipts(workspace), find_case(settle(workspace), id)
-    decision = case.public["observer_decision"]
-    if not _has_anti_signal(case):
-        raise Refused(
-            f"{id} needs an anti-signal that could be observed. Next: agentguard ledger record {id} --anti-signal TEXT"
-        )
-    if case.public["repair"] == NO_REPAIR:
-        raise Refused(f"{id} has no repair to validate. Next: agentguard ledger record {id} --repair TEXT")
-    if decision in ("pause_or_confirm", "scope_creep"):
-        raise Refused(
-            f"the observer said {decision}, so {id} needs another review. Next: agentguard ledger observe {id}"
-        )
-
-    lines, changes = [], load_changes(workspace)
-    linked = [(changes[each], standing(workspace, changes[each])) for each in case.changes if each in changes]
-    in_force = [change for change, now in linked if now.state == "installed"]
-    for change, now in linked:
-        if now.state not in ("installed", "replaced", "rejected", "rolled back", "unknown", "stale"):
-            raise Refused(f"{change.id} is not in force. {now.note} Next: {now.next}")
-    if case.sent_back and case.validated_at:  # The same proof cannot answer what went wrong after it.
-        in_force = [change for change in in_force if change.need("decision").time > case.validated_at]
-    for change in in_force:
-        result = change.need("evaluation").data["result"]
-        lines.append(
-            f"On {result['items']} held-out items, the score went from {result['before']:.2f} to {result['after']:.2f}."
-        )
-    record: dict[str, Any] = {"case": id, "decisions": [change.need("decision").hash for change in in_force]}
-    if command:
-        outcome = commands.run(commands.split(command), timeout)
-        record |= {"command": mask(command), "passed": not outcome.fault}
-        receipt = receipts.append("validation", record, {"output": outcome.output, "errors": outcome.errors})
-        if outcome.fault:
-            save(workspace, case.in_review(f"its check failed at {receipt.time}"))
-            raise Refused(f"the check failed: {mask(outcome.fault)}. It is kept as receipt {receipt.id}.")
-        lines.append("The recorded check passes.")
-    elif in_force:
-        receipt = receipts.append("validation", record | {"passed": True})
-    else:
-        raise Refused(f"{id} has no new validation receipt. Give a check with --command, or link an installed change.")
-
-    earlier = [line for line in case.public["validation"] if line != _NOT_VALIDATED]
-    case = case.stating(
-        status="validated",
-        validation=_joined(earlier, [says] if says.strip() else lines),
-        observer_decision="handled_with_receipt" if decision in ("review_pending", "missing_receipt") else decision,
-    )
-    proof = [*case.proof, receipt.hash]
-    return save(workspace, replace(case, imported=False, proof=proof, validated_at=receipt.time, sent_back=""))
-
-
-def _has_anti_signal(case: Case) -> bool:
+def has_anti_signal(case: Case) -> bool:
+    """Whether the case names something observable that would show its repair to have failed."""
     return all(finding.kind != "no_anti_signal" for finding in case_findings(case.public))
 
 
-def _source(workspace: Workspace, name: str) -> str:
-    """A tie to something that can never fire would be a silent all-clear."""
+def extended(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """One of a case's lists with more entries, and without repeats or the `NOT_VALIDATED` placeholder."""
+    kept = [entry for entry in old if entry != NOT_VALIDATED]
+    return list(dict.fromkeys([*kept, *new]))
+
+
+def _merge(old: list[str], new: Sequence[str], replace_old: bool) -> list[str]:
+    if not new:
+        return old
+    if replace_old:
+        return extended([], new)
+    return extended(old, new)
+
+
+def _check_public_fields(case: Case, public: Mapping[str, Any]) -> None:
+    for name, value in public.items():
+        texts = value if isinstance(value, list) else [value]
+        if not all(text.strip() for text in texts):
+            raise InputError(f"{name} cannot be blank")
+    if public.get("status") == "validated":
+        raise Refused(f"a case is validated only by a receipt. Next: agentguard ledger validate {case.id}")
+
+
+def _change_ids(workspace: Workspace, names: Sequence[str]) -> list[str]:
+    if not names:
+        return []
+    changes = load_changes(workspace, consumes=False)
+    return [find_change(changes, name).id for name in names]
+
+
+def _new_watches(workspace: Workspace, anti_signals: Sequence[str], source: str | None) -> dict[str, str]:
+    if not source:
+        return {}
+    if not anti_signals:
+        raise InputError("there is no anti-signal to tie. Give one with --anti-signal.")
+    known = _watchable_names(workspace)
+    if source not in known:  # It could never fire, which would look as if all were well.
+        raise InputError(f"there is no card or trigger named {source!r}. {suggest(source, known)}")
+    return dict.fromkeys(anti_signals, source)
+
+
+def _watchable_names(workspace: Workspace) -> set[str]:
+    """Every card, and every trigger with and without its version."""
     from agentguard.triggers import Trigger
 
-    ids = [Trigger(path).id for path in (*workspace.trigger_paths(), *(SHIPPED / "triggers").glob("*@*.yaml"))]
-    known = {*workspace.card_paths(), *ids, *(id.rpartition("@")[0] for id in ids)}
-    if name not in known:
-        raise InputError(f"there is no card or trigger named {name!r}. {suggest(name, known)}")
-    return name
+    names = set(workspace.card_paths())
+    for path in (*workspace.trigger_paths(), *(SHIPPED / "triggers").glob("*@*.yaml")):
+        trigger_id = Trigger(path).id
+        names |= {trigger_id, trigger_id.rpartition("@")[0]}
+    return names
 
 
-def _joined(old: Sequence[str], new: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([*old, *new]))
+def _repair_differs(old: Case, new: Case) -> bool:
+    return old.public["repair"] != new.public["repair"] or old.changes != new.changes or old.files != new.files
+
+
+def _without_approval(case: Case) -> Case:
+    """Neither a review nor a validation of a former repair says anything about the present one."""
+    case = case.in_review("the repair changed after it was validated")
+    if case.public["observer_decision"] in ("pass", "handled_with_receipt"):
+        return replace(case.stating(observer_decision="review_pending"), reviewed="")
+    return case

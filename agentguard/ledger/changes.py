@@ -1,236 +1,246 @@
-"""Changes as their receipts tell them, and how far each one has come."""
+"""Rebuilds each change from its receipts. A change is one edit to one file, with everything recorded about it."""
 
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal
 
 from agentguard.errors import InputError, suggest
-from agentguard.ledger.edits import Edit
+from agentguard.ledger.edits import LineEdit
 from agentguard.receipts import Receipt, Receipts
 from agentguard.support.files import read_bytes, sha256
 from agentguard.workspace import SHIPPED, Workspace
 
-FIVE = ("failure", "edit", "evaluation", "decision", "consume")
-_OLD_PASS = "{} has changed since, and an old pass does not attach to new bytes."
-
-Stage: TypeAlias = Literal["rewrite", "current pass", "auditable learning"]
-
 
 @dataclass(frozen=True)
 class Target:
-    """The one file that a change edits."""
+    """The one file that a change edits.
+
+    Attributes:
+        kind: "card", "trigger", or "file" for anything else, such as a prompt.
+        identifier: The name under which a run records that it loaded the file.
+        path: The path, as `receipts.locate` gives it.
+        shipped: The shipped file that is used while the workspace has none of its own, if there is one.
+    """
 
     kind: Literal["card", "trigger", "file"]
-    identifier: str  # What a run calls it when it loads it.
-    path: str  # As `receipts.locate` gives it.
-    shipped: str | None = None  # The shipped file that stands in while the workspace has none.
+    identifier: str
+    path: str
+    shipped: str | None = None
 
     def file(self, workspace: Workspace) -> Path:
+        """Where an install writes it. The file may not exist yet."""
         return workspace.root / self.path
 
     def live(self, workspace: Workspace) -> bytes | None:
-        paths = [self.file(workspace), *([SHIPPED / self.shipped] if self.shipped else [])]
-        return next((read_bytes(path) for path in paths if path.exists()), None)
+        """What a run would load now: the workspace's file, else the shipped one. None if there is neither."""
+        if self.file(workspace).exists():
+            return read_bytes(self.file(workspace))
+        if self.shipped and (SHIPPED / self.shipped).exists():
+            return read_bytes(SHIPPED / self.shipped)
+        return None
 
     def live_hash(self, workspace: Workspace) -> str | None:
-        return None if (data := self.live(workspace)) is None else sha256(data)
+        """The SHA-256 of what `live` gives, or None if there is no file."""
+        content = self.live(workspace)
+        if content is None:
+            return None
+        return sha256(content)
 
 
 @dataclass
 class Change:
+    """One proposed edit and what became of it.
+
+    Attributes:
+        id: Such as "change-001".
+        receipts: Its own receipts, oldest first. Consume receipts belong to runs, and are not among them.
+        replaced_by: The id of the change that was installed on top of this one.
+        later_installs: The hashes of what other changes have installed since this one was installed, in any file.
+        consumed: The latest consume receipt that shows a run reading the installed contents.
+        wrong_load: A consume receipt, newer than that, which shows a run loading other contents or another path.
+        reading_runs: The runs that have read the installed contents.
+    """
+
     id: str
     receipts: list[Receipt] = field(default_factory=list)
-    replaced_by: str | None = None  # The change that was installed on top of this one.
-    later: set[str] = field(default_factory=set)  # The hashes of what was installed since, in any file.
-    readers: set[str] = field(default_factory=set)  # The runs that read it since it was installed.
+    replaced_by: str | None = None
+    later_installs: set[str] = field(default_factory=set)
     consumed: Receipt | None = None
-    stray: Receipt | None = None  # The latest load, since then or since the install, that was not of these bytes.
+    wrong_load: Receipt | None = None
+    reading_runs: set[str] = field(default_factory=set)
 
     def last(self, *kinds: str) -> Receipt | None:
+        """Its latest receipt of any of these kinds, or None."""
+        if self.consumed and "consume" in kinds:  # It is always newer than the install.
+            return self.consumed
         return next((receipt for receipt in reversed(self.receipts) if receipt.kind in kinds), None)
 
     def need(self, kind: str) -> Receipt:
-        if (receipt := self.last(kind)) is None:
+        """Its latest receipt of this kind, such as "edit" or "decision".
+
+        Raises:
+            InputError: If it has none.
+        """
+        receipt = self.last(kind)
+        if receipt is None:
             raise InputError(f"{self.id} has no {kind} receipt. Run: agentguard ledger verify")
         return receipt
 
     @property
+    def has_edit(self) -> bool:
+        """False if a crash or damage lost the edit receipt. `target`, `edit`, `before` and `after` then raise."""
+        return self.last("edit") is not None
+
+    @property
     def target(self) -> Target:
+        """The file that it edits."""
         return Target(**self.need("edit").data["target"])
 
     @property
-    def edit(self) -> Edit:
+    def edit(self) -> LineEdit:
+        """The lines that it removes and adds."""
         data = self.need("edit").data
-        return Edit(data["line"], data["removed"], data["added"])
+        return LineEdit(data["line"], data["removed"], data["added"])
 
     @property
     def before(self) -> str | None:
+        """The hash of the file when the edit was proposed, or None if there was no file."""
         return self.need("edit").payloads.get("before")
 
     @property
     def after(self) -> str:
+        """The hash of the candidate, which is the file with the edit made."""
         return self.need("edit").payloads["after"]
 
     @property
     def adopts(self) -> bool:
-        """True if the change adds a whole card or file, so that the baseline is having none."""
+        """Whether it adds a whole card or file, and so is compared with having none."""
         return self.before in (None, self.after)
 
     @property
     def decision(self) -> str | None:
-        """What was decided on the latest evaluation."""
+        """The decision on its latest evaluation: "accept", "reject", "unknown", or None if there is none."""
         last = self.last("evaluation", "decision")
-        return str(last.data["decision"]) if last and last.kind == "decision" else None
+        if last and last.kind == "decision":
+            return str(last.data["decision"])
+        return None
+
+    @property
+    def decision_reason(self) -> str:
+        """The reason that its latest decision gives."""
+        return str(self.need("decision").data["reason"])
 
     @property
     def install(self) -> Receipt | None:
-        """The install, unless it was rolled back."""
+        """Its install receipt, or None if it was never installed or was rolled back."""
         last = self.last("install", "rollback")
-        return last if last and last.kind == "install" else None
+        if last and last.kind == "install":
+            return last
+        return None
 
-    def saw(self, load: Receipt) -> None:
-        target, data = self.target, load.data
-        if (data["path"], data["hash"], data["status"]) == (target.path, self.after, "read"):
-            self.consumed, self.stray = load, None
-            self.readers.add(data["run"])
-        elif data["run"] in self.readers and data["path"] != target.path:
-            return  # That run read this file too.
-        elif data["path"] == target.path or data["identifier"] == target.identifier or data["hash"] == self.after:
-            self.stray = load
-
-
-class Standing(NamedTuple):
-    stage: Stage
-    state: str
-    missing: tuple[str, ...]
-    note: str
-    next: str
+    def all_receipts(self) -> list[Receipt]:
+        """Its own receipts, followed by the consume receipt if there is one."""
+        if self.consumed:
+            return [*self.receipts, self.consumed]
+        return list(self.receipts)
 
 
 def load_changes(workspace: Workspace, *, consumes: bool = True) -> dict[str, Change]:
-    """Every change, oldest first. Without `consumes` it is much quicker, and none shows as read."""
+    """Every change by id, oldest first.
+
+    Args:
+        workspace: Whose receipts to read.
+        consumes: Whether to read the consume receipts too. Without them it is much quicker, but no change shows as
+            read by a run.
+    """
+    kinds = ["failure", "edit", "evaluation", "decision", "install", "rollback"]
+    if consumes:
+        kinds.append("consume")
     changes: dict[str, Change] = {}
-    installed: dict[str, list[Change]] = {}  # By path, the one in force last.
-    kinds = ("failure", "edit", "evaluation", "decision", "install", "rollback", *(["consume"] if consumes else []))
+    installed: dict[str, list[Change]] = {}  # For each path, a stack with the change in force on top.
     for receipt in Receipts(workspace).read(*kinds):
         if receipt.kind == "consume":
             for stack in filter(None, installed.values()):
-                stack[-1].saw(receipt)
+                _apply_consume(stack[-1], receipt)
             continue
-        id = str(receipt.data.get("change"))
-        change = changes.setdefault(id, Change(id))
+        change_id = str(receipt.data.get("change"))
+        change = changes.setdefault(change_id, Change(change_id))
         change.receipts.append(receipt)
-        if receipt.kind in ("install", "rollback") and change.last("edit"):
-            stack = [each for each in installed.get(change.target.path, []) if each is not change]
-            if stack:
-                stack[-1].replaced_by = id if receipt.kind == "install" else None
-            change.consumed = change.stray = change.replaced_by = None
-            change.readers, change.later = set(), set()
-            for other in changes.values():
-                if receipt.kind == "install" and other.install:
-                    other.later.add(change.after)
-            installed[change.target.path] = [*stack, change] if receipt.kind == "install" else stack
+        if receipt.kind == "install" and change.has_edit:
+            _apply_install(change, installed.setdefault(change.target.path, []), changes)
+        elif receipt.kind == "rollback" and change.has_edit:
+            _apply_rollback(change, installed.setdefault(change.target.path, []))
     return changes
 
 
-def find_change(changes: dict[str, Change], name: str, *, installed: bool = False) -> Change:
-    """By its id, or the latest one of the card, trigger or file with that name."""
+def find_change(changes: dict[str, Change], name: str, *, prefer_installed: bool = False) -> Change:
+    """The change with this id, or else the latest change to the card, trigger or file with this name.
+
+    Args:
+        changes: What `load_changes` gave.
+        name: An id, a card's name, a trigger as NAME@VERSION, or a path.
+        prefer_installed: Of a file's changes, choose the one in force if there is one.
+
+    Raises:
+        InputError: If there is no such change.
+    """
     if name in changes:
         return changes[name]
-    edited = [change for change in changes.values() if change.last("edit")]
-    named = [each for each in edited if PurePosixPath(name).as_posix() in (each.target.identifier, each.target.path)]
-    if named:
-        return ([each for each in named if installed and each.install and not each.replaced_by] or named)[-1]
-    hint = suggest(name, changes) if changes else "Start one with: agentguard change propose"
-    raise InputError(f"there is no change {name!r}. {hint}")
+    matches = [change for change in changes.values() if _edits_file(change, PurePosixPath(name).as_posix())]
+    if not matches:
+        hint = suggest(name, changes) if changes else "Start one with: agentguard change propose"
+        raise InputError(f"there is no change {name!r}. {hint}")
+    in_force = [change for change in matches if change.install and not change.replaced_by]
+    if prefer_installed and in_force:
+        return in_force[-1]
+    return matches[-1]
 
 
-def standing(workspace: Workspace, change: Change) -> Standing:
-    """A pass counts only for the bytes that earned it, and learning only once a run has read them."""
-    id, propose = change.id, "agentguard change propose --help"
-    absent = tuple(kind for kind in FIVE if not (change.consumed if kind == "consume" else change.last(kind)))
-    if "edit" in absent or "failure" in absent:
-        return Standing("rewrite", "incomplete", absent, "It was not recorded in full.", propose)
-    if change.decision in ("reject", "unknown"):
-        absent = ("accepted decision", *absent)
-    target, install = change.target, change.install
-    live, unproven = target.live_hash(workspace), FIVE[2:]
-    if install and change.replaced_by:
-        stage: Stage = "auditable learning" if change.consumed else "rewrite"
-        return Standing(stage, "replaced", absent, f"{change.replaced_by} was installed on top of it.", "")
-    if install and live == change.after:
-        if moved := moved_since(workspace, change):
-            return Standing("rewrite", "edited since", unproven, _OLD_PASS.format(moved), propose)
-        return _installed(change, absent)
-    if change.last("rollback") and not install and live == change.after != change.before:
-        return Standing("rewrite", "interrupted", absent, "The rollback did not finish.", f"agentguard rollback {id}")
-    if change.decision == "reject":
-        note = f"Rejected, and kept: {change.need('decision').data['reason']}."
-        return Standing("rewrite", "rejected", absent, note, "")
-    if live != change.before:
-        note = _OLD_PASS.format(target.path)
-        return Standing("rewrite", "edited since" if install else "stale", unproven, note, propose)
-    if install:
-        note = f"{target.path} still holds the former bytes: the install did not finish, or was undone by hand."
-        return Standing("current pass", "interrupted", ("consume",), note, f"agentguard install {id}")
-    if (last := change.last("decision", "rollback")) and last.kind == "rollback":
-        return Standing("rewrite", "rolled back", absent, "The former bytes are back in force.", "")
-    if change.decision == "accept":
-        if moved := moved_since(workspace, change):
-            return Standing("rewrite", "stale", unproven, _OLD_PASS.format(moved), evaluate_hint(change))
-        return Standing("current pass", "accepted", absent, "It is not installed yet.", f"agentguard install {id}")
-    if change.decision:
-        note = f"Unknown: {change.need('decision').data['reason']}."
-        return Standing("rewrite", "unknown", absent, note, evaluate_hint(change))
-    return Standing("rewrite", "proposed", absent, "It has not been evaluated.", evaluate_hint(change))
+def changes_with_edit(changes: dict[str, Change], target: Target, edit: LineEdit) -> list[Change]:
+    """The changes that propose this same edit to this same file."""
+    return [
+        change
+        for change in changes.values()
+        if change.has_edit and change.target.path == target.path and change.edit.hash == edit.hash
+    ]
 
 
-def _installed(change: Change, absent: tuple[str, ...]) -> Standing:
-    target, stray = change.target, change.stray
-    show = f"agentguard change show {change.id}"
-    if stray:
-        run, path = stray.data["run"], stray.data["path"]
-        if path != target.path:
-            state, note = "wrong path", f"The accepted version is at {target.path}, but run {run} read {path}."
-        elif stray.data["status"] != "read":
-            state, note = "unread", f"Run {run} found {path} {stray.data['status']}."
-        else:
-            state, note = "unread", f"Run {run} read other bytes at {path}."
-        return Standing("current pass", state, ("consume",), note, f"have the agent load {target.path}, then: {show}")
-    if change.consumed:
-        note = f"Run {change.consumed.data['run']} read the accepted bytes at {change.consumed.time}."
-        return Standing("rewrite" if absent else "auditable learning", "installed", absent, note, "")
-    how = f"read it with guards.consume({target.path!r})" if target.kind == "file" else "run a turn of your agent"
-    return Standing("current pass", "installed", absent, "No run has loaded it yet.", f"{how}, then: {show}")
+def _edits_file(change: Change, name: str) -> bool:
+    return change.has_edit and name in (change.target.identifier, change.target.path)
 
 
-def moved_since(workspace: Workspace, change: Change) -> str | None:
-    """A card or trigger that was evaluated along with the edit, and whose bytes now differ."""
-    evaluation = change.last("evaluation")
-    for each in evaluation.data["alongside"] if evaluation else ():
-        if Target(**each["target"]).live_hash(workspace) not in (each["hash"], *change.later):
-            return str(each["target"]["path"])
-    return None
+def _apply_consume(change: Change, receipt: Receipt) -> None:
+    """Notes what a run's load of some file shows about an installed change, if anything."""
+    target, load = change.target, receipt.data
+    same_path = load["path"] == target.path
+    same_contents = load["hash"] == change.after
+    if same_path and same_contents and load["status"] == "read":
+        change.consumed, change.wrong_load = receipt, None
+        change.reading_runs.add(load["run"])
+    elif same_path:
+        change.wrong_load = receipt
+    elif load["run"] not in change.reading_runs and (same_contents or load["identifier"] == target.identifier):
+        change.wrong_load = receipt  # It read a copy or a namesake in place of the installed file.
 
 
-def evaluate_hint(change: Change) -> str:
-    how = f"--command {shlex.quote('COMMAND {}')}" if change.target.kind == "file" else "--replay ARCHIVE"
-    if (last := change.last("evaluation")) and last.data["overlap"] and last.data["evaluator"] != "bench":
-        how += " --skip-overlap"
-    return f"agentguard change evaluate {change.id} {how}"
+def _apply_install(change: Change, stack: list[Change], changes: dict[str, Change]) -> None:
+    _uninstall(change, stack)
+    if stack:
+        stack[-1].replaced_by = change.id
+    stack.append(change)
+    for other in changes.values():
+        if other.install:
+            other.later_installs.add(change.after)
 
 
-def describe(workspace: Workspace, change: Change) -> dict[str, Any]:
-    """A change as `--json` gives it."""
-    receipts = {receipt.kind: receipt for receipt in (*change.receipts, change.consumed) if receipt}
-    return {
-        "change": change.id,
-        "target": change.target.path if change.last("edit") else None,
-        **standing(workspace, change)._asdict(),
-        "decision": change.decision,
-        "receipts": {
-            kind: {"id": each.id, "time": each.time, **each.data, "payloads": each.payloads}
-            for kind, each in receipts.items()
-        },
-    }
+def _apply_rollback(change: Change, stack: list[Change]) -> None:
+    _uninstall(change, stack)
+    if stack:
+        stack[-1].replaced_by = None
+
+
+def _uninstall(change: Change, stack: list[Change]) -> None:
+    """Takes the change off its file's stack, and forgets what happened while it was last installed."""
+    stack[:] = [other for other in stack if other is not change]
+    change.consumed = change.wrong_load = change.replaced_by = None
+    change.reading_runs, change.later_installs = set(), set()

@@ -1,123 +1,119 @@
-"""The third and fourth receipts: a held-out evaluation, and the decision that follows from it."""
+"""Writes a change's third and fourth receipts: an evaluation on held-out items, and the decision that follows."""
 
 import json
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from agentguard.ledger.changes import Change, load_changes
-from agentguard.ledger.edits import Refused
-from agentguard.ledger.evaluators import Evaluator, EvaluatorFailed, Scores, text_hash
-from agentguard.ledger.proposals import item_id, same_edit
-from agentguard.ledger.targets import trial
+from agentguard.ledger.changes import Change, changes_with_edit, load_changes
+from agentguard.ledger.evaluators import Evaluator, EvaluatorFailed, Scores
+from agentguard.ledger.overlap import overlapping_items
+from agentguard.ledger.refusal import Refused
+from agentguard.ledger.targets import try_candidate
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts
-from agentguard.support import statistics as stats
+from agentguard.support import statistics
 from agentguard.workspace import Workspace
 
 
 def evaluate(workspace: Workspace, change: Change, evaluator: Evaluator, *, skip_overlap: bool = False) -> Change:
-    """Scores the candidate against the live bytes, and records accept, reject or unknown."""
-    receipts, target = Receipts(workspace), change.target
+    """Scores a proposed edit against the live file, and records the decision. The live file is left alone.
+
+    Args:
+        workspace: The workspace.
+        change: What `proposals.propose` gave.
+        evaluator: How to score it, such as `OwnCommand("python score.py {}")`.
+        skip_overlap: Leaves out the items that motivated the edit. Otherwise they make the decision "unknown".
+
+    Returns:
+        The change with its two new receipts. Its `decision` is "accept", "reject" or "unknown". An evaluator that
+        fails gives "unknown".
+
+    Raises:
+        InputError: If the change was rejected or is installed, or the file has changed since it was proposed.
+    """
+    _require_open(workspace, change)
+    receipts = Receipts(workspace)
+    with try_candidate(workspace, change.target, receipts.payload(change.after)) as trial:
+        try:
+            scores = evaluator.score(workspace, change, trial)
+        except EvaluatorFailed as error:
+            scores = Scores({}, "", doubt=f"the evaluator failed: {mask(str(error)).rstrip('.')}")
+
+    overlap = overlapping_items(receipts, change, scores)
+    skipped: set[str] = set()
+    if skip_overlap and not scores.comparison:  # An evaluator's own comparison already includes every item.
+        skipped = set(overlap)
+    pairs = {item: pair for item, pair in scores.pairs.items() if item not in skipped}
+    comparison = scores.comparison or statistics.compare(pairs)
+    doubt = _doubt(change, scores, [item for item in overlap if item not in skipped])
+    evaluation_data = {
+        "change": change.id,
+        "follows": change.need("edit").hash,
+        "evaluator": evaluator.name,
+        "candidate": change.after,
+        "alongside": trial.alongside,
+        "cards": list(scores.cards),
+        "task_version": scores.task_version,
+        "overlap": overlap,
+        "skipped": len(skipped),
+        "result": _figures(comparison),
+        "worse": {item: mask(scores.texts.get(item, ""))[:200] for item in comparison.worse},
+        **scores.details,
+    }
+    scores_payload = json.dumps({"v": 1, "scores": pairs}).encode()
+
+    with receipts.writing():
+        decision_data = _decide(comparison, doubt, _failed_tries(workspace, change))
+        evaluation = receipts.append("evaluation", evaluation_data, {"scores": scores_payload})
+        decision = receipts.append("decision", {"change": change.id, "follows": evaluation.hash, **decision_data})
+    return Change(change.id, [*change.receipts, evaluation, decision])
+
+
+def _require_open(workspace: Workspace, change: Change) -> None:
+    target = change.target
     if change.decision == "reject":
-        raise Refused(f"{change.id} was rejected: {change.need('decision').data['reason']}. Propose another edit.")
+        raise Refused(f"{change.id} was rejected: {change.decision_reason}. Propose another edit.")
     if change.install:
         raise Refused(f"{change.id} is installed already. To undo that: agentguard rollback {change.id}")
     if target.live_hash(workspace) != change.before:
         raise Refused(f"{target.path} has changed since {change.id} was proposed. Propose the edit again.")
-    with trial(workspace, target, receipts.payload(change.after)) as tried:
-        try:
-            scores = evaluator.score(workspace, change, tried)
-        except EvaluatorFailed as error:
-            scores = Scores({}, "", doubt=f"the evaluator failed: {mask(str(error)).rstrip('.')}")
-
-    overlap = _overlap(receipts, change, scores)
-    skipped = set(overlap if skip_overlap and not scores.comparison else ())
-    pairs = {item: pair for item, pair in scores.pairs.items() if item not in skipped}
-    comparison = scores.comparison or stats.compare(pairs)
-    pinned = change.need("failure").data["task_version"]
-    doubt = scores.doubt
-    if not doubt and pinned and pinned != scores.task_version:
-        doubt = f"the task version changed from {pinned!r} at the failure to {scores.task_version!r}"
-    if not doubt and overlap and not skipped:
-        doubt = (
-            f"the held-out work overlaps what motivated the edit ({len(overlap)} of its items, such as {overlap[0]})"
-        )
-
-    with receipts.writing():
-        changes = load_changes(workspace, consumes=False)
-        decision, reason = ("unknown", doubt) if doubt else _decide(comparison, _looks(changes, change))
-        evaluation = receipts.append(
-            "evaluation",
-            {
-                "change": change.id,
-                "follows": change.need("edit").hash,
-                "evaluator": evaluator.name,
-                "candidate": change.after,
-                "alongside": tried.alongside,
-                "cards": list(scores.cards),
-                "task_version": scores.task_version,
-                "overlap": overlap,
-                "skipped": len(skipped),
-                "result": {key: value for key, value in asdict(comparison).items() if key not in _DECIDED},
-                "worse": {item: mask(scores.texts.get(item, ""))[:200] for item in comparison.worse},
-                **scores.details,
-            },
-            {"scores": json.dumps({"v": 1, "scores": pairs}).encode()},
-        )
-        outcome = {"decision": decision, "reason": reason, "compared": not doubt}
-        decided = receipts.append("decision", {"change": change.id, "follows": evaluation.hash, **outcome})
-    return Change(change.id, [*change.receipts, evaluation, decided])
 
 
-_DECIDED = ("better", "worse", "decision", "reason")
+def _doubt(change: Change, scores: Scores, overlap: list[str]) -> str | None:
+    """Why these scores cannot be trusted, if there is a reason."""
+    required_version = change.need("failure").data["task_version"]
+    if scores.doubt:
+        return scores.doubt
+    if required_version and required_version != scores.task_version:
+        return f"the task version changed from {required_version!r} at the failure to {scores.task_version!r}"
+    if overlap:
+        return f"the held-out work overlaps what motivated the edit ({len(overlap)} of its items, such as {overlap[0]})"
+    return None
 
 
-def _decide(comparison: stats.Comparison, looks: int) -> tuple[str, str]:
-    """Halving the bar after each try keeps the sum of all tries' chances under twice the first one's."""
-    bar = stats.TAIL / 2**looks
-    if comparison.decision == "accept" and comparison.p > bar:
-        return "unknown", f"the difference is within noise for try {looks + 1}: p = {comparison.p:.3g}, over {bar:.3g}"
-    return comparison.decision, comparison.reason
+def _figures(comparison: statistics.Comparison) -> dict[str, Any]:
+    """The comparison's numbers, without its lists of items and its conclusion."""
+    left_out = ("better", "worse", "decision", "reason")
+    return {key: value for key, value in asdict(comparison).items() if key not in left_out}
 
 
-def _looks(changes: dict[str, Change], change: Change) -> int:
-    """How often this edit was compared and not accepted. Enough tries would let any edit through by luck."""
-    receipts = (receipt for each in same_edit(changes, change.target, change.edit) for receipt in each.receipts)
-    return sum(
-        each.kind == "decision" and each.data["compared"] and each.data["decision"] != "accept" for each in receipts
-    )
+def _decide(comparison: statistics.Comparison, doubt: str | None, failed_tries: int) -> dict[str, Any]:
+    """The facts of the decision receipt.
+
+    Enough tries would let any edit through by luck, so the p-value that is needed halves after each one. That keeps
+    the chance over all tries under twice that of the first.
+    """
+    if doubt:
+        return {"decision": "unknown", "reason": doubt, "compared": False}
+    limit = statistics.TAIL / 2**failed_tries
+    if comparison.decision == "accept" and comparison.p > limit:
+        reason = f"the difference is within noise for try {failed_tries + 1}: p = {comparison.p:.3g}, over {limit:.3g}"
+        return {"decision": "unknown", "reason": reason, "compared": True}
+    return {"decision": comparison.decision, "reason": comparison.reason, "compared": True}
 
 
-def _overlap(receipts: Receipts, change: Change, scores: Scores) -> list[str]:
-    """The items that were in the failure, by id or by their words."""
-    failure = change.need("failure")
-    ids, hashes = set(failure.data["items"]), set()
-    for payload in (failure.payloads[name] for name in ("input", "output") if name in failure.payloads):
-        text = receipts.payload(payload).decode("utf-8-sig", errors="replace")
-        for part in (text, *text.split("\n")):
-            hashes.add(text_hash(part))
-            with suppress(ValueError, RecursionError):
-                for record in _records(json.loads(part)):
-                    hashes.update(text_hash(value) for value in record.values() if isinstance(value, str))
-                    ids.add(str(record.get("item", "")))
-                    ids.add(item_id(str(record.get("session") or ""), str(record.get("message", record.get("id", "")))))
-        if scores.hashes:
-            from agentguard.bench.items import item_hashes
-
-            hashes |= item_hashes(receipts.payload_path(payload))
-    hashes.discard(text_hash(""))
-    return [
-        item
-        for item in scores.pairs
-        if item in ids or (scores.hashes.get(item) or text_hash(scores.texts.get(item, ""))) in hashes
-    ]
-
-
-def _records(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _records(item)
+def _failed_tries(workspace: Workspace, change: Change) -> int:
+    """How often this edit has been compared and not accepted, under any change's id."""
+    attempts = changes_with_edit(load_changes(workspace, consumes=False), change.target, change.edit)
+    decisions = [receipt.data for attempt in attempts for receipt in attempt.receipts if receipt.kind == "decision"]
+    return sum(1 for decision in decisions if decision["compared"] and decision["decision"] != "accept")

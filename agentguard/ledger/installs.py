@@ -1,18 +1,18 @@
-"""Puts an accepted candidate in force, and takes it back.
+"""Puts an accepted change in force, and rolls it back.
 
 The receipt is written before the file, so a crash leaves no unrecorded edit, and the same command finishes the job.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from agentguard.config.cards import Card
-from agentguard.config.switches import read_mode, write_mode
-from agentguard.ledger.changes import Change, evaluate_hint, find_change, load_changes, moved_since
-from agentguard.ledger.edits import Refused
+from agentguard.config.switches import Mode, read_mode, write_mode
+from agentguard.ledger.changes import Change, Target, find_change, load_changes
 from agentguard.ledger.integrity import require_intact
-from agentguard.ledger.targets import trial
+from agentguard.ledger.progress import changed_dependency, evaluate_command
+from agentguard.ledger.refusal import Refused
+from agentguard.ledger.targets import AffectedCard, Trial, try_candidate
 from agentguard.receipts import Receipts
 from agentguard.support.files import sha256, write_atomic
 from agentguard.workspace import SHIPPED, Workspace
@@ -26,123 +26,194 @@ def install(
     switch_on: bool = True,
     **replay: Any,
 ) -> Change:
-    """Needs an accepted decision and, for a card with a trigger, a passing replay gate, for exactly these bytes.
+    """Writes an accepted change to its file. A card with a trigger must first pass the replay gate.
 
-    `replay` holds further options for the gate's `backtest`.
+    Args:
+        workspace: The workspace.
+        name: The change's id, or the card, trigger or file that it edits.
+        archives: What the replay gate reads. By default, the archives that the evaluation read.
+        switch_on: Whether to switch on the cards that were scored.
+        **replay: More options for the gate's replay, such as `labels`, `policy` and `ask_models`.
+
+    Returns:
+        The change, with its install receipt.
+
+    Raises:
+        InputError: If the ledger does not verify, the change is not accepted, a file has changed since it was
+            evaluated, or the gate does not pass.
     """
     receipts = Receipts(workspace)
     require_intact(workspace)
-    change = _installable(workspace, name)
-    target, candidate = change.target, receipts.payload(change.after)
-    if not change.install:
-        with trial(workspace, target, candidate) as tried:
-            gates = _gates(workspace, change, [card for _, card in tried.cards], archives, replay)
+    checked = _find_installable(workspace, name)
+    candidate = receipts.payload(checked.after)
+    if not checked.install:  # Otherwise this only finishes an install that was interrupted.
+        with try_candidate(workspace, checked.target, candidate) as trial:
+            gates = _pass_replay_gate(workspace, checked, trial, archives, replay)
 
     with receipts.writing():
         # The replay takes a while, and anything may have changed meanwhile.
-        checked, change = change, _installable(workspace, change.id)
+        change = _find_installable(workspace, checked.id)
         if change.last("decision", "rollback") != checked.last("decision", "rollback"):
             raise Refused(f"{change.id} changed while it was being checked. Run the install again.")
         if not change.install:
-            scored = change.need("evaluation").data["cards"]
-            cards = [(old, new) for old, new in tried.cards if new.name in scored]
-            record = {
-                "change": change.id,
-                "follows": change.need("decision").hash,
-                "path": target.path,
-                "hash": change.after,
-                "created": not target.file(workspace).exists(),
-                "gates": gates,
-                "proves": {
-                    new.name: {"card": new.hash, "trigger": new.trigger and new.trigger.hash} for _, new in cards
-                },
-                "modes": {
-                    new.name: read_mode(workspace, new.name) or (old.default_mode if old else "off")
-                    for old, new in (cards if switch_on else ())
-                },
-            }
-            change.receipts.append(receipts.append("install", record))
-        write_atomic(target.file(workspace), candidate)
-        for card in change.need("install").data["modes"] if switch_on else ():
-            write_mode(workspace, card, "on", by="install")
+            data = _install_data(workspace, change, trial, gates, switch_on)
+            change.receipts.append(receipts.append("install", data))
+        write_atomic(change.target.file(workspace), candidate)
+        if switch_on:
+            for card in change.need("install").data["modes"]:
+                write_mode(workspace, card, "on", by="install")
     return change
 
 
 def rollback(workspace: Workspace, name: str, *, force: bool = False) -> Change:
-    """Restores the former bytes and modes. `force` overwrites later edits by hand, and keeps them as a payload."""
+    """Restores the file and the cards' modes to what they were before an install.
+
+    Args:
+        workspace: The workspace.
+        name: The change's id, or the card, trigger or file that it edits.
+        force: Overwrites edits that were made by hand since. The receipt keeps them as a payload.
+
+    Returns:
+        The change, with its rollback receipt.
+
+    Raises:
+        InputError: If the change is not installed, another was installed on top of it, or the file was edited by hand.
+    """
     receipts = Receipts(workspace)
     with receipts.writing():
-        change = find_change(load_changes(workspace, consumes=False), name, installed=True)
-        target, installed = change.target, change.last("install")
+        change = find_change(load_changes(workspace, consumes=False), name, prefer_installed=True)
+        target = change.target
         live = target.live(workspace)
         live_hash = None if live is None else sha256(live)
-        unfinished = live_hash == change.after != change.before
-        if not installed or not (change.install or unfinished):
-            raise Refused(f"{change.id} is not installed")
-        if change.replaced_by:
-            raise Refused(f"{change.replaced_by} was installed on top. First: agentguard rollback {change.replaced_by}")
-        by_hand = live_hash not in (change.before, change.after)
-        if by_hand and not force:
+        _require_on_top(change, live_hash)
+        edited_by_hand = live_hash not in (change.before, change.after)
+        if edited_by_hand and not force:
             raise Refused(f"{target.path} was edited after the install. To overwrite that edit, add --force.")
+        installed = change.need("install")
         former = receipts.payload(change.before) if change.before else None
 
-        for card, mode in installed.data["modes"].items():
-            if card in workspace.card_paths() and read_mode(workspace, card) == "on":
-                write_mode(workspace, card, mode, by="rollback")
-                if former is None:
-                    workspace.switch_path(card).unlink()
-        if change.install:
-            record = {"change": change.id, "follows": installed.hash, "path": target.path, "hash": change.before}
-            change.receipts.append(
-                receipts.append("rollback", record, {"overwritten": live} if by_hand and live else {})
-            )
-        shipped = SHIPPED / target.shipped if target.shipped and installed.data["created"] else None
-        if former is None or (shipped and shipped.exists() and shipped.read_bytes() == former):
+        _restore_modes(workspace, installed.data["modes"], remove_switch=former is None)
+        if change.install:  # Otherwise this only finishes a rollback that was interrupted.
+            data = {"change": change.id, "follows": installed.hash, "path": target.path, "hash": change.before}
+            payloads = {"overwritten": live} if edited_by_hand and live else {}
+            change.receipts.append(receipts.append("rollback", data, payloads))
+        if former is None or (installed.data["created"] and _is_shipped_version(target, former)):
             target.file(workspace).unlink(missing_ok=True)
         else:
             write_atomic(target.file(workspace), former)
     return change
 
 
-def _installable(workspace: Workspace, name: str) -> Change:
+def _find_installable(workspace: Workspace, name: str) -> Change:
     change = find_change(load_changes(workspace, consumes=False), name)
     if change.decision is None:
-        raise Refused(f"{change.id} has no decision. Next: {evaluate_hint(change)}")
+        raise Refused(f"{change.id} has no decision. Next: {evaluate_command(change)}")
     if change.decision != "accept":
-        raise Refused(f"the decision on {change.id} is {change.decision}: {change.need('decision').data['reason']}")
-    if change.target.live_hash(workspace) not in (change.before, change.after if change.install else change.before):
+        raise Refused(f"the decision on {change.id} is {change.decision}: {change.decision_reason}")
+    live_hash = change.target.live_hash(workspace)
+    already_written = change.install and live_hash == change.after
+    if live_hash != change.before and not already_written:
         raise Refused(f"{change.target.path} has changed since {change.id} was proposed. Propose the edit again.")
-    if moved := moved_since(workspace, change):
-        raise Refused(f"{moved} has changed since {change.id} was evaluated. Next: {evaluate_hint(change)}")
+    if changed := changed_dependency(workspace, change):
+        raise Refused(f"{changed} has changed since {change.id} was evaluated. Next: {evaluate_command(change)}")
     return change
 
 
-def _gates(
-    workspace: Workspace,
-    change: Change,
-    cards: list[Card],
-    archives: Sequence[str],
-    replay: dict[str, Any],
+def _pass_replay_gate(
+    workspace: Workspace, change: Change, trial: Trial, archives: Sequence[str], replay: dict[str, Any]
 ) -> dict[str, Any]:
-    """The gate runs here, on the candidate, so no earlier pass can stand in for it."""
-    cards = [card for card in cards if card.trigger]
+    """Replays each affected card that has a trigger, and returns the gate's report on each, by name.
+
+    The gate always runs afresh, on the candidate itself, so that no earlier pass can stand in for it.
+    """
+    cards = [card.candidate for card in trial.cards if card.candidate.trigger]
     if not cards:
         return {}
-    from agentguard.archives import ReadOptions
     from agentguard.replay.report.backtest import backtest
 
-    evaluated = change.need("evaluation").data
-    if not archives and (stored := evaluated.get("options")) and replay.get("options") in (None, ReadOptions()):
-        replay = replay | {"options": ReadOptions(**stored | {"readers": tuple(stored["readers"])})}
-    if not (archives := archives or evaluated.get("archives") or ()):
+    evaluation = change.need("evaluation").data
+    replay = _with_evaluation_options(replay, evaluation, same_archives=not archives)
+    archives = archives or evaluation.get("archives") or ()
+    if not archives:
         raise Refused(
             f"a card with a trigger needs the replay gate. Next: agentguard install {change.id} --replay ARCHIVE"
         )
-    if evaluated.get("labels") and not replay.get("labels"):
-        replay = replay | {"labels": Path(evaluated["labels"])}
-    results = backtest(workspace, archives, cards, **replay).results
-    for card, result in zip(cards, results, strict=True):
+    reports = {}
+    for card, result in zip(cards, backtest(workspace, archives, cards, **replay).results, strict=True):
         if result.gate.verdict != "pass":
             reasons = "".join(f"\n  {reason}" for reason in result.gate.reasons)
             raise Refused(f"the replay gate for {card.name} says {result.gate.verdict}:{reasons}")
-    return {card.name: result.gate.as_json() for card, result in zip(cards, results, strict=True)}
+        reports[card.name] = result.gate.as_json()
+    return reports
+
+
+def _with_evaluation_options(replay: dict[str, Any], evaluation: dict[str, Any], same_archives: bool) -> dict[str, Any]:
+    """Where the caller gave none, uses the evaluation's labels, and its way of reading its own archives."""
+    from agentguard.archives import ReadOptions
+
+    replay = dict(replay)
+    stored = evaluation.get("options")
+    if same_archives and stored and replay.get("options") in (None, ReadOptions()):
+        replay["options"] = ReadOptions(**stored | {"readers": tuple(stored["readers"])})
+    if evaluation.get("labels") and not replay.get("labels"):
+        replay["labels"] = Path(evaluation["labels"])
+    return replay
+
+
+def _install_data(
+    workspace: Workspace, change: Change, trial: Trial, gates: dict[str, Any], switch_on: bool
+) -> dict[str, Any]:
+    """The facts of the install receipt."""
+    scored = change.need("evaluation").data["cards"]
+    proven_hashes, former_modes = {}, {}
+    for card in trial.cards:
+        name, trigger = card.candidate.name, card.candidate.trigger
+        if name not in scored:
+            continue
+        proven_hashes[name] = {"card": card.candidate.hash, "trigger": trigger.hash if trigger else None}
+        if switch_on:
+            former_modes[name] = _current_mode(workspace, card)
+    return {
+        "change": change.id,
+        "follows": change.need("decision").hash,
+        "path": change.target.path,
+        "hash": change.after,
+        "created": not change.target.file(workspace).exists(),
+        "gates": gates,
+        "proves": proven_hashes,
+        "modes": former_modes,
+    }
+
+
+def _current_mode(workspace: Workspace, card: AffectedCard) -> Mode:
+    if switched := read_mode(workspace, card.candidate.name):
+        return switched
+    if card.live:
+        return card.live.default_mode
+    return "off"
+
+
+def _require_on_top(change: Change, live_hash: str | None) -> None:
+    """Only the latest install on a file can be rolled back."""
+    still_written = live_hash == change.after and change.after != change.before
+    rollback_interrupted = change.last("install") and still_written
+    if not change.install and not rollback_interrupted:
+        raise Refused(f"{change.id} is not installed")
+    if change.replaced_by:
+        raise Refused(f"{change.replaced_by} was installed on top. First: agentguard rollback {change.replaced_by}")
+
+
+def _restore_modes(workspace: Workspace, former_modes: Mapping[str, Mode], *, remove_switch: bool) -> None:
+    """A card that the operator has switched since the install keeps its mode."""
+    for card, mode in former_modes.items():
+        if card in workspace.card_paths() and read_mode(workspace, card) == "on":
+            write_mode(workspace, card, mode, by="rollback")
+            if remove_switch:
+                workspace.switch_path(card).unlink()
+
+
+def _is_shipped_version(target: Target, content: bytes) -> bool:
+    if not target.shipped:
+        return False
+    shipped = SHIPPED / target.shipped
+    return shipped.exists() and shipped.read_bytes() == content

@@ -1,4 +1,7 @@
-"""Groups what needs repair, and plans it. It reads its sources and writes only its own log of scans."""
+"""Finds what needs repair in fire logs, receipts and task lists, and gives a short plan.
+
+It repairs nothing itself. All that it writes is its own log of scans, by which it tells new findings from old ones.
+"""
 
 import json
 import os
@@ -11,19 +14,19 @@ from typing import Any, NamedTuple
 
 from agentguard.errors import InputError
 from agentguard.events import to_iso
-from agentguard.fires import read_fires
+from agentguard.fires import Fire, read_fires
 from agentguard.ledger.cases import load_cases, logged_cards
-from agentguard.ledger.changes import load_changes, standing
+from agentguard.ledger.changes import load_changes
 from agentguard.ledger.integrity import verify
+from agentguard.ledger.progress import change_progress
 from agentguard.ledger.tasks import read_tasks
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts
 from agentguard.support.files import append_line, digest, locked, read_records
+from agentguard.support.versions import FORMAT, check_format
 from agentguard.workspace import Workspace
 
 MAX_STEPS = 5
-# One stop is a guard doing its job. Several point at a prompt or tool that keeps leading there.
-REPEATS = 3
 
 # The repair classes, most urgent first, and the step that each calls for.
 STEPS = {
@@ -36,118 +39,180 @@ STEPS = {
     "repeated_stop": "Find what keeps leading the agent there: agentguard fires {subject}",
 }
 
+# How many fires of one card make a finding. One stop is a guard doing its job, but several point at a prompt or tool
+# that keeps leading the agent there.
+_MIN_FIRES = {"guard_error": 1, "repeated_stop": 3}
 
-class Finding(NamedTuple):
+
+class JanitorFinding(NamedTuple):
+    """One thing that needs repair. The field names are keys of `ledger janitor --json`.
+
+    Attributes:
+        repair_class: One of the keys of `STEPS`.
+        subject: The card, file, case, change or task that it is about.
+        detail: What was found.
+        occasion: Tells a new problem with this subject from one that was reported before.
+    """
+
     repair_class: str
     subject: str
     detail: str
-    occasion: str = ""  # Tells a new problem with this subject from one that was reported before.
+    occasion: str = ""
 
     @property
     def id(self) -> str:
+        """The same in every scan that finds this problem."""
         return digest(self.repair_class, self.subject, self.occasion)
 
 
 @dataclass(frozen=True)
-class Scan:
-    findings: list[Finding]
-    new: list[Finding]
+class JanitorReport:
+    """Everything that a scan found, and those of the findings that are `new` since the last scan."""
+
+    findings: list[JanitorFinding]
+    new: list[JanitorFinding]
 
     @property
-    def groups(self) -> dict[str, list[Finding]]:
-        groups = {name: [each for each in self.findings if each.repair_class == name] for name in STEPS}
+    def groups(self) -> dict[str, list[JanitorFinding]]:
+        """The findings by repair class, most urgent first."""
+        groups = {name: [finding for finding in self.findings if finding.repair_class == name] for name in STEPS}
         return {name: group for name, group in groups.items() if group}
 
     @property
     def plan(self) -> list[dict[str, Any]]:
-        """One step for each class, however many findings it has. Carrying one out takes a receipt of its own."""
+        """One step for each repair class, however many findings it has, and at most `MAX_STEPS`."""
         return [
             {"repair_class": name, "step": STEPS[name].format(subject=group[0].subject), "needs_receipt": True}
             for name, group in list(self.groups.items())[:MAX_STEPS]
         ]
 
     def as_json(self) -> dict[str, Any]:
-        findings = [
-            {"id": each.id, **each._asdict(), "new": each in new} for new in [set(self.new)] for each in self.findings
-        ]
-        counts = {name: len(group) for name, group in self.groups.items()}
-        return {"new": len(self.new), "digest": counts, "plan": self.plan, "findings": findings}
+        """The report as `--json` prints it and the log of scans keeps it."""
+        new = set(self.new)
+        return {
+            "new": len(self.new),
+            "digest": {name: len(group) for name, group in self.groups.items()},
+            "plan": self.plan,
+            "findings": [{"id": finding.id, **finding._asdict(), "new": finding in new} for finding in self.findings],
+        }
 
 
-def scan(workspace: Workspace, tasks: Sequence[Path] = (), *, days: float = 7, dry_run: bool = False) -> Scan:
-    """Looks at the last `days` of fires, at the receipts, and at `tasks` (else the workspace's tasks.jsonl)."""
-    tasks = tasks or [path for path in [workspace.root / "tasks.jsonl"] if os.path.lexists(path)]
-    log, store, now = workspace.state / "janitor" / "scans.jsonl", Receipts(workspace), time.time()
-    logs = [workspace.fire_log_path(card) for card in logged_cards(workspace)]
-    for source in (*tasks, *logs, store.path, store.head_path, store.folder / "payloads", log):
+def scan(workspace: Workspace, tasks: Sequence[Path] = (), *, days: float = 7, dry_run: bool = False) -> JanitorReport:
+    """Looks for what needs repair, and logs the scan if its findings differ from the last one's.
+
+    Args:
+        workspace: The workspace.
+        tasks: Task lists in the workspace. By default its tasks.jsonl, if there is one.
+        days: How far back to read fires and failed loads.
+        dry_run: Writes nothing at all.
+
+    Raises:
+        InputError: If a file to read lies outside the workspace, or a task cannot be read.
+    """
+    now = time.time()
+    log = workspace.state / "janitor" / "scans.jsonl"
+    default_tasks = workspace.root / "tasks.jsonl"
+    if not tasks and os.path.lexists(default_tasks):
+        tasks = [default_tasks]
+    for source in (*tasks, *_state_files(workspace), log):
         require_inside(workspace, source)
     since = to_iso(max(now - days * 86400, 0))
     found = (*_fires(workspace, since), *_receipts(workspace, since), *_tasks(tasks, now))
-    findings = list({each.id: each for each in found}.values())
+    findings = {finding.id: finding for finding in found}
     if dry_run or not (findings or log.exists()):
-        return _against(log, findings)[0]
+        return _report(findings, _last_scan_ids(log))
     with locked(log.parent):
-        result, changed = _against(log, findings)
-        if changed:
-            append_line(log, json.dumps({"v": 1, "time": to_iso(now), **result.as_json()}), durable=True)
-    return result
+        known_ids = _last_scan_ids(log)
+        report = _report(findings, known_ids)
+        if known_ids != set(findings):
+            append_line(log, json.dumps({"v": FORMAT, "time": to_iso(now), **report.as_json()}), durable=True)
+    return report
 
 
 def require_inside(workspace: Workspace, source: Path) -> None:
+    """Raises InputError if the file, with symbolic links resolved, lies outside the workspace."""
     if not Path(os.path.realpath(source)).is_relative_to(os.path.realpath(workspace.root)):
         raise InputError(f"{source}: this lies outside the workspace {workspace.root}, so nothing was scanned")
 
 
-def _against(log: Path, findings: list[Finding]) -> tuple[Scan, bool]:
-    """The scan, and whether it differs from the last one."""
-    known: set[str] = set()
+def _state_files(workspace: Workspace) -> list[Path]:
+    receipts = Receipts(workspace)
+    fire_logs = [workspace.fire_log_path(card) for card in logged_cards(workspace)]
+    return [*fire_logs, receipts.path, receipts.head_path, receipts.folder / "payloads"]
+
+
+def _last_scan_ids(log: Path) -> set[str]:
+    ids: set[str] = set()
     for record in read_records(log):
-        if record.get("v") != 1:
-            raise InputError(f"{log}: format {record.get('v')} needs a newer agentguard")
-        known = {each["id"] for each in record["findings"]}
-    return Scan(findings, [each for each in findings if each.id not in known]), known != {each.id for each in findings}
+        check_format(record.get("v"), log)
+        ids = {finding["id"] for finding in record["findings"]}
+    return ids
 
 
-def _fires(workspace: Workspace, since: str) -> Iterator[Finding]:
+def _report(findings: dict[str, JanitorFinding], known_ids: set[str]) -> JanitorReport:
+    new = [finding for finding_id, finding in findings.items() if finding_id not in known_ids]
+    return JanitorReport(list(findings.values()), new)
+
+
+def _fires(workspace: Workspace, since: str) -> Iterator[JanitorFinding]:
+    """Guards that raise errors or keep stopping the agent, and damaged lines in their logs."""
     for card in logged_cards(workspace):
         damaged: list[str] = []
         counts: Counter[str] = Counter()
-        latest = {}
+        latest: dict[str, Fire] = {}
         for fire in read_fires(workspace, card, damaged.append):
-            if fire.time and fire.time >= since:
-                stopped = fire.mode == "on" and fire.action in ("block", "hold", "revise")
-                kind = "guard_error" if fire.terms == ("error",) else "repeated_stop" if stopped else ""
-                counts[kind] += 1
-                latest[kind] = fire
-        for kind, least in (("guard_error", 1), ("repeated_stop", REPEATS)):
-            if counts[kind] >= least:
-                yield Finding(
-                    kind, card, f"{counts[kind]} in all. The last: {latest[kind].reason}", latest[kind].card_hash
-                )
+            repair_class = _repair_class(fire)
+            if repair_class and fire.time and fire.time >= since:
+                counts[repair_class] += 1
+                latest[repair_class] = fire
+        for repair_class, minimum in _MIN_FIRES.items():
+            if counts[repair_class] >= minimum:
+                last = latest[repair_class]
+                detail = f"{counts[repair_class]} in all. The last: {last.reason}"
+                yield JanitorFinding(repair_class, card, detail, last.card_hash)
         if damaged:
-            yield Finding("damaged_record", f"{card}.jsonl", f"{len(damaged)} in all, from {damaged[0]}")
+            yield JanitorFinding("damaged_record", f"{card}.jsonl", f"{len(damaged)} in all, from {damaged[0]}")
 
 
-def _receipts(workspace: Workspace, since: str) -> Iterator[Finding]:
+def _repair_class(fire: Fire) -> str | None:
+    if fire.terms == ("error",):
+        return "guard_error"
+    if fire.mode == "on" and fire.action in ("block", "hold", "revise"):
+        return "repeated_stop"
+    return None
+
+
+def _receipts(workspace: Workspace, since: str) -> Iterator[JanitorFinding]:
+    """A broken chain, or else the cases, changes and loads that need attention."""
     if faults := verify(workspace).faults:
-        yield Finding("damaged_record", "receipts.jsonl", faults[0], faults[0])
+        yield JanitorFinding("damaged_record", "receipts.jsonl", faults[0], faults[0])
         return  # What a broken chain says cannot be trusted.
     for case in load_cases(workspace).values():
         if case.sent_back:
-            yield Finding("anti_signal_fired", case.id, case.sent_back, case.validated_at or "")
+            yield JanitorFinding("anti_signal_fired", case.id, case.sent_back, case.validated_at or "")
+    yield from _unfinished_changes(workspace)
+    yield from _failed_loads(workspace, since)
+
+
+def _unfinished_changes(workspace: Workspace) -> Iterator[JanitorFinding]:
     for change in load_changes(workspace).values():
-        now = standing(workspace, change)
-        if now.missing and now.next and now.state not in ("stale", "incomplete"):
-            yield Finding("missing_receipt", change.id, f"No {now.missing[0]} receipt. {now.note}", now.state)
-    loads = {each.data["path"]: each for each in Receipts(workspace).read("consume")}
-    for path, load in loads.items():
+        progress = change_progress(workspace, change)
+        if progress.missing and progress.next and progress.state not in ("stale", "incomplete"):
+            detail = f"No {progress.missing[0]} receipt. {progress.note}"
+            yield JanitorFinding("missing_receipt", change.id, detail, progress.state)
+
+
+def _failed_loads(workspace: Workspace, since: str) -> Iterator[JanitorFinding]:
+    latest_loads = {receipt.data["path"]: receipt for receipt in Receipts(workspace).read("consume")}
+    for path, load in latest_loads.items():
         if load.data["status"] != "read" and load.time >= since:
             detail = f"Run {load.data['run']} found it {load.data['status']}."
-            yield Finding("unreadable_file", path, detail, load.data["hash"] or "")
+            yield JanitorFinding("unreadable_file", path, detail, load.data["hash"] or "")
 
 
-def _tasks(paths: Sequence[Path], now: float) -> Iterator[Finding]:
+def _tasks(paths: Sequence[Path], now: float) -> Iterator[JanitorFinding]:
+    """The overdue tasks, longest overdue first."""
     overdue = (task for path in paths for task in read_tasks(path) if task.due is not None and task.due < now)
     for task in sorted(overdue, key=lambda task: task.due or 0):
         due = to_iso(task.due or 0)
-        yield Finding("overdue_task", mask(task.id), f"{mask(task.next_event)} was due at {due}.", due)
+        yield JanitorFinding("overdue_task", mask(task.id), f"{mask(task.next_event)} was due at {due}.", due)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def proven_by(workspace: Workspace, card: "Card") -> str | None:
-    """The change whose install covers exactly this card's bytes and its trigger's. None means unproven."""
+    """The id of the change that installed exactly this version of the card and its trigger, or None if none did."""
     hashes = {"card": card.hash, "trigger": card.trigger.hash if card.trigger else None}
     for install in _installs(workspace):
         if install.data["proves"].get(card.name) == hashes:
@@ -21,17 +21,20 @@ def proven_by(workspace: Workspace, card: "Card") -> str | None:
 
 
 def installed_rate(workspace: Workspace, card: str) -> float | None:
-    """Fires a day in the replay that let the card's latest install through."""
-    gates = (install.data["gates"][card] for install in _installs(workspace) if card in install.data["gates"])
-    return next((gate["per_day"] for gate in gates), None)
+    """The card's fires a day, as the replay gate measured them at its latest install. None if it never did."""
+    for install in _installs(workspace):
+        if card in install.data["gates"]:
+            per_day: float | None = install.data["gates"][card]["per_day"]
+            return per_day
+    return None
 
 
 def sent_back(workspace: Workspace) -> dict[str, str]:
-    """Each case that is back in review after it was validated, with the reason."""
-    return {id: case.sent_back for id, case in load_cases(workspace).items() if case.sent_back}
+    """For each case that is back in review after it was validated, the reason, by id."""
+    return {case.id: case.sent_back for case in load_cases(workspace).values() if case.sent_back}
 
 
 def _installs(workspace: Workspace) -> list[Receipt]:
-    """Those that were not rolled back, newest first."""
-    installs = (change.install for change in load_changes(workspace, consumes=False).values())
-    return sorted(filter(None, installs), key=lambda install: -install.seq)
+    """The install receipts that were not rolled back, newest first."""
+    installs = [change.install for change in load_changes(workspace, consumes=False).values() if change.install]
+    return sorted(installs, key=lambda install: install.seq, reverse=True)

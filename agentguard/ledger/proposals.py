@@ -1,4 +1,4 @@
-"""The first two receipts: what failed, and the one edit that should mend it."""
+"""Starts a change by writing its first two receipts: what failed, and the one edit that should mend it."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -7,11 +7,12 @@ from pathlib import Path
 import msgspec
 
 from agentguard.errors import InputError, suggest
-from agentguard.fires import read_fires
+from agentguard.fires import Fire, read_fires
 from agentguard.ledger.cases import logged_cards
-from agentguard.ledger.changes import Change, Target, load_changes
-from agentguard.ledger.edits import Edit, Refused, one_edit, substitute
-from agentguard.ledger.targets import trial
+from agentguard.ledger.changes import Change, Target, changes_with_edit, load_changes
+from agentguard.ledger.edits import LineEdit, one_edit, substitute
+from agentguard.ledger.refusal import Refused
+from agentguard.ledger.targets import try_candidate
 from agentguard.receipts import Receipts
 from agentguard.support.files import read_bytes
 from agentguard.workspace import Workspace
@@ -19,43 +20,56 @@ from agentguard.workspace import Workspace
 
 @dataclass(frozen=True)
 class Failure:
+    """What went wrong, which is the reason for a change.
+
+    Args:
+        input: The input that failed, exactly as it was. `propose` needs it.
+        output: What came out.
+        category: The kind of failure, such as "false_fire".
+        run: The run or session in which it happened.
+        items: The ids of the items that motivated the edit, and so cannot also be used to test it.
+        task_version: If given, only an evaluation on this version of the task counts.
+    """
+
     input: bytes | None = None
     output: bytes | None = None
     category: str = "unclassified"
     run: str | None = None
-    items: Sequence[str] = ()  # What motivated the edit, and so cannot also test it.
+    items: Sequence[str] = ()
     task_version: str | None = None
 
     def with_fire(self, workspace: Workspace, id: str) -> "Failure":
-        """Adds a logged fire, which names the run and the message."""
-        fires = (fire for card in logged_cards(workspace) for fire in read_fires(workspace, card))
-        found = {fire.id: fire for fire in fires if fire.id.startswith(id)}
-        if len(found) != 1:
-            raise InputError(f"{len(found)} logged fires have the id {id!r}. List them with: agentguard fires --json")
-        [fire] = found.values()
+        """A copy that cites the logged fire whose id starts with `id`.
+
+        The fire's record becomes the input if there is none, or else the output if there is none. Its message is
+        added to the items, and its session is the run unless one is given.
+        """
+        fire = _find_fire(workspace, id)
         record = msgspec.json.encode(fire)
-        return replace(
-            self,
-            input=record if self.input is None else self.input,
-            output=self.output or (None if self.input is None else record),
-            run=self.run or fire.session,
-            items=[*self.items, item_id(fire.session, fire.message, fire.call)],
-        )
+        items = [*self.items, item_id(fire.session, fire.message, fire.call)]
+        cited = replace(self, run=self.run or fire.session, items=items)
+        if self.input is None:
+            return replace(cited, input=record, output=self.output or None)
+        return replace(cited, output=self.output or record)
 
 
 def item_id(session: str, message: str, call: str | None = None) -> str:
+    """The id of a message or a call as an item in an evaluation, such as "s1/m7"."""
     return "/".join(part for part in (session, message, call) if part)
 
 
-def edited_bytes(workspace: Workspace, target: Target, copy: Path | None, old: str, new: str) -> bytes | None:
-    """The edited bytes: a copy's, or the live ones with `new` in place of `old`. None if no edit is given."""
-    if copy and (old or new):
-        raise InputError("give the edit either as a file or with --old and --new")
-    if copy and copy.resolve() == target.file(workspace).resolve():
-        raise InputError(f"{copy}: this is the live file. Edit a copy, so that nothing changes before the install.")
-    if not (old or new):
-        return read_bytes(copy) if copy else None
-    if (live := target.live(workspace)) is None:
+def read_candidate(workspace: Workspace, target: Target, copy: Path | None, old: str, new: str) -> bytes | None:
+    """The contents of `copy`, or else the live contents with `new` in place of `old`. None if no edit is given."""
+    if copy:
+        if old or new:
+            raise InputError("give the edit either as a file or with --old and --new")
+        if copy.resolve() == target.file(workspace).resolve():
+            raise InputError(f"{copy}: this is the live file. Edit a copy, so that nothing changes before the install.")
+        return read_bytes(copy)
+    if not old and not new:
+        return None
+    live = target.live(workspace)
+    if live is None:
         raise _no_such_target(workspace, target)
     return substitute(live, old, new, target.path)
 
@@ -63,62 +77,107 @@ def edited_bytes(workspace: Workspace, target: Target, copy: Path | None, old: s
 def propose(
     workspace: Workspace, target: Target, candidate: bytes | None, failure: Failure, *, again: bool = False
 ) -> Change:
-    """Records the failure and the candidate, and leaves the live file alone. No candidate means the card as it is."""
+    """Records a failure and an edit. The live file is left alone.
+
+    Args:
+        workspace: The workspace.
+        target: The file to edit, from `find_target`.
+        candidate: Its whole contents with the edit made. For a card, None tries it as it is against having no card.
+        failure: What went wrong.
+        again: Allows an edit that was rejected before.
+
+    Returns:
+        The new change, ready for `decisions.evaluate`.
+
+    Raises:
+        InputError: If the failure has no input, the candidate is not one short edit or does not load, or the same
+            edit was already rejected.
+
+    Example:
+        >>> target = find_target(workspace, "SKILL.md")
+        >>> candidate = substitute(target.live(workspace), "", "Cite the source.", target.path)
+        >>> propose(workspace, target, candidate, Failure(b"Where is that from?")).id
+        'change-001'
+    """
     if not (failure.input or b"").strip():
         raise InputError("a change starts from a failure. Give --failure FILE, --text TEXT or --fire ID.")
     before = target.live(workspace)
-    if candidate is not None:
-        edit = one_edit(before, candidate, target.path, free="version:" if target.kind == "card" else None)
-    elif before is None:
-        raise _no_such_target(workspace, target)
-    elif target.kind == "card":
-        candidate, edit = before, one_edit(None, before, target.path)
+    if candidate is None:
+        candidate = _unedited_card(workspace, target, before)
+        edit = one_edit(None, candidate, target.path)
     else:
-        raise InputError(f"{target.path}: say what to change, with an edited copy or with --old and --new")
-    with trial(workspace, target, candidate):
-        pass
+        edit = one_edit(before, candidate, target.path, ignore_line="version:" if target.kind == "card" else None)
+    with try_candidate(workspace, target, candidate):
+        pass  # Only to refuse a candidate that does not load.
 
     receipts = Receipts(workspace)
     with receipts.writing():
         changes = load_changes(workspace, consumes=False)
-        rejected = [each for each in same_edit(changes, target, edit) if each.decision == "reject"]
-        if rejected and not again:
-            decision = rejected[-1].need("decision")
-            raise Refused(
-                f"this edit was already rejected as {rejected[-1].id}, on {decision.time[:10]}: "
-                f"{decision.data['reason']}. To try it all the same, add --again."
-            )
-        id = f"change-{1 + max((int(each.rpartition('-')[2]) for each in changes), default=0):03}"
-        facts = {"class": failure.category, "run": failure.run, "task_version": failure.task_version}
-        first = receipts.append(
-            "failure",
-            {"change": id, **facts, "items": list(failure.items)},
-            _present(input=failure.input, output=failure.output, settings=before),
+        if not again:
+            _refuse_if_rejected(changes, target, edit)
+        change_id = _next_id(changes)
+        failure_data = {
+            "change": change_id,
+            "class": failure.category,
+            "run": failure.run,
+            "task_version": failure.task_version,
+            "items": list(failure.items),
+        }
+        failure_payloads = _without_none(input=failure.input, output=failure.output, settings=before)
+        failure_receipt = receipts.append("failure", failure_data, failure_payloads)
+        edit_data = {
+            "change": change_id,
+            "follows": failure_receipt.hash,
+            "target": asdict(target),
+            "operation": edit.operation,
+            "edit_hash": edit.hash,
+            **asdict(edit),
+        }
+        edit_receipt = receipts.append("edit", edit_data, _without_none(before=before, after=candidate))
+    return Change(change_id, [failure_receipt, edit_receipt])
+
+
+def _find_fire(workspace: Workspace, id_start: str) -> Fire:
+    fires = (fire for card in logged_cards(workspace) for fire in read_fires(workspace, card))
+    matches = {fire.id: fire for fire in fires if fire.id.startswith(id_start)}
+    if len(matches) != 1:
+        raise InputError(
+            f"{len(matches)} logged fires have the id {id_start!r}. List them with: agentguard fires --json"
         )
-        second = receipts.append(
-            "edit",
-            {
-                "change": id,
-                "follows": first.hash,
-                "target": asdict(target),
-                "operation": edit.operation,
-                "edit_hash": edit.hash,
-                **asdict(edit),
-            },
-            _present(before=before, after=candidate),
-        )
-    return Change(id, [first, second])
+    [fire] = matches.values()
+    return fire
+
+
+def _unedited_card(workspace: Workspace, target: Target, live: bytes | None) -> bytes:
+    """The candidate when no edit is given, which makes sense only for a card that exists."""
+    if live is None:
+        raise _no_such_target(workspace, target)
+    if target.kind != "card":
+        raise InputError(f"{target.path}: say what to change, with an edited copy or with --old and --new")
+    return live
 
 
 def _no_such_target(workspace: Workspace, target: Target) -> InputError:
-    hint = suggest(target.identifier, workspace.card_paths()) + " " if target.kind == "card" else ""
-    return InputError(f"{target.path}: there is no such {target.kind}. {hint}To add one, give its contents as a file.")
+    hint = "To add one, give its contents as a file."
+    if target.kind == "card":
+        hint = f"{suggest(target.identifier, workspace.card_paths())} {hint}"
+    return InputError(f"{target.path}: there is no such {target.kind}. {hint}")
 
 
-def same_edit(changes: dict[str, Change], target: Target, edit: Edit) -> list[Change]:
-    edited = (change for change in changes.values() if change.last("edit"))
-    return [change for change in edited if (change.target.path, change.edit.hash) == (target.path, edit.hash)]
+def _refuse_if_rejected(changes: dict[str, Change], target: Target, edit: LineEdit) -> None:
+    rejected = [change for change in changes_with_edit(changes, target, edit) if change.decision == "reject"]
+    if rejected:
+        latest = rejected[-1]
+        raise Refused(
+            f"this edit was already rejected as {latest.id}, on {latest.need('decision').time[:10]}: "
+            f"{latest.decision_reason}. To try it all the same, add --again."
+        )
 
 
-def _present(**payloads: bytes | None) -> dict[str, bytes]:
+def _next_id(changes: dict[str, Change]) -> str:
+    highest = max((int(change_id.rpartition("-")[2]) for change_id in changes), default=0)
+    return f"change-{highest + 1:03}"
+
+
+def _without_none(**payloads: bytes | None) -> dict[str, bytes]:
     return {name: content for name, content in payloads.items() if content is not None}

@@ -1,4 +1,4 @@
-"""The publishing gate's check, for what is published outside an agent."""
+"""Gives commands the same privacy check that the `ledger_eligibility` card applies inside an agent."""
 
 from agentguard.config.loader import Loader
 from agentguard.guards.eligibility import LedgerEligibility
@@ -10,4 +10,6 @@ from agentguard.world import World
 def workspace_screen(workspace: Workspace) -> Screen:
     """A screen with the terms of the workspace's `ledger_eligibility` card, whatever its mode."""
     guard = Loader(workspace, World(workspace.root)).card(workspace.card_path("ledger_eligibility")).guard
-    return guard.screen if isinstance(guard, LedgerEligibility) else Screen()
+    if isinstance(guard, LedgerEligibility):
+        return guard.screen
+    return Screen()

@@ -1,4 +1,4 @@
-"""Finds the file that a name stands for, and loads a candidate apart from it."""
+"""Finds the file that a user's name for it means, and loads an edited copy without touching the live one."""
 
 import os
 import tempfile
@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentguard.config.cards import Card
 from agentguard.config.loader import Loader
 from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
 from agentguard.ledger.changes import Target
-from agentguard.ledger.edits import Refused
+from agentguard.ledger.refusal import Refused
 from agentguard.receipts import locate
 from agentguard.workspace import SHIPPED, Workspace, checked_name
 from agentguard.world import World
@@ -21,86 +21,143 @@ from agentguard.world import World
 _PACKAGE = Path(__file__).parent.parent
 
 
+class AffectedCard(NamedTuple):
+    """A card as it is now (None if it is new or does not load), and as it would be with the edit."""
+
+    live: Card | None
+    candidate: Card
+
+
 @dataclass(frozen=True)
 class Trial:
-    """A candidate in a throwaway folder, and the cards that it affects as they are and as they would be."""
+    """A candidate that has been saved in a temporary folder and loaded from there.
+
+    Attributes:
+        file: The temporary copy.
+        cards: The cards that the edit affects.
+        alongside: The other files that those cards are made of, each as its `target` and its `hash`.
+    """
 
     file: Path
-    cards: list[tuple[Card | None, Card]]
-    alongside: list[dict[str, Any]]  # The other files that those cards are made of, with their hashes.
+    cards: list[AffectedCard]
+    alongside: list[dict[str, Any]]
 
 
 def find_target(workspace: Workspace, name: str, identifier: str | None = None) -> Target:
-    """`name` is a card, a trigger as NAME@VERSION, or a path."""
-    path = Path(name).absolute()
-    if not path.exists() and (workspace.root / name).exists():
-        path = workspace.root / name
-    if not path.is_file() and Path(name).name == name:
-        if "@" in name and not name.endswith((".yaml", ".yml")):
-            path = _loader(workspace).trigger(name).path
-        elif "." not in name:
-            path = workspace.card_paths().get(checked_name(name), workspace.cards / f"{name}.md")
-    folder = os.path.realpath(path.parent)
-    if path.suffix.lower() == ".md" and folder in map(os.path.realpath, (workspace.cards, SHIPPED / "cards")):
-        return _card(workspace, path)
-    for card in _cards(workspace):
-        if card.trigger and os.path.realpath(card.trigger.path) == os.path.realpath(path):
-            return _trigger(workspace, card.trigger.id, card.trigger.path)
-    if folder in map(os.path.realpath, (workspace.triggers, SHIPPED / "triggers")) and path.stem != "machinery":
+    """Works out which file a change would edit.
+
+    Args:
+        workspace: The workspace.
+        name: A card's name, a trigger as NAME@VERSION, or a path. The file need not exist yet.
+        identifier: For a plain file, what `Guards.consume` calls it. By default, its file name.
+
+    Returns:
+        The file, and whether it is a card, a trigger or a plain file.
+
+    Raises:
+        InputError: For a trigger that no card uses, and for agentguard's own code and state.
+    """
+    path = _resolve(workspace, name)
+    if path.suffix.lower() == ".md" and _is_directly_in(path, workspace.cards, SHIPPED / "cards"):
+        return _card_target(workspace, path)
+    for card in _loadable_cards(workspace):
+        if card.trigger and _real(card.trigger.path) == _real(path):
+            return _trigger_target(workspace, card.trigger.id, card.trigger.path)
+    if _is_directly_in(path, workspace.triggers, SHIPPED / "triggers") and path.stem != "machinery":
         raise InputError(f"no card uses {name}, so no run would load it. Propose an edit of a card's trigger line.")
-    for ours in (workspace.state, _PACKAGE, SHIPPED / "triggers"):
-        if ours != workspace.triggers and Path(os.path.realpath(path)).is_relative_to(os.path.realpath(ours)):
-            raise InputError(f"{name}: files under {ours} are not edited through changes")
+    for protected in (workspace.state, _PACKAGE, SHIPPED / "triggers"):
+        if protected != workspace.triggers and _real(path).is_relative_to(_real(protected)):
+            raise InputError(f"{name}: files under {protected} are not edited through changes")
     return Target("file", identifier or path.name, locate(workspace, path))
 
 
 @contextmanager
-def trial(workspace: Workspace, target: Target, candidate: bytes) -> Iterator[Trial]:
-    """Raises InputError if the candidate would not load."""
+def try_candidate(workspace: Workspace, target: Target, candidate: bytes) -> Iterator[Trial]:
+    """Loads `candidate` in place of the target's contents. The temporary copy lasts for the `with` block.
+
+    Raises:
+        InputError: If the candidate does not load.
+    """
+    file_name = f"{target.identifier}.md" if target.kind == "card" else Path(target.path).name
     with tempfile.TemporaryDirectory(prefix="agentguard-") as folder:
-        file = Path(folder, f"{target.identifier}.md" if target.kind == "card" else Path(target.path).name)
+        file = Path(folder, file_name)
         file.write_bytes(candidate)
         try:
-            loaded = _load(workspace, target, file)
+            trial = _load(workspace, target, file)
         except InputError as error:
             raise type(error)(str(error).replace(str(file), f"the candidate for {target.path}")) from None
-        yield loaded
+        yield trial
+
+
+def _resolve(workspace: Workspace, name: str) -> Path:
+    """Tries the name as a path from the current folder, then from the workspace, then as a trigger or a card."""
+    path = Path(name).absolute()
+    if not path.exists() and (workspace.root / name).exists():
+        path = workspace.root / name
+    has_folder = Path(name).name != name
+    if path.is_file() or has_folder:
+        return path
+    if "@" in name and not name.endswith((".yaml", ".yml")):
+        return _loader(workspace).trigger(name).path
+    if "." not in name:
+        return workspace.card_paths().get(checked_name(name), workspace.cards / f"{name}.md")
+    return path
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _is_directly_in(path: Path, *folders: Path) -> bool:
+    return _real(path.parent) in map(_real, folders)
 
 
 def _load(workspace: Workspace, target: Target, file: Path) -> Trial:
-    loader = _loader(workspace)
     if target.kind == "card":
-        card = loader.card(file)
-        live = next((each for each in _cards(workspace) if each.name == card.name), None)
-        trigger = card.trigger
-        others = [(_trigger(workspace, trigger.id, trigger.path), trigger.hash)] if trigger else []
-        return Trial(file, [(live, card)], [{"target": asdict(each), "hash": hash} for each, hash in others])
-    if target.kind == "file":
-        if target.file(workspace).parent == workspace.triggers:
-            Machinery([file])
-        return Trial(file, [], [])
+        return _load_card(workspace, file)
+    if target.kind == "trigger":
+        return _load_trigger(workspace, target, file)
+    if target.file(workspace).parent == workspace.triggers:
+        Machinery([file])  # Raises if it is invalid. The only plain file in that folder is machinery.yaml.
+    return Trial(file, [], [])
+
+
+def _load_card(workspace: Workspace, file: Path) -> Trial:
+    candidate = _loader(workspace).card(file)
+    live = next((card for card in _loadable_cards(workspace) if card.name == candidate.name), None)
+    alongside = []
+    if trigger := candidate.trigger:
+        alongside.append(_dependency(_trigger_target(workspace, trigger.id, trigger.path), trigger.hash))
+    return Trial(file, [AffectedCard(live, candidate)], alongside)
+
+
+def _load_trigger(workspace: Workspace, target: Target, file: Path) -> Trial:
+    loader = _loader(workspace)
     trigger = loader.trigger(str(file))
     if trigger.id != target.identifier:
         raise Refused(
             f"no card names {trigger.id}, so no run would load it. Keep the name and version, or save it under "
             f"{workspace.triggers.name}/ and propose an edit of the card's trigger line."
         )
-    users = [(card.path, card) for card in _cards(workspace) if card.path and card.trigger]
-    users = [(path, card) for path, card in users if card.trigger and card.trigger.id == trigger.id]
-    if not users:
+    cards, alongside = [], []
+    for card in _loadable_cards(workspace):
+        if card.path and card.trigger and card.trigger.id == trigger.id:
+            cards.append(AffectedCard(card, loader.card(card.path, trigger=trigger)))
+            alongside.append(_dependency(_card_target(workspace, card.path), card.hash))
+    if not cards:
         raise Refused(f"no card uses {trigger.id} any longer, so no run would load it")
-    return Trial(
-        file,
-        [(card, loader.card(path, trigger=trigger)) for path, card in users],
-        [{"target": asdict(_card(workspace, path)), "hash": card.hash} for path, card in users],
-    )
+    return Trial(file, cards, alongside)
+
+
+def _dependency(target: Target, hash: str) -> dict[str, Any]:
+    return {"target": asdict(target), "hash": hash}
 
 
 def _loader(workspace: Workspace) -> Loader:
     return Loader(workspace, World(workspace.root))
 
 
-def _cards(workspace: Workspace) -> Iterator[Card]:
+def _loadable_cards(workspace: Workspace) -> Iterator[Card]:
     loader = _loader(workspace)
     for path in workspace.card_paths().values():
         try:
@@ -109,12 +166,13 @@ def _cards(workspace: Workspace) -> Iterator[Card]:
             continue  # A broken card is no reason to refuse the edit that may mend it.
 
 
-def _card(workspace: Workspace, path: Path) -> Target:
+def _card_target(workspace: Workspace, path: Path) -> Target:
     shipped = f"cards/{path.name}" if (SHIPPED / "cards" / path.name).exists() else None
     return Target("card", checked_name(path.stem), locate(workspace, workspace.cards / path.name), shipped)
 
 
-def _trigger(workspace: Workspace, id: str, path: Path) -> Target:
+def _trigger_target(workspace: Workspace, trigger_id: str, path: Path) -> Target:
     if path.parent == SHIPPED / "triggers":
-        return Target("trigger", id, locate(workspace, workspace.triggers / path.name), f"triggers/{path.name}")
-    return Target("trigger", id, locate(workspace, path))
+        own_copy = locate(workspace, workspace.triggers / path.name)
+        return Target("trigger", trigger_id, own_copy, f"triggers/{path.name}")
+    return Target("trigger", trigger_id, locate(workspace, path))

@@ -1,52 +1,74 @@
-"""Reads a user's list of tasks, each with the event that is expected next and when."""
+"""Reads a user's list of tasks, in which the janitor looks for overdue ones."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict
 
 from agentguard.errors import InputError
 from agentguard.events import from_iso
 from agentguard.support.files import read_text
-from agentguard.support.parsing import Strict, Version, parse_json, validate
+from agentguard.support.parsing import FormatVersion, Strict, Version, parse_json, validate
 
-_CLOSED = ("done", "verified", "closed", "completed", "cancelled", "canceled", "superseded")
+_CLOSED_STATUSES = ("done", "verified", "closed", "completed", "cancelled", "canceled", "superseded")
 
 
-class Task(NamedTuple):
+class TrackedTask(NamedTuple):
+    """A task from the user's list.
+
+    Attributes:
+        id: The user's own id for it.
+        next_event: What is expected to happen next.
+        due: By when, in seconds since the epoch. None if the task is closed or waits for nothing.
+    """
+
     id: str
     next_event: str
-    due: float | None  # None if the task is closed or waits for nothing.
+    due: float | None
 
 
-class _Row(Strict):
+class _TaskRow(Strict):
     model_config = ConfigDict(extra="ignore")  # A task tracker's export has many more fields.
 
-    format: int = Field(1, ge=1, le=1)
+    format: FormatVersion = 1
     id: Version
     next_event: str | None = None
     due: str | None  # Required, so that a misspelt key cannot hide an overdue task.
     status: str | None = None
 
 
-def read_tasks(path: Path) -> list[Task]:
-    """JSON Lines, or one JSON array. The last record of a task counts."""
+def read_tasks(path: Path) -> list[TrackedTask]:
+    """Reads JSON Lines, or one JSON array. Where several rows have the same id, the last one counts."""
+    tasks = {}
+    for where, row in _read_rows(path).items():
+        task = _parse_task(row, where)
+        tasks[task.id] = task
+    return list(tasks.values())
+
+
+def _read_rows(path: Path) -> dict[str, Any]:
+    """Each row, under its position in the file as an error would give it."""
     text = read_text(path)
     if text.lstrip().startswith("["):
-        rows = {f"{path}: task {number}": row for number, row in enumerate(parse_json(text, path), 1)}
-    else:
-        lines = {f"{path}:{number}": line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
-        rows = {place: parse_json(line, place, one_line=True) for place, line in lines.items()}
-    return list({task.id: task for task in map(_task, rows, rows.values())}.values())
+        return {f"{path}: task {number}": row for number, row in enumerate(parse_json(text, path), 1)}
+    lines = {f"{path}:{number}": line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    return {where: parse_json(line, where, one_line=True) for where, line in lines.items()}
 
 
-def _task(place: str, data: Any) -> Task:
-    closed = isinstance(data, dict) and str(data.get("status")).strip().lower() in _CLOSED
-    row = validate(_Row, data | {"due": None} if closed else data, place)
-    due = (row.due or "").strip()
+def _parse_task(data: Any, where: str) -> TrackedTask:
+    if isinstance(data, dict) and str(data.get("status")).strip().lower() in _CLOSED_STATUSES:
+        data = data | {"due": None}
+    row = validate(_TaskRow, data, where)
+    return TrackedTask(row.id, row.next_event or "Its next event", _parse_due((row.due or "").strip(), where))
+
+
+def _parse_due(text: str, where: str) -> float | None:
+    if not text:
+        return None
     try:
-        # A day without a time is not late until it has ended.
-        moment = from_iso(due) + (86399 if len(due) <= len("2026-10-12") else 0) if due else None
+        due = from_iso(text)
     except ValueError:
-        raise InputError(f"{place}: due: {due!r} is not a time like 2026-10-12T07:15:00Z") from None
-    return Task(row.id, row.next_event or "Its next event", moment)
+        raise InputError(f"{where}: due: {text!r} is not a time like 2026-10-12T07:15:00Z") from None
+    if len(text) <= len("2026-10-12"):  # A day without a time is not late until its last second.
+        return due + 86399
+    return due

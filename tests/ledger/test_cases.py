@@ -5,9 +5,9 @@ from contextlib import suppress
 from agentguard import Guards
 from agentguard.ledger.cases import load_cases
 from agentguard.ledger.casework import save
-from agentguard.ledger.edits import Refused
 from agentguard.ledger.integrity import verify
 from agentguard.ledger.proof import sent_back
+from agentguard.ledger.refusal import Refused
 
 
 def say(workspace, text):

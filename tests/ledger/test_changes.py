@@ -100,6 +100,13 @@ def test_items_that_motivated_the_edit_can_be_left_out(skill, cli, tmp_path):
     assert skill.show()["decision"] == "accept"
 
 
+@pytest.mark.parametrize("content", ["Task 2\r\n".encode("utf-16"), b"\xff\x00\x81\nTask 2\n"])
+def test_overlap_is_found_in_a_failure_that_is_not_utf_8(skill, cli, tmp_path, content):
+    (tmp_path / "failed.txt").write_bytes(content)
+    cli("change", "propose", "SKILL.md", "--new", "Cite.", "--failure", "failed.txt")
+    assert skill.evaluate("--json").json["receipts"]["evaluation"]["overlap"] == ["t2"]
+
+
 def test_another_task_version_than_the_failures_is_unknown(skill):
     skill.propose("--new", "Cite.", "--task-version", "v1")
     assert "task version changed from 'v1'" in skill.evaluate().out

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentguard.errors import InputError
-from agentguard.ledger.edits import MAX_LINES, Refused, one_edit, substitute
+from agentguard.ledger.edits import MAX_LINES, one_edit, substitute
+from agentguard.ledger.refusal import Refused
 
 TEXT = b"one\ntwo\n\nthree\nfour\n"
 
@@ -31,9 +32,9 @@ def test_two_places_a_move_or_a_rewrite_is_refused(after):
 
 def test_a_cards_version_may_change_with_the_edit_but_is_no_edit_itself():
     before = b"version: 1\nkind: x\nbody\n"
-    assert one_edit(before, b"version: 2\nkind: x\nnew\n", "f", free="version:").added == ["new"]
+    assert one_edit(before, b"version: 2\nkind: x\nnew\n", "f", ignore_line="version:").added == ["new"]
     with pytest.raises(InputError, match="changes nothing"):
-        one_edit(before, b"version: 2\nkind: x\nbody\n", "f", free="version:")
+        one_edit(before, b"version: 2\nkind: x\nbody\n", "f", ignore_line="version:")
 
 
 @pytest.mark.parametrize(

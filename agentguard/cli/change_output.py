@@ -1,0 +1,135 @@
+"""How `agentguard change`, `install` and `rollback` print a change. Imported only once a command runs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from agentguard.cli.common import print_json, print_table, say
+from agentguard.ledger.changes import Change, load_changes
+from agentguard.ledger.progress import REQUIRED_RECEIPTS, change_as_json, change_progress
+from agentguard.receipts import Receipt
+from agentguard.workspace import Workspace
+
+_MAX_WORSE_SHOWN = 10
+_COLOURS = {"accept": "green", "reject": "red", "auditable learning": "green"}
+_STATES_TO_EXPLAIN = ("wrong path", "unread", "edited since", "interrupted")
+
+
+def print_changes(workspace: Workspace, changes: Sequence[Change]) -> None:
+    """Prints a row for each change, and a note on each that has gone wrong."""
+    rows, notes = [], []
+    for change in changes:
+        progress = change_progress(workspace, change)
+        path = change.target.path if change.has_edit else None
+        rows.append([change.id, path, progress.stage, progress.state, ", ".join(progress.missing) or "-"])
+        if progress.state in _STATES_TO_EXPLAIN:
+            notes.append(f"{change.id}: {progress.note}")
+    print_table(["Change", "File", "Stage", "State", "Missing"], rows)
+    for note in notes:
+        say(note, "yellow")
+    say(f"Next: agentguard change show {changes[-1].id}")
+
+
+def print_change(workspace: Workspace, change: Change) -> None:
+    """Prints one change in full: its five receipts, its edit, and what to do next."""
+    progress = change_progress(workspace, change)
+    say(f"{change.id}: {progress.stage}", _COLOURS.get(progress.stage, "bold"))
+    print_table(["Receipt", "Id", "Says"], [_receipt_row(change, kind, progress.missing) for kind in REQUIRED_RECEIPTS])
+    if change.has_edit and change.before != change.after:
+        _print_diff(change)
+    if change.decision:
+        _print_worse(change)
+    say(progress.note)
+    if progress.next:
+        say(f"Next: {progress.next}")
+
+
+def print_proposal(change: Change) -> None:
+    """Prints the edit that was just proposed."""
+    where = "as it is, against having no card" if change.before == change.after else f"at line {change.edit.line}"
+    say(f"{change.id}: one {change.edit.operation}, {change.target.path} {where}. Nothing live has changed.", "bold")
+    if not change.adopts:
+        _print_diff(change)
+
+
+def print_evaluation(change: Change) -> None:
+    """Prints the latest score, the items that got worse, and the decision."""
+    evaluation = change.need("evaluation").data
+    if evaluation["result"]["items"]:
+        line = f"Score: {_score_text(evaluation['result'])}"
+        if evaluation["skipped"]:
+            line += f", leaving out {evaluation['skipped']} that motivated the edit"
+        say(line)
+    _print_worse(change)
+    if "verdict" in evaluation:
+        say(f"Verdict of the bench's keep rules: {evaluation['verdict']}")
+    say(f"Decision: {change.decision}, {change.decision_reason}.", _COLOURS.get(change.decision or "", "yellow"))
+
+
+def print_install(change: Change) -> None:
+    """Prints why the replay gate passed, and what was installed and switched on."""
+    install = change.need("install").data
+    for card, gate in install["gates"].items():
+        say(f"The replay gate passes for {card}:" + "".join(f"\n  {reason}" for reason in gate["reasons"]))
+    switched = "".join(f" {card} is on." for card in install["modes"])
+    say(f"Installed {change.id} in {change.target.path}.{switched}", "green")
+    say(f"To undo it: agentguard rollback {change.id}")
+
+
+def print_ending(workspace: Workspace, change_id: str, as_json: bool) -> None:
+    """Reads the change afresh, and prints it as JSON or else says what to do next."""
+    change = load_changes(workspace)[change_id]
+    if as_json:
+        print_json(change_as_json(workspace, change))
+        return
+    progress = change_progress(workspace, change)
+    if progress.next:
+        say(f"Next: {progress.next}")
+    elif progress.state == "rejected":
+        say("The edit is kept, and proposing it again will say so.\nNext: agentguard change propose --help")
+
+
+def _print_diff(change: Change) -> None:
+    from agentguard.privacy import mask
+
+    for line in change.edit.diff():
+        say(f"  {mask(line)}", "red" if line.startswith("-") else "green")
+
+
+def _print_worse(change: Change) -> None:
+    worse = list(change.need("evaluation").data["worse"].items())
+    if len(worse) > _MAX_WORSE_SHOWN:
+        say(f"Got worse ({len(worse)}; --json lists them all):")
+    elif worse:
+        say(f"Got worse ({len(worse)}):")
+    for item, text in worse[:_MAX_WORSE_SHOWN]:
+        say(f"  {item}  {' '.join(text.split())[:100]}".rstrip())
+
+
+def _score_text(result: dict[str, Any]) -> str:
+    return "{before:.2f} to {after:.2f}, {change:+.2f} [{low:+.2f}, {high:+.2f}], on {items} items".format(**result)
+
+
+def _receipt_row(change: Change, kind: str, missing: Sequence[str]) -> list[str]:
+    receipt = change.last(kind)
+    if receipt is None:
+        return [kind, "-", "missing"]
+    if kind in missing:
+        return [kind, "-", "missing for what is in force now"]
+    return [kind, receipt.id, _receipt_summary(change, receipt)]
+
+
+def _receipt_summary(change: Change, receipt: Receipt) -> str:
+    data = receipt.data
+    match receipt.kind:
+        case "failure" if data["run"]:
+            return f"{data['class']}, in run {data['run']}"
+        case "failure":
+            return str(data["class"])
+        case "edit":
+            return f"one {data['operation']} in {change.target.path}, giving {change.after[:12]}"
+        case "evaluation":
+            return f"{data['evaluator']}: {_score_text(data['result'])}"
+        case "decision":
+            return f"{data['decision']}: {data['reason']}"
+        case _:
+            return f"run {data['run']} read {data['hash'][:12]}"

@@ -1,0 +1,162 @@
+"""Says how far a change has come and what to do next, by comparing its receipts with the files as they are now.
+
+There are three stages. An edit starts as a "rewrite". It is a "current pass" while an accepted evaluation holds for
+exactly the present contents, and "auditable learning" once it is installed and a run has read it.
+"""
+
+import shlex
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from agentguard.ledger.changes import Change, Target
+from agentguard.receipts import Receipt
+from agentguard.workspace import Workspace
+
+# The receipts of a complete change, in order.
+REQUIRED_RECEIPTS = ("failure", "edit", "evaluation", "decision", "consume")
+
+_PROPOSE = "agentguard change propose --help"
+
+ChangeStage: TypeAlias = Literal["rewrite", "current pass", "auditable learning"]
+
+
+class ChangeProgress(NamedTuple):
+    """Where a change stands. The field names are keys of `change show --json`.
+
+    Attributes:
+        stage: How much is proven.
+        state: More exactly, such as "proposed", "accepted", "installed" or "stale".
+        missing: The receipts that it lacks, or that no longer count.
+        note: A sentence that explains the state.
+        next: What to do next, usually a command. Empty if there is nothing to do.
+    """
+
+    stage: ChangeStage
+    state: str
+    missing: tuple[str, ...]
+    note: str
+    next: str
+
+
+def change_progress(workspace: Workspace, change: Change) -> ChangeProgress:
+    """Where the change stands now."""
+    if not change.has_edit or not change.last("failure"):
+        return ChangeProgress("rewrite", "incomplete", _absent(change), "It was not recorded in full.", _PROPOSE)
+    live_hash, missing = change.target.live_hash(workspace), _missing(change)
+    if change.install and change.replaced_by:
+        stage: ChangeStage = "auditable learning" if change.consumed else "rewrite"
+        return ChangeProgress(stage, "replaced", missing, f"{change.replaced_by} was installed on top of it.", "")
+    if change.install and live_hash == change.after:
+        return _in_force(workspace, change)
+    if change.last("rollback") and live_hash == change.after and change.after != change.before:
+        command = f"agentguard rollback {change.id}"
+        return ChangeProgress("rewrite", "interrupted", missing, "The rollback did not finish.", command)
+    return _not_in_force(workspace, change, live_hash)
+
+
+def changed_dependency(workspace: Workspace, change: Change) -> str | None:
+    """The path of a card or trigger that was evaluated together with the edit and has changed since, if any.
+
+    Contents that a later change installed do not count, since that change was evaluated too.
+    """
+    evaluation = change.last("evaluation")
+    if evaluation is None:
+        return None
+    for dependency in evaluation.data["alongside"]:
+        target = Target(**dependency["target"])
+        if target.live_hash(workspace) not in (dependency["hash"], *change.later_installs):
+            return target.path
+    return None
+
+
+def evaluate_command(change: Change) -> str:
+    """The command to suggest for evaluating the change."""
+    options = "--replay ARCHIVE"
+    if change.target.kind == "file":
+        options = f"--command {shlex.quote('COMMAND {}')}"
+    evaluation = change.last("evaluation")
+    if evaluation and evaluation.data["overlap"] and evaluation.data["evaluator"] != "bench":
+        options += " --skip-overlap"
+    return f"agentguard change evaluate {change.id} {options}"
+
+
+def change_as_json(workspace: Workspace, change: Change) -> dict[str, Any]:
+    """A change as `--json` prints it, with its latest receipt of each kind."""
+    return {
+        "change": change.id,
+        "target": change.target.path if change.has_edit else None,
+        **change_progress(workspace, change)._asdict(),
+        "decision": change.decision,
+        "receipts": {
+            receipt.kind: {"id": receipt.id, "time": receipt.time, **receipt.data, "payloads": receipt.payloads}
+            for receipt in change.all_receipts()
+        },
+    }
+
+
+def _absent(change: Change) -> tuple[str, ...]:
+    return tuple(kind for kind in REQUIRED_RECEIPTS if not change.last(kind))
+
+
+def _missing(change: Change) -> tuple[str, ...]:
+    if change.decision in ("reject", "unknown"):
+        return ("accepted decision", *_absent(change))
+    return _absent(change)
+
+
+def _outdated(state: str, changed_path: str, command: str) -> ChangeProgress:
+    """A file has changed since the evaluation, so that and the receipts after it no longer count."""
+    note = f"{changed_path} has changed since, and an old pass does not attach to new bytes."
+    return ChangeProgress("rewrite", state, ("evaluation", "decision", "consume"), note, command)
+
+
+def _in_force(workspace: Workspace, change: Change) -> ChangeProgress:
+    """The change is installed, and the file holds what was installed."""
+    if changed := changed_dependency(workspace, change):
+        return _outdated("edited since", changed, _PROPOSE)
+    if change.wrong_load:
+        return _loaded_wrongly(change, change.wrong_load)
+    missing = _missing(change)
+    if change.consumed:
+        note = f"Run {change.consumed.data['run']} read the accepted bytes at {change.consumed.time}."
+        return ChangeProgress("rewrite" if missing else "auditable learning", "installed", missing, note, "")
+    step = "run a turn of your agent"
+    if change.target.kind == "file":
+        step = f"read it with guards.consume({change.target.path!r})"
+    step += f", then: agentguard change show {change.id}"
+    return ChangeProgress("current pass", "installed", missing, "No run has loaded it yet.", step)
+
+
+def _loaded_wrongly(change: Change, load: Receipt) -> ChangeProgress:
+    run, path, status = load.data["run"], load.data["path"], load.data["status"]
+    installed_path = change.target.path
+    if path != installed_path:
+        state, note = "wrong path", f"The accepted version is at {installed_path}, but run {run} read {path}."
+    elif status != "read":
+        state, note = "unread", f"Run {run} found {path} {status}."
+    else:
+        state, note = "unread", f"Run {run} read other bytes at {path}."
+    step = f"have the agent load {installed_path}, then: agentguard change show {change.id}"
+    return ChangeProgress("current pass", state, ("consume",), note, step)
+
+
+def _not_in_force(workspace: Workspace, change: Change, live_hash: str | None) -> ChangeProgress:
+    path, missing = change.target.path, _missing(change)
+    install_command = f"agentguard install {change.id}"
+    if change.decision == "reject":
+        return ChangeProgress("rewrite", "rejected", missing, f"Rejected, and kept: {change.decision_reason}.", "")
+    if live_hash != change.before:
+        return _outdated("edited since" if change.install else "stale", path, _PROPOSE)
+    if change.install:
+        note = f"{path} still holds the former bytes: the install did not finish, or was undone by hand."
+        return ChangeProgress("current pass", "interrupted", ("consume",), note, install_command)
+    last_step = change.last("decision", "rollback")
+    if last_step and last_step.kind == "rollback":
+        return ChangeProgress("rewrite", "rolled back", missing, "The former bytes are back in force.", "")
+    if change.decision == "accept":
+        if changed := changed_dependency(workspace, change):
+            return _outdated("stale", changed, evaluate_command(change))
+        return ChangeProgress("current pass", "accepted", missing, "It is not installed yet.", install_command)
+    if change.decision:
+        note = f"Unknown: {change.decision_reason}."
+        return ChangeProgress("rewrite", "unknown", missing, note, evaluate_command(change))
+    return ChangeProgress("rewrite", "proposed", missing, "It has not been evaluated.", evaluate_command(change))
