@@ -26,14 +26,14 @@ _PRIVACY_BOUNDARY = (
 # The format has no field for imported cases, so `privacy_boundary` lists them after these words.
 _IMPORTED = "Imported from another ledger, and not proven here:"
 
-_NonEmptyText = Annotated[str, Field(min_length=1)]
-_NonEmptyTexts = Annotated[list[_NonEmptyText], Field(min_length=1)]
+_PublicText = Annotated[str, Field(min_length=1)]
+_PublicTexts = Annotated[list[_PublicText], Field(min_length=1)]
 
 
 class _PublicCase(Strict):
     case_id: Annotated[str, Field(pattern=r"^case-[0-9]{3}$")]
     status: Literal["validated", "bounded_repair_plan", "blocked", "review_pending", "superseded"]
-    problem_class: _NonEmptyText
+    problem_class: _PublicText
     observer_decision: Literal[
         "pass",
         "prompt_adjust",
@@ -44,18 +44,18 @@ class _PublicCase(Strict):
         "handled_with_receipt",
         "review_pending",
     ]
-    repair: _NonEmptyText
-    human_role: _NonEmptyText
-    validation: _NonEmptyTexts
-    anti_signals: _NonEmptyTexts
-    private_boundary: _NonEmptyText
-    next_experiment: _NonEmptyText
+    repair: _PublicText
+    human_role: _PublicText
+    validation: _PublicTexts
+    anti_signals: _PublicTexts
+    private_boundary: _PublicText
+    next_experiment: _PublicText
 
 
 class _PublicLedger(Strict):
     format: Annotated[Literal["self-iteration-ledger/v0"], Field(alias="schema")]
     generated_at: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:?\d\d)?$")]
-    privacy_boundary: _NonEmptyText
+    privacy_boundary: _PublicText
     cases: list[_PublicCase]
 
 

@@ -13,7 +13,7 @@ from agentguard.support.parsing import FormatVersion, Strict, Version, parse_jso
 _CLOSED_STATUSES = ("done", "verified", "closed", "completed", "cancelled", "canceled", "superseded")
 
 
-class TrackedTask(NamedTuple):
+class ListedTask(NamedTuple):
     """A task from the user's list.
 
     Attributes:
@@ -37,7 +37,7 @@ class _TaskRow(Strict):
     status: str | None = None
 
 
-def read_tasks(path: Path) -> list[TrackedTask]:
+def read_tasks(path: Path) -> list[ListedTask]:
     """Reads JSON Lines, or one JSON array. Where several rows have the same id, the last one counts."""
     tasks = {}
     for where, row in _read_rows(path).items():
@@ -55,11 +55,11 @@ def _read_rows(path: Path) -> dict[str, Any]:
     return {where: parse_json(line, where, one_line=True) for where, line in lines.items()}
 
 
-def _parse_task(data: Any, where: str) -> TrackedTask:
+def _parse_task(data: Any, where: str) -> ListedTask:
     if isinstance(data, dict) and str(data.get("status")).strip().lower() in _CLOSED_STATUSES:
         data = data | {"due": None}
     row = validate(_TaskRow, data, where)
-    return TrackedTask(row.id, row.next_event or "Its next event", _parse_due((row.due or "").strip(), where))
+    return ListedTask(row.id, row.next_event or "Its next event", _parse_due((row.due or "").strip(), where))
 
 
 def _parse_due(text: str, where: str) -> float | None:
