@@ -11,8 +11,7 @@ def text_of(content: Any) -> str:
     if content is None:
         return ""
     if isinstance(content, list):
-        texts = (_block_text(block) for block in content)
-        return "\n".join(text for text in texts if isinstance(text, str))
+        return "\n".join([text for text in map(_block_text, content) if isinstance(text, str)])
     if not isinstance(content, dict):
         return str(content)
     if "type" not in content and _block_text(content) is None:  # Not a block: a tool's result, left as an object.

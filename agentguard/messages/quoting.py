@@ -6,6 +6,6 @@ from agentguard.privacy import mask
 
 
 def quoted(value: Any) -> str:
-    """A shifted column can put any text in a field, so it is masked before it is cut."""
+    """A short form of a value, for an error. A shifted column can put a secret in any field, so it is masked."""
     text = mask(repr(value)[:1_000])
     return text if len(text) <= 40 else text[:39] + "…"

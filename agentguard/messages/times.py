@@ -1,7 +1,7 @@
 """Times as archives and spreadsheets write them."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal, TypeAlias
 
 from agentguard.events import from_iso
@@ -19,7 +19,18 @@ class AmbiguousDate(ValueError):
 
 
 def epoch(value: Any, order: DateOrder | None = None) -> float | None:
-    """Epoch seconds from a date, or from a count of seconds, ms, µs or ns. A time without a zone is UTC."""
+    """Reads a time as archives and spreadsheets write it. One without a zone is UTC.
+
+    Args:
+        value: A date as text, or a count of seconds, ms, µs or ns since 1970.
+        order: For a date such as 01/02/2026, "dmy" or "mdy".
+
+    Returns:
+        Epoch seconds. None for None, for empty text, and for a stand-in such as the year 1.
+
+    Raises:
+        ValueError: If it is not a time, or its day and month could be either way round.
+    """
     if isinstance(value, str):
         value = value.strip()
         if not value:
@@ -41,38 +52,62 @@ def epoch(value: Any, order: DateOrder | None = None) -> float | None:
 
 
 def plausible(time: float) -> float | None:
-    """Programs write the year 1, 1970 or 9999 where they have no time."""
+    """The time, or None if it is the year 1, 1970 or 9999, which programs write where they have no time."""
     return time if 0 < time < 1e11 else None
 
 
 def date_order(text: str) -> DateOrder | None:
-    """The order that a date such as 25/12/2026 proves."""
-    if found := re.match(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d", text):
-        return "dmy" if int(found[1]) > 12 else "mdy" if int(found[2]) > 12 else None
+    """The order of day and month, if the date proves one, as 25/12/2026 does."""
+    found = re.match(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d", text)
+    if found and int(found[1]) > 12:
+        return "dmy"
+    if found and int(found[2]) > 12:
+        return "mdy"
     return None
 
 
 def _written(text: str, order: DateOrder | None) -> float | None:
+    """The time in a date as people write it, such as `25/12/2026 9:30 pm` or `Fri, 25 Dec 2026`."""
     if not (found := re.fullmatch(_WRITTEN, " ".join(text[:80].split()))):
         raise _not_a_time(text)
-    first, second, third, hour, minute, seconds, half, zone = found.groups()
-    order = order or date_order(text) or ("dmy" if f"{first}.{second}." in text else None)
-    if first.isdigit() and len(first) == 4:
-        year, month, day = first, second, third
-    elif first.isalpha() or (order == "mdy" and second.isdigit()):
-        month, day, year = first, second, third
-    elif second.isalpha() or order == "dmy" or int(first) == int(second):
-        day, month, year = first, second, third
-    else:
-        raise AmbiguousDate(f"{text!r} could have its day or its month first. Say which: --dates dmy or --dates mdy.")
+    first, second, third, hour, minute, seconds, am_or_pm, zone = found.groups()
+    year, month, day = _year_month_day(text, first, second, third, order or date_order(text))
     try:
-        number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
-        hours = int(hour or 0) % 12 + 12 * (half.lower() == "pm") if half else int(hour or 0)
-        offset = datetime.strptime(zone, "%z").tzinfo if zone and zone[0] in "+-" else UTC
-        moment = datetime(int(year) + 2000 * (len(year) == 2), number, int(day), hours, int(minute or 0), tzinfo=offset)
+        century = 2000 if len(year) == 2 else 0
+        date = datetime(century + int(year), _month_number(month), int(day), tzinfo=_zone(zone))
+        moment = date.replace(hour=_hour_of_day(int(hour or 0), am_or_pm), minute=int(minute or 0))
     except (ValueError, OverflowError):
         raise _not_a_time(text) from None
     return plausible(moment.timestamp() + float((seconds or "0").replace(",", ".")))
+
+
+def _year_month_day(text: str, first: str, second: str, third: str, order: DateOrder | None) -> tuple[str, str, str]:
+    if first.isdigit() and len(first) == 4:
+        return first, second, third
+    if first.isalpha() or (order == "mdy" and second.isdigit()):
+        return third, first, second
+    has_dots = f"{first}.{second}." in text  # Those who write dots put the day first.
+    if second.isalpha() or order == "dmy" or has_dots or int(first) == int(second):
+        return third, second, first
+    raise AmbiguousDate(f"{text!r} could have its day or its month first. Say which: --dates dmy or --dates mdy.")
+
+
+def _month_number(month: str) -> int:
+    if month.isdigit():
+        return int(month)
+    return _MONTHS.index(month[:3].lower()) + 1
+
+
+def _hour_of_day(hour: int, am_or_pm: str | None) -> int:
+    if am_or_pm is None:
+        return hour
+    return hour % 12 + (12 if am_or_pm.lower() == "pm" else 0)
+
+
+def _zone(written: str | None) -> tzinfo | None:
+    if written and written[0] in "+-":
+        return datetime.strptime(written, "%z").tzinfo
+    return UTC
 
 
 def _not_a_time(value: Any) -> ValueError:

@@ -20,7 +20,7 @@ from agentguard.replay.run.job import Job, load_job
 from agentguard.replay.run.prefilter import prefilter
 from agentguard.replay.run.set_aside import SetAside
 from agentguard.replay.run.spool import Spool
-from agentguard.replay.run.tasks import Part, ReadTask
+from agentguard.replay.run.tasks import ReadTask, SourcePart
 
 _SMALLEST_BATCH = 32
 
@@ -76,7 +76,7 @@ class _FirstPass:
         self._identities = Identities()
         self._damage = TaskDamage()
 
-    def read(self, part: Part) -> None:
+    def read(self, part: SourcePart) -> None:
         # Skimmed records have no times yet, and only their batch can complete them, so no message may be dropped.
         skim = self._job.period.is_all_time and self._is_first_copy is None
         reading = Reading(part.source, part.start, part.end, part.first_line, skim=skim)
@@ -86,7 +86,7 @@ class _FirstPass:
         self._damage.damaged = (self._damage.damaged + reading.damaged)[:DAMAGE_KEPT]
         self._damage.lines = reading.next_line - (part.first_line or 1)
 
-    def read_operator_messages(self, part: Part) -> None:
+    def read_operator_messages(self, part: SourcePart) -> None:
         """For an index that has its own counts, knows the authors, and holds no duplicates."""
         for rows in index_table.read_operator(part.source, part.start, part.end, self._may_fire):
             for record, author, text in rows:

@@ -11,7 +11,7 @@ TASK_ROWS = 50_000
 _PACKING = 5  # About how much a compressed file grows.
 
 
-class Part(NamedTuple):
+class SourcePart(NamedTuple):
     """A whole archive, or a stretch of one.
 
     Attributes:
@@ -30,7 +30,7 @@ class Part(NamedTuple):
 
 
 # What one worker reads at a time: one part of a big archive, or several small archives.
-ReadTask: TypeAlias = list[Part]
+ReadTask: TypeAlias = list[SourcePart]
 
 
 def split_into_tasks(sources: Sequence[Source], totals: index_table.Summary | None = None) -> list[ReadTask]:
@@ -50,7 +50,7 @@ def split_into_tasks(sources: Sequence[Source], totals: index_table.Summary | No
         if size >= room:
             tasks.append([])
             room = TASK_BYTES // 2
-        tasks[-1].append(Part(source))
+        tasks[-1].append(SourcePart(source))
         room -= size
     return tasks
 
@@ -60,18 +60,18 @@ def task_size(task: ReadTask) -> int:
     return sum(part.source.size if part.end is None else part.end - part.start for part in task) or 1
 
 
-def count_lines(part: Part) -> int:
+def count_lines(part: SourcePart) -> int:
     """How many lines the part has."""
     return Reading(part.source, part.start, part.end).count_lines()
 
 
-def _cut(source: Source, totals: index_table.Summary | None) -> list[Part] | None:
+def _cut(source: Source, totals: index_table.Summary | None) -> list[SourcePart] | None:
     """The parts of an archive that workers can share, or None if it is to be read whole."""
     if source.layout == "index":
         rows = (totals or index_table.summary(source)).end
         starts = range(0, rows, TASK_ROWS)
-        return [Part(source, start, min(start + TASK_ROWS, rows), 1, totals is not None) for start in starts]
+        return [SourcePart(source, start, min(start + TASK_ROWS, rows), 1, totals is not None) for start in starts]
     if not source.resumable or source.size <= TASK_BYTES:
         return None
     starts = range(0, source.size, TASK_BYTES)
-    return [Part(source, start, min(start + TASK_BYTES, source.size), None if start else 1) for start in starts]
+    return [SourcePart(source, start, min(start + TASK_BYTES, source.size), None if start else 1) for start in starts]
