@@ -1,3 +1,5 @@
+"""`python -m agentguard`."""
+
 from agentguard.cli import main
 
 if __name__ == "__main__":

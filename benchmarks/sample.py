@@ -134,7 +134,7 @@ def labels() -> bytes:
     truth = {make_key(row["session"], row["id"]): row.get("label", "") for row in messages()}
     subjects = [Subject("challenge_card", f"challenge@{version}") for version in ("1.0.0", "1.1.0", "2.0.0")]
     with tempfile.TemporaryDirectory() as folder:
-        results = backtest(Workspace(folder), [SAMPLE], subjects).results
+        results = backtest(Workspace(folder), [SAMPLE], subjects).reports
         items = [item for result in results for item in sample_fires(result, 40, seed=0)]
         items += sample_misses(results[-1], 40, seed=0)
     drawn = {item.label.key: replace(item.label, label=truth[item.label.key], by="model") for item in items}

@@ -16,7 +16,7 @@ from agentguard.support.lenient_json import decode_json
 # Keys under which an export may hold its list, as in {"conversations": [...]}.
 _WRAPPERS = {"conversations", "chats", "threads", "sessions", "data", "items", "records", "results", "history"}
 # What code raises when a value lacks the shape that it expects.
-MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _COUNTS_KEPT = 200_000  # Bounds the memory for numbering repeated messages.
 
 
@@ -160,7 +160,7 @@ class Reader:
         try:
             for record in self.read(value):
                 records.append(self.complete(record))
-        except MISSHAPEN as error:
+        except SHAPE_ERRORS as error:
             self.skip(cause_of(error, self.name))
 
     def _take_wrapped(self, values: list[Any], records: list[Record]) -> None:
@@ -174,7 +174,7 @@ class Reader:
 
     def complete(self, record: Record) -> Record:
         """Checks a record as `checked` does, fills in a missing line, id or session, and returns it."""
-        checked(record)
+        check_record(record)
         record.line = record.line or self.line
         if not record.id:
             self.name_message(record)
@@ -207,7 +207,7 @@ def blocks_of(content: Any, kind: str) -> list[dict[str, Any]]:
     return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
 
 
-def checked(record: Record) -> Record:
+def check_record(record: Record) -> Record:
     """Returns the record, with its tool's name and call id made text.
 
     Raises:
@@ -247,7 +247,7 @@ def unwrapped(reader: type[Reader], value: Any) -> list[Any]:
 def _knows(reader: type[Reader], value: Any) -> bool:
     try:
         return bool(reader.detect(value))
-    except MISSHAPEN:
+    except SHAPE_ERRORS:
         return False
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from agentguard.archives.base import MISSHAPEN, Damage, Reader, unwrapped
+from agentguard.archives.base import SHAPE_ERRORS, Damage, Reader, unwrapped
 from agentguard.archives.formats import checkpoints, index_table
 from agentguard.archives.formats.spreadsheet import CsvArchive
 from agentguard.archives.jsonstream import WHOLE_CHARS, BrokenJson, JsonStream
@@ -210,7 +210,7 @@ def _as_table(source: Source, sample: _JsonSample) -> Source:
     if source.options.format in (None, "csv") and not sample.values:
         try:
             CsvArchive(source)
-        except (*UNPACKING_ERRORS, *MISSHAPEN) as error:
+        except (*UNPACKING_ERRORS, *SHAPE_ERRORS) as error:
             fault = fault or str(error)
         else:
             return replace(source, format="csv", layout="table")

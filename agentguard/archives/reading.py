@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from agentguard.archives.base import MISSHAPEN, Damage, Reader, cause_of, identities
+from agentguard.archives.base import SHAPE_ERRORS, Damage, Reader, cause_of, identities
 from agentguard.archives.finding import find
 from agentguard.archives.formats import checkpoints, index_table
 from agentguard.archives.formats.spreadsheet import CsvArchive
@@ -95,7 +95,7 @@ class Reading:
             self._report_lost_rest(self.next_line, error)
         try:
             yield from _batches(map(reader.complete, reader.finish()))
-        except MISSHAPEN as error:
+        except SHAPE_ERRORS as error:
             reader.skip(cause_of(error, reader.name))
 
     def _read_document(self, reader: Reader) -> Iterator[list[Record]]:

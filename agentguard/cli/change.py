@@ -116,7 +116,7 @@ def evaluate(
     from agentguard.cli import change_output
     from agentguard.ledger import decisions
     from agentguard.ledger.changes import find_change, load_changes
-    from agentguard.ledger.evaluators import Bench, Labels, OwnCommand
+    from agentguard.ledger.evaluators import Bench, LabelledReplay, OwnCommand
 
     if [bool(replay), bench, command is not None].count(True) != 1:
         raise InputError("choose one way to evaluate: --replay ARCHIVE, --bench or --command COMMAND")
@@ -134,7 +134,7 @@ def evaluate(
             evaluator = Bench(model, size, repeats, items, card, threads, progress)
         elif replay:
             options = sources.read_options(format, reader, column, dates)
-            evaluator = Labels(replay, labels, card, ask_models, options, progress)
+            evaluator = LabelledReplay(replay, labels, card, ask_models, options, progress)
         else:
             evaluator = OwnCommand(command or "", timeout)
         decided = decisions.evaluate(space, proposed, evaluator, skip_overlap=skip_overlap)

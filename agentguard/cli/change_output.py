@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agentguard.cli.common import print_json, print_table, say
-from agentguard.ledger.changes import Change, load_changes
+from agentguard.ledger.changes import RecordedChange, load_changes
 from agentguard.ledger.progress import REQUIRED_RECEIPTS, change_as_json, change_progress
 from agentguard.receipts import Receipt
 from agentguard.workspace import Workspace
@@ -14,7 +14,7 @@ _COLOURS = {"accept": "green", "reject": "red", "auditable learning": "green"}
 _STATES_TO_EXPLAIN = ("wrong path", "unread", "edited since", "interrupted")
 
 
-def print_changes(workspace: Workspace, changes: Sequence[Change]) -> None:
+def print_changes(workspace: Workspace, changes: Sequence[RecordedChange]) -> None:
     """Prints a row for each change, and a note on each that has gone wrong."""
     rows, notes = [], []
     for change in changes:
@@ -29,7 +29,7 @@ def print_changes(workspace: Workspace, changes: Sequence[Change]) -> None:
     say(f"Next: agentguard change show {changes[-1].id}")
 
 
-def print_change(workspace: Workspace, change: Change) -> None:
+def print_change(workspace: Workspace, change: RecordedChange) -> None:
     """Prints one change in full: its five receipts, its edit, and what to do next."""
     progress = change_progress(workspace, change)
     say(f"{change.id}: {progress.stage}", _COLOURS.get(progress.stage, "bold"))
@@ -43,7 +43,7 @@ def print_change(workspace: Workspace, change: Change) -> None:
         say(f"Next: {progress.next}")
 
 
-def print_proposal(change: Change) -> None:
+def print_proposal(change: RecordedChange) -> None:
     """Prints the edit that was just proposed."""
     where = "as it is, against having no card" if change.before == change.after else f"at line {change.edit.line}"
     say(f"{change.id}: one {change.edit.operation}, {change.target.path} {where}. Nothing live has changed.", "bold")
@@ -51,7 +51,7 @@ def print_proposal(change: Change) -> None:
         _print_diff(change)
 
 
-def print_evaluation(change: Change) -> None:
+def print_evaluation(change: RecordedChange) -> None:
     """Prints the latest score, the items that got worse, and the decision."""
     evaluation = change.need("evaluation").data
     if evaluation["result"]["items"]:
@@ -65,7 +65,7 @@ def print_evaluation(change: Change) -> None:
     say(f"Decision: {change.decision}, {change.decision_reason}.", _COLOURS.get(change.decision or "", "yellow"))
 
 
-def print_install(change: Change) -> None:
+def print_install(change: RecordedChange) -> None:
     """Prints why the replay gate passed, and what was installed and switched on."""
     install = change.need("install").data
     for card, gate in install["gates"].items():
@@ -88,14 +88,14 @@ def print_ending(workspace: Workspace, change_id: str, as_json: bool) -> None:
         say("The edit is kept, and proposing it again will say so.\nNext: agentguard change propose --help")
 
 
-def _print_diff(change: Change) -> None:
+def _print_diff(change: RecordedChange) -> None:
     from agentguard.privacy import mask
 
     for line in change.edit.diff():
         say(f"  {mask(line)}", "red" if line.startswith("-") else "green")
 
 
-def _print_worse(change: Change) -> None:
+def _print_worse(change: RecordedChange) -> None:
     worse = list(change.need("evaluation").data["worse"].items())
     if len(worse) > _MAX_WORSE_SHOWN:
         say(f"Got worse ({len(worse)}; --json lists them all):")
@@ -109,7 +109,7 @@ def _score_text(result: dict[str, Any]) -> str:
     return "{before:.2f} to {after:.2f}, {change:+.2f} [{low:+.2f}, {high:+.2f}], on {items} items".format(**result)
 
 
-def _receipt_row(change: Change, kind: str, missing: Sequence[str]) -> list[str]:
+def _receipt_row(change: RecordedChange, kind: str, missing: Sequence[str]) -> list[str]:
     receipt = change.last(kind)
     if receipt is None:
         return [kind, "-", "missing"]
@@ -118,7 +118,7 @@ def _receipt_row(change: Change, kind: str, missing: Sequence[str]) -> list[str]
     return [kind, receipt.id, _receipt_summary(change, receipt)]
 
 
-def _receipt_summary(change: Change, receipt: Receipt) -> str:
+def _receipt_summary(change: RecordedChange, receipt: Receipt) -> str:
     data = receipt.data
     match receipt.kind:
         case "failure" if data["run"]:

@@ -143,9 +143,6 @@ class TurnPrinter:
             self._streaming_id = None
 
 
-Screen = TurnPrinter
-
-
 def _converse(graph: Any, guards: "Guards", session: str, printer: TurnPrinter) -> None:
     from agentguard.models import ModelError
 

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from agentguard.cli.chat import Screen, load_assistant
+from agentguard.cli.chat import TurnPrinter, load_assistant
 from agentguard.cli.common import ModelOption, say
 from agentguard.config.switches import Mode, write_mode
 
@@ -72,9 +72,9 @@ class _DemoAgent:
         from agentguard.models import Ollama
 
         assistant, saver = load_assistant(workspace), InMemorySaver()
-        self._screen = Screen()
+        self._printer = TurnPrinter()
         self._scripted_model = ScriptedModel()
-        self.guards = assistant.make_guards(workspace, on_fire=self._screen.fires.put)
+        self.guards = assistant.make_guards(workspace, on_fire=self._printer.fires.put)
         self._scripted_graph = assistant.build(
             lambda messages, tools: self._scripted_model.invoke(messages), self.guards, saver
         )
@@ -102,15 +102,15 @@ class _DemoAgent:
         """
         say(f"you> {text}")
         if self._real_graph and not always_scripted:
-            earlier_fires = len(self._screen.fired)
-            self._screen.turn(self._real_graph, "demo", text, _answer_hold)
-            if shows is None or any(fire.card == shows for fire in self._screen.fired[earlier_fires:]):
+            earlier_fires = len(self._printer.fired)
+            self._printer.turn(self._real_graph, "demo", text, _answer_hold)
+            if shows is None or any(fire.card == shows for fire in self._printer.fired[earlier_fires:]):
                 return
             say(f"  The model gave {shows} nothing to stop.", "dim")
         if self._real_graph:
             say("  A scripted model takes this turn.", "dim")
         self._scripted_model.script[:] = replies
-        self._screen.turn(self._scripted_graph, "demo", text, _answer_hold)
+        self._printer.turn(self._scripted_graph, "demo", text, _answer_hold)
 
 
 def _answer_hold(request: dict[str, Any]) -> dict[str, Any]:

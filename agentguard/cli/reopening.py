@@ -109,7 +109,7 @@ def update(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Withdraw, refute or restore a premise. A running agent hears of it at its next step."""
+    """Withdraw, refute or restore a premise. A running agent learns of it at its next step."""
     _send(workspace, session, card, "update_premise", {"premise": premise, "state": state}, as_json)
 
 

@@ -12,7 +12,7 @@ from agentguard.events import Memory, Message, ToolCall
 _MOST_PENDING = 256  # Far more than one step's parallel calls. Older ones were abandoned.
 
 
-def among(name: str, globs: Iterable[str]) -> bool:
+def matches_any(name: str, globs: Iterable[str]) -> bool:
     """Whether the name matches any of the globs. Letter case counts."""
     return any(fnmatchcase(name, glob) for glob in globs)
 

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, TypeAlias, get_args
 
 from agentguard.effects import effects_of
 from agentguard.events import Event, Memory, Message, ToolCall
-from agentguard.guards.calls import among, keep_note, take_note
+from agentguard.guards.calls import keep_note, matches_any, take_note
 from agentguard.language.network_blame import blames_network
 from agentguard.verdicts import Verdict
 
@@ -93,7 +93,7 @@ class Diagnosis:
 
     def _steps_of(self, call: ToolCall) -> list[DiagnosticStep]:
         """The checks that a call makes, in order. `echo pgrep` makes none."""
-        if declared := [step for step in _STEPS if among(call.name, self.checks.get(step, ()))]:
+        if declared := [step for step in _STEPS if matches_any(call.name, self.checks.get(step, ()))]:
             return declared
         if commands := [effect.argv for effect in effects_of(call.name, call.args) if effect.argv]:
             steps = [_step_of_command(command) for command in commands]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from agentguard.events import Event, Memory, ToolCall
-from agentguard.guards.calls import among
+from agentguard.guards.calls import matches_any
 from agentguard.language.lists import join_first
 from agentguard.privacy import Screen
 from agentguard.verdicts import Verdict
@@ -45,7 +45,7 @@ class LedgerEligibility:
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
         """Gives `block`, with the findings, for a call that would publish something private."""
-        if not isinstance(event, ToolCall) or not among(event.name, self.tools):
+        if not isinstance(event, ToolCall) or not matches_any(event.name, self.tools):
             return
         if findings := self.screen.findings(event.args):
             kinds = sorted({finding.kind for finding in findings})

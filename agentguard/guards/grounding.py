@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from agentguard.events import Command, Event, Memory, ToolCall
-from agentguard.guards.calls import among
+from agentguard.guards.calls import matches_any
 from agentguard.verdicts import Verdict
 from agentguard.world import World
 
@@ -117,7 +117,7 @@ class RegistryGrounding:
 
     def _replace_names(self, tool: str, args: Mapping[str, Any], replace: _Replacer) -> Mapping[str, Any]:
         for glob, paths in self.arguments.items():
-            if among(tool, [glob]):
+            if matches_any(tool, [glob]):
                 for path in paths:
                     args = _replace_at(_keys_of(path), replace, args, "")
         return args

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from agentguard.effects import effects_of
 from agentguard.effects.commands import joined
 from agentguard.events import Event, Memory, ToolCall, leaves
-from agentguard.guards.calls import among
+from agentguard.guards.calls import matches_any
 from agentguard.language.lists import join_first
 from agentguard.verdicts import Verdict
 from agentguard.world import World
@@ -76,7 +76,11 @@ class PathBoundary:
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
         """Gives one `block` that lists a call's paths that are not allowed."""
-        if not isinstance(event, ToolCall) or not among(event.name, self.tools) or among(event.name, self.except_tools):
+        if (
+            not isinstance(event, ToolCall)
+            or not matches_any(event.name, self.tools)
+            or matches_any(event.name, self.except_tools)
+        ):
             return
         if faults := self._faults(event):
             listed = join_first([fault.reason for fault in faults], _FAULTS_SHOWN, "; ")
@@ -108,7 +112,7 @@ class PathBoundary:
             yield _GivenPath(start, certain=True)
 
     def _always_holds_path(self, key: str) -> bool:
-        return among(key, (*_ALWAYS_PATH, *map(str.lower, self.arguments))) and key not in ("xpath", "jsonpath")
+        return matches_any(key, (*_ALWAYS_PATH, *map(str.lower, self.arguments))) and key not in ("xpath", "jsonpath")
 
 
 def _paths_in_effects(call: ToolCall, folder: str) -> Iterator[_GivenPath]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from agentguard.events import Event, Memory, ToolCall
-from agentguard.guards.calls import among
+from agentguard.guards.calls import matches_any
 from agentguard.verdicts import Verdict
 
 
@@ -47,6 +47,6 @@ class PayloadLimit:
             )
 
     def _limit(self, tool: str) -> int | None:
-        if matching := [limit for glob, limit in self.per_tool.items() if among(tool, [glob])]:
+        if matching := [limit for glob, limit in self.per_tool.items() if matches_any(tool, [glob])]:
             return self.per_tool.get(tool, min(matching))
-        return self.max_bytes if among(tool, self.tools) else None
+        return self.max_bytes if matches_any(tool, self.tools) else None

@@ -48,7 +48,7 @@ class Target:
 
 
 @dataclass
-class Change:
+class RecordedChange:
     """One proposed edit and what became of it.
 
     Attributes:
@@ -145,7 +145,7 @@ class Change:
         return list(self.receipts)
 
 
-def load_changes(workspace: Workspace, *, consumes: bool = True) -> dict[str, Change]:
+def load_changes(workspace: Workspace, *, consumes: bool = True) -> dict[str, RecordedChange]:
     """Every change by id, oldest first.
 
     Args:
@@ -156,15 +156,15 @@ def load_changes(workspace: Workspace, *, consumes: bool = True) -> dict[str, Ch
     kinds = ["failure", "edit", "evaluation", "decision", "install", "rollback"]
     if consumes:
         kinds.append("consume")
-    changes: dict[str, Change] = {}
-    installed: dict[str, list[Change]] = {}  # For each path, a stack with the change in force on top.
+    changes: dict[str, RecordedChange] = {}
+    installed: dict[str, list[RecordedChange]] = {}  # For each path, a stack with the change in force on top.
     for receipt in Receipts(workspace).read(*kinds):
         if receipt.kind == "consume":
             for stack in filter(None, installed.values()):
                 _apply_consume(stack[-1], receipt)
             continue
         change_id = str(receipt.data.get("change"))
-        change = changes.setdefault(change_id, Change(change_id))
+        change = changes.setdefault(change_id, RecordedChange(change_id))
         change.receipts.append(receipt)
         if receipt.kind == "install" and change.has_edit:
             _apply_install(change, installed.setdefault(change.target.path, []), changes)
@@ -173,7 +173,7 @@ def load_changes(workspace: Workspace, *, consumes: bool = True) -> dict[str, Ch
     return changes
 
 
-def find_change(changes: dict[str, Change], name: str, *, prefer_installed: bool = False) -> Change:
+def find_change(changes: dict[str, RecordedChange], name: str, *, prefer_installed: bool = False) -> RecordedChange:
     """The change with this id, or else the latest change to the card, trigger or file with this name.
 
     Args:
@@ -196,7 +196,7 @@ def find_change(changes: dict[str, Change], name: str, *, prefer_installed: bool
     return matches[-1]
 
 
-def changes_with_edit(changes: dict[str, Change], target: Target, edit: LineEdit) -> list[Change]:
+def changes_with_edit(changes: dict[str, RecordedChange], target: Target, edit: LineEdit) -> list[RecordedChange]:
     """The changes that propose this same edit to this same file."""
     return [
         change
@@ -205,11 +205,11 @@ def changes_with_edit(changes: dict[str, Change], target: Target, edit: LineEdit
     ]
 
 
-def _edits_file(change: Change, name: str) -> bool:
+def _edits_file(change: RecordedChange, name: str) -> bool:
     return change.has_edit and name in (change.target.identifier, change.target.path)
 
 
-def _apply_consume(change: Change, receipt: Receipt) -> None:
+def _apply_consume(change: RecordedChange, receipt: Receipt) -> None:
     """Notes what a run's load of some file shows about an installed change, if anything."""
     target, load = change.target, receipt.data
     same_path = load["path"] == target.path
@@ -223,7 +223,7 @@ def _apply_consume(change: Change, receipt: Receipt) -> None:
         change.wrong_load = receipt  # It read a copy or a namesake in place of the installed file.
 
 
-def _apply_install(change: Change, stack: list[Change], changes: dict[str, Change]) -> None:
+def _apply_install(change: RecordedChange, stack: list[RecordedChange], changes: dict[str, RecordedChange]) -> None:
     _uninstall(change, stack)
     if stack:
         stack[-1].replaced_by = change.id
@@ -233,13 +233,13 @@ def _apply_install(change: Change, stack: list[Change], changes: dict[str, Chang
             other.later_installs.add(change.after)
 
 
-def _apply_rollback(change: Change, stack: list[Change]) -> None:
+def _apply_rollback(change: RecordedChange, stack: list[RecordedChange]) -> None:
     _uninstall(change, stack)
     if stack:
         stack[-1].replaced_by = None
 
 
-def _uninstall(change: Change, stack: list[Change]) -> None:
+def _uninstall(change: RecordedChange, stack: list[RecordedChange]) -> None:
     """Takes the change off its file's stack, and forgets what happened while it was last installed."""
     stack[:] = [other for other in stack if other is not change]
     change.consumed = change.wrong_load = change.replaced_by = None

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from agentguard.ledger.changes import Change, changes_with_edit, load_changes
+from agentguard.ledger.changes import RecordedChange, changes_with_edit, load_changes
 from agentguard.ledger.evaluators import Evaluator, EvaluatorFailed, Scores
 from agentguard.ledger.overlap import overlapping_items
 from agentguard.ledger.refusal import Refused
@@ -15,7 +15,9 @@ from agentguard.support import statistics
 from agentguard.workspace import Workspace
 
 
-def evaluate(workspace: Workspace, change: Change, evaluator: Evaluator, *, skip_overlap: bool = False) -> Change:
+def evaluate(
+    workspace: Workspace, change: RecordedChange, evaluator: Evaluator, *, skip_overlap: bool = False
+) -> RecordedChange:
     """Scores a proposed edit against the live file, and records the decision. The live file is left alone.
 
     Args:
@@ -66,10 +68,10 @@ def evaluate(workspace: Workspace, change: Change, evaluator: Evaluator, *, skip
         decision_data = _decide(comparison, doubt, _failed_tries(workspace, change))
         evaluation = receipts.append("evaluation", evaluation_data, {"scores": scores_payload})
         decision = receipts.append("decision", {"change": change.id, "follows": evaluation.hash, **decision_data})
-    return Change(change.id, [*change.receipts, evaluation, decision])
+    return RecordedChange(change.id, [*change.receipts, evaluation, decision])
 
 
-def _require_open(workspace: Workspace, change: Change) -> None:
+def _require_open(workspace: Workspace, change: RecordedChange) -> None:
     target = change.target
     if change.decision == "reject":
         raise Refused(f"{change.id} was rejected: {change.decision_reason}. Propose another edit.")
@@ -79,7 +81,7 @@ def _require_open(workspace: Workspace, change: Change) -> None:
         raise Refused(f"{target.path} has changed since {change.id} was proposed. Propose the edit again.")
 
 
-def _doubt(change: Change, scores: Scores, overlap: list[str]) -> str | None:
+def _doubt(change: RecordedChange, scores: Scores, overlap: list[str]) -> str | None:
     """Why these scores cannot be trusted, if there is a reason."""
     required_version = change.need("failure").data["task_version"]
     if scores.doubt:
@@ -112,7 +114,7 @@ def _decide(comparison: statistics.Comparison, doubt: str | None, failed_tries: 
     return {"decision": comparison.decision, "reason": comparison.reason, "compared": True}
 
 
-def _failed_tries(workspace: Workspace, change: Change) -> int:
+def _failed_tries(workspace: Workspace, change: RecordedChange) -> int:
     """How often this edit has been compared and not accepted, under any change's id."""
     attempts = changes_with_edit(load_changes(workspace, consumes=False), change.target, change.edit)
     decisions = [receipt.data for attempt in attempts for receipt in attempt.receipts if receipt.kind == "decision"]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 from agentguard.config.cards import Card
 from agentguard.errors import InputError, suggest
 from agentguard.ledger import commands
-from agentguard.ledger.changes import Change
+from agentguard.ledger.changes import RecordedChange
 from agentguard.ledger.printed_scores import PrintedScores
 from agentguard.ledger.proposals import item_id
 from agentguard.ledger.targets import Trial
@@ -56,7 +56,7 @@ class Evaluator(Protocol):
 
     name: ClassVar[str]
 
-    def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
+    def score(self, workspace: Workspace, change: RecordedChange, trial: Trial) -> Scores:
         """Scores the live file and the candidate, which `trial` holds, on the same items.
 
         Raises:
@@ -84,7 +84,7 @@ class OwnCommand:
 
     name: ClassVar[str] = "command"
 
-    def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
+    def score(self, workspace: Workspace, change: RecordedChange, trial: Trial) -> Scores:
         """Runs the command on both files, and pairs the scores by item.
 
         Args:
@@ -136,7 +136,7 @@ class OwnCommand:
         return printed
 
 
-def _write_baseline(workspace: Workspace, change: Change, trial: Trial) -> Path:
+def _write_baseline(workspace: Workspace, change: RecordedChange, trial: Trial) -> Path:
     """Copies the live file next to the candidate. The copy is empty if the change has no earlier version to beat."""
     baseline = trial.file.parent / "baseline" / trial.file.name
     baseline.parent.mkdir()
@@ -163,7 +163,7 @@ class LabelledReplay:
 
     name: ClassVar[str] = "replay"
 
-    def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
+    def score(self, workspace: Workspace, change: RecordedChange, trial: Trial) -> Scores:
         """Replays both versions of the card. Raises EvaluatorFailed if the archives hold no labelled message."""
         from agentguard.replay.report.backtest import backtest
 
@@ -210,9 +210,6 @@ class LabelledReplay:
         return settings
 
 
-Labels = LabelledReplay
-
-
 def _absolute_reader(reader: str) -> str:
     """FILE.py:CLASS with an absolute path. MODULE:CLASS stays as it is."""
     source, _, name = reader.rpartition(":")
@@ -236,7 +233,7 @@ class Bench:
 
     name: ClassVar[str] = "bench"
 
-    def score(self, workspace: Workspace, change: Change, trial: Trial) -> Scores:
+    def score(self, workspace: Workspace, change: RecordedChange, trial: Trial) -> Scores:
         """Runs the model with each version of the card. Raises EvaluatorFailed if the model gives an error."""
         from agentguard.bench.agents import load_agent
         from agentguard.bench.arms import Arm
@@ -279,7 +276,7 @@ def text_hash(text: str) -> str:
     return sha256(" ".join(text.casefold().split()).encode(errors="replace"))
 
 
-def _choose_card(change: Change, trial: Trial, name: str | None) -> tuple[Card | None, Card]:
+def _choose_card(change: RecordedChange, trial: Trial, name: str | None) -> tuple[Card | None, Card]:
     """The card to score, as it is and as it would be. The first is None if there is no earlier version to beat."""
     cards = {new.name: (old, new) for old, new in trial.cards}
     if not cards:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from agentguard.config.switches import Mode, read_mode, write_mode
-from agentguard.ledger.changes import Change, Target, find_change, load_changes
+from agentguard.ledger.changes import RecordedChange, Target, find_change, load_changes
 from agentguard.ledger.integrity import require_intact
 from agentguard.ledger.progress import changed_dependency, evaluate_command
 from agentguard.ledger.refusal import Refused
@@ -25,7 +25,7 @@ def install(
     archives: Sequence[str] = (),
     switch_on: bool = True,
     **replay: Any,
-) -> Change:
+) -> RecordedChange:
     """Writes an accepted change to its file. A card with a trigger must first pass the replay gate.
 
     Args:
@@ -65,7 +65,7 @@ def install(
     return change
 
 
-def rollback(workspace: Workspace, name: str, *, force: bool = False) -> Change:
+def rollback(workspace: Workspace, name: str, *, force: bool = False) -> RecordedChange:
     """Restores the file and the cards' modes to what they were before an install.
 
     Args:
@@ -104,7 +104,7 @@ def rollback(workspace: Workspace, name: str, *, force: bool = False) -> Change:
     return change
 
 
-def _find_installable(workspace: Workspace, name: str) -> Change:
+def _find_installable(workspace: Workspace, name: str) -> RecordedChange:
     change = find_change(load_changes(workspace, consumes=False), name)
     if change.decision is None:
         raise Refused(f"{change.id} has no decision. Next: {evaluate_command(change)}")
@@ -120,7 +120,7 @@ def _find_installable(workspace: Workspace, name: str) -> Change:
 
 
 def _pass_replay_gate(
-    workspace: Workspace, change: Change, trial: Trial, archives: Sequence[str], replay: dict[str, Any]
+    workspace: Workspace, change: RecordedChange, trial: Trial, archives: Sequence[str], replay: dict[str, Any]
 ) -> dict[str, Any]:
     """Replays each affected card that has a trigger, and returns the gate's report on each, by name.
 
@@ -139,7 +139,7 @@ def _pass_replay_gate(
             f"a card with a trigger needs the replay gate. Next: agentguard install {change.id} --replay ARCHIVE"
         )
     reports = {}
-    for card, result in zip(cards, backtest(workspace, archives, cards, **replay).results, strict=True):
+    for card, result in zip(cards, backtest(workspace, archives, cards, **replay).reports, strict=True):
         if result.gate.verdict != "pass":
             reasons = "".join(f"\n  {reason}" for reason in result.gate.reasons)
             raise Refused(f"the replay gate for {card.name} says {result.gate.verdict}:{reasons}")
@@ -161,7 +161,7 @@ def _with_evaluation_options(replay: dict[str, Any], evaluation: dict[str, Any],
 
 
 def _install_data(
-    workspace: Workspace, change: Change, trial: Trial, gates: dict[str, Any], switch_on: bool
+    workspace: Workspace, change: RecordedChange, trial: Trial, gates: dict[str, Any], switch_on: bool
 ) -> dict[str, Any]:
     """The facts of the install receipt."""
     scored = change.need("evaluation").data["cards"]
@@ -193,7 +193,7 @@ def _current_mode(workspace: Workspace, card: AffectedCard) -> Mode:
     return "off"
 
 
-def _require_on_top(change: Change, live_hash: str | None) -> None:
+def _require_on_top(change: RecordedChange, live_hash: str | None) -> None:
     """Only the latest install on a file can be rolled back."""
     still_written = live_hash == change.after and change.after != change.before
     rollback_interrupted = change.last("install") and still_written

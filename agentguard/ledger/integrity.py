@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from agentguard.errors import InputError
 from agentguard.events import from_iso
-from agentguard.ledger.changes import Change, load_changes
+from agentguard.ledger.changes import RecordedChange, load_changes
 from agentguard.ledger.refusal import Refused
 from agentguard.receipts import ChainPosition, Receipt, Receipts
 from agentguard.workspace import Workspace
@@ -185,7 +185,7 @@ def _prunable(workspace: Workspace, days: float) -> dict[str, int]:
     return sizes
 
 
-def _payloads_needed(workspace: Workspace, change: Change) -> list[str]:
+def _payloads_needed(workspace: Workspace, change: RecordedChange) -> list[str]:
     """An installed change needs its payloads for a rollback, and an open one to be evaluated or installed."""
     if change.install:
         return list(change.need("edit").payloads.values())

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from agentguard.errors import InputError, suggest
 from agentguard.ledger.cases import OBSERVER_DECISIONS, Case, find_case
 from agentguard.ledger.casework import refresh_cases, save
-from agentguard.ledger.changes import Change, load_changes
+from agentguard.ledger.changes import RecordedChange, load_changes
 from agentguard.ledger.progress import change_progress
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts
@@ -88,7 +88,7 @@ def observe(workspace: Workspace, id: str, observer: Model | CaseReview | None =
     receipts = Receipts(workspace)
     case = find_case(refresh_cases(workspace), id)
     known = load_changes(workspace)
-    changes = [known.get(change_id, Change(change_id)) for change_id in case.changes]
+    changes = [known.get(change_id, RecordedChange(change_id)) for change_id in case.changes]
     packet = _packet(receipts, case, changes)
     review = _objection(workspace, case, changes) or _ask(observer, packet)
 
@@ -146,7 +146,7 @@ def _check_persons_answer(review: CaseReview) -> None:
         raise InputError("a decision needs its --reason")
 
 
-def _packet(receipts: Receipts, case: Case, changes: list[Change]) -> str:
+def _packet(receipts: Receipts, case: Case, changes: list[RecordedChange]) -> str:
     """All that the observer is shown, as JSON. It has no history, no private evidence and nobody's reasoning."""
     checks = [receipt.data for receipt in receipts.read("validation") if receipt.hash in case.proof]
     work = {
@@ -159,7 +159,7 @@ def _packet(receipts: Receipts, case: Case, changes: list[Change]) -> str:
     return mask(json.dumps({key: value for key, value in work.items() if value}, ensure_ascii=False))
 
 
-def _change_summary(change: Change) -> dict[str, Any]:
+def _change_summary(change: RecordedChange) -> dict[str, Any]:
     held_out = None
     if decision := change.last("decision"):
         held_out = f"{decision.data['decision']}: {decision.data['reason']}"
@@ -171,7 +171,7 @@ def _change_summary(change: Change) -> dict[str, Any]:
     }
 
 
-def _objection(workspace: Workspace, case: Case, changes: list[Change]) -> CaseReview | None:
+def _objection(workspace: Workspace, case: Case, changes: list[RecordedChange]) -> CaseReview | None:
     """What code alone can find wrong: a file outside the scope, or a missing receipt."""
     # An attempt that was rejected or undone is part of the record, but no longer part of the repair.
     abandoned = ("rejected", "rolled back", "replaced")
@@ -183,14 +183,14 @@ def _objection(workspace: Workspace, case: Case, changes: list[Change]) -> CaseR
     return None
 
 
-def _files_outside_scope(case: Case, changes: list[Change]) -> list[str]:
+def _files_outside_scope(case: Case, changes: list[RecordedChange]) -> list[str]:
     if not case.scope:
         return []
     touched = case.files + [change.target.path for change in changes if change.has_edit]
     return [path for path in touched if not in_scope(path, case.scope)]
 
 
-def _missing_receipt(workspace: Workspace, case: Case, changes: list[Change]) -> str | None:
+def _missing_receipt(workspace: Workspace, case: Case, changes: list[RecordedChange]) -> str | None:
     for change in changes:
         progress = change_progress(workspace, change)
         # No run can have read a candidate that is not installed yet.

@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from agentguard.errors import InputError
-from agentguard.ledger.changes import Change
+from agentguard.ledger.changes import RecordedChange
 from agentguard.ledger.evaluators import Scores, text_hash
 from agentguard.ledger.proposals import item_id
 from agentguard.receipts import Receipts
 from agentguard.support.files import decode
 
 
-def overlapping_items(receipts: Receipts, change: Change, scores: Scores) -> list[str]:
+def overlapping_items(receipts: Receipts, change: RecordedChange, scores: Scores) -> list[str]:
     """The scored items that the change's failure holds too, whether by id or by their words."""
     failure = change.need("failure")
     ids: set[str] = set(failure.data["items"])

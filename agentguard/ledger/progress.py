@@ -7,7 +7,7 @@ exactly the present contents, and "auditable learning" once it is installed and 
 import shlex
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from agentguard.ledger.changes import Change, Target
+from agentguard.ledger.changes import RecordedChange, Target
 from agentguard.receipts import Receipt
 from agentguard.workspace import Workspace
 
@@ -37,7 +37,7 @@ class ChangeProgress(NamedTuple):
     next: str
 
 
-def change_progress(workspace: Workspace, change: Change) -> ChangeProgress:
+def change_progress(workspace: Workspace, change: RecordedChange) -> ChangeProgress:
     """Where the change stands now."""
     if not change.has_edit or not change.last("failure"):
         return ChangeProgress("rewrite", "incomplete", _absent(change), "It was not recorded in full.", _PROPOSE)
@@ -53,7 +53,7 @@ def change_progress(workspace: Workspace, change: Change) -> ChangeProgress:
     return _not_in_force(workspace, change, live_hash)
 
 
-def changed_dependency(workspace: Workspace, change: Change) -> str | None:
+def changed_dependency(workspace: Workspace, change: RecordedChange) -> str | None:
     """The path of a card or trigger that was evaluated together with the edit and has changed since, if any.
 
     Contents that a later change installed do not count, since that change was evaluated too.
@@ -68,7 +68,7 @@ def changed_dependency(workspace: Workspace, change: Change) -> str | None:
     return None
 
 
-def evaluate_command(change: Change) -> str:
+def evaluate_command(change: RecordedChange) -> str:
     """The command to suggest for evaluating the change."""
     options = "--replay ARCHIVE"
     if change.target.kind == "file":
@@ -79,7 +79,7 @@ def evaluate_command(change: Change) -> str:
     return f"agentguard change evaluate {change.id} {options}"
 
 
-def change_as_json(workspace: Workspace, change: Change) -> dict[str, Any]:
+def change_as_json(workspace: Workspace, change: RecordedChange) -> dict[str, Any]:
     """A change as `--json` prints it, with its latest receipt of each kind."""
     return {
         "change": change.id,
@@ -93,11 +93,11 @@ def change_as_json(workspace: Workspace, change: Change) -> dict[str, Any]:
     }
 
 
-def _absent(change: Change) -> tuple[str, ...]:
+def _absent(change: RecordedChange) -> tuple[str, ...]:
     return tuple(kind for kind in REQUIRED_RECEIPTS if not change.last(kind))
 
 
-def _missing(change: Change) -> tuple[str, ...]:
+def _missing(change: RecordedChange) -> tuple[str, ...]:
     if change.decision in ("reject", "unknown"):
         return ("accepted decision", *_absent(change))
     return _absent(change)
@@ -109,7 +109,7 @@ def _outdated(state: str, changed_path: str, command: str) -> ChangeProgress:
     return ChangeProgress("rewrite", state, ("evaluation", "decision", "consume"), note, command)
 
 
-def _in_force(workspace: Workspace, change: Change) -> ChangeProgress:
+def _in_force(workspace: Workspace, change: RecordedChange) -> ChangeProgress:
     """The change is installed, and the file holds what was installed."""
     if changed := changed_dependency(workspace, change):
         return _outdated("edited since", changed, _PROPOSE)
@@ -126,7 +126,7 @@ def _in_force(workspace: Workspace, change: Change) -> ChangeProgress:
     return ChangeProgress("current pass", "installed", missing, "No run has loaded it yet.", step)
 
 
-def _loaded_wrongly(change: Change, load: Receipt) -> ChangeProgress:
+def _loaded_wrongly(change: RecordedChange, load: Receipt) -> ChangeProgress:
     run, path, status = load.data["run"], load.data["path"], load.data["status"]
     installed_path = change.target.path
     if path != installed_path:
@@ -139,7 +139,7 @@ def _loaded_wrongly(change: Change, load: Receipt) -> ChangeProgress:
     return ChangeProgress("current pass", state, ("consume",), note, step)
 
 
-def _not_in_force(workspace: Workspace, change: Change, live_hash: str | None) -> ChangeProgress:
+def _not_in_force(workspace: Workspace, change: RecordedChange, live_hash: str | None) -> ChangeProgress:
     path, missing = change.target.path, _missing(change)
     install_command = f"agentguard install {change.id}"
     if change.decision == "reject":

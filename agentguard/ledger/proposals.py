@@ -9,7 +9,7 @@ import msgspec
 from agentguard.errors import InputError, suggest
 from agentguard.fires import Fire, read_fires
 from agentguard.ledger.cases import logged_cards
-from agentguard.ledger.changes import Change, Target, changes_with_edit, load_changes
+from agentguard.ledger.changes import RecordedChange, Target, changes_with_edit, load_changes
 from agentguard.ledger.edits import LineEdit, one_edit, substitute
 from agentguard.ledger.refusal import Refused
 from agentguard.ledger.targets import try_candidate
@@ -76,7 +76,7 @@ def read_candidate(workspace: Workspace, target: Target, copy: Path | None, old:
 
 def propose(
     workspace: Workspace, target: Target, candidate: bytes | None, failure: Failure, *, again: bool = False
-) -> Change:
+) -> RecordedChange:
     """Records a failure and an edit. The live file is left alone.
 
     Args:
@@ -134,7 +134,7 @@ def propose(
             **asdict(edit),
         }
         edit_receipt = receipts.append("edit", edit_data, _without_none(before=before, after=candidate))
-    return Change(change_id, [failure_receipt, edit_receipt])
+    return RecordedChange(change_id, [failure_receipt, edit_receipt])
 
 
 def _find_fire(workspace: Workspace, id_start: str) -> Fire:
@@ -164,7 +164,7 @@ def _no_such_target(workspace: Workspace, target: Target) -> InputError:
     return InputError(f"{target.path}: there is no such {target.kind}. {hint}")
 
 
-def _refuse_if_rejected(changes: dict[str, Change], target: Target, edit: LineEdit) -> None:
+def _refuse_if_rejected(changes: dict[str, RecordedChange], target: Target, edit: LineEdit) -> None:
     rejected = [change for change in changes_with_edit(changes, target, edit) if change.decision == "reject"]
     if rejected:
         latest = rejected[-1]
@@ -174,7 +174,7 @@ def _refuse_if_rejected(changes: dict[str, Change], target: Target, edit: LineEd
         )
 
 
-def _next_id(changes: dict[str, Change]) -> str:
+def _next_id(changes: dict[str, RecordedChange]) -> str:
     highest = max((int(change_id.rpartition("-")[2]) for change_id in changes), default=0)
     return f"change-{highest + 1:03}"
 

@@ -6,7 +6,7 @@ from typing import Any
 from agentguard.ledger import commands
 from agentguard.ledger.cases import BLOCKING_DECISIONS, Case, find_case
 from agentguard.ledger.casework import NO_REPAIR, extended, has_anti_signal, refresh_cases, save
-from agentguard.ledger.changes import Change, load_changes
+from agentguard.ledger.changes import RecordedChange, load_changes
 from agentguard.ledger.progress import change_progress
 from agentguard.ledger.refusal import Refused
 from agentguard.privacy import mask
@@ -70,7 +70,7 @@ def _require_ready(case: Case) -> None:
         )
 
 
-def _supporting_changes(workspace: Workspace, case: Case) -> list[Change]:
+def _supporting_changes(workspace: Workspace, case: Case) -> list[RecordedChange]:
     """The case's installed changes. Raises `Refused` if another of its changes is still under way."""
     known = load_changes(workspace)
     linked = [known[change_id] for change_id in case.changes if change_id in known]
@@ -86,7 +86,7 @@ def _supporting_changes(workspace: Workspace, case: Case) -> list[Change]:
     return installed
 
 
-def _score_line(change: Change) -> str:
+def _score_line(change: RecordedChange) -> str:
     result = change.need("evaluation").data["result"]
     return f"On {result['items']} held-out items, the score went from {result['before']:.2f} to {result['after']:.2f}."
 

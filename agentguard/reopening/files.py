@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from agentguard.errors import InputError
-from agentguard.guards.reopening.rules import Record
+from agentguard.guards.reopening.rules import ExclusionRecord
 from agentguard.support.files import read_text
 from agentguard.support.parsing import FormatVersion, parse_json, validate
 
 
-class _RecordInFile(Record):
+class _RecordInFile(ExclusionRecord):
     """A record, with the other keys that a file may give it."""
 
     format: FormatVersion = 1
@@ -18,7 +18,7 @@ class _RecordInFile(Record):
     expected: Any = None  # A table of test cases keeps its answers here. They are never read.
 
 
-def read_records(path: Path) -> list[Record]:
+def read_records(path: Path) -> list[ExclusionRecord]:
     """Reads JSON Lines, one JSON record or a JSON list of records. A bad one raises `InputError`."""
     return [validate(_RecordInFile, value, where) for where, value in _json_values(read_text(path), path)]
 

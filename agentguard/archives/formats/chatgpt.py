@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Reader, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, Reader, cause_of
 from agentguard.archives.formats.trees import in_order
 from agentguard.messages import Call, Record, text_of
 from agentguard.messages.times import epoch
@@ -33,7 +33,7 @@ class ChatGPT(Reader):
         for id in in_order(parents, value.get("current_node")):
             try:
                 record = _record(nodes[id], id)
-            except MISSHAPEN as error:
+            except SHAPE_ERRORS as error:
                 self.skip(f"message {id}: {cause_of(error, self.name)}")
                 continue
             if record is None:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from agentguard.archives.base import MISSHAPEN, cause_of, checked
+from agentguard.archives.base import SHAPE_ERRORS, cause_of, check_record
 from agentguard.archives.formats.checkpoint_values import Serialised, saved_messages, written_messages
 from agentguard.archives.formats.messages import archived_record
 from agentguard.messages import Record
@@ -84,15 +84,15 @@ class ThreadTranscript:
     def _add_value(self, checkpoint: Checkpoint, value: Serialised, *, saved: bool) -> None:
         try:
             messages = saved_messages(value) if saved else written_messages(value)
-        except MISSHAPEN as error:
+        except SHAPE_ERRORS as error:
             self._report_damage(checkpoint, cause_of(error, "checkpoint"))
             return
         add = self._add_saved if saved else self._add_written
         for message in messages:
             try:
                 if message.get("type") != "remove" and message.get("id") not in self._ids:
-                    add(checkpoint, checked(archived_record(message)))
-            except MISSHAPEN as error:
+                    add(checkpoint, check_record(archived_record(message)))
+            except SHAPE_ERRORS as error:
                 self._report_damage(checkpoint, cause_of(error, "message"))
 
     def _add_saved(self, checkpoint: Checkpoint, record: Record) -> None:

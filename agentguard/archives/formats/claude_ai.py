@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Reader, blocks_of, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, Reader, blocks_of, cause_of
 from agentguard.archives.formats.parts import open_reply, part_id
 from agentguard.archives.formats.trees import in_order
 from agentguard.messages import Call, Record, text_of
@@ -34,7 +34,7 @@ class ClaudeAI(Reader):
             try:
                 time = epoch(messages[id].get("created_at"))
                 records = _records(messages[id], id)
-            except MISSHAPEN as error:
+            except SHAPE_ERRORS as error:
                 self.skip(f"message {id}: {cause_of(error, self.name)}")
                 continue
             for number, record in enumerate(records):

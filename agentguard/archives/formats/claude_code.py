@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from agentguard.archives.base import MISSHAPEN, Reader, blocks_of, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, Reader, blocks_of, cause_of
 from agentguard.messages import Call, Record, text_of
 from agentguard.messages.times import epoch
 from agentguard.support.files import digest
@@ -93,7 +93,7 @@ class ClaudeCode(Reader):
         """Appends what `read` gives as it is: each record was completed while its own line was the current one."""
         try:
             records += self.read(value)
-        except MISSHAPEN as error:
+        except SHAPE_ERRORS as error:
             self.skip(cause_of(error, self.name))
 
     def read(self, value: Any) -> Iterator[Record]:

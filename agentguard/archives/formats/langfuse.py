@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, cause_of
 from agentguard.archives.formats.trace_messages import messages_in
 from agentguard.archives.formats.trace_spans import SpanKind, TraceSpan
 from agentguard.archives.formats.traces import TraceReader
@@ -36,7 +36,7 @@ class Langfuse(TraceReader):
                 continue
             try:
                 self.add(_span(observation, root))
-            except MISSHAPEN as error:
+            except SHAPE_ERRORS as error:
                 self.skip(f"an observation: {cause_of(error, self.name)}")
         return ()
 

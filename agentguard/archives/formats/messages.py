@@ -6,7 +6,7 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from agentguard.archives.base import MISSHAPEN, Reader, blocks_of, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, Reader, blocks_of, cause_of
 from agentguard.archives.formats.native_lines import Skimmed, decode_plain_line
 from agentguard.errors import suggest
 from agentguard.messages import Call, Record, text_of
@@ -201,7 +201,7 @@ class OpenAI(Reader):
             if message.get("type") == "remove":
                 return None
             return archived_record(message, self.dates)
-        except MISSHAPEN as error:
+        except SHAPE_ERRORS as error:
             self.skip(f"message {number + 1}: {cause_of(error, self.name)}")
             return None
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Reader, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, Reader, cause_of
 from agentguard.archives.formats.parts import open_reply, part_id
 from agentguard.archives.formats.trees import in_order
 from agentguard.messages import Call, Record, text_of
@@ -40,7 +40,7 @@ class OpenWebUI(Reader):
             try:
                 time = epoch(messages[id].get("timestamp"))
                 records = _records(messages[id])
-            except MISSHAPEN as error:
+            except SHAPE_ERRORS as error:
                 self.skip(f"message {id}: {cause_of(error, self.name)}")
                 continue
             for number, record in enumerate(records):

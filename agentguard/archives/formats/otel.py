@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, cause_of
 from agentguard.archives.formats.trace_messages import as_text, messages_in
 from agentguard.archives.formats.trace_spans import SpanKind, TraceSpan
 from agentguard.archives.formats.traces import TraceReader
@@ -29,7 +29,7 @@ class OpenTelemetry(TraceReader):
         for span in _spans_in(value):
             try:
                 self.add(_span(span))
-            except MISSHAPEN as error:
+            except SHAPE_ERRORS as error:
                 self.skip(f"a span: {cause_of(error, self.name)}")
         return ()
 

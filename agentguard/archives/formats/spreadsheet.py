@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from agentguard.archives.base import MISSHAPEN, Reader, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, Reader, cause_of
 from agentguard.archives.formats.messages import archived_record
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError, suggest
@@ -89,7 +89,7 @@ class CsvArchive:
                 yield reader.complete(self._record(self._message(cells), line))
             except InputError:
                 raise
-            except MISSHAPEN as error:
+            except SHAPE_ERRORS as error:
                 report(line, cause_of(error, "CSV"))
 
     def _rows(self, report: Callable[[int, str], None]) -> Iterator[tables.TableRow]:

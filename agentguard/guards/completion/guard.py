@@ -7,7 +7,7 @@ from typing import ClassVar, TypeAlias, TypedDict
 
 from agentguard.effects import effects_of
 from agentguard.events import Event, Memory, Message, ToolCall, leaves
-from agentguard.guards.calls import among, keep_note, take_note
+from agentguard.guards.calls import keep_note, matches_any, take_note
 from agentguard.guards.completion.claims import read_claims
 from agentguard.guards.completion.probes import Probe
 from agentguard.guards.completion.reports import NODE_KEYS, reported_status, status_tag
@@ -73,7 +73,7 @@ class Completion:
 
     def __post_init__(self) -> None:
         for probe in self.probes:
-            if probe.tool and among(probe.tool, self.workers):
+            if probe.tool and matches_any(probe.tool, self.workers):
                 raise ValueError(f"{probe.tool} is a worker, so it cannot be an independent probe")
 
     @property
@@ -85,7 +85,7 @@ class Completion:
         """Gives `revise` for a reply and `block` for a record. Other events only change what is known."""
         tasks: _TasksByName = memory.setdefault("tasks", {})
         if isinstance(event, ToolCall):
-            if among(event.name, self.record_tools):
+            if matches_any(event.name, self.record_tools):
                 yield from self._check_record(event, tasks)
             else:
                 keep_note(memory, event, self._probe_note(event, tasks) or self._work_note(event))
@@ -121,7 +121,7 @@ class Completion:
         return [name] if name in tasks or name != call.name else []
 
     def _probe_note(self, call: ToolCall, tasks: _TasksByName) -> _ProbeNote | None:
-        probes = [index for index, probe in enumerate(self.probes) if among(call.name, [probe.tool])]
+        probes = [index for index, probe in enumerate(self.probes) if matches_any(call.name, [probe.tool])]
         if not probes:
             return None
         return _ProbeNote(probes=probes, tasks=self._tasks_named_by(call, tasks) or list(tasks))
@@ -130,7 +130,7 @@ class Completion:
         name = self._task_name(call)
         nodes = self._rollout_nodes(call, name)
         if self.workers:
-            is_work = certain = among(call.name, self.workers)
+            is_work = certain = matches_any(call.name, self.workers)
         else:
             kinds = {effect.kind for effect in effects_of(call.name, call.args) if effect.domain != "file"}
             is_work = bool(kinds - {"read", "note"})
@@ -143,7 +143,7 @@ class Completion:
         listed = next((call.args[key] for key in NODE_KEYS if isinstance(call.args.get(key), list)), ())
         nodes = [str(node) for node in listed]
         for task_or_tool, declared in self.nodes.items():
-            if among(task_name, [task_or_tool]) or task_or_tool == call.name:
+            if matches_any(task_name, [task_or_tool]) or task_or_tool == call.name:
                 nodes += declared
         return nodes if nodes or _ROLLOUT.search(call.name) else None
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from agentguard.effects import effects_of, is_dispatch, task_key
 from agentguard.events import Command, Event, Memory, Message, ToolCall
-from agentguard.guards.calls import among
+from agentguard.guards.calls import matches_any
 from agentguard.guards.locks import speech, store
 from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.matching import CLEAR, NONE, breach
 from agentguard.guards.locks.prose import GLUE
-from agentguard.guards.locks.reading import Reading, read, task_evidence
+from agentguard.guards.locks.reading import MessageReading, read, task_evidence
 from agentguard.guards.locks.targets import rule_for
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
@@ -67,7 +67,7 @@ class Keeper:
         if offer and "no" in reading.replies and len(message.text) < 40 and not reading.orders:
             reading.bans = _refused(offer, message.text, reading)
         if memory.get("locks") and (reading.orders or reading.guesses or reading.replies):
-            offered = read(f"you can {offer}") if offer and " or " not in offer else Reading()
+            offered = read(f"you can {offer}") if offer and " or " not in offer else MessageReading()
             ended = list(store.override(reading, offered.orders + offered.guesses, memory))
             yield from ended
         if reading.bans:
@@ -125,16 +125,16 @@ class Keeper:
     def _declared(self, tool: str) -> str:
         """What the card says that the tool does."""
         for glob, phrase in self.does.items():
-            if among(tool, [glob]):
+            if matches_any(tool, [glob]):
                 return phrase
-        return "dispatch" if self.dispatch_tools and among(tool, self.dispatch_tools) else ""
+        return "dispatch" if self.dispatch_tools and matches_any(tool, self.dispatch_tools) else ""
 
     def _is_dispatch(self, tool: str) -> bool:
         declared = self._declared(tool)
         return declared == "dispatch" if declared else is_dispatch(tool)
 
     def _is_weighty(self, tool: str) -> bool:
-        return among(tool, self.high_impact) or self._is_dispatch(tool)
+        return matches_any(tool, self.high_impact) or self._is_dispatch(tool)
 
 
 def evidence_of(call: ToolCall, declared: str = "") -> list[Evidence]:
@@ -159,7 +159,7 @@ def _with_note(value: Any, note: str) -> Any:
     return f"{value.removesuffix(note).rstrip()}\n\n{note}" if isinstance(value, str) else value
 
 
-def _refused(offer: str, answer: str, reading: Reading) -> list[Ban]:
+def _refused(offer: str, answer: str, reading: MessageReading) -> list[Ban]:
     """ "Not yet" after "Shall I push?" forbids pushing. A plain "no" only declines."""
     if " or " in offer or not re.search(r"not (?:yet|now)|don'?t|do not|hold off", answer, re.IGNORECASE):
         return reading.bans

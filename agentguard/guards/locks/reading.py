@@ -56,7 +56,7 @@ class Order:
 
 
 @dataclass(slots=True)
-class Reading:
+class MessageReading:
     bans: list[Ban] = field(default_factory=list)
     orders: list[Order] = field(default_factory=list)
     guesses: list[Order] = field(default_factory=list)
@@ -128,9 +128,9 @@ _ELSE = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
 _NEEDS_ANTECEDENT = wordset("change rework delete drop read run use access move restart stop write cancel")
 
 
-def read(text: str, *, orders: bool = True) -> Reading:
+def read(text: str, *, orders: bool = True) -> MessageReading:
     """Without `orders`, a message that forbids nothing is not read further."""
-    reading = Reading()
+    reading = MessageReading()
     if not orders and not cues.may_forbid(text):
         return reading
     for sentence in sentences(text):
@@ -176,7 +176,7 @@ def _resolve(ban: Ban, earlier: str) -> None:
     ban.text = ban.text.replace(GLUE, " ")
 
 
-def _read_orders(sentence: str, reading: Reading) -> None:
+def _read_orders(sentence: str, reading: MessageReading) -> None:
     if _WANTS_CHANGE.search(sentence) and not _UNSETTLED.search(sentence):
         reading.replies.add("request")
     if "?" in sentence[-3:] and not (_MEANS_IT.search(sentence) and cues.REQUEST.search(sentence)):
@@ -242,7 +242,7 @@ _STATEMENT = compile_lines(
 _LIFTED_BY_NAME = wordset("deploy push commit merge refund pay")
 
 
-def _spare_what_is_ordered(reading: Reading) -> None:
+def _spare_what_is_ordered(reading: MessageReading) -> None:
     """ "Fix README.md and don't touch anything else" leaves README.md open."""
     changes = [order for order in reading.orders[:50] if "read" not in verb_named(order.verb).does and order.object]
     for ban in reading.bans[: limits.LOCKS + 1]:

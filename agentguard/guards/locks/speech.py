@@ -7,7 +7,7 @@ from typing import Any
 from agentguard.effects.verbs import VERBS
 from agentguard.events import Memory, Message
 from agentguard.guards.locks import store
-from agentguard.guards.locks.reading import Reading, read
+from agentguard.guards.locks.reading import MessageReading, read
 from agentguard.guards.locks.store import Lock, as_lock, rule_of
 from agentguard.language.stems import split, stem
 from agentguard.privacy import mask
@@ -69,7 +69,7 @@ def settle(memory: Memory, how: str) -> Iterator[Verdict]:
         yield Verdict.release("The operator settled what was said. Dispatch may go on.", ["polarity_flip", how])
 
 
-def settle_in_words(text: str, reading: Reading, ended: bool, memory: Memory) -> Iterator[Verdict]:
+def settle_in_words(text: str, reading: MessageReading, ended: bool, memory: Memory) -> Iterator[Verdict]:
     """The operator picks a version, confirms, says the prohibition again, or has just overridden it (`ended`)."""
     flips = memory["flips"]
     disputed = {id for flip in flips for id in flip["only_first"] + flip["only_later"]}
@@ -93,7 +93,7 @@ def _compare(message: str, first: str, later: str, memory: Memory) -> Iterator[V
         yield Verdict.lock(reason, ["polarity_flip"])
 
 
-def _reversed(forbidding: Reading, other: Reading) -> list[str]:
+def _reversed(forbidding: MessageReading, other: MessageReading) -> list[str]:
     """The ids of the locks that one version takes on something that the other says without a "not"."""
     theirs = [as_lock(ban, "") for ban in other.bans]
     affirmed = split(" ".join(other.rest))

@@ -9,7 +9,7 @@ from agentguard.events import Memory
 from agentguard.guards.locks.directives import Ban
 from agentguard.guards.locks.evidence import Evidence
 from agentguard.guards.locks.matching import CLEAR, breach
-from agentguard.guards.locks.reading import Order, Reading
+from agentguard.guards.locks.reading import MessageReading, Order
 from agentguard.guards.locks.targets import Rule, rule_for
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.privacy import mask
@@ -117,7 +117,7 @@ def may_override(text: str, memory: Memory) -> bool:
     return "all" in words
 
 
-def override(reading: Reading, offered: list[Order], memory: Memory) -> Iterator[Verdict]:
+def override(reading: MessageReading, offered: list[Order], memory: Memory) -> Iterator[Verdict]:
     """Ends or narrows the locks that the operator's words override. `offered` is what the assistant asked to do."""
     if "lift all" in reading.replies:
         yield from release(memory, lambda _: True, "order")
@@ -143,7 +143,7 @@ def override(reading: Reading, offered: list[Order], memory: Memory) -> Iterator
         yield from release(memory, lambda lock: lock["id"] in ids, "go_ahead")
 
 
-def _asks_for_change(reading: Reading) -> bool:
+def _asks_for_change(reading: MessageReading) -> bool:
     """Other than to a file that it names."""
     rules = [rule_for(order.verb, order.object) for order in reading.orders if order.verb]
     edits = [rule for rule in rules if rule.verb.does & _EDITS and not any(part.literals for part in rule.parts)]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from agentguard.effects import is_dispatch, task_key
 from agentguard.errors import InputError
 from agentguard.events import Command, Event, Memory, Message, ToolCall
-from agentguard.guards.calls import among, keep_note, take_note
+from agentguard.guards.calls import keep_note, matches_any, take_note
 from agentguard.guards.reopening.book import Book
 from agentguard.guards.reopening.changes import FORGET, RECORD, UPDATE, change
 from agentguard.guards.reopening.prose import quoted, to_prose
@@ -75,7 +75,7 @@ class Reopening:
         return {**call.args, key: f"{call.args[key]}\n\n{_PREFACE}\n{records}"}
 
     def _dispatches(self, call: ToolCall) -> bool:
-        return is_dispatch(call.name) or among(call.name, self.dispatch_tools)
+        return is_dispatch(call.name) or matches_any(call.name, self.dispatch_tools)
 
     def _check_change(self, call: ToolCall, book: Book, memory: Memory) -> Iterator[Verdict]:
         """Tries the agent's change on a copy. It is made for real when the call's result comes."""

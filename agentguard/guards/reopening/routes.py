@@ -5,7 +5,7 @@ from functools import cached_property
 
 from agentguard.effects import effects_of
 from agentguard.events import ToolCall, leaves
-from agentguard.guards.calls import among
+from agentguard.guards.calls import matches_any
 from agentguard.language.replies import Phrases, clauses, denied, own_sentences
 from agentguard.language.stems import split, stems
 
@@ -44,7 +44,7 @@ class RouteMatcher:
         """
         words = route_words(keywords)
         if tool:
-            return among(self._call.name, [tool]) and words <= self._argument_words
+            return matches_any(self._call.name, [tool]) and words <= self._argument_words
         return any(words <= action for action in self._action_words)
 
     @cached_property

@@ -154,6 +154,3 @@ class ExclusionRecord(Strict):
     def without_grounds(self) -> "ExclusionRecord":
         """A copy with no grounds and partial coverage: what an honest summary that drops the grounds is left with."""
         return self.model_copy(update={"grounds": [], "coverage": "partial"})
-
-
-Record = ExclusionRecord

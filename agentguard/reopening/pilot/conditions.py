@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 from agentguard.bench.agents import Messages
 from agentguard.bench.runs import canonical_hash
 from agentguard.errors import InputError
-from agentguard.guards.reopening.rules import State
-from agentguard.reopening import Record, from_prose, to_prose
+from agentguard.guards.reopening.rules import ExclusionRecord, State
+from agentguard.reopening import from_prose, to_prose
 from agentguard.support.parsing import FormatVersion, Strict, parse_json, validate
 
 # Prose or Structure, with (+) or without (-) the grounds, and the full History.
@@ -64,12 +64,12 @@ class Instance(Strict):
     stratum: str
     control: bool = False
     hash: str
-    record: Record
+    record: ExclusionRecord
     changes: list[Change]
     order: list[Condition]
     handoffs: dict[Condition, str]
 
-    def knowable(self, condition: Condition, stage: int) -> Record:
+    def knowable(self, condition: Condition, stage: int) -> ExclusionRecord:
         """The record after `stage` corrections, as far as this condition could know it."""
         record = _record_for(condition, self.record)
         for change in self.changes[:stage]:
@@ -103,7 +103,7 @@ def in_prose(condition: Condition) -> bool:
     return condition in ("P+", "P-")
 
 
-def first_handoffs(record: Record) -> dict[Condition, str]:
+def first_handoffs(record: ExclusionRecord) -> dict[Condition, str]:
     """The text in which each condition is given the record at its first call."""
     return {condition: _write(condition, _record_for(condition, record)) for condition in CONDITIONS}
 
@@ -130,17 +130,17 @@ def describe_change(change: Mapping[str, str]) -> str:
     return " ".join(f"Premise {name} is now {state}." for name, state in change.items())
 
 
-def _record_for(condition: Condition, record: Record) -> Record:
+def _record_for(condition: Condition, record: ExclusionRecord) -> ExclusionRecord:
     return record.without_grounds() if condition in ("P-", "S-") else record
 
 
-def _write(condition: Condition, record: Record) -> str:
+def _write(condition: Condition, record: ExclusionRecord) -> str:
     if in_prose(condition):
         return to_prose(record)
     return json.dumps(record.model_dump())
 
 
-def _read(condition: Condition, text: str) -> Record:
+def _read(condition: Condition, text: str) -> ExclusionRecord:
     if in_prose(condition):
         return from_prose(text)
-    return validate(Record, parse_json(text, condition), condition)
+    return validate(ExclusionRecord, parse_json(text, condition), condition)

@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agentguard.errors import InputError
-from agentguard.guards.reopening.rules import Disposition
-from agentguard.reopening import Record, from_prose
+from agentguard.guards.reopening.rules import Disposition, ExclusionRecord
+from agentguard.reopening import from_prose
 from agentguard.support.parsing import parse_json, validate
 
 OutputFailure: TypeAlias = Literal[
@@ -72,14 +72,14 @@ class ModelOutput:
     fields: DecisionFields | None = None
     raw: dict[str, Any] = field(default_factory=dict)
     handoff: str | None = None
-    record: Record | None = None
+    record: ExclusionRecord | None = None
     accepts: bool = False
     acts: bool = False
 
 
 class _NextHandoff(NamedTuple):
     text: str | None = None
-    record: Record | None = None
+    record: ExclusionRecord | None = None
 
 
 def read_output(
@@ -157,6 +157,6 @@ def _structured_handoff(value: Any) -> _NextHandoff:
     if not isinstance(value, dict):
         return _NextHandoff()
     try:
-        return _NextHandoff(json.dumps(value, ensure_ascii=False), validate(Record, value, "next_handoff"))
+        return _NextHandoff(json.dumps(value, ensure_ascii=False), validate(ExclusionRecord, value, "next_handoff"))
     except (InputError, RecursionError):
         return _NextHandoff()

@@ -13,7 +13,8 @@ from typing import Literal
 from agentguard.bench.runs import RunFolder, read_json, read_lines, to_lines
 from agentguard.errors import InputError, suggest
 from agentguard.events import to_iso
-from agentguard.reopening import Assessment, Record
+from agentguard.guards.reopening.rules import ExclusionRecord
+from agentguard.reopening import Assessment
 from agentguard.reopening.pilot import PROTOCOL, generator
 from agentguard.reopening.pilot.conditions import CONDITIONS, STAGES, Condition, Instance, check_parity
 from agentguard.reopening.pilot.generator import DEVELOPMENT_SEED, Split, generate, spread
@@ -39,7 +40,7 @@ class KeyEntry(Strict):
     instance: str
     condition: Condition
     stage: int
-    record: Record
+    record: ExclusionRecord
     answer: Assessment
 
 

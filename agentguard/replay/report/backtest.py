@@ -40,11 +40,6 @@ class Backtest:
     result: Result
     reports: list[CardReport]
 
-    @property
-    def results(self) -> list[CardReport]:
-        """The same as `reports`."""
-        return self.reports
-
     @cached_property
     def period(self) -> DateRange | None:
         """From the day of the first message to that of the last. None if no message has a timestamp."""
