@@ -21,6 +21,10 @@ class Effect:
     argv: tuple[str, ...] = ()  # A shell command's words, without wrappers such as sudo.
     amount: float | None = None
     unnamed: bool = False  # It reaches things that it does not name, as `git push` and `rm *` do.
+    branches: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    unparsed: bool = False
     replaces: str = ""  # The text that an edit takes out.
 
 

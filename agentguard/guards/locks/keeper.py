@@ -8,13 +8,14 @@ from typing import Any
 from agentguard.effects import effects_of, is_dispatch, task_key
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
-from agentguard.guards.locks import speech, store
-from agentguard.guards.locks.directives import Ban
-from agentguard.guards.locks.evidence import Evidence
-from agentguard.guards.locks.matching import CLEAR, NONE, breach
-from agentguard.guards.locks.prose import GLUE
-from agentguard.guards.locks.reading import MessageReading, read, task_evidence
-from agentguard.guards.locks.targets import rule_for
+from agentguard.guards.locks import speech
+from agentguard.guards.locks.lifecycle import store
+from agentguard.guards.locks.lifecycle.reading import MessageReading, read, task_evidence
+from agentguard.guards.locks.match.evidence import Evidence
+from agentguard.guards.locks.match.matching import CLEAR, NONE, breach
+from agentguard.guards.locks.match.targets import rule_for
+from agentguard.guards.locks.parse.directives import Ban
+from agentguard.guards.locks.parse.prose import GLUE
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
 

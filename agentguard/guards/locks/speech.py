@@ -6,9 +6,9 @@ from typing import Any
 
 from agentguard.effects.verbs import VERBS
 from agentguard.events import Memory, Message
-from agentguard.guards.locks import store
-from agentguard.guards.locks.reading import MessageReading, read
-from agentguard.guards.locks.store import Lock, as_lock, rule_of
+from agentguard.guards.locks.lifecycle import store
+from agentguard.guards.locks.lifecycle.reading import MessageReading, read
+from agentguard.guards.locks.lifecycle.store import Lock, as_lock, rule_of
 from agentguard.language.stems import split, stem
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from agentguard.effects.verbs import ALSO_NOUNS, VERBS, verb_at, verb_named
-from agentguard.guards.locks.targets import DETERMINERS, is_literal
+from agentguard.guards.locks.match.targets import DETERMINERS, is_literal
 from agentguard.language.stems import stem, wordset
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from enum import IntEnum
 
 from agentguard.effects.verbs import VERBS
-from agentguard.guards.locks.evidence import Evidence
-from agentguard.guards.locks.targets import CATEGORIES, DAYS, KINDS, Part, Rule, rule_for
+from agentguard.guards.locks.match.evidence import Evidence
+from agentguard.guards.locks.match.targets import CATEGORIES, DAYS, KINDS, Part, Rule, rule_for
 from agentguard.language.stems import split, stems, wordset
 from agentguard.privacy import mask
 

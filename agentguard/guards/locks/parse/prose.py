@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from agentguard.language.sentences import split_sentences
 from agentguard.support.patterns import straighten
@@ -52,6 +53,18 @@ _MISSPELT = re.compile(
 def compile_lines(pattern: str) -> re.Pattern[str]:
     """A pattern may run over several lines. Spaces inside a line count."""
     return re.compile(re.sub(r"\n\s*", "", pattern), re.IGNORECASE)
+
+
+class OwnSentence(NamedTuple):
+    """A sentence that the operator typed. One that is not `sure` may have been pasted, so it ends no lock."""
+
+    text: str
+    sure: bool = True
+
+
+def own_sentences(text: str) -> Iterator[OwnSentence]:
+    """The operator's sentences in one of their messages."""
+    return map(OwnSentence, sentences(text))
 
 
 def sentences(text: str, *, pasted: bool = False) -> Iterator[str]:

@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 from agentguard.effects.verbs import STARTS, kind_of, verb_at
 from agentguard.events import Memory
-from agentguard.guards.locks.directives import Ban
-from agentguard.guards.locks.evidence import Evidence
-from agentguard.guards.locks.matching import CLEAR, breach
-from agentguard.guards.locks.reading import MessageReading, Order
-from agentguard.guards.locks.targets import Rule, rule_for
+from agentguard.guards.locks.lifecycle.reading import MessageReading, Order
+from agentguard.guards.locks.match.evidence import Evidence
+from agentguard.guards.locks.match.matching import CLEAR, breach
+from agentguard.guards.locks.match.targets import Rule, rule_for
+from agentguard.guards.locks.parse.directives import Ban
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.privacy import mask
 from agentguard.support import limits

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from agentguard.effects import Effect
 from agentguard.effects.commands import shell_effects
 from agentguard.effects.verbs import kind_of, verb_named
-from agentguard.guards.locks import cues
-from agentguard.guards.locks.directives import Ban, find_bans
-from agentguard.guards.locks.evidence import DENIAL, Evidence
-from agentguard.guards.locks.predicates import read_clause, starts_with_verb
-from agentguard.guards.locks.prose import GLUE, compile_lines, sentences
-from agentguard.guards.locks.targets import PRONOUNS, direct_object, is_literal, rule_for
+from agentguard.guards.locks.match.evidence import DENIAL, Evidence
+from agentguard.guards.locks.match.targets import PRONOUNS, direct_object, is_literal, rule_for
+from agentguard.guards.locks.parse import cues
+from agentguard.guards.locks.parse.directives import Ban, find_bans
+from agentguard.guards.locks.parse.predicates import read_clause, starts_with_verb
+from agentguard.guards.locks.parse.prose import GLUE, compile_lines, sentences
 from agentguard.language.stems import stem, table, wordset
 from agentguard.support import limits
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from agentguard.effects.verbs import VERBS, verb_named
-from agentguard.guards.locks import cues
-from agentguard.guards.locks.predicates import Clause, Predicate, read_clause, starts_with_verb
-from agentguard.guards.locks.preferences import find_preference
-from agentguard.guards.locks.targets import CATEGORIES, direct_object, is_literal, rule_for
+from agentguard.guards.locks.match.targets import CATEGORIES, direct_object, is_literal, rule_for
+from agentguard.guards.locks.parse import cues
+from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause, starts_with_verb
+from agentguard.guards.locks.parse.preferences import find_preference
 from agentguard.language.stems import stem, stems, wordset
 
 # The least that ends a lock: any request for a change, a go-ahead, an order to do the thing, or one that spells it out.

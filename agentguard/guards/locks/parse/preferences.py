@@ -2,9 +2,9 @@
 
 import re
 
-from agentguard.guards.locks import cues
-from agentguard.guards.locks.predicates import starts_with_verb
-from agentguard.guards.locks.prose import compile_lines
+from agentguard.guards.locks.parse import cues
+from agentguard.guards.locks.parse.predicates import starts_with_verb
+from agentguard.guards.locks.parse.prose import compile_lines
 
 _NOT_A_THING = r"""(?!(?:problem|worries|idea|clue|luck|way|thanks?|thank|longer|matter|difference|doubt|offen[cs]e
     |rush|hurry|objections?|complaints?|questions

@@ -2,8 +2,8 @@
 
 import re
 
-from agentguard.guards.locks.predicates import starts_with_verb
-from agentguard.guards.locks.prose import compile_lines
+from agentguard.guards.locks.parse.predicates import starts_with_verb
+from agentguard.guards.locks.parse.prose import compile_lines
 from agentguard.language.stems import wordset
 from agentguard.support.patterns import compile_pattern, straighten
 

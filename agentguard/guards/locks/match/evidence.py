@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import re2
 
 from agentguard.effects import Effect
-from agentguard.guards.locks.targets import DAYS
+from agentguard.guards.locks.match.targets import DAYS
 from agentguard.language.stems import split, stem, stems
 
 _HOME = re.compile(r"^(?:/home/[^/]+|/users/[^/]+|[a-z]:/users/[^/]+|/root|~|\$\{?home\}?)/", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""Takes locks, and ends them when the operator does."""

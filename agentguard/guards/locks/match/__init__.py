@@ -1,0 +1,1 @@
+"""Decides whether what a call does breaks a lock."""

@@ -1,0 +1,1 @@
+"""Finds the prohibitions in the operator's words."""
