@@ -143,6 +143,7 @@ class _Script:
             options = " ".join(word.partition("=")[0] for word in rest if word.startswith("-"))
             for effect in effects:
                 effect.label += f" {program} {options[:500]}"
+                effect.options = effect.options or tuple(options.split())
                 effect.argv = tuple(words) if effect is effects[0] else effects[0].argv
                 yield self._placed(effect)
 

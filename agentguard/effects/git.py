@@ -25,6 +25,7 @@ _ACTIONS = {
     "clone": "clone download",
     "fetch": "download",
 }
+_LONG = {"commit -n": "--no-verify", "push -f": "--force", "push -d": "--delete", "add -A": "--all"}
 _EVERYTHING = (".", "*", ":/")
 
 
@@ -49,6 +50,7 @@ class Git:
         for effect in effects:
             effect.label += f" git repo {command}"
             effect.domain = effect.domain or "git"
+            effect.options = tuple(_LONG.get(f"{command} {each}", each) for each in given.options)
             yield effect
 
     def _changes(self, command: str, given: Arguments) -> Iterator[Effect]:
@@ -77,7 +79,7 @@ class Git:
             own = command if command in ("tag", "stash") else "edit" if command == "config" else ""
             actions = "delete drop" if removes else "move" if command == "branch" and given.has("-M", "-m") else ""
             names = tuple(operands if removes else operands[:1])
-            yield doing(actions or f"create {own}", names=names)
+            yield doing(actions or f"create {own}", names=names, branches=names if command == "branch" else ())
         elif command in _ACTIONS:
             effect = self._on_branch(_ACTIONS[command] + " rebase" * given.has("--rebase"), text=" ".join(operands))
             if command in ("clone", "fetch", "pull"):
@@ -90,7 +92,7 @@ class Git:
 
     def _on_branch(self, actions: str, *, paths: tuple[str, ...] = (), text: str = "", label: str = "") -> Effect:
         names = (self.branch,) if self.branch else ()
-        return doing(actions, names=names, unnamed=not names, paths=paths, text=text, label=label)
+        return doing(actions, names=names, branches=names, unnamed=not names, paths=paths, text=text, label=label)
 
     def _push(self, given: Arguments) -> Effect:
         remote, *refs = given.operands or ["origin"]
@@ -102,6 +104,7 @@ class Git:
             "push" + " force_push" * forced + " delete drop" * removes + " bypass" * given.has("--no-verify"),
             label="branch remote github upstream" + " force" * forced + " hook check" * given.has("--no-verify"),
             names=(remote, *branches),
+            branches=tuple(filter(None, branches)),
             unnamed=given.has("--all", "--mirror") or not all(branch and "$" not in branch for branch in branches),
         )
 
@@ -117,7 +120,7 @@ class Git:
         else:
             self.branch = operands[0] if operands and operands[0] != "-" else ""
             actions = frozenset({"checkout", "create"} if creates else {"checkout"})
-            yield Effect("run", actions, label="branch", names=(self.branch,))
+            yield Effect("run", actions, label="branch", names=(self.branch,), branches=(self.branch,))
 
 
 def _is_file(operand: str) -> bool:

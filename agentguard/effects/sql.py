@@ -81,9 +81,11 @@ def _statement(tokens: list[str], label: str, names: tuple[str, ...]) -> Iterato
             targets = [token for token in rest[: rest.index("(")] if token not in _SKIPPED]
         kinds = " ".join(token for token in rest[:6] if token in ("index", "column", "view"))
         details = {"domain": "database", "names": (*targets, *names), "text": " ".join(rest)}
-        yield doing(actions, label=f"{label} {keyword} {affected} {kinds}", **details)
+        tables = tuple(target for target in targets if target[0] != ".")
+        yield doing(actions, tables=tables, label=f"{label} {keyword} {affected} {kinds}", **details)
     sources = [tokens[at + 1] for at, token in enumerate(tokens[:-1]) if token in ("from", "join")]
     sources = sources[tokens[0] == "delete" :]
     if sources or not starts:
         columns = [f".{each}" for each in takewhile("from".__ne__, tokens[1:]) if tokens[0] == "select"]
-        yield doing("read", label=f"{label} data record", domain="database", names=(*sources, *columns, *names))
+        names = (*sources, *columns, *names)
+        yield doing("read", label=f"{label} data record", domain="database", names=names, tables=tuple(sources))

@@ -124,6 +124,8 @@ class _Given:
         if isinstance(value, str):
             is_prose = role == "name" and (len(value) > _LONGEST_NAME or "\n" in value)
             self.roles["text" if is_prose else role].append(value)
+            if key in ("branch", "branch_name", "table", "table_name"):
+                self.roles[key.removesuffix("_name")].append(value)
         elif isinstance(value, bool):
             self.roles["flag"] += [key] * value
         elif isinstance(value, int | float):
@@ -225,6 +227,7 @@ def _named(name: tuple[str, ...], given: _Given, label: str, declared: str) -> E
     unnamed = not (paths or text) and all(map(_OPAQUE.fullmatch, names + recipients))
     effect = Effect(kind_of(actions), actions, label, domain, paths, names, recipients, text)
     effect.amount, effect.unnamed, effect.replaces = _amount(given), unnamed, "\n".join(given.get("old"))
+    effect.branches, effect.tables = given.get("branch"), given.get("table")
     return effect
 
 
