@@ -48,7 +48,7 @@ _FULL = stems("full")
 _SCRATCH = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/tmp/")
 
 
-def breach(rule: Rule, seen: Evidence, allowed: Sequence[str] = ()) -> Breach:
+def breach(rule: Rule, seen: Evidence, allowed: Sequence[str] = (), own_domains: tuple[str, ...] = ()) -> Breach:
     if rule.forbids.isdisjoint(seen.reach):
         return NONE
     level = _action(rule, seen)

@@ -147,6 +147,12 @@ class Rule(NamedTuple):
     over: float | None
     keywords: frozenset[str]  # Every stem in its parts.
 
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        """What a lock's id is made from. Two wordings of one prohibition give the same."""
+        parts = [(sorted(part.words), part.literals, part.kind, part.hour) for part in self.parts]
+        return self.verb.name, parts, self.over
+
 
 def is_literal(word: str) -> bool:
     return _LITERAL.fullmatch(word) is not None
