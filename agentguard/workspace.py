@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 
 from agentguard.errors import InputError, suggest
@@ -14,6 +15,12 @@ MAIN_CARDS = ("challenge_card", "constraint_lock", "registry_grounding", "ledger
 SELF_PROTECTION = "self_protection"
 MACHINERY = "machinery.yaml"
 
+# The folders under state/ that we write.
+STATE_FOLDERS = ("aliases", "bench", "history", "janitor", "ledger", "opinions", "pilot", "sessions")
+# A key of a card's front matter, as YAML or as JSON.
+CARD_KEYS = re.compile(r"""(?m)(?:^|[{,])[ \t]*["']?(?:kind|default_mode)["']?[ \t]*:|^options:""")
+
+_FRONT_MATTER_BYTES = 4096
 _CARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
 
@@ -35,22 +42,34 @@ class Workspace:
         self.triggers = self.root / "triggers"
         self.state = self.root / "state"
 
-    def card_paths(self) -> dict[str, Path]:
-        """Every card's file by name, the four main ones first. The workspace's own replaces a shipped one."""
-        paths = {
-            path.stem: path
-            for folder in (SHIPPED / "cards", self.cards)
-            for path in _files(folder, ".md")
-            if path.stem.upper() != "README"
-        }
+    def card_paths(self, known: Container[str] = ()) -> dict[str, Path]:
+        """Every card's file by name, the four main ones first. The workspace's own replaces a shipped one.
+
+        A project may keep Markdown of its own in `cards/`. A file is a card if it has a card's keys, a state file, or
+        the name of a shipped card or of one that is `known`. Such a file is an error when it is broken.
+        """
+        paths = {path.stem: path for path in _files(SHIPPED / "cards", ".md")}
+        for path in _files(self.cards, ".md"):
+            name = path.stem
+            if name.upper() == "README":
+                continue
+            if name in paths or name in known or (self.state / f"{name}.json").exists() or _has_card_keys(path):
+                paths[name] = path
         return {name: paths[name] for name in (*MAIN_CARDS, *sorted(paths)) if name in paths}
 
     def card_path(self, name: str) -> Path:
         """The file of the card with this name. Raises `InputError` if there is none."""
         paths = self.card_paths()
-        if name not in paths:
-            raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, paths)}")
-        return paths[name]
+        if name in paths:
+            return paths[name]
+        if name in (path.stem for path in _files(self.cards, ".md")):
+            raise InputError(f"{self.cards / name}.md:1: a card starts with YAML front matter that gives its kind")
+        raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, paths)}")
+
+    def guard_source_names(self) -> list[str]:
+        """The names of the Python files in `cards/` that a card gives as its kind."""
+        cards = "\n".join(_start_of(path) for path in self.card_paths().values() if path.parent == self.cards)
+        return [path.name for path in _files(self.cards, ".py") if f"{path.name}:" in cards]
 
     def trigger_paths(self) -> list[Path]:
         """The workspace's own triggers."""
@@ -80,6 +99,22 @@ def checked_name(card: str) -> str:
     if not _CARD_NAME.fullmatch(card):
         raise InputError(f"{card!r} cannot name a card. Use letters, digits, '_' and '-'.")
     return card
+
+
+def _has_card_keys(path: Path) -> bool:
+    try:
+        start = _start_of(path)
+    except OSError:
+        return True  # Loading it will say why it cannot be read.
+    if start.lstrip().startswith("---"):
+        return CARD_KEYS.search(start.lstrip()[3:].partition("\n---")[0]) is not None
+    return CARD_KEYS.search("\n".join(start.splitlines()[:4])) is not None  # A card that lacks its first line.
+
+
+def _start_of(path: Path) -> str:
+    """The ASCII characters at the start of a file, which are the same in every encoding that a card may have."""
+    with path.open("rb") as file:
+        return file.read(_FRONT_MATTER_BYTES).decode("ascii", "ignore").replace("\0", "")
 
 
 def _files(folder: Path, *suffixes: str) -> list[Path]:

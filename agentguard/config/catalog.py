@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentguard.config.cards import Card
 from agentguard.config.loader import Defaults, Loader
-from agentguard.config.switches import Mode, logged_modes, read_mode
+from agentguard.config.switches import Mode, logged_modes, looks_like_a_switch, read_mode
 from agentguard.errors import InputError, Problems, suggest
 from agentguard.support.files import read_bytes, sha256
 from agentguard.support.watching import FileWatch
@@ -34,7 +34,7 @@ class Catalog:
         self._workspace = workspace
         self._problems = problems
         self._loader = Loader(workspace, world, defaults)
-        self._protection = self._loader.self_protection()
+        self._protection = self._loader.self_protection(self._files_in_force)
         self.cards: dict[str, Card] = {}
         self.modes: dict[str, Mode] = {}
         self.invalid: dict[str, tuple[Path, str | None]] = {}
@@ -64,6 +64,15 @@ class Catalog:
         """A card's trigger may lie outside the workspace."""
         return [card.trigger.path for card in self.cards.values() if card.trigger]
 
+    def _files_in_force(self) -> list[Path]:
+        """The files from which the cards that are not off take their settings, or would if they existed."""
+        files = self._workspace.machinery_paths()
+        for name, card in self.cards.items():
+            if card.path and self.modes[name] != "off":
+                files += [self._workspace.cards / f"{name}.md", self._workspace.switch_path(name)]
+                files += [card.trigger.path] if card.trigger else []
+        return files
+
     def _reload(self) -> None:
         self._settings = FileWatch(self._settings_paths())
         before = self.cards
@@ -84,7 +93,7 @@ class Catalog:
         cards: dict[str, Card] = {}
         faults: list[str] = []
         self.invalid = {}
-        for name, path in self._workspace.card_paths().items():
+        for name, path in self._workspace.card_paths(known=self.cards).items():
             try:
                 cards[name] = self._loader.card(path)
             except InputError as error:
@@ -131,6 +140,6 @@ class Catalog:
     def _warn_of_stray_switches(self) -> None:
         known = self.cards.keys() - {SELF_PROTECTION}
         for path in self._workspace.state.glob("*.json"):
-            if path.stem not in known:
+            if path.stem not in known and looks_like_a_switch(path):
                 message = f"{path}: there is no card named {path.stem!r} to switch. {suggest(path.stem, known)}"
                 self._problems.report(str(path), message, logging.WARNING)

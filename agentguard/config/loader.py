@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias, get_args, get_type_hints
@@ -100,11 +100,11 @@ class Loader:
             raise InputError(f"{path}: {card.kind} listens to {unknown!r}. {suggest(unknown, EVENT_KINDS)}")
         return card
 
-    def self_protection(self) -> Card:
+    def self_protection(self, files_in_force: Callable[[], list[Path]] = list) -> Card:
         """The built-in guard of the guards' own files. It has no file, so no call can switch it off."""
         from agentguard.guards.self_protection import SelfProtection
 
-        return Card(SELF_PROTECTION, SelfProtection(self.world), default_mode="on")
+        return Card(SELF_PROTECTION, SelfProtection(self.world, files_in_force), default_mode="on")
 
     def _own_triggers(self, reference: str) -> tuple[list[Trigger], list[InputError]]:
         """The workspace's triggers that load, and the errors of those that do not."""

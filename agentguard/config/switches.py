@@ -34,6 +34,15 @@ def read_mode(workspace: Workspace, card: str) -> Mode | None:
     return _mode_in(data, path)
 
 
+def looks_like_a_switch(path: Path) -> bool:
+    """Whether a file in `state/` was meant as a state file. A project may keep JSON of its own there."""
+    try:
+        data = json.loads(read_text(path))
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(data, dict) and bool(data) and data.keys() <= {"v", "mode", "enabled"}
+
+
 def write_mode(workspace: Workspace, card: str, mode: Mode, *, by: str = "command") -> None:
     """Switches a card, and logs the change with `by` as its cause. Raises `InputError` if there is no such card."""
     workspace.card_path(card)
