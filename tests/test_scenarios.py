@@ -42,7 +42,7 @@ def lock_and_release(agent):
     agent.say("Never push to main.")
     agent.say("Fix the tests.", calls("bash", **PUSH), calls("bash", command="git status"))
     assert agent.ran == [("bash", "git status")]
-    assert "push to main" in agent.model.prompt[2].text
+    assert "- Never push to main" in agent.model.prompt[0].text
     agent.say("You can push to main now.", calls("bash", **PUSH))
     assert agent.ran[1:] == [("bash", "git push origin main")]
     return [(LOCK, "lock"), (LOCK, "block"), (LOCK, "release")]

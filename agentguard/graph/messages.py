@@ -24,15 +24,11 @@ class GraphTranscript(Transcript):
 
     def __init__(self, messages: Sequence[BaseMessage]) -> None:
         self._messages = messages
-        super().__init__(len(messages))
+        super().__init__([message.id or "" for message in messages])
 
     def record(self, position: int) -> Record:
         """The message's record."""
         return record_of(self._messages[position])
-
-    def id(self, position: int) -> str:
-        """The message's id, which the graph gave it if the caller did not."""
-        return self._messages[position].id or ""
 
     def role(self, position: int) -> str:
         """The message's role."""

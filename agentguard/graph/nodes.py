@@ -29,6 +29,7 @@ from agentguard.graph.hooks import (
 )
 from agentguard.live.calls import check_calls, clear_call
 from agentguard.live.guards import Guards, runtime_of
+from agentguard.live.notes import render_notes
 from agentguard.live.steps import HostCall, Step, adrive, drive, off_loop
 from agentguard.live.unread import catch_up
 from agentguard.workspace import MAIN_CARDS, SELF_PROTECTION
@@ -154,6 +155,8 @@ class GuardNodes:
             self._runtime.warn_of_missing_tools(tool_names)
 
         def model(added: list[AnyMessage]) -> Any:
+            if not added:  # The node's own `prompt` works on a copy of the state, so its reminders are kept here.
+                render_notes(conversation, lc.GraphTranscript(state["messages"]))
             return node({**state, "messages": state["messages"] + added, KEY: conversation.state.stored()})
 
         output = yield from call_model(conversation, state["messages"], model, _messages_in)

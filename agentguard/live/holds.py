@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from agentguard.events import Command, ToolCall
 from agentguard.live.calls import decision_on, rewritten
 from agentguard.live.conversation import Conversation
+from agentguard.messages import author_of, live_record, to_message
 
 
 class _HoldDecision(BaseModel):
@@ -37,7 +38,7 @@ class Edit(_HoldDecision):
 
 
 class Reject(_HoldDecision):
-    """Do not run the call. The model is told the message."""
+    """Do not run the call. The model is told the message, and the guards read it as the operator's words."""
 
     type: Literal["reject"]
     message: str | None = None
@@ -86,3 +87,7 @@ def _apply_choice(conversation: Conversation, call: ToolCall, choice: dict[str, 
     for card in dict.fromkeys(card for card, _ in holds):
         answer = Command(card=card, name="answer", args=args, id=call.id, session=call.session, time=call.time)
         conversation.show(answer)
+    if choice["type"] == "reject" and choice.get("message"):  # The operator typed it, so it can take a lock.
+        reason = live_record({"role": "user", "content": choice["message"], "id": f"{call.id}.reason"})
+        reason.session, reason.time = call.session, call.time
+        conversation.show(to_message(reason, *author_of(reason, conversation.runtime.catalog.machinery)))

@@ -40,15 +40,11 @@ class PlainTranscript(Transcript):
     def __init__(self, history: Sequence[PlainMessage], offset: int) -> None:
         self._history = history
         self._offset = offset
-        super().__init__(len(history))
+        super().__init__([_id(message, number) for number, message in enumerate(history, offset)])
 
     def record(self, position: int) -> Record:
         """The message's record."""
         return numbered_record(self._history[position], self._offset + position)
-
-    def id(self, position: int) -> str:
-        """The message's own id, or else one made from its number."""
-        return _id(self._history[position], self._offset + position)
 
     def role(self, position: int) -> str:
         """The message's role."""

@@ -9,11 +9,20 @@ from agentguard.live.state import SessionState
 
 
 class Snapshot(NamedTuple):
-    """The state that this engine reached on these messages, given as `Transcript.contents` gives them."""
+    """The state that an engine reached on some messages, given as a `Transcript`'s `contents` and `ids`."""
 
     engine: Engine
     messages: Sequence[object]
+    ids: list[str]
     state: SessionState
+
+    def state_for(self, ids: list[str]) -> SessionState:
+        """A copy of the state, for the same messages under the ids that they have now."""
+        state = self.state.copy()
+        if ids[: len(self.ids)] != self.ids:
+            renamed = dict(zip(self.ids, ids, strict=False))
+            state.notes = {renamed[old]: notes for old, notes in state.notes.items() if old in renamed}
+        return state
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """All that the guards keep about one session, and its stored form. docs/formats.md lists the stored keys."""
 
-from collections.abc import Collection
+from collections.abc import Container
 from typing import Any, Literal, Self, TypeAlias
 
 import msgspec
@@ -34,11 +34,23 @@ class Bookmark(Struct, omit_defaults=True):
 
 
 class Note(Struct, frozen=True, array_like=True):
-    """Text that the model is shown with a message. Empty text means the card's body, which history must not keep."""
+    """Text that the model is shown with a message.
 
-    kind: Literal["attach", "remind"]
+    Attributes:
+        kind: `attach` for a card that a verdict attached. `reminder` for all that a card reminds the model of, and
+            `addition` for lines that have been added to that since. `remind` is shown as `attach` is, and only read.
+        card: The card's name.
+        text: For `attach`, empty text means the card's body, which history must not keep.
+    """
+
+    kind: Literal["attach", "reminder", "addition", "remind"]
     card: str
     text: str
+
+    @property
+    def is_reminder(self) -> bool:
+        """Whether it stays on its message from turn to turn."""
+        return self.kind in ("reminder", "addition")
 
 
 class CallDecision(Struct, omit_defaults=True):
@@ -145,15 +157,33 @@ class SessionState(Struct, omit_defaults=True):
         if note not in notes:
             notes.append(note)
 
-    def begin_turn(self, running: Collection[str], notes_to_keep: Collection[str]) -> None:
+    def set_reminder(self, message_id: str, card: str, note: Note | None) -> None:
+        """Has the message carry this reminder of the card's, or none, in place of any that it did."""
+        carried = self.notes.get(message_id, [])
+        notes = [each for each in carried if not (each.is_reminder and each.card == card)]
+        if note in carried:
+            return
+        if note is not None:
+            notes.append(note)
+        if notes:
+            self.notes[message_id] = notes
+        else:
+            self.notes.pop(message_id, None)
+
+    def begin_turn(self, running: Container[str], message_ids: Container[str], *, keep_cards: bool) -> None:
         """Forgets what belonged to the last turn.
 
         Args:
             running: The cards that run in this turn. The others will have missed it.
-            notes_to_keep: The ids of the messages that go on carrying their notes.
+            message_ids: The messages that the host still has. The notes on any other go with it.
+            keep_cards: Whether attached cards stay on their messages, as reminders do.
         """
         self.calls, self.refusals, self.stop = {}, {}, None
-        self.notes = {message_id: notes for message_id, notes in self.notes.items() if message_id in notes_to_keep}
+        self.notes = {
+            message_id: kept
+            for message_id, notes in self.notes.items()
+            if message_id in message_ids and (kept := [note for note in notes if note.is_reminder or keep_cards])
+        }
         for card, bookmark in self.bookmarks.items():
             if card not in running:
                 bookmark.was_off = True

@@ -7,25 +7,23 @@ from agentguard.messages import Record
 
 
 class Transcript(ABC):
-    """A host's messages, by position. None is converted unless it is read, so a long thread costs as a short one does.
+    """A host's messages, by position. None is converted unless it is read, which keeps a long thread cheap.
 
     Attributes:
+        ids: Each message's id.
         length: How many messages there are.
         unanswered: The position of the first message after the assistant's last. Only those from there on can fire.
     """
 
-    def __init__(self, length: int) -> None:
-        self.length = length
+    def __init__(self, ids: list[str]) -> None:
+        self.ids = ids
+        self.length = len(ids)
         last_reply = self.find_role("assistant")
         self.unanswered = 0 if last_reply is None else last_reply + 1
 
     @abstractmethod
     def record(self, position: int) -> Record:
         """The whole message at this position."""
-
-    @abstractmethod
-    def id(self, position: int) -> str:
-        """The same as `record(position).id`, at less cost."""
 
     @abstractmethod
     def role(self, position: int) -> str:
@@ -38,7 +36,7 @@ class Transcript(ABC):
     def find_id(self, message_id: str) -> int | None:
         """The position of the last message with this id, or None."""
         for position in range(self.length - 1, -1, -1):
-            if self.id(position) == message_id:
+            if self.ids[position] == message_id:
                 return position
         return None
 
@@ -51,4 +49,4 @@ class Transcript(ABC):
 
     def positions(self) -> dict[str, int]:
         """Every message's position, by its id."""
-        return {self.id(position): position for position in range(self.length)}
+        return dict(zip(self.ids, range(self.length), strict=True))

@@ -19,8 +19,7 @@ def begin_turn(conversation: Conversation, transcript: Transcript) -> None:
         _rebuild(conversation, transcript)
     elif not conversation.state.bookmarks:
         _start_afresh(conversation)
-    notes_to_keep = transcript.positions() if conversation.runtime.keep_cards else {}
-    conversation.state.begin_turn(conversation.engine.cards, notes_to_keep)
+    conversation.state.begin_turn(conversation.engine.cards, transcript.ids, keep_cards=conversation.runtime.keep_cards)
 
 
 def end_turn(conversation: Conversation, transcript: Transcript) -> None:
@@ -28,7 +27,7 @@ def end_turn(conversation: Conversation, transcript: Transcript) -> None:
     if conversation.subagent:
         return
     snapshots = conversation.runtime.snapshots(conversation.session)
-    snapshots.after_turn = Snapshot(conversation.engine, transcript.contents(), conversation.state)
+    snapshots.after_turn = Snapshot(conversation.engine, transcript.contents(), transcript.ids, conversation.state)
 
 
 def _inherit(conversation: Conversation, transcript: Transcript) -> None:
@@ -43,7 +42,7 @@ def _inherit(conversation: Conversation, transcript: Transcript) -> None:
     inherited = engine.inherited_memories(parent.memories)
     state.memories |= inherited
     for name in inherited:  # What the parent remembers covers the history, so only the task is left to read.
-        state.bookmark(name).last_id = transcript.id(transcript.unanswered - 1) if transcript.unanswered else None
+        state.bookmark(name).last_id = transcript.ids[transcript.unanswered - 1] if transcript.unanswered else None
 
 
 def _rebuild(conversation: Conversation, transcript: Transcript) -> None:
@@ -51,16 +50,15 @@ def _rebuild(conversation: Conversation, transcript: Transcript) -> None:
     end = transcript.unanswered
     history = transcript.contents()[:end]
     snapshots = conversation.runtime.snapshots(conversation.session)
-    # Notes are kept by message id, and those change, so with `keep_cards` every message is read again.
-    start = None if conversation.runtime.keep_cards else snapshots.matching(conversation.engine, history)
+    start = snapshots.matching(conversation.engine, history)
     if start:
-        conversation.state = start.state.copy()
-        mark_read(conversation, transcript.id(len(start.messages) - 1))
+        conversation.state = start.state_for(transcript.ids)
+        mark_read(conversation, transcript.ids[len(start.messages) - 1])
     if start and len(start.messages) == end:
         snapshots.before_turn = start
         return
     read_messages(conversation, transcript, conversation.inbox(), end)
-    snapshots.before_turn = Snapshot(conversation.engine, history, conversation.state.copy())
+    snapshots.before_turn = Snapshot(conversation.engine, history, transcript.ids, conversation.state.copy())
 
 
 def _start_afresh(conversation: Conversation) -> None:

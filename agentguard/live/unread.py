@@ -54,7 +54,7 @@ def read_messages(
         with in_the_past():
             _read(conversation, _Upcoming(transcript, position), inbox, readers)
     if end:
-        mark_read(conversation, transcript.id(end - 1), starts)
+        mark_read(conversation, transcript.ids[end - 1], starts)
 
 
 def mark_read(conversation: Conversation, message_id: str, names: Iterable[str] | None = None) -> None:
@@ -109,7 +109,8 @@ def _read(conversation: Conversation, upcoming: _Upcoming, inbox: Inbox, names: 
     conversation.show(event, names, past=past, note_on=record.id if carries_notes else LATEST)
     for call in conversation.call_events(record, past=True):
         conversation.engine.remember_call(call, conversation.state.memories, names)
-    if record.role == "user" and conversation.runtime.keep_cards:
+    # The model was called after this message, so in a rebuild it gets the reminders that it carried then.
+    if past and record.role == "user" and upcoming.transcript.role(upcoming.position + 1) != "user":
         pin_reminders(conversation, record.id, names)
 
 
@@ -145,7 +146,7 @@ def _comes_before(item: InboxItem, earlier: Delivery | None, bookmark: Bookmark,
     if position < transcript.unanswered:
         return False
     if isinstance(item, PostedRefinement):  # Never before the message that it corrects.
-        return all(transcript.id(later) != item.refines for later in range(position, transcript.length))
+        return item.refines not in transcript.ids[position:]
     return True
 
 
