@@ -26,6 +26,7 @@ from agentguard.graph.hooks import (
     latest,
     prompt_for,
 )
+from agentguard.graph.outputs import mark_as_machine_text
 from agentguard.live.calls import clear_call
 from agentguard.live.guards import Guards, runtime_of
 from agentguard.live.steps import HostCall, Step, adrive, drive, off_loop
@@ -119,4 +120,6 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
             return lc.refusal(call.id, call.name, refusal)
         if call.args is not proposed.args:
             request = request.override(tool_call={**request.tool_call, "args": dict(call.args)})
-        return (yield HostCall(partial(handler, request), conversation.as_parent))
+        result = yield HostCall(partial(handler, request), conversation.as_parent)
+        mark_as_machine_text(result, request.state["messages"])
+        return result

@@ -7,11 +7,10 @@ from functools import partial
 from itertools import pairwise
 from typing import Annotated, Any, TypeAlias
 
-from langchain_core.messages import AIMessage, AnyMessage, convert_to_messages
+from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.runnables import Runnable, RunnableLambda
 from langgraph.config import get_config
 from langgraph.graph import END, START, MessagesState, StateGraph
-from langgraph.types import Command
 
 from agentguard.errors import InputError, suggest
 from agentguard.graph import messages as lc
@@ -27,6 +26,7 @@ from agentguard.graph.hooks import (
     pending_calls,
     prompt_for,
 )
+from agentguard.graph.outputs import mark_as_machine_text, messages_in, with_update
 from agentguard.live.calls import check_calls, clear_call
 from agentguard.live.guards import Guards, runtime_of
 from agentguard.live.notes import render_notes
@@ -159,13 +159,13 @@ class GuardNodes:
                 render_notes(conversation, lc.GraphTranscript(state["messages"]))
             return node({**state, "messages": state["messages"] + added, KEY: conversation.state.stored()})
 
-        output = yield from call_model(conversation, state["messages"], model, _messages_in)
+        output = yield from call_model(conversation, state["messages"], model, messages_in)
         if isinstance(output, AIMessage):
             output = {"messages": [output]}
         elif not self._prompted:
             message = "the model's node does not call nodes.prompt(state), so the model sees no card and no lock"
             self._runtime.problems.report("prompt", message, logging.WARNING)
-        return _with_update(output, {KEY: conversation.finish()})
+        return with_update(output, {KEY: conversation.finish()})
 
     def _tools(self, state: GraphState, node: Callable[[Any], Any]) -> Step[Any]:
         """Runs the user's node on a reply that makes only the allowed calls, and adds a refusal for each other."""
@@ -178,12 +178,13 @@ class GuardNodes:
         if allowed and (reply := lc.last_reply(messages)):
             shown = [lc.with_calls(reply, allowed) if message is reply else message for message in messages]
             output = yield HostCall(partial(node, {**state, "messages": shown}), conversation.as_parent)
+            mark_as_machine_text(output, messages)
         update: GraphUpdate = {KEY: conversation.finish()}
         if refusals and isinstance(output, dict):
-            update["messages"] = _in_order(_messages_in(output) + refusals, [call.id for call, _ in cleared])
+            update["messages"] = _in_order(messages_in(output) + refusals, [call.id for call, _ in cleared])
         elif refusals:
             update["messages"] = refusals
-        return _with_update(output, update)
+        return with_update(output, update)
 
 
 def _check_builder(builder: _Builder, model: str, tools: str | None) -> None:
@@ -227,28 +228,7 @@ def _after_decision(state: Any) -> str:
     return "held" if is_held(state) else "decided"
 
 
-def _messages_in(output: Any) -> list[Any]:
-    """The messages in a node's output, made into a list that can be changed in place."""
-    update = output.update if isinstance(output, Command) else output
-    if not isinstance(update, dict):
-        return []
-    given = update.get("messages", [])
-    messages = update["messages"] = list(convert_to_messages(given if isinstance(given, list) else [given]))
-    return messages
-
-
 def _in_order(results: list[Any], call_ids: Sequence[str]) -> list[Any]:
     """The results in the order of their calls, with any other message after them."""
     order = {call_id: position for position, call_id in enumerate(call_ids)}
     return sorted(results, key=lambda result: order.get(vars(result).get("tool_call_id", ""), len(order)))
-
-
-def _with_update(output: Any, update: GraphUpdate) -> Any:
-    """A node's output, which may be a dictionary, a `Command` or a list of them, with our update added."""
-    if output is None:
-        return update
-    if isinstance(output, dict):
-        return output | update
-    if isinstance(output, list):
-        return [*output, Command(update=update)]
-    return [output, Command(update=update)]
