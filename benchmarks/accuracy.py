@@ -15,12 +15,15 @@ from agentguard.cli.common import print_table, say  # noqa: E402
 from agentguard.errors import suggest  # noqa: E402
 from benchmarks.figures import Figure  # noqa: E402
 
-GUARDS = ("pushback", "locks", "grounding", "eligibility")
+GUARDS = ("pushback", "locks", "whole_sessions", "grounding", "eligibility")
 
 
 def measured(figure: Figure) -> str:
     if figure.unit == "ms":
         return f"{figure.value:.3f} ms [{figure.low:.3f}, {figure.high:.3f}]"
+    if figure.unit == "per 1,000":
+        value, low, high = (1000 * each for each in (figure.value, figure.low, figure.high))
+        return f"{value:.2f} per 1,000 [{low:.2f}, {high:.2f}] {figure.hits}/{figure.total}"
     return f"{figure.value:.1%} [{100 * figure.low:.1f}, {100 * figure.high:.1f}] {figure.hits}/{figure.total}"
 
 
@@ -28,7 +31,7 @@ def target(figure: Figure) -> str:
     if figure.met is None:
         return ""
     sign, bound = ("<=", figure.at_most) if figure.at_least is None else (">=", figure.at_least)
-    amount = f"{bound:g} ms" if figure.unit == "ms" else f"{bound:.0%}"
+    amount = {"ms": f"{bound:g} ms", "share": f"{bound:.0%}", "per 1,000": f"{1000 * bound:g}"}[figure.unit]
     return f"{figure.column} {sign} {amount}: {'met' if figure.met else 'MISSED'}".strip()
 
 

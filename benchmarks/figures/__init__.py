@@ -1,7 +1,7 @@
 """Accuracy figures. Each module here has `figures(data)`, which benchmarks/accuracy.py prints."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal, Self
 
@@ -16,7 +16,7 @@ class Figure:
     value: float
     low: float
     high: float
-    unit: Literal["share", "ms"]
+    unit: Literal["share", "per 1,000", "ms"]
     total: int
     hits: int | None = None
     at_least: float | None = None
@@ -47,6 +47,10 @@ class Figure:
         """The mean of `samples`, in milliseconds, with a bootstrap interval."""
         low, high = bootstrap([list(samples)], seed=0)
         return cls(name, fmean(samples), low, high, "ms", len(samples), at_most=at_most, note=note, column=column)
+
+    def per_thousand(self) -> Self:
+        """The same share, to be printed as a count in 1,000."""
+        return replace(self, unit="per 1,000")
 
     @property
     def met(self) -> bool | None:
