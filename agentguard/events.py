@@ -110,7 +110,7 @@ def copy_memory(value: Any) -> Any:
     if type(value) is dict:
         return {key: item if type(item) in _SCALARS else copy_memory(item) for key, item in value.items()}
     if type(value) is list:
-        return [copy_memory(item) for item in value]
+        return [item if type(item) in _SCALARS else copy_memory(item) for item in value]
     return deepcopy(value)
 
 
