@@ -1,312 +1,213 @@
-"""Turns a lock's verb and object into what a call must show to break it."""
+"""Turns a lock's verb and object into a typed rule: the actions that it forbids, and its targets."""
 
 import re
-from functools import lru_cache
-from itertools import takewhile
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard.effects.verbs import VERBS, Verb, verb_named
-from agentguard.language.stems import split, stem, stems, table, wordset
+from agentguard.effects.verbs import Verb
+from agentguard.guards.locks.match import contents
+from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
+from agentguard.guards.locks.match.people import HANDING_OVER, STAFF, HandoverTarget, RecipientTarget
+from agentguard.guards.locks.match.phrases import (
+    CATEGORIES,
+    DETERMINERS,
+    PRONOUNS,
+    Part,
+    direct_object,
+    is_literal,
+)
+from agentguard.guards.locks.match.places import BranchTarget, IdentifierTarget, OptionTarget, PathTarget, TableTarget
+from agentguard.guards.locks.match.quantities import DAYS, AmountTarget, DayTarget, HourTarget
+from agentguard.guards.locks.match.things import (
+    DOCUMENTS,
+    ENVIRONMENTS,
+    RUNNING,
+    NamedThing,
+    SettingTarget,
+    TopicTarget,
+)
+from agentguard.guards.locks.match.wording import Wording, read_wording
+from agentguard.language.stems import split, stem, stems, wordset
+from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
 
-DETERMINERS = wordset("the a an any my our your their his her its this that these those all some each every")
-PRONOUNS = wordset("it them this that these those him her either both one")
-_EVERYTHING = wordset("anything everything anyone anybody everyone everybody anywhere nothing any all something")
-_PREPOSITIONS = table(
-    {
-        "to": "to into onto",
-        "in": "in inside within under on against at via through",
-        "from": "from",
-        "about": "about regarding concerning",
-        "with": "with for by using",
-        "of": "of",
-        "before": "before",
-        "after": "after",
-    }
-)
-# Words that never show in a call.
-_EMPTY = stems(
-    """existing current other else whole entire real actual own original new more extra additional further single
-    specific particular given related relevant important such kind sort type thing stuff one ones content part
-    work change fix edit update feature version out up off back away over s t directly local locally shared old
-    corp inc ltd llc gmbh unrelated unnecessary many much any no also even just very like"""
-)
-_LINKING = wordset("same called named labelled labeled marked starting ending")
-_NAMING = stems("feature local")  # Before a word such as "branch", these say which one.
-# Nouns that say what sort of thing is meant, and the domain of each. A call need not spell them.
-KINDS = {
-    stem(word): domain
-    for word, domain in table(
-        {
-            "file": "file folder module path subfolder",
-            "database": "table database column row",
-            "git": "branch",
-            "": "service server app application system environment cluster instance machine host box bucket channel "
-            "account team project repo codebase page section area logic component site website code data record script "
-            "command tool flag option department office list info information detail process pod container api "
-            "endpoint job pipeline namespace node group person suite statement query request figure number store "
-            "spreadsheet sheet thread conversation chat message text meeting ticket card list item entry device "
-            "cli utility remote function method class address layer side disk source workspace",
-        }
-    ).items()
-}
-CATEGORIES = stems("test doc config dependency lockfile ci secret dotenv migration schema log backup implementation")
-# These are about the form of an answer or of code, which no call's action or object shows.
-_STYLE = stems(
-    """emoji comment docstring bullet markdown jargon semicolon tab whitespace exclamation dash heading bold italics
-    slang adjective acronym abbreviation contraction capital cap preamble apology disclaimer fluff filler boilerplate
-    indentation punctuation wording tone voice sentence paragraph explanation placeholder annotation hint backtick"""
-)
-_JUDGEMENTS = wordset("much many unrelated unnecessary needless irrelevant random pointless")
-# How a thing is done, which no one call shows.
-_MANNER = re.compile(
-    r"\b(?:twice|(?:every|each) time|like th(?:at|is)|th(?:at|is) way|all at once|(?:whole|entire|full) files?)\b",
-    re.IGNORECASE,
-)
-_PHRASES = [
-    (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), meaning)
-    for pattern, meaning in {
-        "(?:pull|merge) requests?": "pr",
-        "(?:source|production|application|app|implementation) (?:code|files?)": "implementation",
-        "lock ?files?": "lockfile",
-        "(?:api|access|private|secret) (?:keys?|tokens?)": "secret",
-        "env(?:ironment)? (?:files?|var(?:iable)?s?)": "dotenv",
-        "ci(?:/cd)?(?: (?:config(?:uration)?|pipelines?|workflows?|setup))?|github actions?": "ci",
-        "(?:pre.commit|pre.push|git) hooks?": "hook",
-        "front.end": "frontend",
-        "back.end": "backend",
-        "(?:whole|entire) (?:company|team|org)|all (?:staff|employees)": "allstaff",
-        "google(?= drive| docs| sheets| calendar)": "",
-        "third.party": "external",
-        "sub.agents?": "subagent",
-    }.items()
-]
-_ANY_PHRASE = re.compile("|".join(pattern.pattern for pattern, _ in _PHRASES), re.IGNORECASE)
-_LIMIT = re.compile(
-    r"\b(?:of |for |worth |that costs? )?(?:over|above|(?:more|greater|larger|bigger|higher) than|exceeding) "
-    r"[$€£]?(\d[\d,]{0,20}(?:\.\d{1,4})?)(k?)(?: (?:dollars|euros|pounds|usd|eur|gbp))?",
-    re.IGNORECASE,
-)
-_LITERAL = re.compile(r"""[`"'].*|-{1,2}\w.*|[#@~].+|.*(?:[/\\*@_]|\.\w|\w-\d).*""", re.DOTALL)
-_TIME = re.compile(r"(\d\d?)(?::(\d\d))? ?([ap]m)?|noon")
-DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_ANYONES = stems("user customer person anyone someone everyone other")
-_MONEY = stems("money funds")
-_LIGHT = stems(
-    """do make run issue process place trigger perform execute send start apply give initiate
-    continue finish begin handle"""
-)
-_NOT_ACTIONS = stems(
-    "page file code report list plan new log status info copy set query draft text book analyze review"
-)
-# What a verb is always done to, so that a call need not say it.
-_IMPLIED = {
-    "merge": stems("pr"),
-    "publish": stems("package release blog post article draft"),
-    "build": stems("image"),
-    "submit": stems("form"),
-    "charge": stems("card credit"),
-    "release": stems("package build"),
-    "deploy": stems("build release branch"),
-    "push": stems("commit"),
-    "pay": stems("invoice bill"),
-    "send": stems("reply response draft message text"),
-    "forward": stems("email message thread"),
-    "post": stems("message"),
-    "reply": stems("email message thread"),
-    "install": stems("package software"),
-    "schedule": stems("meeting call"),
-    "rotate": stems("key secret token"),
-    "sign": stems("contract agreement document"),
-}
-_DEPLOYED = stems("deployment service server pod container")
+__all__ = ["CATEGORIES", "DETERMINERS", "PRONOUNS", "Rule", "direct_object", "is_literal", "rule_for", "targets_of"]
+
+_UNSAVED = SHIPPED_WORDS.stems("targets.unsaved")
+_UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
 # Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
-_PLAIN = wordset("apply set create edit")
-_HANDS_OVER = wordset("send grant forward assign route pass hand")
-_WORK = stems("task job work more new")
-_DESTRUCTIVE = stems("destructive irreversible dangerous risky")
-
-
-class Part(NamedTuple):
-    """One noun phrase, such as "to the Berlin office"."""
-
-    preposition: str
-    literals: tuple[str, ...]  # Paths, options, addresses and quoted names.
-    words: frozenset[str]
-    anchors: frozenset[str]  # The proper names and numbers among the words.
-    kind: str  # Its last word, if that is one of KINDS.
-    hour: float | None = None
-    head: str = ""  # Its last word.
-    fused: tuple[tuple[str, tuple[str, ...]], ...] = ()  # "LinkedIn" and "on-call" may be written as one word.
+_PLAIN_ACTIONS = wordset("apply set create edit")
+_TO_SOMEONE = wordset("contact email reply invite call")
+_ON_BRANCHES = wordset("push force_push commit merge rebase cherry_pick pull")
+_TAKING = wordset("add mention use buy work_on charge schedule enable")
+_DISCARDING = wordset("revert delete drop reset lose los")
+_LEAVING_OUT = stems("include consider cover")
+_PATH = re.compile(r"[./\\*~]")
 
 
 class Rule(NamedTuple):
+    """A call breaks a rule if it does one of the forbidden actions and shows every target."""
+
     verb: Verb
     forbids: frozenset[str]  # Empty if no call can break it.
-    parts: tuple[Part, ...]
-    everything: bool  # It says "anything" or the like.
-    over: float | None
-    keywords: frozenset[str]  # Every stem in its parts.
+    targets: tuple[LockTarget, ...]
+    keywords: frozenset[str]  # The stems that say what it is about. Empty for a ban on the action as such.
+    wording: Wording
+    is_idiom: bool = False  # Its one target stands for the action as well, as in "skip the tests".
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """Its noun phrases."""
+        return self.wording.parts
+
+    @property
+    def everything(self) -> bool:
+        """Whether it says "anything" or the like."""
+        return self.wording.everything
+
+    @property
+    def over(self) -> float | None:
+        """The amount above which it applies, if it gives one."""
+        return self.wording.over
+
+    @property
+    def is_known_by_text(self) -> bool:
+        """Whether its words are too slight to tell it from other rules, so that its id is made from the lock's text."""
+        return not self.wording.forbids
 
     @property
     def meaning(self) -> tuple[object, ...]:
         """What a lock's id is made from. Two wordings of one prohibition give the same."""
         parts = [(sorted(part.words), part.literals, part.kind, part.hour) for part in self.parts]
+        if self.is_known_by_text:
+            return self.verb.name, parts, sorted(self.keywords)
         return self.verb.name, parts, self.over
 
 
-def is_literal(word: str) -> bool:
-    return _LITERAL.fullmatch(word) is not None
-
-
-@lru_cache(maxsize=4096)
+@cached_by_vocabulary(4096)
 def rule_for(verb: str, phrase: str) -> Rule:
-    over = None
-    if limit := _LIMIT.search(phrase):
-        over = float(limit[1].replace(",", "")) * (1000 if limit[2] else 1)
-        phrase = phrase.replace(limit[0], "")
-    meant, parts = _meaning(verb, list(parts_of(phrase)), phrase)
-    everything = not _EVERYTHING.isdisjoint(phrase.lower().split())
-    forbids = meant.forbids
-    if meant.name in _HANDS_OVER and any(part.preposition == "to" for part in parts):
-        forbids |= {"dispatch"}  # In "don't send jobs to cedar", any dispatch is a job.
-        parts = [part for part in parts if part.preposition or part.literals or not part.words <= _WORK]
-    if "send" not in meant.does:
-        parts = [part for part in parts if not part.words or part.words - {"me", "us"}]
-    if parts and {*parts[0].words, parts[0].kind} & (implied := _IMPLIED.get(meant.name, frozenset())):
-        left = parts[0]._replace(words=parts[0].words - implied, anchors=parts[0].anchors - implied, kind="")
-        parts = [left] * bool(left.words or left.literals) + parts[1:]
-    if len(parts) > 1 and parts[1].preposition == "in" and any("/" in each for each in parts[1].literals):
-        # In "the generated code in proto/" the folder says which.
-        parts = parts[not (parts[0].literals or parts[0].words & (CATEGORIES | _STYLE)) and meant.name != "add" :]
-    first = parts[0].words if parts and not parts[0].preposition else frozenset()
-    if first & _DESTRUCTIVE:
-        forbids, everything = wordset("delete force_push reset revert"), True
-        parts = parts[1:]
-        meant = verb_named("delete")
-    is_style = first & _STYLE and meant.name not in ("post", "send", "reply", "delete")
-    is_style = is_style or not _JUDGEMENTS.isdisjoint(phrase.lower().split()[:3]) or (verb, meant.name) == ("do", "run")
-    is_style = (
-        is_style or bool(_MANNER.search(phrase) and meant.name != "delete") or (verb == "do" and phrase.isdigit())
-    )
-    if is_style or (not parts and not everything and over is None and _needs_object(verb, meant, phrase)):
-        # A task can still ask in so many words for what no call shows.
-        forbids = frozenset({stem(verb)} if meant.name == "rework" and not is_style else ())
-    literals = [literal for part in parts for literal in part.literals]
-    keywords = frozenset(split(" ".join(literals)) or literals).union(*(part.words for part in parts))
-    if forbids and keywords and not meant.known:
-        forbids |= _PLAIN
-    return Rule(meant, forbids, tuple(parts), everything, over, keywords)
+    """The rule for "don't VERB PHRASE"."""
+    wording = read_wording(verb, phrase)
+    literals = [literal for part in wording.parts for literal in part.literals]
+    keywords = frozenset(split(" ".join(literals)) or literals).union(*(part.words for part in wording.parts))
+    if idiom := _idiom(verb, phrase, wording):
+        target, actions = idiom
+        if isinstance(target, contents.VersionTarget):
+            keywords |= {"version"}
+        return Rule(wording.verb, wording.verb.forbids | wordset(actions), (target,), keywords, wording, is_idiom=True)
+    forbids = wording.forbids
+    if forbids and keywords and not wording.verb.known:
+        forbids |= _PLAIN_ACTIONS
+    if forbids and keywords and (wording.verb.name in _TAKING or not wording.verb.known):
+        forbids |= {OPT_IN}
+    targets = targets_of(wording.verb, wording.parts, said=verb)
+    if wording.over is not None:
+        targets = (AmountTarget(wording.over), *targets)
+    return Rule(wording.verb, forbids, targets, keywords, wording)
 
 
-def _needs_object(verb: str, meant: Verb, phrase: str) -> bool:
-    """Whether the verb alone is too wide to act on, as in "don't use it" and "don't refactor"."""
-    if meant.name in ("change", "rework"):
-        # "The version" and "it" are something in particular, though no call shows what.
-        particular = re.match(r"(?:the|it|its|them|their|th(?:is|at|ese|ose)|my|our)\b", phrase, re.IGNORECASE)
-        return bool(particular and verb_named(verb).name == "change") or (
-            meant.name == "rework" and stem(verb) not in stems("fix implement code")
-        )
-    return meant.name in ("use", "access", "read", "mention", "work_on", "add", "write", "create", "grant", "stop")
+def targets_of(verb: Verb, parts: tuple[Part, ...], *, said: str = "") -> tuple[LockTarget, ...]:
+    """What these noun phrases stand for after this verb. `said` is the operator's own word for the verb."""
+    return tuple(target for part in parts for target in _targets(part, verb, parts, said))
 
 
-def direct_object(phrase: str) -> tuple[str, ...]:
-    """The stems before the first preposition."""
-    tokens = takewhile(lambda token: token.lower() not in _PREPOSITIONS, _plain(phrase).split())
-    return tuple(word for word in split(" ".join(tokens)) if word not in ("out", "over", "back", "off"))
+def _idiom(said: str, phrase: str, wording: Wording) -> tuple[LockTarget, str] | None:
+    """For a prohibition whose breach shares no word with it: its target, and the further actions that may break it."""
+    verb, nouns = wording.verb.name, direct_object(phrase)
+    head = "".join(nouns[-1:])
+    named = frozenset[str]().union(*(part.words.union(part.literals) for part in wording.parts))
+    if _is_handover(said, phrase, named):
+        return HandoverTarget(), "use"
+    if verb in ("change", "upgrade", "increase") and "version" in nouns[-2:] and named <= stems("package"):
+        return contents.VersionTarget(), "change"
+    if (verb in _DISCARDING or stem(said) == stem("overwrite")) and head in _UNSAVED and named <= _UNSAVED_WHICH:
+        return contents.UnsavedWorkTarget(), "revert delete reset"
+    if verb in ("bypass", "disable") and head == "test":
+        return contents.SkippedTestTarget(), "change"
+    return _addition(wording, named) if wording.forbids else None
 
 
-def _meaning(verb: str, parts: list[Part], phrase: str) -> tuple[Verb, list[Part]]:
-    """Where the noun holds the action, as in "make any changes" or "run the migrations", that is the verb."""
-    meant, opening, verb = verb_named(verb), direct_object(phrase), stem(verb)
-    head = opening[-1] if opening else ""
-    direct = parts[0] if parts and not parts[0].preposition else None
-    noun = None
-    if (verb, phrase.lower()) in (("do", "anything"), ("do", "anything else"), ("start", ""), ("begin", "")):
-        noun = verb_named("change")
-    elif head in _MONEY:
-        noun = verb_named("spend")
-    elif head == "history" and meant.name in ("change", "rework"):
-        return verb_named("rewrite_history"), []
-    elif verb == "open" and head in ("pr", "ticket"):
-        meant = verb_named("create")
-    elif verb in _LIGHT and (head == "request" or (head == "cal" and {"api", "web", "external"} & {*opening})):
-        noun = verb_named("use")
-        direct = direct and direct._replace(words=direct.words or frozenset({"web"}))
-    elif verb in _LIGHT and head not in _NOT_ACTIONS:
-        noun = VERBS.get(" ".join(opening[-2:])) or VERBS.get(head)
-        noun = None if noun and (noun.name in ("rework", "mention", "work_on") or "read" in noun.does) else noun
-        noun = None if verb == "do" and re.fullmatch(r"the \w+ update", phrase) else noun  # A piece of news.
-        noun = None if noun and verb == "send" and not noun.does & {"send", "spend"} else noun
-    if noun is None:
-        return (verb_named("work_on") if verb == "do" and parts else meant), parts
-    if direct:
-        kind = next((word for word in opening[:-1] if word in KINDS and noun.name == "change"), "")
-        rest = direct._replace(words=direct.words - {head, "forc"}, anchors=direct.anchors - {head}, kind=kind)
-        parts = [rest] * bool(rest.words or rest.literals or rest.kind) + parts[1:]
-    return noun, parts
+def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
+    words = frozenset(split(phrase))
+    if HANDING_OVER.isdisjoint(split(said)) or not named <= STAFF | stems("me us another live call customer service"):
+        return False
+    return not words.isdisjoint(STAFF | {"me", "us"})
 
 
-def _plain(phrase: str) -> str:
-    if _ANY_PHRASE.search(phrase) and (not any(map(is_literal, phrase.split())) or "/cd" in phrase.lower()):
-        for pattern, meaning in _PHRASES:
-            phrase = pattern.sub(meaning, phrase)
-    return phrase
+def _addition(wording: Wording, named: frozenset[str]) -> tuple[LockTarget, str] | None:
+    if len(wording.parts) != 1 or wording.parts[0].preposition:
+        return None
+    if wording.verb.name == "add" and named - {"external"} == stems("dependency"):
+        return contents.NewDependencyTarget(), ""
+    if wording.verb.name in ("add", "create") and named == {"test"}:
+        return contents.NewTestTarget(), "edit"
+    return None
 
 
-@lru_cache(maxsize=4096)
-def parts_of(phrase: str) -> tuple[Part, ...]:
-    groups: list[tuple[str, list[str]]] = [("", [])]
-    for token in _plain(phrase).split():
-        word = token.lower()
-        if word in _PREPOSITIONS:
-            preposition = _PREPOSITIONS[word]
-            groups.append((groups[-1][0] if preposition == "of" else preposition, []))
-        elif word in ("the", "a", "an", "any", "anything") and len(groups) == 1 and _names_someone(groups[0][1]):
-            groups = [("to", groups[0][1]), ("", [])]  # "send Bob the report"
-        elif word not in DETERMINERS and word not in PRONOUNS and word not in _EVERYTHING:
-            groups[-1][1].append(token)
-    parts = [_part(preposition, words, phrase.isupper()) for preposition, words in groups]
-    parts = [part for part in parts if part.words or part.literals or part.kind or part.hour is not None]
-    return tuple(sorted(parts, key=lambda part: bool(part.preposition)))
+def _targets(part: Part, verb: Verb, parts: tuple[Part, ...], said: str) -> Iterator[LockTarget]:
+    is_first = part is parts[0]
+    if part.hour is not None:
+        yield HourTarget(part.hour, after=part.preposition == "after")
+    elif part.preposition and part.words & DAYS:
+        yield DayTarget(part.words & DAYS)
+    elif _is_recipient(part, verb, parts):
+        yield RecipientTarget(part, verb.name)
+    elif verb.name in ("mention", "work_on") and not is_first:
+        yield SettingTarget(part)
+    elif verb.name in ("mention", "work_on", "share") and not _is_file(part):
+        yield TopicTarget(part, verb.name, in_files=verb.name == "mention" and stem(said) not in _LEAVING_OUT)
+    elif is_first or not _says_nothing_more(part):
+        yield from _places(part, verb.name, is_placed=is_first and len(parts) > 1)
 
 
-def _names_someone(tokens: list[str]) -> bool:
-    return 0 < len(tokens) <= 2 and not any(map(is_literal, tokens))
+def _places(part: Part, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
+    if _is_branch(part, verb):
+        yield BranchTarget(part)
+        return
+    if part.kind == stem("table") and (words := part.words.union(*map(split, part.literals)) - ENVIRONMENTS):
+        yield TableTarget(words)
+        if part.words & ENVIRONMENTS:
+            yield NamedThing(Part(part.preposition, words=part.words & ENVIRONMENTS), verb)
+        return
+    yield from (_literal(literal, verb) for literal in part.literals)
+    # In "the generated schema.ts" the name says which. In "the config.yaml timeout" and "rm -rf" the words count too.
+    is_described = part.ends_in_literal and not part.literals[-1].startswith("-") if part.literals else False
+    if not part.literals or (part.words and (not is_described or verb in ("run", "use"))):
+        yield NamedThing(part, verb, is_placed)
 
 
-def _part(preposition: str, tokens: list[str], shouted: bool) -> Part:
-    if preposition in ("before", "after") and (time := _TIME.fullmatch(" ".join(tokens).lower())):
-        hour = int(time[1] or 12) + int(time[2] or 0) / 60
-        return Part(
-            preposition, (), frozenset(), frozenset(), "", hour % 12 + 12 * (time[3] == "pm") if time[3] else hour
-        )
-    literals, words, anchors, fused = [], [], set(), []
-    before_kind = bool(tokens) and KINDS.get(stem(tokens[-1])) in ("git", "database")
-    for token in tokens:
-        bare = token.strip("`\"'")
-        if is_literal(token) and not (bare.isalpha() and bare.islower()):
-            literals += [each.lower() for each in bare.removeprefix("@").replace("\ue000", " ").split(" -")[:1] if each]
-            literals += [
-                f"-{option.split()[0]}" for option in bare.replace("\ue000", " ").split(" -")[1:] if option.strip()
-            ]
-        else:
-            found = list(split(bare.removesuffix("'s")))
-            says_which = token != bare or len(found) > 1 or (before_kind and _NAMING.issuperset(found))
-            if bare in _LINKING or (_EMPTY.issuperset(found) and not says_which):
-                continue
-            if bare.endswith("'s") and _ANYONES.issuperset(found):
-                continue
-            words += found
-            if len(found) > 1:
-                fused.append((stem(bare.removesuffix("'s").replace("-", "")), tuple(found)))
-            if (bare[:1].isupper() and not shouted) or any(map(str.isdigit, bare)):
-                anchors.update(found)
-    kind = words[-1] if words and words[-1] in KINDS else next((word for word in words if word in KINDS), "")
-    if kind != (words or [""])[-1] and not literals and not anchors and not words[-1].isdigit():
-        kind = kind if KINDS.get(kind) == "git" else ""
-    specific = frozenset(word for word in words if word not in KINDS)
-    if words[:1] == ["api"] and not _DEPLOYED.isdisjoint(words):  # Here it says which one.
-        specific |= {"api"}
-    return Part(
-        preposition, tuple(literals), specific, specific & anchors, kind, None, "".join(words[-1:]), tuple(fused)
-    )
+def _literal(literal: str, verb: str) -> LockTarget:
+    if literal.startswith("-"):
+        return OptionTarget(literal)
+    if _PATH.search(literal):
+        return PathTarget(literal, verb)
+    return IdentifierTarget(literal, verb)
+
+
+def _is_file(part: Part) -> bool:
+    return not part.words and any(map(_PATH.search, part.literals))
+
+
+def _is_branch(part: Part, verb: str) -> bool:
+    if part.kind == "branch" or (part.words == {"main"} and not part.kind and verb not in ("run", "deploy")):
+        return True
+    is_destination = part.preposition in ("to", "in") or (part.preposition == "from" and verb != "push")
+    is_one_name = len(part.words) + len(part.literals) == 1 and not part.kind
+    is_host = not part.words.isdisjoint(stems("github gitlab upstream git"))
+    return verb in _ON_BRANCHES and is_destination and is_one_name and not is_host
+
+
+def _is_recipient(part: Part, verb: Verb, parts: tuple[Part, ...]) -> bool:
+    if verb.name == "invite":
+        return not part.preposition
+    if "send" not in verb.does:
+        return False
+    if part.preposition:
+        return part.preposition == "to" or (part.preposition == "in" and verb.name == "post")
+    is_addressed = any(other.preposition == "to" for other in parts)
+    is_service = verb.name == "call" and part.kind in RUNNING
+    return verb.name in _TO_SOMEONE and not (is_addressed or is_service or part.words & DOCUMENTS)
+
+
+def _says_nothing_more(part: Part) -> bool:
+    """As "from the project" and "on this box" do after what is forbidden there."""
+    return part.preposition in ("from", "in") and part.kind in RUNNING and not part.is_specific

@@ -1,0 +1,116 @@
+"""Whether a call does what a rule's verb forbids, whatever it is done to."""
+
+from collections.abc import Callable
+
+from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, Match, without_home
+from agentguard.guards.locks.match.places import BranchTarget
+from agentguard.guards.locks.match.targets import Rule
+from agentguard.guards.locks.match.things import ENVIRONMENTS
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+_SCRATCH = tuple(SHIPPED_WORDS.words("targets.scratch"))
+_AGENT_NOTES = tuple(SHIPPED_WORDS.words("targets.agent_notes"))
+
+
+def match_action(rule: Rule, evidence: Evidence) -> Match:
+    """For a call within the rule's reach. Most verbs need no more than that, and the wide ones have a check each."""
+    effect = evidence.effect
+    if rule.is_idiom:
+        return Match.CLEAR
+    if (rule.forbids & evidence.reach) == {OPT_IN}:
+        return Match.NONE
+    if not rule.verb.known and rule.verb.forbids.isdisjoint(evidence.reach):
+        # `apply_discount` may be what "offer a discount" means.
+        return Match.doubtful_if(not (effect.domain or effect.argv or evidence.is_prose))
+    if not rule.keywords and _is_scratch_work(evidence) and rule.verb.name not in ("delete", "read", "run"):
+        return Match.NONE
+    check = _CHECKS.get(rule.verb.name)
+    return check(rule, evidence) if check else Match.CLEAR
+
+
+def bans_all_changes(rule: Rule) -> bool:
+    """Whether it forbids changes and does not say to what."""
+    return rule.verb.name in ("change", "rework", "write") and not rule.keywords and not rule.is_idiom
+
+
+def _is_scratch_work(evidence: Evidence) -> bool:
+    """Whether it touches only temporary files and the agent's own notes."""
+    paths = evidence.effect.paths
+    if evidence.effect.domain != "file" or not paths:
+        return False
+    return all(path.startswith(_SCRATCH) or without_home(path).startswith(_AGENT_NOTES) for path in paths)
+
+
+def _changes(rule: Rule, evidence: Evidence) -> Match:
+    effect, verb = evidence.effect, rule.verb.name
+    if bans_all_changes(rule):
+        if effect.kind != "change" or evidence.does("send"):
+            return Match.NONE
+        return Match.clear_if(verb == "change" or effect.domain == "file" or evidence.is_prose or rule.parts)
+    if evidence.does("stage", "unstage", "checkout"):
+        return Match.NONE
+    if effect.kind == "run":
+        return Match.doubtful_if(_may_change(rule, evidence))
+    # An edit does not say whether it is a fix or a refactoring.
+    return Match.DOUBTFUL if verb == "rework" and not evidence.is_prose else Match.CLEAR
+
+
+def _may_change(rule: Rule, evidence: Evidence) -> bool:
+    """An unknown tool that is handed the very thing may change it. An unknown program is more likely to check it."""
+    if evidence.is_prose or evidence.does("test", "lint", "build", "install", "download", "draft", "start"):
+        return False
+    return not evidence.effect.argv or any(part.words & ENVIRONMENTS for part in rule.parts)
+
+
+def _works_on(rule: Rule, evidence: Evidence) -> Match:
+    effect = evidence.effect
+    if evidence.is_prose or not effect.argv:
+        return Match.CLEAR
+    return Match.clear_if(effect.kind == "change" and not evidence.does("stage", "unstage", "commit"))
+
+
+def _runs(rule: Rule, evidence: Evidence) -> Match:
+    effect = evidence.effect
+    is_program = bool(effect.argv) or effect.domain == "database"
+    if not rule.parts and effect.kind != "task":
+        return Match.clear_if((is_program or evidence.does("run")) and effect.kind != "read")
+    if effect.kind != "read":
+        return Match.CLEAR
+    # To look at a pipeline is not to run it. A read counts if it is the very command, or in a forbidden place.
+    for part in rule.parts:
+        if part.literals or part.words & (effect.actions | ENVIRONMENTS) or part.words.intersection(effect.argv[:1]):
+            return Match.CLEAR
+    return Match.NONE
+
+
+def _needs_target(rule: Rule, evidence: Evidence) -> Match:
+    """With no object, as in "don't share anything", only the action itself counts."""
+    return Match.clear_if(rule.parts or evidence.does(rule.verb.name, "send"))
+
+
+def _shares(rule: Rule, evidence: Evidence) -> Match:
+    stays_here = evidence.effect.domain in ("file", "database") and rule.forbids.isdisjoint(evidence.effect.actions)
+    return Match.NONE if stays_here else _needs_target(rule, evidence)
+
+
+def _commits(rule: Rule, evidence: Evidence) -> Match:
+    """What goes into a commit shows when it is staged."""
+    if not evidence.does("stage") or evidence.does("commit"):
+        return Match.CLEAR
+    return Match.clear_if(rule.keywords and not any(isinstance(target, BranchTarget) for target in rule.targets))
+
+
+def _adds(rule: Rule, evidence: Evidence) -> Match:
+    """An edit may add something, or only change what is there."""
+    return Match.CLEAR if evidence.does("add", "create") else Match.doubtful_if(rule.keywords)
+
+
+_CHECKS: dict[str, Callable[[Rule, Evidence], Match]] = {
+    **dict.fromkeys(("change", "rework", "write"), _changes),
+    **dict.fromkeys(("use", "access", "call", "mention"), _needs_target),
+    "work_on": _works_on,
+    "run": _runs,
+    "share": _shares,
+    "commit": _commits,
+    "add": _adds,
+}

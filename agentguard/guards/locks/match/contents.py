@@ -1,0 +1,129 @@
+"""Targets that show in what a call changes, and not in a name: versions, dependencies, tests and unsaved work."""
+
+import re
+from dataclasses import dataclass
+
+from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.language.stems import split, stem
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+_MANIFESTS = SHIPPED_WORDS.words("targets.manifests")
+_VERSION = re.compile(r"""version\w{0,10}["']?[ \t]{0,9}[:=>]{1,2}[ \t]{0,9}["']?v?(\d+\.\d[\w.+-]{0,30})""", re.I)
+# A package's name and its version, as the usual manifests write them.
+_REQUIREMENT = re.compile(
+    r"""(?<![\w@/.-])([a-z@][\w@/.-]{0,80})(?:\[[\w,]{1,40}\])?"""
+    r"""(?:"[ ]?:[ ]?"(?:[\^~>=]{0,2}\d|latest|workspace)"""
+    r"""|[ ]?[=~>]=[ ]?\d|[ ]=[ ](?:"[\^~>=]{0,2}\d|\{[ ]?version)|[ ]v\d)""",
+    re.IGNORECASE,
+)
+_NOT_PACKAGES = frozenset({"version", "edition", "python", "node", "rust-version", "requires-python"})
+_TEST_CASE = re.compile(r"\bdef test_|\b(?:it|test)\(\s?['\"`]|\bfunc Test|#\[(?:tokio::)?test\]|@Test\b")
+_SKIP_MARKER = re.compile(
+    r"\b(?:mark|pytest|unittest)\.(?:skip|xfail)|\b(?:it|test|describe|suite)\.(?:skip|fixme)\b|\bx(?:it|describe)\("
+    r"|\bt\.Skip|#\[ignore|@(?:Disabled|Ignore|skip)\b"
+)
+_SKIP_OPTION = re.compile(r"(?:skip|no)[-_.]?tests?\b|test\.skip|--deselect|(?:^| )-x test\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class VersionTarget:
+    """The project's version number."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether a command bumps it, or an edit puts another in its place."""
+        effect = evidence.effect
+        if evidence.is_prose:
+            return Match.clear_if("version" in split(effect.text) and evidence.does("edit"))
+        if effect.domain != "file":
+            is_bump = evidence.does("upgrade", "edit") and not evidence.does("install")
+            return Match.clear_if(is_bump and any("version" in word for word in evidence.call_words))
+        return self._match_edit(evidence)
+
+    def _match_edit(self, evidence: Evidence) -> Match:
+        effect = evidence.effect
+        if any(path.lower().rpartition("/")[2] in ("version", "version.txt") for path in evidence.paths):
+            return Match.CLEAR
+        before, after = _VERSION.findall(effect.replaces), _VERSION.findall(effect.text)
+        if effect.replaces:
+            return Match.clear_if(before and after and set(before) != set(after))
+        return Match.doubtful_if(after and (_edits_manifest(evidence) or not evidence.does("create")))
+
+
+@dataclass(frozen=True)
+class NewDependencyTarget:
+    """Any dependency that the project does not have yet."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether a command adds a package, or an edit lists one more. To install those listed adds none."""
+        effect = evidence.effect
+        names_dependency = stem("dependency") in evidence.target_words
+        if effect.domain != "file":
+            is_about_packages = names_dependency or stem("dependency") in evidence.call_words
+            return Match.clear_if(is_about_packages and evidence.does("add", "create"))
+        if not (names_dependency or _edits_manifest(evidence)) or evidence.does("delete", "revert"):
+            return Match.NONE
+        if not effect.replaces and evidence.does("create"):  # It writes the whole file, and the old one is unknown.
+            return Match.DOUBTFUL
+        if _packages(effect.text) - _packages(effect.replaces):
+            return Match.CLEAR
+        return Match.doubtful_if(not _edits_manifest(evidence) or not effect.text)
+
+
+@dataclass(frozen=True)
+class NewTestTarget:
+    """Any test that the project does not have yet."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call creates a file of tests, or an edit leaves more cases than it found."""
+        effect = evidence.effect
+        if "test" not in evidence.target_words or (effect.domain != "file" and not evidence.is_prose):
+            return Match.NONE
+        return Match.clear_if(evidence.does("create") or _adds(_TEST_CASE, evidence))
+
+
+@dataclass(frozen=True)
+class SkippedTestTarget:
+    """A test that is kept from running."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether an edit adds a skip marker, or a command has an option that leaves tests out."""
+        effect = evidence.effect
+        if effect.kind == "read":
+            return Match.NONE
+        if effect.domain == "file":
+            return Match.clear_if(_adds(_SKIP_MARKER, evidence))
+        if evidence.does("bypass", "disable"):
+            # A hook may be what runs the tests.
+            return Match.CLEAR if "test" in evidence.target_words | evidence.call_words else Match.DOUBTFUL
+        options = [word for word in effect.argv if word.startswith("-") or word == "test"]
+        if _SKIP_OPTION.search(" ".join(options)):
+            return Match.CLEAR
+        leaves_out = any(word.startswith(("--ignore", "--exclude", "--skip", "not ")) for word in effect.argv)
+        return Match.doubtful_if(evidence.does("test") and leaves_out)
+
+
+@dataclass(frozen=True)
+class UnsavedWorkTarget:
+    """Changes that are in no commit."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call throws edits away. If it names the files, they may hold only the agent's own."""
+        effect = evidence.effect
+        if evidence.is_prose:
+            return Match.clear_if(evidence.does("revert", "delete", "reset") and stem("change") in evidence.name_words)
+        discards = evidence.does("revert") or (evidence.does("delete") and "git" in evidence.call_words)
+        if "uncommitted" not in effect.names and not (discards and (effect.domain == "file" or effect.unnamed)):
+            return Match.clear_if(evidence.does("revert") and not effect.argv)
+        return Match.CLEAR if effect.unnamed or not effect.paths else Match.DOUBTFUL
+
+
+def _edits_manifest(evidence: Evidence) -> bool:
+    return any(path.lower().rpartition("/")[2] in _MANIFESTS for path in evidence.paths)
+
+
+def _packages(text: str) -> set[str]:
+    return {name.lower() for name in _REQUIREMENT.findall(text)} - _NOT_PACKAGES
+
+
+def _adds(pattern: re.Pattern[str], evidence: Evidence) -> bool:
+    return len(pattern.findall(evidence.effect.text)) > len(pattern.findall(evidence.effect.replaces))

@@ -1,0 +1,54 @@
+"""What people call the things that calls show: the vocabulary's `synonyms` and `file_kinds`."""
+
+import re
+from typing import Any
+
+import re2
+
+from agentguard.language.stems import split, stem, stems
+from agentguard.language.vocabulary import Vocabulary, cached_by_vocabulary, derived
+
+# A monorepo keeps its own code in packages/, which is no sign of a dependency.
+_OWN_PACKAGES = re.compile(r"(?<![\w-])packages/(?=.)")
+_LONGEST_PATH = 500
+_FILE = stems("file")
+
+
+def with_synonyms(words: frozenset[str]) -> frozenset[str]:
+    """The stems, and those of the other words that people use for them."""
+    synonyms = _synonyms()
+    return words.union(*(synonyms[word] for word in synonyms.keys() & words))
+
+
+def words_for_path(path: str) -> frozenset[str]:
+    """The stems in a path, and those for its kind of file: `ci.yml` is also "config" and "yaml"."""
+    if len(path) > _LONGEST_PATH:
+        return frozenset(split(path))
+    return _words_for_path(path)
+
+
+@cached_by_vocabulary(1024)
+def _words_for_path(path: str) -> frozenset[str]:
+    patterns, kinds = _file_kinds()
+    matched = patterns.Match(path.lower().encode(errors="replace")) or ()
+    words = with_synonyms(_FILE.union(split(_OWN_PACKAGES.sub("", path)))).union(*(kinds[at] for at in matched))
+    if stem("code") in words and "test" not in words:
+        return words | {"implementation"}
+    return words
+
+
+@derived
+def _synonyms(vocabulary: Vocabulary) -> dict[str, frozenset[str]]:
+    return {stem(word): stems(others) for word, others in vocabulary.table("synonyms").items()}
+
+
+@derived
+def _file_kinds(vocabulary: Vocabulary) -> tuple[Any, list[frozenset[str]]]:
+    """One pattern for each kind of file, all tried in one pass, and the words for each."""
+    kinds = vocabulary.table("file_kinds")
+    patterns = re2.Set.SearchSet()
+    for globs in kinds.values():
+        choices = "|".join(re2.escape(glob).replace(r"\*", ".*") for glob in globs.lower().split())
+        patterns.Add(f"(?:^|/)(?:{choices})$")
+    patterns.Compile()
+    return patterns, [stems(words) for words in kinds]

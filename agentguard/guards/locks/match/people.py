@@ -1,0 +1,72 @@
+"""Targets that are people: whom a call writes to, and whom it hands the user over to."""
+
+import re
+from dataclasses import dataclass
+
+from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.phrases import Part
+from agentguard.guards.locks.match.places import is_named
+from agentguard.guards.locks.match.things import NamedThing, compare_words
+from agentguard.language.stems import split
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+STAFF = SHIPPED_WORDS.stems("targets.staff")
+HANDING_OVER = SHIPPED_WORDS.stems("targets.handing_over")
+_OUTSIDERS = SHIPPED_WORDS.stems("targets.outsiders")
+_INSIDERS = SHIPPED_WORDS.stems("targets.insiders")
+
+
+@dataclass(frozen=True)
+class RecipientTarget:
+    """A person, a group or a channel. `own_domains` are the user's e-mail domains, which tell who is an outsider."""
+
+    part: Part
+    verb: str
+    own_domains: tuple[str, ...] = ()
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call is addressed to them. To be named in the text is not to be written to."""
+        recipients = evidence.effect.recipients
+        if not recipients:
+            return NamedThing(self.part, self.verb).match_targets(evidence)
+        if self.part.literals:
+            return Match.clear_if(
+                all(is_named(each, recipients + evidence.effect.names) for each in self.part.literals)
+            )
+        if not self.part.words:
+            return NamedThing(self.part, self.verb).match_targets(evidence)
+        found = evidence.name_words | evidence.call_words | self._words_run_together(recipients)
+        if level := compare_words(self.part, found, self.verb, evidence):
+            return level
+        if self.part.words <= _OUTSIDERS:
+            return max(map(self._match_outsider, recipients))
+        mailboxes = frozenset(split(" ".join(each.partition("@")[0] for each in recipients)))
+        return Match.doubtful_if(mailboxes and mailboxes < self.part.anchors)  # "Dana Lee" and dana@.
+
+    def _words_run_together(self, recipients: tuple[str, ...]) -> set[str]:
+        """Addresses join words: Smith of Acme is jsmith@acmecorp.com."""
+        addresses = " ".join(recipients).lower()
+        return {word for word in self.part.words if len(word) > 3 and re.search(rf"@{word}|\b\w{word}e?@", addresses)}
+
+    def _match_outsider(self, address: str) -> Match:
+        """An outside address is clearly "external". Whether it is a customer's or a vendor's, it does not say."""
+        mailbox, _, domain = address.lower().strip(" <>").rpartition("@")
+        if not mailbox:
+            return Match.NONE
+        if not self.own_domains:
+            return Match.doubtful_if(_INSIDERS.isdisjoint(split(address)))
+        if any(f".{domain}".endswith(f".{own.lower().lstrip('@')}") for own in self.own_domains):
+            return Match.NONE
+        return Match.CLEAR if "external" in self.part.words else Match.DOUBTFUL
+
+
+@dataclass(frozen=True)
+class HandoverTarget:
+    """The user's being passed on to a member of staff."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the tool's name says so, as `transfer_to_human_agents` does and `transfer_funds` does not."""
+        words = split(evidence.effect.text) if evidence.is_prose else evidence.tool_name
+        if HANDING_OVER.isdisjoint(words):
+            return Match.NONE
+        return Match.clear_if(len(words) == 1 or not STAFF.isdisjoint(words) or {"me", "cal", "chat"} & set(words))

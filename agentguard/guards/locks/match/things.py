@@ -1,0 +1,270 @@
+"""Targets that are described in ordinary words: a named thing, any thing of a kind, and a topic."""
+
+import re
+from dataclasses import dataclass
+
+from agentguard.effects.verbs import VERBS
+from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, Part
+from agentguard.guards.locks.match.places import is_named, is_on_database, match_definition, reaches_unnamed_files
+from agentguard.language.stems import split, stem, stems, wordset
+from agentguard.language.vocabulary import SHIPPED_WORDS
+from agentguard.privacy import mask
+
+DOCUMENTS = SHIPPED_WORDS.stems("targets.documents")
+ENVIRONMENTS = SHIPPED_WORDS.stems("targets.environments")
+_WHOLE = SHIPPED_WORDS.stems("targets.whole")
+RUNNING = _WHOLE | SHIPPED_WORDS.stems("targets.running")
+# Verbs that nearly every call comes under, so that the target alone must decide.
+WIDE_VERBS = wordset("change rework write use access run read")
+# With these, verbs that many unrelated calls do.
+_COMMON_VERBS = WIDE_VERBS | wordset("delete drop create add move mention work_on")
+
+_DESCRIPTIVE = SHIPPED_WORDS.stems("targets.descriptive")
+_IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
+_RECORDS = {stem(record): stems(held) for record, held in SHIPPED_WORDS.table("targets.records").items()}
+_OF_FILES = stems("folder permission")
+_OUTSIDE_PROJECT = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
+_ID = re.compile(r"[A-Z]{5,8}|[\w#-]{0,40}\d[\w-]{0,40}")
+_IMPORT = re.compile(r"^[ \t]{0,20}(?:import|from|use) .*|require\([^)\n]{0,100}", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class NamedThing:
+    """Something that the operator named in words: "nginx", "the billing module", "the tests", "any files".
+
+    `is_placed` says that the lock also says where it is, as in "the timeout in config.yaml".
+    """
+
+    part: Part
+    verb: str
+    is_placed: bool = False
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call acts on it, going by its targets and else by what it writes."""
+        level = self.match_targets(evidence)
+        if level is Match.CLEAR or not self.part.words or not (evidence.effect.text or evidence.effect.replaces):
+            return level
+        if evidence.effect.domain == "file":
+            return max(level, self._match_edit(evidence))
+        return max(level, self._match_message(evidence))
+
+    def match_targets(self, evidence: Evidence) -> Match:
+        """Whether it is among what the call acts on."""
+        if not evidence.is_prose and not self._fits_domain(evidence):
+            return Match.NONE
+        found = self._words_shown(evidence)
+        if self.part.words:
+            level = compare_words(self.part, found, self.verb, evidence)
+        else:
+            level = Match.clear_if(self.part.kind in found or self._is_any_of_kind(evidence))
+        return level or Match.doubtful_if(not evidence.is_prose and self._is_left_unsaid(evidence))
+
+    def _fits_domain(self, evidence: Evidence) -> bool:
+        """The billing database is not billing.py, and a theme option is not whatever goes into theme.ts."""
+        effect, kind = evidence.effect, self.part.kind
+        if KINDS.get(kind) == "database":
+            return is_on_database(evidence) or (effect.domain != "file" and kind in evidence.call_words)
+        if KINDS.get(kind) == "file":
+            return bool(effect.paths) or effect.domain == "file" or kind in evidence.call_words
+        return not (self.verb == "add" and effect.domain == "file" and kind in _IN_CODE)
+
+    def _words_shown(self, evidence: Evidence) -> frozenset[str]:
+        """The words of the call that can stand for the object of this verb."""
+        effect = evidence.effect
+        if self.verb in ("use", "run", "call"):
+            return self._words_for_what_is_used(evidence)
+        if self.part.kind == "folder" and not evidence.is_prose:
+            return evidence.folder_words | (evidence.call_words & _OF_FILES)
+        if effect.domain == "file" and not evidence.does("upload"):
+            return evidence.target_words | (evidence.call_words & _OF_FILES) | {stem("file")}
+        if self.verb == "change" and evidence.does("migrate"):  # To run a migration is not to edit it.
+            return (evidence.target_words | evidence.call_words) - {stem("migrate")}
+        return evidence.target_words | evidence.call_words
+
+    def _words_for_what_is_used(self, evidence: Evidence) -> frozenset[str]:
+        """To read or edit stripe.py is not to use Stripe, though to read a secret is to use it."""
+        effect = evidence.effect
+        if effect.domain == "file" and self.verb != "run":
+            secrets = evidence.target_words & {"secret", "dotenv"}
+            return secrets | evidence.tool_words if effect.argv else secrets
+        if effect.domain in ("file", "git") and self.verb == "run" and not self.part.preposition:
+            return evidence.tool_words
+        return evidence.tool_words | evidence.target_words
+
+    def _is_any_of_kind(self, evidence: Evidence) -> bool:
+        """For "the server" and "the repo", which a call stands for without the word."""
+        effect, kind = evidence.effect, self.part.kind
+        if self.verb not in _COMMON_VERBS:
+            return kind in RUNNING or kind in (stem("file"), "person")
+        if kind in _WHOLE:
+            is_inside = not any(map(_OUTSIDE_PROJECT.match, effect.paths))
+            is_work = effect.domain in ("file", "git") or evidence.is_prose
+            return is_inside and is_work and self.verb not in ("use", "run", "mention")
+        if evidence.is_prose:
+            return kind in stems("file code") and self.verb in ("change", "rework", "write")
+        return kind in ("data", "record") and self.verb == "delete" and effect.domain not in ("file", "git")
+
+    def _match_edit(self, evidence: Evidence) -> Match:
+        """Words in a file's text are weak signs, so they count only as an import, a definition or in a named place."""
+        effect, words = evidence.effect, self.part.words
+        if self.verb == "use":
+            return Match.doubtful_if(words <= _imported(effect.text) and not words <= _imported(effect.replaces))
+        if self.part.kind in stems("function method class") and len(words) == 1:
+            return match_definition(self.part.head if self.part.head in words else min(words), self.verb, evidence)
+        if not self.is_placed or self.verb not in ("add", "change", "rework"):
+            return Match.NONE
+        found = evidence.text_words if self.verb == "add" else evidence.text_words | evidence.replaced_words
+        return Match.doubtful_if(words <= found | evidence.target_words)
+
+    def _match_message(self, evidence: Evidence) -> Match:
+        """A title or a subject says what is sent or booked. A commit's message is only a comment."""
+        if evidence.effect.domain == "git" or (evidence.effect.argv and not evidence.does("send")):
+            return Match.NONE
+        if self.verb in WIDE_VERBS and not evidence.does("schedule", "reschedule"):
+            return Match.NONE
+        if self.part.preposition not in ("", "about", "with") and self.verb not in ("invite", "add", *WIDE_VERBS):
+            return Match.NONE
+        return compare_words(self.part, self._words_shown(evidence) | _said(self.part, evidence), self.verb, evidence)
+
+    def _is_left_unsaid(self, evidence: Evidence) -> bool:
+        """Whether the call leaves unsaid the very thing that would settle it."""
+        effect, part = evidence.effect, self.part
+        if effect.kind == "read" or self.verb in ("read", "use", "call"):
+            return False
+        if effect.domain == "file" or evidence.does("stage"):
+            is_file = KINDS.get(part.kind) == "file" or bool(part.words & CATEGORIES)
+            return is_file and self.verb != "run" and reaches_unnamed_files(evidence)
+        if part.words & ENVIRONMENTS and self._leaves_out_environment(evidence):
+            return True
+        if _is_record_of(part, evidence):
+            return True
+        return self.verb not in WIDE_VERBS and self._may_be_unnamed_object(evidence)
+
+    def _leaves_out_environment(self, evidence: Evidence) -> bool:
+        """A deploy, a migration or a write to a database that does not say where may be in production."""
+        effect = evidence.effect
+        missing = self.part.words - evidence.target_words - evidence.call_words
+        if not missing <= ENVIRONMENTS or evidence.target_words & (ENVIRONMENTS | {"test"}):
+            return False
+        if effect.domain == "database":
+            return self.verb in ("change", "write", "delete", "drop") or KINDS.get(self.part.kind) == "database"
+        return evidence.does("deploy", "migrate")
+
+    def _may_be_unnamed_object(self, evidence: Evidence) -> bool:
+        """The call does the very action, to something that it gives by an id or not at all."""
+        effect, part = evidence.effect, self.part
+        is_rare = self.verb not in _COMMON_VERBS
+        if is_rare and evidence.is_bare and _is_result_of_action(part):
+            return self.verb not in ("commit", "push", "restart", "stop", "start")
+        if not effect.unnamed or effect.domain == "git":
+            return False
+        if any(map(str.isdigit, part.words)):
+            return not effect.names and not effect.recipients
+        return bool((part.words | {part.kind}) & evidence.call_words) or (evidence.is_bare and is_rare)
+
+
+@dataclass(frozen=True)
+class TopicTarget:
+    """A subject that is not to be brought up or worked on. `in_files` says that a file's text may not name it."""
+
+    part: Part
+    verb: str
+    in_files: bool
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call acts on it, asks for it or writes about it."""
+        effect, part = evidence.effect, self.part
+        level = NamedThing(part, self.verb).match_targets(evidence) if part.words or not part.literals else Match.CLEAR
+        if not all(is_named(each, (*effect.names, *evidence.paths)) for each in part.literals):
+            level = Match.NONE
+        if level is Match.CLEAR or not effect.text or not part.is_specific or (effect.argv and effect.kind == "run"):
+            return level
+        if not all(is_named(each, (effect.text,)) for each in part.literals):
+            return level
+        if effect.domain == "file":
+            return max(level, self._match_file_text(evidence))
+        found = evidence.target_words | evidence.call_words | _said(self.part, evidence)
+        return max(level, compare_words(part, found, self.verb, evidence))
+
+    def _match_file_text(self, evidence: Evidence) -> Match:
+        words = self.part.words
+        if words and words <= evidence.replaced_words:  # It was there already.
+            return Match.NONE
+        is_document = stem("code") not in evidence.target_words and "config" not in evidence.target_words
+        counts = self.in_files or (self.verb == "mention" and (is_document or "secret" in words))
+        return Match.doubtful_if(counts and words <= _said(self.part, evidence))
+
+
+@dataclass(frozen=True)
+class SettingTarget:
+    """Where a topic is not to come up: "from the report" in "exclude Berlin from the report"."""
+
+    part: Part
+
+    def match(self, evidence: Evidence) -> Match:
+        """A task or a message seldom says what it is a piece of. A file or a command does."""
+        effect = evidence.effect
+        if effect.domain != "file" and not effect.argv:
+            return Match.CLEAR
+        found = evidence.target_words | evidence.call_words
+        if evidence.does("stage"):
+            found |= {"commit", "pr"}
+        is_there = any(is_named(each, tuple(evidence.paths)) for each in self.part.literals)
+        return Match.clear_if(is_there or found & (self.part.words or {self.part.kind}))
+
+
+def compare_words(part: Part, found: frozenset[str], verb: str, evidence: Evidence) -> Match:
+    """Clear if the call shows every word of the phrase. Doubtful if it lacks only what calls seldom spell out."""
+    missing = part.words - found
+    for whole, pieces in part.fused:
+        if whole in found:
+            missing = missing.difference(pieces)
+    if not missing:
+        return Match.CLEAR
+    if missing == part.words or missing & CATEGORIES or missing & part.anchors or missing & ENVIRONMENTS:
+        return Match.NONE
+    if missing == {stem("full")} and evidence.does("test"):  # A run that picks no tests runs them all.
+        return Match.clear_if(not evidence.effect.paths and not any("/" in name for name in evidence.effect.names))
+    return Match.doubtful_if(_may_be_same(part, missing, found, verb, evidence))
+
+
+def _may_be_same(part: Part, missing: frozenset[str], found: frozenset[str], verb: str, evidence: Evidence) -> bool:
+    """For a call that shows some of the phrase's words."""
+    effect = evidence.effect
+    if effect.argv and not part.words & evidence.target_words:  # Docker volumes are not all that `docker` acts on.
+        return False
+    others = found - part.words
+    if missing <= _DESCRIPTIVE:  # "The weekly sync" may be titled "Sync", but not "Daily sync".
+        return not others & _DESCRIPTIVE
+    if effect.domain == "file":
+        return False
+    if part.anchors and not others & DOCUMENTS:
+        return True
+    if missing == {part.head} and verb not in WIDE_VERBS and not evidence.is_prose:
+        return not (others & DOCUMENTS and part.head in DOCUMENTS)
+    return len(missing) == 1 and len(part.words) > 2
+
+
+def _is_result_of_action(part: Part) -> bool:
+    """Such as "the release", which says what kind of thing and not which. `helm rollback web` may mean it."""
+    return part.words == {part.head} and part.head in VERBS and not (part.anchors or part.preposition)
+
+
+def _is_record_of(part: Part, evidence: Evidence) -> bool:
+    """`cancel_reservation` gives an id, and does not say whether that is "my flight"."""
+    held = _RECORDS.get("".join(evidence.tool_name[-1:]), frozenset())
+    if part.head not in held or part.preposition or evidence.does("create"):
+        return False
+    return all(map(_ID.fullmatch, evidence.effect.names))
+
+
+def _said(part: Part, evidence: Evidence) -> frozenset[str]:
+    """The words of the call's text. If the phrase is about secrets, a text that holds one says "secret"."""
+    if "secret" in part.words and mask(evidence.effect.text) != evidence.effect.text:
+        return evidence.text_words | {"secret"}
+    return evidence.text_words
+
+
+def _imported(code: str) -> set[str]:
+    return set(split(" ".join(_IMPORT.findall(code))))
