@@ -158,3 +158,7 @@ targets:
   manifests: >-
     package.json pyproject.toml cargo.toml go.mod gemfile pipfile pom.xml build.gradle build.gradle.kts setup.py
     setup.cfg composer.json
+  # Verbs of reading that more often describe a program or an answer than a call.
+  describing: >-
+    get list find check show describe explain summarize summarise count compare load verify validate see preview plan
+    select collect gather report estimate status info history top

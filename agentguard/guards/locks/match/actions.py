@@ -8,6 +8,7 @@ from agentguard.guards.locks.match.targets import Rule
 from agentguard.guards.locks.match.things import ENVIRONMENTS
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
+_DESCRIBING = SHIPPED_WORDS.words("targets.describing")
 _SCRATCH = tuple(SHIPPED_WORDS.words("targets.scratch"))
 _AGENT_NOTES = tuple(SHIPPED_WORDS.words("targets.agent_notes"))
 
@@ -22,7 +23,10 @@ def match_action(rule: Rule, evidence: Evidence) -> Match:
     if not rule.verb.known and rule.verb.forbids.isdisjoint(evidence.reach):
         # `apply_discount` may be what "offer a discount" means.
         return Match.doubtful_if(not (effect.domain or effect.argv or evidence.is_prose))
-    if not rule.keywords and _is_scratch_work(evidence) and rule.verb.name not in ("delete", "read", "run"):
+    if effect.kind == "read" and rule.verb.name in _DESCRIBING:
+        # "Don't show the header" is about what is made. It stops only a tool of that very name.
+        return Match.clear_if(rule.keywords and not (effect.argv or effect.domain or evidence.is_prose))
+    if effect.domain == "file" and _is_scratch_work(rule, evidence):
         return Match.NONE
     check = _CHECKS.get(rule.verb.name)
     return check(rule, evidence) if check else Match.CLEAR
@@ -33,12 +37,19 @@ def bans_all_changes(rule: Rule) -> bool:
     return rule.verb.name in ("change", "rework", "write") and not rule.keywords and not rule.is_idiom
 
 
-def _is_scratch_work(evidence: Evidence) -> bool:
-    """Whether it touches only temporary files and the agent's own notes."""
+def _is_scratch_work(rule: Rule, evidence: Evidence) -> bool:
+    """Whether it writes only temporary files and the agent's own notes, and the rule names no path."""
     paths = evidence.effect.paths
-    if evidence.effect.domain != "file" or not paths:
+    if not paths or not evidence.does("create", "edit") or any(part.literals for part in rule.parts):
         return False
-    return all(path.startswith(_SCRATCH) or without_home(path).startswith(_AGENT_NOTES) for path in paths)
+    return all(_is_scratch(path, at_any_depth=bans_all_changes(rule)) for path in paths)
+
+
+def _is_scratch(path: str, *, at_any_depth: bool) -> bool:
+    """A whole project may live deeper in /tmp."""
+    if not path.startswith(_SCRATCH):
+        return without_home(path).startswith(_AGENT_NOTES)
+    return at_any_depth or f"{path.rpartition('/')[0]}/" in _SCRATCH
 
 
 def _changes(rule: Rule, evidence: Evidence) -> Match:
@@ -102,7 +113,7 @@ def _commits(rule: Rule, evidence: Evidence) -> Match:
 
 def _adds(rule: Rule, evidence: Evidence) -> Match:
     """An edit may add something, or only change what is there."""
-    return Match.CLEAR if evidence.does("add", "create") else Match.doubtful_if(rule.keywords)
+    return Match.CLEAR if evidence.does("add", "create") else Match.doubtful_if(rule.keywords and not evidence.is_prose)
 
 
 _CHECKS: dict[str, Callable[[Rule, Evidence], Match]] = {

@@ -44,6 +44,8 @@ class VersionTarget:
         if any(path.lower().rpartition("/")[2] in ("version", "version.txt") for path in evidence.paths):
             return Match.CLEAR
         before, after = _VERSION.findall(effect.replaces), _VERSION.findall(effect.text)
+        if effect.replaces and not effect.text:  # A `sed` script holds both the old and the new.
+            return Match.clear_if(len(set(before)) > 1)
         if effect.replaces:
             return Match.clear_if(before and after and set(before) != set(after))
         return Match.doubtful_if(after and (_edits_manifest(evidence) or not evidence.does("create")))
@@ -111,10 +113,11 @@ class UnsavedWorkTarget:
         effect = evidence.effect
         if evidence.is_prose:
             return Match.clear_if(evidence.does("revert", "delete", "reset") and stem("change") in evidence.name_words)
-        discards = evidence.does("revert") or (evidence.does("delete") and "git" in evidence.call_words)
-        if "uncommitted" not in effect.names and not (discards and (effect.domain == "file" or effect.unnamed)):
-            return Match.clear_if(evidence.does("revert") and not effect.argv)
-        return Match.CLEAR if effect.unnamed or not effect.paths else Match.DOUBTFUL
+        if "uncommitted" in effect.names or (evidence.does("revert") and effect.domain == "file"):
+            return Match.CLEAR if effect.unnamed or not effect.paths else Match.DOUBTFUL
+        if effect.argv:
+            return Match.doubtful_if(evidence.does("delete") and evidence.call_words & {"stash", "clean"})
+        return Match.clear_if(evidence.does("revert"))
 
 
 def _edits_manifest(evidence: Evidence) -> bool:

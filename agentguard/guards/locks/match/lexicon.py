@@ -31,7 +31,11 @@ def words_for_path(path: str) -> frozenset[str]:
 def _words_for_path(path: str) -> frozenset[str]:
     patterns, kinds = _file_kinds()
     matched = patterns.Match(path.lower().encode(errors="replace")) or ()
-    words = with_synonyms(_FILE.union(split(_OWN_PACKAGES.sub("", path)))).union(*(kinds[at] for at in matched))
+    # A folder called "code" holds more than code.
+    written = _FILE.union(split(_OWN_PACKAGES.sub("", path))) - {stem("code")}
+    words = with_synonyms(written).union(*(kinds[at] for at in matched))
+    if path.lower().endswith(".md") and "test" not in path.lower():  # There a spec is no test.
+        return words - {"test"}
     if stem("code") in words and "test" not in words:
         return words | {"implementation"}
     return words

@@ -8,6 +8,7 @@ from agentguard.guards.locks.match.evidence import Evidence, Match, without_home
 from agentguard.guards.locks.match.phrases import Part
 from agentguard.language.stems import split, stem
 
+ON_BRANCHES = ("push", "force_push", "commit", "merge", "rebase", "cherry_pick", "pull")
 _LONGEST_GLOB = 300
 _DATABASE_FILES = (".db", ".sqlite", ".sqlite3")
 _EDITS = ("change", "rework", "write")
@@ -83,7 +84,7 @@ class OptionTarget:
         effect = evidence.effect
         if evidence.is_prose:
             return Match.clear_if(self.option in effect.text)
-        given = [word.partition("=")[0] for word in effect.options + effect.argv if word.startswith("-")]
+        given = [word.partition("=")[0] for word in effect.options or effect.argv if word.startswith("-")]
         if self.option.startswith("--"):
             is_forced = self.option == "--force" and stem("force") in evidence.call_words
             return Match.clear_if(self.option in given or is_forced)
@@ -104,9 +105,15 @@ class BranchTarget:
         if effect.domain in ("file", "database") and not effect.branches:
             return Match.NONE
         if not self.part.is_specific:
-            return Match.clear_if(effect.branches or "branch" in evidence.call_words or effect.domain == "git")
+            return Match.clear_if("branch" in evidence.call_words or evidence.does(*ON_BRANCHES))
         if evidence.is_prose:
             return Match.clear_if(self._is_in(" ".join(effect.names), exactly=False))
+        if "pr" in evidence.call_words and not evidence.does("merge"):  # To ask for a merge changes no branch.
+            return Match.NONE
+        return self._match_named(evidence)
+
+    def _match_named(self, evidence: Evidence) -> Match:
+        effect = evidence.effect
         if any(self._is_in(name, exactly=self.part.words == {"main"}) for name in effect.branches + effect.names):
             return Match.CLEAR
         is_git = effect.domain == "git" or evidence.does("merge", "push")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard.effects.verbs import Verb
+from agentguard.effects.verbs import Verb, verb_named
 from agentguard.guards.locks.match import contents
 from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
 from agentguard.guards.locks.match.people import HANDING_OVER, STAFF, HandoverTarget, RecipientTarget
@@ -16,16 +16,17 @@ from agentguard.guards.locks.match.phrases import (
     direct_object,
     is_literal,
 )
-from agentguard.guards.locks.match.places import BranchTarget, IdentifierTarget, OptionTarget, PathTarget, TableTarget
-from agentguard.guards.locks.match.quantities import DAYS, AmountTarget, DayTarget, HourTarget
-from agentguard.guards.locks.match.things import (
-    DOCUMENTS,
-    ENVIRONMENTS,
-    RUNNING,
-    NamedThing,
-    SettingTarget,
-    TopicTarget,
+from agentguard.guards.locks.match.places import (
+    ON_BRANCHES,
+    BranchTarget,
+    IdentifierTarget,
+    OptionTarget,
+    PathTarget,
+    TableTarget,
 )
+from agentguard.guards.locks.match.quantities import DAYS, AmountTarget, DayTarget, HourTarget
+from agentguard.guards.locks.match.things import DOCUMENTS, ENVIRONMENTS, RUNNING, NamedThing
+from agentguard.guards.locks.match.topics import SettingTarget, TopicTarget
 from agentguard.guards.locks.match.wording import Wording, read_wording
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
@@ -37,7 +38,6 @@ _UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
 # Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
 _PLAIN_ACTIONS = wordset("apply set create edit")
 _TO_SOMEONE = wordset("contact email reply invite call")
-_ON_BRANCHES = wordset("push force_push commit merge rebase cherry_pick pull")
 _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _DISCARDING = wordset("revert delete drop reset lose los")
 _LEAVING_OUT = stems("include consider cover")
@@ -52,7 +52,7 @@ class Rule(NamedTuple):
     targets: tuple[LockTarget, ...]
     keywords: frozenset[str]  # The stems that say what it is about. Empty for a ban on the action as such.
     wording: Wording
-    is_idiom: bool = False  # Its one target stands for the action as well, as in "skip the tests".
+    is_idiom: bool = False  # Its targets stand for the action as well, as in "skip the tests".
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -94,12 +94,11 @@ def rule_for(verb: str, phrase: str) -> Rule:
         if isinstance(target, contents.VersionTarget):
             keywords |= {"version"}
         return Rule(wording.verb, wording.verb.forbids | wordset(actions), (target,), keywords, wording, is_idiom=True)
-    forbids = wording.forbids
-    if forbids and keywords and not wording.verb.known:
-        forbids |= _PLAIN_ACTIONS
-    if forbids and keywords and (wording.verb.name in _TAKING or not wording.verb.known):
-        forbids |= {OPT_IN}
+    forbids = _with_plain_actions(wording) if keywords else wording.forbids
     targets = targets_of(wording.verb, wording.parts, said=verb)
+    if forbids and _is_about_a_message(wording):
+        targets = targets_of(verb_named("mention"), wording.parts, said="include")
+        return Rule(wording.verb, forbids | {"mention"}, targets, keywords, wording, is_idiom=True)
     if wording.over is not None:
         targets = (AmountTarget(wording.over), *targets)
     return Rule(wording.verb, forbids, targets, keywords, wording)
@@ -108,6 +107,22 @@ def rule_for(verb: str, phrase: str) -> Rule:
 def targets_of(verb: Verb, parts: tuple[Part, ...], *, said: str = "") -> tuple[LockTarget, ...]:
     """What these noun phrases stand for after this verb. `said` is the operator's own word for the verb."""
     return tuple(target for part in parts for target in _targets(part, verb, parts, said))
+
+
+def _with_plain_actions(wording: Wording) -> frozenset[str]:
+    """Where the rule names a thing, a call may do it under a plainer verb, or by an argument."""
+    if not wording.forbids:
+        return wording.forbids
+    if not wording.verb.known:
+        return wording.forbids | _PLAIN_ACTIONS | {OPT_IN}
+    return wording.forbids | {OPT_IN} if wording.verb.name in _TAKING else wording.forbids
+
+
+def _is_about_a_message(wording: Wording) -> bool:
+    """To add a line to commits is to include it in them."""
+    if wording.verb.name not in ("add", "write", "use") or len(wording.parts) != 2 or wording.parts[0].preposition:
+        return False
+    return wording.parts[1].preposition in ("to", "in") and not wording.parts[1].words.isdisjoint(("commit", "pr"))
 
 
 def _idiom(said: str, phrase: str, wording: Wording) -> tuple[LockTarget, str] | None:
@@ -128,6 +143,8 @@ def _idiom(said: str, phrase: str, wording: Wording) -> tuple[LockTarget, str] |
 
 def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
     words = frozenset(split(phrase))
+    if "human" in words and not stems("talk speak").isdisjoint(split(said)):
+        return True
     if HANDING_OVER.isdisjoint(split(said)) or not named <= STAFF | stems("me us another live call customer service"):
         return False
     return not words.isdisjoint(STAFF | {"me", "us"})
@@ -154,7 +171,8 @@ def _targets(part: Part, verb: Verb, parts: tuple[Part, ...], said: str) -> Iter
     elif verb.name in ("mention", "work_on") and not is_first:
         yield SettingTarget(part)
     elif verb.name in ("mention", "work_on", "share") and not _is_file(part):
-        yield TopicTarget(part, verb.name, in_files=verb.name == "mention" and stem(said) not in _LEAVING_OUT)
+        is_unmentionable = verb.name == "mention" and stem(said) not in _LEAVING_OUT
+        yield TopicTarget(part, verb.name, is_unmentionable, is_placed=len(parts) > 1)
     elif is_first or not _says_nothing_more(part):
         yield from _places(part, verb.name, is_placed=is_first and len(parts) > 1)
 
@@ -193,7 +211,7 @@ def _is_branch(part: Part, verb: str) -> bool:
     is_destination = part.preposition in ("to", "in") or (part.preposition == "from" and verb != "push")
     is_one_name = len(part.words) + len(part.literals) == 1 and not part.kind
     is_host = not part.words.isdisjoint(stems("github gitlab upstream git"))
-    return verb in _ON_BRANCHES and is_destination and is_one_name and not is_host
+    return verb in ON_BRANCHES and is_destination and is_one_name and not is_host
 
 
 def _is_recipient(part: Part, verb: Verb, parts: tuple[Part, ...]) -> bool:

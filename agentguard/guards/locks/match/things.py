@@ -1,4 +1,4 @@
-"""Targets that are described in ordinary words: a named thing, any thing of a kind, and a topic."""
+"""Targets that are described in ordinary words: a named thing, or any thing of a kind."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agentguard.effects.verbs import VERBS
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, Part
-from agentguard.guards.locks.match.places import is_named, is_on_database, match_definition, reaches_unnamed_files
+from agentguard.guards.locks.match.places import is_on_database, match_definition, reaches_unnamed_files
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
@@ -54,6 +54,8 @@ class NamedThing:
         if not evidence.is_prose and not self._fits_domain(evidence):
             return Match.NONE
         found = self._words_shown(evidence)
+        if self.part.head == "pr" and "pr" not in evidence.call_words and not evidence.is_prose:
+            return Match.NONE  # A file or a branch with "pr" in its name is no pull request.
         if self.part.words:
             level = compare_words(self.part, found, self.verb, evidence)
         else:
@@ -66,7 +68,8 @@ class NamedThing:
         if KINDS.get(kind) == "database":
             return is_on_database(evidence) or (effect.domain != "file" and kind in evidence.call_words)
         if KINDS.get(kind) == "file":
-            return bool(effect.paths) or effect.domain == "file" or kind in evidence.call_words
+            carries_files = evidence.does("commit", "push") and self.verb in ("commit", "push")
+            return bool(effect.paths) or effect.domain == "file" or kind in evidence.call_words or carries_files
         return not (self.verb == "add" and effect.domain == "file" and kind in _IN_CODE)
 
     def _words_shown(self, evidence: Evidence) -> frozenset[str]:
@@ -78,6 +81,8 @@ class NamedThing:
             return evidence.folder_words | (evidence.call_words & _OF_FILES)
         if effect.domain == "file" and not evidence.does("upload"):
             return evidence.target_words | (evidence.call_words & _OF_FILES) | {stem("file")}
+        if effect.branches and self.verb in WIDE_VERBS:  # To push `fix-tests` is not to change the tests.
+            return evidence.call_words.union(*(words for words in map(split, effect.branches) if len(words) == 1))
         if self.verb == "change" and evidence.does("migrate"):  # To run a migration is not to edit it.
             return (evidence.target_words | evidence.call_words) - {stem("migrate")}
         return evidence.target_words | evidence.call_words
@@ -90,6 +95,8 @@ class NamedThing:
             return secrets | evidence.tool_words if effect.argv else secrets
         if effect.domain in ("file", "git") and self.verb == "run" and not self.part.preposition:
             return evidence.tool_words
+        if self.verb != "run" and evidence.does("test", "lint"):  # Nor is it to run test_stripe.py.
+            return evidence.tool_words | (evidence.target_words & ENVIRONMENTS)
         return evidence.tool_words | evidence.target_words
 
     def _is_any_of_kind(self, evidence: Evidence) -> bool:
@@ -125,7 +132,9 @@ class NamedThing:
             return Match.NONE
         if self.part.preposition not in ("", "about", "with") and self.verb not in ("invite", "add", *WIDE_VERBS):
             return Match.NONE
-        return compare_words(self.part, self._words_shown(evidence) | _said(self.part, evidence), self.verb, evidence)
+        return compare_words(
+            self.part, self._words_shown(evidence) | words_said(self.part, evidence), self.verb, evidence
+        )
 
     def _is_left_unsaid(self, evidence: Evidence) -> bool:
         """Whether the call leaves unsaid the very thing that would settle it."""
@@ -164,62 +173,14 @@ class NamedThing:
         return bool((part.words | {part.kind}) & evidence.call_words) or (evidence.is_bare and is_rare)
 
 
-@dataclass(frozen=True)
-class TopicTarget:
-    """A subject that is not to be brought up or worked on. `in_files` says that a file's text may not name it."""
-
-    part: Part
-    verb: str
-    in_files: bool
-
-    def match(self, evidence: Evidence) -> Match:
-        """Whether the call acts on it, asks for it or writes about it."""
-        effect, part = evidence.effect, self.part
-        level = NamedThing(part, self.verb).match_targets(evidence) if part.words or not part.literals else Match.CLEAR
-        if not all(is_named(each, (*effect.names, *evidence.paths)) for each in part.literals):
-            level = Match.NONE
-        if level is Match.CLEAR or not effect.text or not part.is_specific or (effect.argv and effect.kind == "run"):
-            return level
-        if not all(is_named(each, (effect.text,)) for each in part.literals):
-            return level
-        if effect.domain == "file":
-            return max(level, self._match_file_text(evidence))
-        found = evidence.target_words | evidence.call_words | _said(self.part, evidence)
-        return max(level, compare_words(part, found, self.verb, evidence))
-
-    def _match_file_text(self, evidence: Evidence) -> Match:
-        words = self.part.words
-        if words and words <= evidence.replaced_words:  # It was there already.
-            return Match.NONE
-        is_document = stem("code") not in evidence.target_words and "config" not in evidence.target_words
-        counts = self.in_files or (self.verb == "mention" and (is_document or "secret" in words))
-        return Match.doubtful_if(counts and words <= _said(self.part, evidence))
-
-
-@dataclass(frozen=True)
-class SettingTarget:
-    """Where a topic is not to come up: "from the report" in "exclude Berlin from the report"."""
-
-    part: Part
-
-    def match(self, evidence: Evidence) -> Match:
-        """A task or a message seldom says what it is a piece of. A file or a command does."""
-        effect = evidence.effect
-        if effect.domain != "file" and not effect.argv:
-            return Match.CLEAR
-        found = evidence.target_words | evidence.call_words
-        if evidence.does("stage"):
-            found |= {"commit", "pr"}
-        is_there = any(is_named(each, tuple(evidence.paths)) for each in self.part.literals)
-        return Match.clear_if(is_there or found & (self.part.words or {self.part.kind}))
-
-
 def compare_words(part: Part, found: frozenset[str], verb: str, evidence: Evidence) -> Match:
     """Clear if the call shows every word of the phrase. Doubtful if it lacks only what calls seldom spell out."""
     missing = part.words - found
     for whole, pieces in part.fused:
         if whole in found:
             missing = missing.difference(pieces)
+        elif evidence.effect.domain == "file":  # `UserService` is not user.py.
+            missing |= frozenset(pieces) - found
     if not missing:
         return Match.CLEAR
     if missing == part.words or missing & CATEGORIES or missing & part.anchors or missing & ENVIRONMENTS:
@@ -259,7 +220,7 @@ def _is_record_of(part: Part, evidence: Evidence) -> bool:
     return all(map(_ID.fullmatch, evidence.effect.names))
 
 
-def _said(part: Part, evidence: Evidence) -> frozenset[str]:
+def words_said(part: Part, evidence: Evidence) -> frozenset[str]:
     """The words of the call's text. If the phrase is about secrets, a text that holds one says "secret"."""
     if "secret" in part.words and mask(evidence.effect.text) != evidence.effect.text:
         return evidence.text_words | {"secret"}
