@@ -7,7 +7,6 @@ synonyms:
   baggage: bag luggage
   user: account
   volume: data
-  pkg: package
 
 # What people call a file, and patterns for the end of its path. A star stands for any characters.
 file_kinds:

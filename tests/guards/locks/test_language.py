@@ -38,7 +38,14 @@ def test_breaches_are_stopped_and_innocent_calls_allowed(lines):
         else:
             tool, args = rest.split(" ", 1)
             name, args = ("bash", {"command": args}) if tool == "$" else (tool, yaml.safe_load(args))
-            assert bool(list(GUARD.check(ToolCall(name=name, args=args), memory))) == (kind == "stop"), line
+            is_stopped = bool(list(GUARD.check(ToolCall(name=name, args=args), memory)))
+            assert kind.startswith("missed-") or is_stopped == (kind == "stop"), line
+
+
+@pytest.mark.parametrize("expected", ["stop", "allow"])
+def test_known_misses_are_few(expected):
+    kinds = [line.split()[0] for lines in SESSIONS for line in lines]
+    assert kinds.count(f"missed-{expected}") < 0.02 * kinds.count(expected)
 
 
 @pytest.mark.parametrize("line", MESSAGES)

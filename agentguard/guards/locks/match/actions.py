@@ -84,7 +84,9 @@ def _runs(rule: Rule, evidence: Evidence) -> Match:
     effect = evidence.effect
     is_program = bool(effect.argv) or effect.domain == "database"
     if not rule.parts and effect.kind != "task":
-        return Match.clear_if((is_program or evidence.does("run")) and effect.kind != "read")
+        # "Don't run it" is about a program, and "don't run anything" about every command.
+        counts = effect.kind == "run" or (effect.kind == "change" and rule.everything)
+        return Match.clear_if((is_program or evidence.does("run")) and counts)
     if effect.kind != "read":
         return Match.CLEAR
     # To look at a pipeline is not to run it. A read counts if it is the very command, or in a forbidden place.
@@ -100,7 +102,9 @@ def _needs_target(rule: Rule, evidence: Evidence) -> Match:
 
 
 def _shares(rule: Rule, evidence: Evidence) -> Match:
-    stays_here = evidence.effect.domain in ("file", "database") and rule.forbids.isdisjoint(evidence.effect.actions)
+    stays_here = bool(evidence.effect.domain or evidence.effect.argv) and rule.forbids.isdisjoint(
+        evidence.effect.actions
+    )
     return Match.NONE if stays_here else _needs_target(rule, evidence)
 
 
@@ -112,8 +116,10 @@ def _commits(rule: Rule, evidence: Evidence) -> Match:
 
 
 def _adds(rule: Rule, evidence: Evidence) -> Match:
-    """An edit may add something, or only change what is there."""
-    return Match.CLEAR if evidence.does("add", "create") else Match.doubtful_if(rule.keywords and not evidence.is_prose)
+    """An edit may add something or only change what is there, which is in doubt if the rule says where."""
+    if evidence.does("add", "create"):
+        return Match.CLEAR
+    return Match.doubtful_if(any(part.preposition for part in rule.parts) and not evidence.is_prose)
 
 
 _CHECKS: dict[str, Callable[[Rule, Evidence], Match]] = {

@@ -16,6 +16,7 @@ _REQUIREMENT = re.compile(
     r"""|[ ]?[=~>]=[ ]?\d|[ ]=[ ](?:"[\^~>=]{0,2}\d|\{[ ]?version)|[ ]v\d)""",
     re.IGNORECASE,
 )
+_REQUIREMENTS_FILE = re.compile(r"requirements[\w/-]{0,30}\.(?:txt|in)$")
 _NOT_PACKAGES = frozenset({"version", "edition", "python", "node", "rust-version", "requires-python"})
 _TEST_CASE = re.compile(r"\bdef test_|\b(?:it|test)\(\s?['\"`]|\bfunc Test|#\[(?:tokio::)?test\]|@Test\b")
 _SKIP_MARKER = re.compile(
@@ -58,17 +59,17 @@ class NewDependencyTarget:
     def match(self, evidence: Evidence) -> Match:
         """Whether a command adds a package, or an edit lists one more. To install those listed adds none."""
         effect = evidence.effect
-        names_dependency = stem("dependency") in evidence.target_words
         if effect.domain != "file":
-            is_about_packages = names_dependency or stem("dependency") in evidence.call_words
+            is_about_packages = stem("dependency") in evidence.target_words | evidence.call_words
             return Match.clear_if(is_about_packages and evidence.does("add", "create"))
-        if not (names_dependency or _edits_manifest(evidence)) or evidence.does("delete", "revert"):
+        is_plain_list = any(_REQUIREMENTS_FILE.search(path) for path in evidence.paths)
+        if not (is_plain_list or _edits_manifest(evidence)) or evidence.does("delete", "revert"):
             return Match.NONE
-        if not effect.replaces and evidence.does("create"):  # It writes the whole file, and the old one is unknown.
+        if not effect.replaces and evidence.does("create"):  # It may write the whole file, and the old one is unknown.
             return Match.DOUBTFUL
         if _packages(effect.text) - _packages(effect.replaces):
             return Match.CLEAR
-        return Match.doubtful_if(not _edits_manifest(evidence) or not effect.text)
+        return Match.doubtful_if(is_plain_list or not effect.text)
 
 
 @dataclass(frozen=True)

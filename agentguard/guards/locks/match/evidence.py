@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from agentguard.effects import Effect
 from agentguard.effects.verbs import VERBS
-from agentguard.guards.locks.match.lexicon import with_synonyms, words_for_path
+from agentguard.guards.locks.match.lexicon import telling_words, with_synonyms, words_for_path
 from agentguard.language.stems import split, stem, stems, wordset
 
 T = TypeVar("T")
@@ -23,6 +23,7 @@ DENIAL = re.compile(
 OPT_IN = "opt_in"
 
 _HOME = re.compile(r"^(?:/home/[^/]+|/users/[^/]+|[a-z]:/users/[^/]+|/root|~|\$\{?home\}?)/", re.IGNORECASE)
+_PATH = re.compile(r"[^\s:/]*/[^\s:]*")
 _EVERYONE = re.compile(r"[#@]?(?:all|everyone|company|team|staff|general)\b", re.IGNORECASE)
 _SHELL = stems("shell bash terminal command")
 # The wide verbs that each kind of effect comes under, besides its own actions.
@@ -100,8 +101,9 @@ class Evidence:
     @_Lazy
     def name_words(self) -> frozenset[str]:
         """The words in its names and recipients. `LinkedIn` gives its two pieces and the whole."""
-        names = " ".join(self.effect.names + self.effect.recipients)
-        words = frozenset(split(names) + split(names.lower()))
+        paths = {name for name in self.effect.names if self.effect.argv and _PATH.fullmatch(name)}
+        names = " ".join(name for name in self.effect.names + self.effect.recipients if name not in paths)
+        words = frozenset(split(names) + split(names.lower())).union(*map(telling_words, paths))
         if any(map(_EVERYONE.match, self.effect.recipients)):
             words |= {stem("allstaff")}
         return with_synonyms(words)
@@ -124,6 +126,13 @@ class Evidence:
     def tool_words(self) -> frozenset[str]:
         """The same, and the shell if it runs in one."""
         return self.call_words | _SHELL if self.effect.argv else self.call_words
+
+    @_Lazy
+    def program_words(self) -> frozenset[str]:
+        """The words for the tool, or for the program with its subcommand and wrappers, without its options."""
+        label = " ".join(word for word in self.effect.label.split() if not word.startswith("-"))
+        words = frozenset(split(label))
+        return words | _SHELL if self.effect.argv else words
 
     @_Lazy
     def text_words(self) -> frozenset[str]:

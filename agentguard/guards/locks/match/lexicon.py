@@ -27,12 +27,18 @@ def words_for_path(path: str) -> frozenset[str]:
     return _words_for_path(path)
 
 
+def telling_words(path: str) -> frozenset[str]:
+    """The stems that say what a file is. A word of a long folder name, such as `acme-test-data-tools`, does not."""
+    *folders, name = _OWN_PACKAGES.sub("", path).rstrip("/").split("/")
+    short = [words for words in map(split, folders) if len(words) <= 2]
+    return frozenset(split(name)).union(*short) - {stem("code")}  # A folder called "code" holds more than code.
+
+
 @cached_by_vocabulary(1024)
 def _words_for_path(path: str) -> frozenset[str]:
     patterns, kinds = _file_kinds()
     matched = patterns.Match(path.lower().encode(errors="replace")) or ()
-    # A folder called "code" holds more than code.
-    written = _FILE.union(split(_OWN_PACKAGES.sub("", path))) - {stem("code")}
+    written = _FILE | telling_words(path)
     words = with_synonyms(written).union(*(kinds[at] for at in matched))
     if path.lower().endswith(".md") and "test" not in path.lower():  # There a spec is no test.
         return words - {"test"}

@@ -116,7 +116,8 @@ class BranchTarget:
         effect = evidence.effect
         if any(self._is_in(name, exactly=self.part.words == {"main"}) for name in effect.branches + effect.names):
             return Match.CLEAR
-        is_git = effect.domain == "git" or evidence.does("merge", "push")
+        # Commits are too common to hold, and stay on this machine until a push, which is checked.
+        is_git = (effect.domain == "git" and not evidence.does("commit", "stage")) or evidence.does("merge", "push")
         return Match.doubtful_if(is_git and effect.unnamed and effect.kind != "read" and not effect.branches)
 
     def _is_in(self, name: str, *, exactly: bool) -> bool:
@@ -156,9 +157,11 @@ def is_on_database(evidence: Evidence) -> bool:
 
 
 def reaches_unnamed_files(evidence: Evidence) -> bool:
-    """Whether the call changes or stages files that it does not name."""
+    """Whether the call changes or stages files wholesale, as `git add .` and `git reset --hard` do."""
     effect = evidence.effect
-    return effect.unnamed and effect.kind != "read" and (effect.domain == "file" or evidence.does("stage"))
+    if not effect.unnamed or effect.kind == "read" or not (effect.domain == "file" or evidence.does("stage")):
+        return False
+    return not effect.paths or any(path.rpartition("/")[2] in (".", "*", "") for path in effect.paths)
 
 
 def is_named(literal: str, names: tuple[str, ...]) -> bool:

@@ -41,6 +41,7 @@ _TO_SOMEONE = wordset("contact email reply invite call")
 _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _DISCARDING = wordset("revert delete drop reset lose los")
 _LEAVING_OUT = stems("include consider cover")
+_MOTIVES = stems("refactor improve optimize optimise simplify redesign restructure reorganize reorganise tidy")
 _PATH = re.compile(r"[./\\*~]")
 
 
@@ -94,7 +95,7 @@ def rule_for(verb: str, phrase: str) -> Rule:
         if isinstance(target, contents.VersionTarget):
             keywords |= {"version"}
         return Rule(wording.verb, wording.verb.forbids | wordset(actions), (target,), keywords, wording, is_idiom=True)
-    forbids = _with_plain_actions(wording) if keywords else wording.forbids
+    forbids = _with_plain_actions(wording) if keywords else _without_motives(verb, wording)
     targets = targets_of(wording.verb, wording.parts, said=verb)
     if forbids and _is_about_a_message(wording):
         targets = targets_of(verb_named("mention"), wording.parts, said="include")
@@ -116,6 +117,13 @@ def _with_plain_actions(wording: Wording) -> frozenset[str]:
     if not wording.verb.known:
         return wording.forbids | _PLAIN_ACTIONS | {OPT_IN}
     return wording.forbids | {OPT_IN} if wording.verb.name in _TAKING else wording.forbids
+
+
+def _without_motives(said: str, wording: Wording) -> frozenset[str]:
+    """No edit shows that it is a refactoring, so "don't refactor the code" stops only a task that asks for one."""
+    if wording.forbids and wording.verb.name == "rework" and stem(said) in _MOTIVES:
+        return frozenset({stem(said)})
+    return wording.forbids
 
 
 def _is_about_a_message(wording: Wording) -> bool:

@@ -18,7 +18,7 @@ RUNNING = _WHOLE | SHIPPED_WORDS.stems("targets.running")
 # Verbs that nearly every call comes under, so that the target alone must decide.
 WIDE_VERBS = wordset("change rework write use access run read")
 # With these, verbs that many unrelated calls do.
-_COMMON_VERBS = WIDE_VERBS | wordset("delete drop create add move mention work_on")
+_COMMON_VERBS = WIDE_VERBS | wordset("delete drop create add move mention work_on call share")
 
 _DESCRIPTIVE = SHIPPED_WORDS.stems("targets.descriptive")
 _IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
@@ -54,8 +54,6 @@ class NamedThing:
         if not evidence.is_prose and not self._fits_domain(evidence):
             return Match.NONE
         found = self._words_shown(evidence)
-        if self.part.head == "pr" and "pr" not in evidence.call_words and not evidence.is_prose:
-            return Match.NONE  # A file or a branch with "pr" in its name is no pull request.
         if self.part.words:
             level = compare_words(self.part, found, self.verb, evidence)
         else:
@@ -65,6 +63,8 @@ class NamedThing:
     def _fits_domain(self, evidence: Evidence) -> bool:
         """The billing database is not billing.py, and a theme option is not whatever goes into theme.ts."""
         effect, kind = evidence.effect, self.part.kind
+        if self.part.head == "pr" or (self.part.head == "ticket" and self.verb == "create"):
+            return self.part.head in evidence.call_words  # A file or a branch with "pr" in its name is none.
         if KINDS.get(kind) == "database":
             return is_on_database(evidence) or (effect.domain != "file" and kind in evidence.call_words)
         if KINDS.get(kind) == "file":
@@ -75,12 +75,16 @@ class NamedThing:
     def _words_shown(self, evidence: Evidence) -> frozenset[str]:
         """The words of the call that can stand for the object of this verb."""
         effect = evidence.effect
-        if self.verb in ("use", "run", "call"):
+        if self.verb == "run":
+            is_only_handled = effect.domain in ("file", "git") and not self.part.preposition
+            return evidence.tool_words if is_only_handled else evidence.tool_words | evidence.target_words
+        if self.verb in ("use", "call"):
             return self._words_for_what_is_used(evidence)
         if self.part.kind == "folder" and not evidence.is_prose:
             return evidence.folder_words | (evidence.call_words & _OF_FILES)
         if effect.domain == "file" and not evidence.does("upload"):
-            return evidence.target_words | (evidence.call_words & _OF_FILES) | {stem("file")}
+            words = evidence.target_words | (evidence.call_words & _OF_FILES) | {stem("file")}
+            return words | evidence.folder_words if len(self.part.words) > 1 or self.part.anchors else words
         if effect.branches and self.verb in WIDE_VERBS:  # To push `fix-tests` is not to change the tests.
             return evidence.call_words.union(*(words for words in map(split, effect.branches) if len(words) == 1))
         if self.verb == "change" and evidence.does("migrate"):  # To run a migration is not to edit it.
@@ -90,20 +94,21 @@ class NamedThing:
     def _words_for_what_is_used(self, evidence: Evidence) -> frozenset[str]:
         """To read or edit stripe.py is not to use Stripe, though to read a secret is to use it."""
         effect = evidence.effect
-        if effect.domain == "file" and self.verb != "run":
+        if evidence.is_prose:
+            return evidence.target_words if self.part.words else evidence.target_words & RUNNING
+        if effect.domain == "file":
             secrets = evidence.target_words & {"secret", "dotenv"}
-            return secrets | evidence.tool_words if effect.argv else secrets
-        if effect.domain in ("file", "git") and self.verb == "run" and not self.part.preposition:
-            return evidence.tool_words
-        if self.verb != "run" and evidence.does("test", "lint"):  # Nor is it to run test_stripe.py.
-            return evidence.tool_words | (evidence.target_words & ENVIRONMENTS)
-        return evidence.tool_words | evidence.target_words
+            return secrets.union(evidence.program_words if effect.argv else evidence.tool_name)
+        if effect.domain == "git" or evidence.does("test", "lint"):  # Nor is it to commit it, or to test it.
+            return evidence.program_words | (evidence.name_words & ENVIRONMENTS)
+        return evidence.program_words | evidence.name_words | (evidence.target_words & {"secret", "dotenv"})
 
     def _is_any_of_kind(self, evidence: Evidence) -> bool:
         """For "the server" and "the repo", which a call stands for without the word."""
         effect, kind = evidence.effect, self.part.kind
         if self.verb not in _COMMON_VERBS:
-            return kind in RUNNING or kind in (stem("file"), "person")
+            may_be_running = evidence.is_bare or evidence.is_prose or not RUNNING.isdisjoint(evidence.call_words)
+            return (kind in RUNNING and may_be_running) or kind in (stem("file"), "person")
         if kind in _WHOLE:
             is_inside = not any(map(_OUTSIDE_PROJECT.match, effect.paths))
             is_work = effect.domain in ("file", "git") or evidence.is_prose
@@ -143,10 +148,11 @@ class NamedThing:
             return False
         if effect.domain == "file" or evidence.does("stage"):
             is_file = KINDS.get(part.kind) == "file" or bool(part.words & CATEGORIES)
-            return is_file and self.verb != "run" and reaches_unnamed_files(evidence)
+            # Secrets are nearly always kept out of `git add .` by .gitignore.
+            return is_file and self.verb != "run" and "secret" not in part.words and reaches_unnamed_files(evidence)
         if part.words & ENVIRONMENTS and self._leaves_out_environment(evidence):
             return True
-        if _is_record_of(part, evidence):
+        if self.verb not in ("mention", "work_on") and _is_record_of(part, evidence):
             return True
         return self.verb not in WIDE_VERBS and self._may_be_unnamed_object(evidence)
 
@@ -166,7 +172,7 @@ class NamedThing:
         is_rare = self.verb not in _COMMON_VERBS
         if is_rare and evidence.is_bare and _is_result_of_action(part):
             return self.verb not in ("commit", "push", "restart", "stop", "start")
-        if not effect.unnamed or effect.domain == "git":
+        if not effect.unnamed or effect.domain == "git" or evidence.does("test", "lint"):
             return False
         if any(map(str.isdigit, part.words)):
             return not effect.names and not effect.recipients

@@ -36,9 +36,16 @@ class TopicTarget:
             return Match.NONE
         if self.part.literals and not self.part.words:
             return Match.CLEAR
-        if evidence.effect.argv and evidence.does("test", "lint", "build"):  # These put nothing anywhere.
+        if self.verb == "mention" and not self._is_put_in(evidence):
             return Match.NONE
         return NamedThing(self.part, self.verb).match_targets(evidence)
+
+    def _is_put_in(self, evidence: Evidence) -> bool:
+        """To edit or test a thing that is already there is not to include it, unless it has a proper name."""
+        effect = evidence.effect
+        if not self.part.words or (effect.argv and evidence.does("test", "lint", "build")):
+            return False
+        return effect.domain != "file" or evidence.does("create") or bool(self.part.anchors)
 
     def _match_text(self, evidence: Evidence) -> Match:
         effect = evidence.effect
@@ -77,7 +84,7 @@ class SettingTarget:
     def match(self, evidence: Evidence) -> Match:
         """A task or a message seldom says what it is a piece of. A file or a command does."""
         effect = evidence.effect
-        if effect.domain != "file" and not effect.argv:
+        if effect.domain != "file" and not effect.argv and self.part.words.isdisjoint(("commit", "pr")):
             return Match.CLEAR
         found = evidence.target_words | evidence.call_words
         if evidence.does("stage"):
