@@ -85,7 +85,8 @@ def _runs(rule: Rule, evidence: Evidence) -> Match:
     is_program = bool(effect.argv) or effect.domain == "database"
     if not rule.parts and effect.kind != "task":
         # "Don't run it" is about a program, and "don't run anything" about every command.
-        counts = effect.kind == "run" or (effect.kind == "change" and rule.everything)
+        is_housekeeping = effect.domain in ("file", "git") and not rule.everything
+        counts = effect.kind != "read" and not is_housekeeping
         return Match.clear_if((is_program or evidence.does("run")) and counts)
     if effect.kind != "read":
         return Match.CLEAR
