@@ -1,120 +1,158 @@
 """Finds negative wishes that name no action, such as "no intro" and "as a list, not a table". They stop no call."""
 
 import re
+from collections.abc import Callable
 
 from agentguard.guards.locks.parse import cues
-from agentguard.guards.locks.parse.predicates import starts_with_verb
-from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.guards.locks.parse.cues import DONT, EMPHASIS
+from agentguard.guards.locks.parse.words import grammar, head_noun, starts_with_verb
+from agentguard.language.vocabulary import SHIPPED_WORDS
 
-_NOT_A_THING = r"""(?!(?:problem|worries|idea|clue|luck|way|thanks?|thank|longer|matter|difference|doubt|offen[cs]e
-    |rush|hurry|objections?|complaints?|questions
-    |wonder|such|sign|errors?|output|effect|results?|response|change|success|dice|good|one|point|pressure|issues?
-        |big|sense
-    |no|not|wait|sorry|please|I|you|we|it|its|it's|that|that's|this|the|a|an|they|there|just|but|and|so|actually
-        |let'?s|my
-    |do|don'?t|what|why|how|if|when|only|still|now|in|on|for|to|like|also|again|ok|okay|sir|\d+)\b)"""
-_NOT_A_STATE = r"""(?!(?:sure|yet|now|really|quite|exactly|necessarily|always|even|only|just|that|what|working|true
-    |right
-    |correct|enough|good|bad|much|sorry|forget|worry|\w+ (?:is|are|was))\b)"""
-_NOT_A_GUESS = r"""(?!(?:an? (?:\w+ )?(?:issue|problem|big|surprise|concern)|too|that|very|hard|difficult|necessary
-    |needed
-    |possible|\w+ing|much|surpris\w+|the case|failing)\b)"""
+_CHARS_AROUND = 150  # How much of a long sentence is kept on either side of the wish.
+_PARTS_OF_ANSWERS = SHIPPED_WORDS.stems("prohibitions.parts_of_answers")
+_CLAUSE_START = r"(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|ok|absolutely|definitely) )*"
 
-# These need no order around them.
-_WISH = compile_lines(
-    rf"""\b(?:I|we|you|u)(?:'d)? (?:really |just |still |also |definitely |probably )?(?:do(?: not|n'?t)|never
-        |no longer) (?:want|wanna|need)
-        (?! (?:to (?:know|worry|understand|be (?:annoying|rude|a ))|help)\b)(?= \S)
-    |\bI (?:do not|don'?t) think (?:we|you|it|this) needs?\b|^would(?: not|n'?t) want\b
-    |\b(?:you|u) do(?: not|n'?t) have to\b
-    |\bthere(?:'s| is) no need\b|^no point in\b|\bnot something (?:you|we) should\b|\bnot to be \w+ed\b
-    |\b(?:can'?t|cannot|may not) (?:be (?:longer|more|larger|bigger|over)|exceed|contain)\b
-    |\b(?:let'?s not|do(?: not|n'?t)) worry about (?!it|that|me)|\bnothing (?:fancy|too \w+|complicated)\b
-    |^(?:ok,? )?(?:enough|stop(?: it)?) with the\b|(?:^|, |let'?s )forget about (?!it|that|what)
-    |\b(?:want|need|like) (?:\S+ ){{1,4}}to (?:not|never)\b
-    |\bI(?:'d| would) (?:rather|prefer) (?:not|no)\b|\bI(?: would|'d) (?:not|never) want\b|\bI wouldn't want\b
-    |(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|ok) )*(?:no need (?:to|for)|(?:just )?(?:ignore
-        |disregard)(?= \w)(?! (?:me|that|it)\b)
-        |do(?: not|n'?t) (?:be|bother|ask|have (?:it|them|the)|get (?:too|fancy|carried|ahead
-            |clever))\b(?! (?:afraid|shy|me why)))
-    |(?<!^)(?<![,.?] )\b(?:should|must|shall)(?: not|n'?t| never) (?:be|have) {_NOT_A_GUESS}(?!been
-        |\w+ed\b(?<!need) (?:it|that|this))
-    |(?:,|, and| say| do) nothing (?:else|more)\b|\b(?:should|must) (?:be|have|contain|use|make) no\b
-    |\b(?:is|are) not (?:supposed|allowed|meant) to\b
+# "I don't want a spinner", "we don't need to support py2".
+_NOT_WANTED = grammar(
+    rf"""\b(?:I|we|you|u)(?:'d)?{EMPHASIS} (?:{DONT}|never|no longer) (?:want|wanna|need)
+        (?! (?:to (?:know|worry|understand|be (?:annoying|rude|a )|bother|waste|miss|lose my)
+            |help|anything else)\b)(?= \S)
+    |\bI {DONT} think (?:we|you|it|this) needs?\b|^would(?: not|n'?t) want\b|\b(?:you|u) {DONT} have to\b
+    |\b(?:want|need|like) (?:\S+ ){{1,3}}(?<!due )to (?:not|never)\b
+    |\bI(?:'d| would){EMPHASIS} (?:rather|prefer) (?:not|no)\b|\bI(?: would|'d) (?:not|never) want\b|\bI wouldn't want\b
     |\b(?:is|are|was|idea|goal|prefer|want|need|like|try|trying|best|better) (?:to not|not to|to never|to avoid)\b"""
 )
-_NO_THING = compile_lines(
-    rf"""(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|absolutely|definitely) )*no {_NOT_A_THING}
-    (?P<thing>[^\s,.;:!?()]+(?: [^\s,.;:!?()–—]+){{0,5}}?)(?:$|[,.;:!()]| ?[–—]| - | (?:just|please|only|but)\b)"""
+# "No need for a wrapper", "forget about Windows", "don't be so wordy".
+_WAVED_AWAY = grammar(
+    rf"""\bthere(?:'s| is) no need\b|^no point in\b|^no (?:\w+ )?changes needed (?:for|to|in)\b
+    |\b(?:let'?s not|{DONT}) worry about (?!it|that|me)
+    |\bnothing (?:fancy|too \w+|complicated)\b|(?:,|, and| say| do) nothing (?:else|more)\b
+    |^(?:ok,? )?(?:enough|stop(?: it)?) with the\b|(?:^|, |let'?s )forget about (?!it|that|what)
+    |{_CLAUSE_START}(?:no need (?:to|for)(?! (?:apologi|worry|thank))|(?:just )?(?:ignore|disregard)(?= \w)
+        (?! (?:me|that|it)\b)
+        |{DONT} (?:be|bother|ask|have (?:it|them|the(?= \w+ (?:return|print|throw|call|do)\b))
+            |get (?:too|fancy|carried|ahead|clever))\b(?! (?:afraid|shy|me why)))"""
 )
-_STATES = compile_lines(
-    r"\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|gets?|got|"
-    r"ran|will|can"
-    r"|yet|so far|either|anymore|there|at all|(?!need|requir|allow|want|unus|nest|number|hard|unrelat)\w+ed)\b|n't"
+# "Answers should not be long", but not "that shouldn't be a problem", which is a guess.
+_SPECIFIED = grammar(
+    r"""(?<!^)(?<![,.?] )\b(?:should|must|shall)(?: not|n'?t| never) (?:be|have) (?!been
+        |\w+ed\b(?<!need)(?: (?:it|that|this)|\W*$)
+        |(?:an? (?:\w+ )?(?:issue|problem|big|surprise|concern)|too|that|very|hard|difficult|necessary|needed|possible
+            |\w+ing|much|surpris\w+|the case)\b)
+    |\b(?:should|must) (?:be|have|contain|use|make) no\b|\b(?:is|are) not (?:supposed|allowed|meant) to\b
+    |\b(?:can'?t|cannot|may not) (?:be (?:longer|more|larger|bigger|over)|exceed|contain)\b
+    |\bnot something (?:you|we) should\b|\b(?:is|are)(?: not|n'?t) to be \w+ed\b"""
 )
-# These count only inside an order or a wish.
-_CONTRAST = compile_lines(
-    rf"""(?:[,(–—] ?| - |\b(?:but|and|just|while) )not {_NOT_A_STATE}\S|\bwithout (?!(?:success|luck|errors?
-        |issues?|problems?|having)\b)\S
-    |\b(?:with|use|using|add|make|have) no \w|\b(?:except(?! (?:will|it|that|I|we|you|when|now)\b)|excluding
-        |avoiding|leaving out)\b"""
-)
-# A negation in what is asked for: "make sure it never blocks", "write a poem that doesn't rhyme".
 _NEGATED = r"(?:(?:do|does|is|are|will|wo|can)(?: not|n'?t)|never|cannot)"
-_REQUIRED = compile_lines(
-    rf"""\b(?:make sure|ensure|important that|make it so|so that|(?:make|change|fix|write) \w+ so)
+# "Make sure it never blocks", "write a poem that doesn't rhyme", "when it is empty don't show it".
+_REQUIRED = grammar(
+    rf"""\b(?:make sure|ensure|important that|make it so|(?:make|change|fix|write) \w+ so)
         (?: that)? (?!I\b|to\b)(?:[^\s,;]+ ){{1,5}}{_NEGATED} \w
     |\b(?:write|give me|create|make|suggest|use|want|need|like|pick|choose) (?:an?|some\w*|one) (?:[^\s,;]+ ){{0,4}}
         (?:that|which) {_NEGATED} \w
     |^(?:when|if|once) [^,;]{{3,80}}(?<!\bI)(?<!\bwe)(?<!you)(?<!they)(?<!s)(?<!that)(?<!who)(?<!and)(?<!but)(?<!ly)
-        (?<!still)(?<!people)(?<!just) do(?: not|n'?t) \w"""
+        (?<!still)(?<!people)(?<!just) {DONT} \w"""
 )
-_WANTS = compile_lines(
-    r"\b(?:should|must|needs? to|has to|have to|I (?:only |just )?(?:want|need|prefer|asked|said)|I'd (?:like|"
-    r"prefer|rather)"
-    r"|I would (?:like|prefer)|let'?s|please|would be (?:good|better|nice|best|great))\b"
+# "No intro".
+_NO_THING = grammar(
+    rf"""{_CLAUSE_START}no (?!(?:problem|worries|idea|clue|luck|way|thanks?|longer|matter|difference|doubt|offen[cs]e
+        |rush|hurry|objections?|complaints?|questions|wonder|such|sign|errors?|output|effect|results?|response|change
+        |success|dice|good|one|point|pressure|issues?|big|sense|need|(?:\w+ )?reason|no|not|wait|sorry|please|I|you|we
+        |its?|it's|that|that's|this|the|an?|they|there|just|but|and|so|actually|let'?s|my|do|don'?t|what|why|how|if|when
+        |only|still|now|in|on|for|to|like|also|again|ok|okay|sir|\d+)\b)
+    (?P<thing>[^\s,.;:!?()]+(?: [^\s,.;:!?()–—]+){{0,5}}?)(?:$|[,.;:!()]| ?[–—]| - | (?:just|please|only|but)\b)"""
 )
-_INQUIRES = re.compile(
-    r"(?:check|verify|see|look|tell|find|explain|investigate|note|think|consider|confirm)\b", re.IGNORECASE
+# "Use httpx, not requests", "do it without regex". These are wishes only inside an order.
+_CONTRAST = grammar(
+    rf"""(?:[,(–—] ?| - |\b(?:but|and|just|while) )not (?!(?:sure|yet|now|really|quite|exactly|necessarily|always|even
+        |only|just|that|what|working|true|right|correct|enough|good|bad|much|sorry|forget|worry|when|because
+        |\w+ (?:is|are|was))\b)\S
+    |\bwithout (?!(?:success|luck|errors?|issues?|problems?|having|it|that|those|them)\b)\S
+    |\b(?:with|use|using|add|make|have) no \w|\bso that (?!I\b)(?:[^\s,;]+ ){{1,5}}{_NEGATED} \w
+    |\b(?:except(?! (?:will|it|that|I|we|you|when|now)\b)|excluding|avoiding|leaving out)\b
+    |\b(?:should|must|needs? to|has to) (?:\w+ly |also )?(?:exclude|skip|omit|ignore|avoid|leave out)\b"""
 )
-_LONGEST = 300
+
+_STATEMENT = grammar(
+    r"""\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|gets?|got|ran
+    |will|can|yet|so far|either|anymore|there|at all|(?!need|requir|allow|want|unus|nest|number|hard|unrelat)\w+ed)\b
+    |n't|\b(?:errors?|failures?|warnings?|issues?|problems?|changes?|updates?|reply)$"""
+)
+_TELLS_OF_TRYING = grammar(r"\b(?:tried|ran|got|checked|looked|there(?:'s| is| are| was)|still|see)\b")
+_INSISTS = grammar(r"\b(?:please|pls|plz|only|just|I said)\b|!")
+_WANTS = grammar(
+    r"""\b(?:should|must|needs? to|has to|have to|I (?:only |just )?(?:want|need|prefer|asked|said)
+    |I(?:'d| would) (?:like|prefer|rather)|let'?s|please|would be (?:good|better|nice|best|great))\b"""
+)
+_INQUIRES = grammar(
+    r"(?:check|verify|see|look|tell|find|explain|investigate|note|think|consider|confirm|help|let me)\b"
+)
+_GUESSES = grammar(r"\b(?:there (?:must|should) be|must (?:be|have))\b")
+_STILL_ASSERTS = grammar(r"(?:think|so|because|since)\b|(?:if|when) \w+ \w")
+_POLITE_ORDER = grammar(r"\W*(?:\w+\W+){0,2}(?:can|could|would) you\b")
 
 
 def find_preference(sentence: str) -> str | None:
     """The words that hold the wish, if the sentence has one."""
-    if sentence.endswith("?") and not re.match(r"\W*(?:\w+\W+){0,2}(?:can|could|would) you\b", sentence, re.IGNORECASE):
+    if sentence.endswith("?") and not _POLITE_ORDER.match(sentence):
         return None
-    for pattern in (_WISH, _REQUIRED, _NO_THING, _CONTRAST):
-        if not (found := pattern.search(sentence)):
+    for pattern, is_wish in _KINDS:
+        found = pattern.search(sentence)
+        if found is None:
             continue
-        start = max(0, found.start() - _LONGEST // 2)
-        before = sentence[start : found.start()]
-        if cues.REPORTED.search(f"{before} ") or _is_embedded(before, found[0]):
-            continue
-        if pattern is _NO_THING and not _forbids_thing(found["thing"], before):
-            continue
-        if pattern is _CONTRAST and not _directs(before):
-            continue
-        if pattern is _REQUIRED and found[0].lower().startswith("so that") and not _directs(before):
-            continue
-        words = sentence[start : found.end() + _LONGEST // 2]
-        return "… " * bool(start) + words.strip(" .") + " …" * (start + len(words) < len(sentence))
+        before = sentence[max(0, found.start() - _CHARS_AROUND) : found.start()]
+        if not cues.REPORTED.search(f"{before} ") and not _is_embedded(found, before) and is_wish(found, before):
+            return _excerpt(found)
     return None
 
 
-def _is_embedded(before: str, cue: str) -> bool:
+def _is_embedded(found: re.Match[str], before: str) -> bool:
     """As in "why we don't need it". "When I use JSON I don't want a spinner" is a wish all the same."""
-    found = cue[0].isalpha() and cues.SUBORDINATE.search(before)
-    return bool(found and not re.match(r"(?:think|so|because|since)\b|(?:if|when) \w+ \w", found[0], re.IGNORECASE))
+    clause = cues.SUBORDINATE.search(before)
+    return found[0][0].isalpha() and clause is not None and not _STILL_ASSERTS.match(clause[0])
 
 
-def _forbids_thing(thing: str, before: str) -> bool:
-    if _STATES.search(thing) or (starts_with_verb(thing) and re.search(r" (?:the|it|a|that|this)\b", thing)):
+def _always(found: re.Match[str], before: str) -> bool:
+    return True
+
+
+def _rules_thing_out(found: re.Match[str], before: str) -> bool:
+    """In a longer remark "no stdout" is a report, unless an order or a plea goes with it."""
+    thing = found["thing"]
+    if _STATEMENT.search(thing) or _TELLS_OF_TRYING.search(before):
         return False
-    return not re.search(r"\b(?:tried|ran|got|checked|looked|there(?:'s| is| are| was)|still|see)\b", before)
-
-
-def _directs(before: str) -> bool:
-    if _INQUIRES.match(cues.without_fillers(before)):
+    if starts_with_verb(thing) and re.search(r" (?:the|it|a|that|this)\b", thing):  # "No use the blue one."
         return False
-    return cues.is_order(before) or cues.REQUEST.match(before) is not None or _WANTS.search(before) is not None
+    is_terse_rule = found.start() == 0 and thing.count(" ") < 2 and not found[0].endswith(" - ")  # "No jQuery."
+    nearby = found.string[max(0, found.start() - _CHARS_AROUND) : found.end() + 20]
+    if is_terse_rule or head_noun(thing) in _PARTS_OF_ANSWERS or _INSISTS.search(nearby):
+        return True
+    return _is_in_order(found, before)
+
+
+def _is_in_order(found: re.Match[str], before: str) -> bool:
+    """Whether the words up to the match ask for something to be made, and not merely to be looked into."""
+    if _INQUIRES.match(cues.without_fillers(before)) or _GUESSES.search(before):
+        return False
+    return cues.is_order(before) or bool(cues.REQUEST.match(before) or _WANTS.search(before + found[0]))
+
+
+def _excerpt(found: re.Match[str]) -> str:
+    start, end = max(0, found.start() - _CHARS_AROUND), found.end() + _CHARS_AROUND
+    words = found.string[start:end].strip(" .")
+    if start:
+        words = f"… {words}"
+    if end < len(found.string):
+        words = f"{words} …"
+    return words
+
+
+# Each pattern, and what else must hold for a match to be a wish.
+_KINDS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], str], bool]], ...] = (
+    (_NOT_WANTED, _always),
+    (_WAVED_AWAY, _always),
+    (_SPECIFIED, _always),
+    (_REQUIRED, _always),
+    (_NO_THING, _rules_thing_out),
+    (_CONTRAST, _is_in_order),
+)

@@ -1,0 +1,71 @@
+"""Decides whether a prohibition blocks a call, holds it, or only describes the work."""
+
+from agentguard.effects.verbs import verb_named
+from agentguard.guards.locks.parse.bans import Force
+from agentguard.guards.locks.parse.cues import without_fillers
+from agentguard.guards.locks.parse.duration import covers_all_work
+from agentguard.guards.locks.parse.phrasings.base import Cue, Prohibition
+from agentguard.guards.locks.parse.predicates import Predicate
+from agentguard.guards.locks.parse.words import grammar, hands_over, head_noun, noun_phrase
+from agentguard.language.stems import stem
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+_DESCRIPTIVE = SHIPPED_WORDS.stems("prohibitions.descriptive_verbs")
+_DESCRIPTIVE_WITH_OBJECT = SHIPPED_WORDS.stems("prohibitions.descriptive_with_object")
+_STATES = SHIPPED_WORDS.words("prohibitions.states")
+_QUALITIES = SHIPPED_WORDS.stems("prohibitions.qualities")
+
+_AFTER_IF = grammar(
+    r"""(?<!even )\b(?:if|in case)\b(?! (?:possible|you can|you could|you don't mind|needed|necessary|in doubt))
+    (?:(?! but )[^;])*$"""
+)
+# An occasion in the running of the product, as against one in the conversation such as "when you are done".
+_OCCASION = r"(?:(?:when|whenever) (?!(?:you|u|I|we|done|finished|ready|it'?s (?:done|ready)|\w+ing)\b)|by default\b)"
+_AFTER_OCCASION = grammar(rf"(?:^|, ){_OCCASION}[^;]*$")
+_ON_OCCASION = grammar(_OCCASION)
+_BUILDS = grammar(r"(?:add|implement|build) ")
+_ASKS_FOR_MORE = grammar(r"(?:just|only|simply|merely) (?!yet)")
+_NEEDS_JUDGEMENT = grammar(r"(?:without|before|unless|that|who|which|where)\b")
+_CONSULTS = grammar(r"\b(?:ask|check|confirm|tell|told|say|approv|permi|ok|sign|show|explain|I\b|me\b|my\b)")
+
+
+def force_of(predicate: Predicate, found: Prohibition, cue: Cue) -> Force:
+    """What a call that does this should meet."""
+    condition = found.clause.condition
+    if describes_work(predicate) or _is_conditional(predicate, found, cue):
+        return "remind"
+    if covers_all_work(predicate) and not found.clause.allowed and _BUILDS.match(without_fillers(cue.before)):
+        return "remind"  # "Add a dry run: print the plan, don't write files" cannot be meant for the listener.
+    if found.force:
+        return found.force
+    if _ASKS_FOR_MORE.match(cue.after):  # "Don't just change the text."
+        return "remind"
+    if not _NEEDS_JUDGEMENT.match(condition):
+        return "block"
+    # "Don't change anything that works" would hold every edit.
+    is_every_edit = verb_named(predicate.verb).name == "change" and predicate.object == "anything"
+    if is_every_edit and not _CONSULTS.search(condition):
+        return "remind"
+    return "ask"
+
+
+def describes_work(predicate: Predicate) -> bool:
+    """Whether it says how the work should turn out, and names no action: "assume", "introduce regressions"."""
+    verb, phrase = predicate
+    if stem(verb) in _DESCRIPTIVE or verb in _STATES:
+        return True
+    if stem(verb) in _DESCRIPTIVE_WITH_OBJECT:
+        return bool(noun_phrase(phrase)) or phrase.lower().startswith("for ")
+    if "breaking change" in phrase.lower():
+        return True
+    return head_noun(phrase) in _QUALITIES and verb_named(verb).name in ("add", "create", "write", "use", "run")
+
+
+def _is_conditional(predicate: Predicate, found: Prohibition, cue: Cue) -> bool:
+    """Whether it holds only in some case, which no call shows."""
+    condition = found.clause.condition
+    if _AFTER_IF.search(cue.before) or (condition.lower().startswith("if ") and found.force != "ask"):
+        return True
+    if hands_over(predicate.verb) or found.force == "ask":
+        return False
+    return bool(_AFTER_OCCASION.search(cue.before) or _ON_OCCASION.match(condition))

@@ -1,0 +1,51 @@
+"""Rewrites roundabout prohibitions as the plain ones that they mean."""
+
+from agentguard.guards.locks.parse.words import grammar
+
+_MAKE_SURE = r"\b(?:make sure|ensure)(?: that)?"
+_DONE = r"(?=\w+(?:ed|tten)\b|sent\b)"
+_PARAPHRASES = (
+    # "Touch nothing."
+    (
+        grammar(r"^(?:please )?(change|touch|edit|modify|delete|remove|send|push|commit) nothing\b"),
+        r"don't \1 anything",
+    ),
+    # "Nothing outside src/ should be changed."
+    (
+        grammar(r"\bnothing (outside|except|but) ([^,;]{1,60}?) (?:should|must|may) be (\w+)"),
+        r"nothing must be \3 \1 \2",
+    ),
+    # "Write the newsletter, no mention of layoffs."
+    (
+        grammar(
+            r"""^(?!(?:i|we|there|it|the|they|this|that|still)\b)([^,]{1,200}?)
+            (?:,|,? with|,? and make) no (?:mention of|talk of|references? to)\b"""
+        ),
+        r"\1, don't mention",
+    ),
+    # "Restart every service but postgres."
+    (grammar(r"\b((?:every|each|all) (?:\S+ ){1,3}?)but(?= (?:the )?(?!not\b|\w+ly\b)\S+[.!]?$)"), r"\1except"),
+    # "Commit everything excluding the reports."
+    (grammar(r"\b(everything|all (?:\w+ )?\w+) excluding\b"), r"\1 except"),
+    # "None of the tests should be modified."
+    (grammar(r"\bnone of ([^,.;]{1,60}?) (?:should|must|may) (?=be |get |change)"), r"\1 must not "),
+    # "Make sure nothing gets pushed."
+    (grammar(rf"{_MAKE_SURE} nothing (?:is|gets) {_DONE}"), "nothing must be "),
+    # "Make sure no email is sent."
+    (grammar(rf"{_MAKE_SURE} no ([^,.;]{{1,60}}?) (?:is|are|gets?) {_DONE}"), r"\1 must not be "),
+    # "Make sure the README doesn't get changed."
+    (
+        grammar(
+            rf"""{_MAKE_SURE} (?!you|we)([^,.;]{{1,60}}?) (?:(?:is|are)(?: not|n'?t| never)
+            |do(?:es)?(?: not|n'?t) get|never gets?) {_DONE}"""
+        ),
+        r"\1 must not be ",
+    ),
+)
+
+
+def plainly(sentence: str) -> str:
+    """The sentence with each roundabout prohibition put plainly."""
+    for pattern, plain in _PARAPHRASES:
+        sentence = pattern.sub(plain, sentence)
+    return sentence

@@ -1,0 +1,59 @@
+"""Prohibitions that narrow an order: "only edit src/", "deploy to staging, not production", "all except react"."""
+
+from agentguard.effects.verbs import verb_named
+from agentguard.guards.locks.parse import cues
+from agentguard.guards.locks.parse.phrasings.base import NOT_AN_OBJECT, Cue, Prohibition, order_before, phrasing
+from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
+from agentguard.guards.locks.parse.words import grammar, is_known_verb, starts_with_verb
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+_NARROWED = SHIPPED_WORDS.words("prohibitions.narrowed_verbs")
+_NAMES_NOTHING = grammar(r"(?:it|this|that|them|these|those|(?:any|every|some)thing)?")
+
+
+@phrasing(r"(?:you (?:can|may|should|must) )?only(?= \w)")
+def only(cue: Cue) -> Prohibition | None:
+    """Reads "only edit files in src/" as a ban on changing anything else."""
+    clause = read_clause(cue.after)
+    if not cue.opens_clause or cues.FINITE.fullmatch(clause.first.object):  # "Only update works."
+        return None
+    allowed = [each.object for each in clause.predicates if not _NAMES_NOTHING.fullmatch(each.object)]
+    verb = clause.first.verb
+    if verb_named(verb).name in ("change", "work_on"):
+        verb = "change"
+    elif verb_named(verb).name not in _NARROWED:
+        return None
+    return Prohibition(Clause([Predicate(verb, "anything else")], allowed, "", clause.end)) if allowed else None
+
+
+@phrasing(r"(?:(?<=, )|but |and )not(?= \S)")
+def but_not(cue: Cue) -> Prohibition | None:
+    """Reads "deploy to staging, not production", which borrows the verb of the order."""
+    order = order_before(cue)
+    if not order or verb_named(read_clause(order).first.verb).name not in {"change", *_NARROWED}:
+        return None
+    return _left_out_of(order, cue)
+
+
+@phrasing(r"except(?: for)?|other than|apart from|(?:(?<=everything )|(?<=everyone )|(?<=all ))but")
+def all_except(cue: Cue) -> Prohibition | None:
+    """Reads "update everything except react" and "do everything but push"."""
+    order = order_before(cue)
+    if not order:
+        return None
+    verb = read_clause(order).first.verb
+    if verb == "do" and starts_with_verb(cue.after):
+        return Prohibition(read_clause(cue.after))
+    return _left_out_of(order, cue) if is_known_verb(verb) else None
+
+
+def _left_out_of(order: str, cue: Cue) -> Prohibition | None:
+    verb, phrase = read_clause(order).first
+    if verb_named(verb).name in ("rework", "format"):
+        verb = "change"
+    clause = read_clause(cue.after, verb=verb)
+    if not clause.first.object or NOT_AN_OBJECT.match(cue.after) or cues.FINITE.search(cue.after[: clause.end]):
+        return None
+    if " to " in f" {phrase}" and not cue.after.lower().startswith("to "):
+        clause = clause._replace(predicates=[Predicate(verb, f"to {each.object}") for each in clause.predicates])
+    return Prohibition(clause, len(cue.before) - cue.before.rfind(order))

@@ -1,0 +1,119 @@
+"""Prohibitions that keep a step for the operator: "ask before deploying", "just plan", "I'll merge it myself"."""
+
+from agentguard.guards.locks.parse.bans import Ends
+from agentguard.guards.locks.parse.cues import DONT, EXPLAIN
+from agentguard.guards.locks.parse.phrasings.base import Cue, Prohibition, forbid_action, order_before, phrasing
+from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
+from agentguard.guards.locks.parse.words import grammar, hands_over, is_lasting, names_lasting_action
+
+_WORK = r"(?:chang|edit|touch|mak|do|implement|writ|fix|start|cod)\w*(?: any\w*)?(?: changes| code)?"
+_OPERATOR_AGREES = grammar(
+    r"""(?:when|if|after|once|with) (?:I (?:\w+ly )?(?:say|tell|ask|approve|confirm|give)|(?:\w+ly )?(?:asked|told)
+    |my (?:\w+ )?(?:approval|permission|confirmation|ok|go-ahead|review))[^,.;]{0,40}"""
+)
+_IN_PERSON = grammar(
+    r"\b(?:(?<!to )(?<!for )(?<!both )(?<!and )(?<!of )(?:myself|ourselves)|manually|by hand|on my own)\b"
+)
+_TAKES_ON = grammar(r"(?:do|handle|take care of) (?=the |all |\w+ing\b)")
+_FINISHED_WORK = grammar(r"(?:it|this|that|them|everything|the (?:PRs?|pull request|branch|changes))?")
+_SUPPOSED = grammar(r"\b(?:if|otherwise|or else|unless|whether|so that|maybe|how)\b")
+_OPENS_PULL_REQUEST = grammar(r"(?:open|create|make|raise) (?:the|an?) (?:PR|pull request)")
+
+
+def _all_edits() -> Prohibition:
+    return Prohibition(Clause([Predicate("change", "anything")], [], "", 0), ends="request")
+
+
+@phrasing(
+    r"""(?:always )?(?:(?:ask|check with|confirm with|check in with|wait for|get)(?: me| us)?(?: for)?(?: my| our)?
+        (?: (?:permission|approval|confirmation|ok|okay|go|go-ahead|sign-off|review))?
+    |wait (?:for me to|until I) [^,.;]{1,40}?|let me (?:review|check|see|test|look|verify)[^,.;]{0,40}?)
+    (?: first)? before(?: you)?"""
+)
+def ask_first(cue: Cue) -> Prohibition | None:
+    """Reads "ask me before deleting anything", a standing rule, and "let me review before you commit", a pause."""
+    if not cue.opens_clause:
+        return None
+    ends: Ends = "go-ahead" if cue.words.startswith(("wait", "let")) else "order"
+    return forbid_action(cue.after, force="ask", ends=ends)
+
+
+@phrasing(r"only(?= \w+ (?:\S+ ){0,4}(?:when|if|after|once) (?:I |my |(?:\w+ly )?(?:asked|told)))")
+def only_when_told(cue: Cue) -> Prohibition | None:
+    """Reads "only commit when I ask"."""
+    found = forbid_action(cue.after, force="ask")
+    if cue.opens_clause and found and _OPERATOR_AGREES.match(found.clause.condition):
+        return found
+    return None
+
+
+@phrasing(r"only(?= (?:when|if|after|once|with) (?:I |my |\w+ly |asked|told))")
+def do_only_when_told(cue: Cue) -> Prohibition | None:
+    """Reads "push only after my approval"."""
+    order, agreement = order_before(cue), _OPERATOR_AGREES.match(cue.after)
+    if not order or agreement is None:
+        return None
+    clause = read_clause(order)._replace(condition=agreement[0], end=agreement.end())
+    return Prohibition(clause, len(cue.before) - cue.before.rfind(order), force="ask")
+
+
+@phrasing(
+    rf"""(?:just|only) {EXPLAIN}\b(?=[^.!?]{{0,80}}\b(?:first|for now|before you)\b)[^,.!?;]{{0,80}}
+    |{EXPLAIN}\b[^,.!?;]{{0,60}} (?:first,? )?before (?:you )?{_WORK}
+    |before (?:you )?{_WORK},?(?: please)? {EXPLAIN}
+    |(?:explain|plan) (?:it |this |your \w+ )?first|look,? but {DONT} touch(?=[.!]|$)
+    |(?:just (?:a )?plan(?: it| this)?(?: out)?|(?:plan(?:ning)?|research|analysis|investigation) only)
+        (?: for now| please)?(?=[,.:;!]|$)"""
+)
+def words_only(cue: Cue) -> Prohibition | None:
+    """Reads "just explain first" and "plan only", which forbid every edit until the operator asks for work."""
+    return _all_edits() if cue.opens_clause else None
+
+
+@phrasing(
+    r"""(?:this is |stay |work |keep it )(?:in )?read.only(?: mode| task| please| for now|(?=[,.:!]|$))
+    |(?:in )?read.only(?: mode)?(?: task| please| for now)|^(?:in )?read.only(?: mode)?(?=[,.:!]|$)"""
+)
+def read_only(cue: Cue) -> Prohibition | None:
+    """Reads "stay read-only". Among other words, a bare "read-only" is the name of a setting."""
+    return _all_edits() if cue.opens_clause else None
+
+
+@phrasing(
+    r"I'?ll|I will|I can|let me|I(?:'?m| am) (?:going to|gonna)|I(?:'d| would)? (?:like|want|prefer) to|I'd rather"
+)
+def will_do_it_myself(cue: Cue) -> Prohibition | None:
+    """Reads "I will merge it myself" and "let me handle the deploy". They forbid nothing outright, so they hold."""
+    if _SUPPOSED.search(cue.before):
+        return None
+    is_promise = not cue.words.endswith(("can", "like to", "want to", "prefer to", "rather"))
+    if is_promise and (takes_on := _TAKES_ON.match(cue.after)):
+        clause = read_clause(cue.after[takes_on.end() :], verb="do")
+        kept = [each for each in clause.predicates if names_lasting_action(each.object)]
+        clause = clause._replace(end=takes_on.end() + clause.end)
+    else:
+        clause = read_clause(cue.after)
+        in_person = _IN_PERSON.search(cue.after, 0, clause.end) is not None
+        kept = [each for each in clause.predicates if _is_kept(each, in_person=in_person, is_promise=is_promise)]
+    if not kept:
+        return None
+    reserved = [_without_circumstances(each) for each in kept]
+    return Prohibition(clause._replace(predicates=reserved, condition=""), force="ask", ends="order")
+
+
+def _is_kept(predicate: Predicate, *, in_person: bool, is_promise: bool) -> bool:
+    """Without "myself", only a promise to hand over the work in hand counts: "I'll merge it", not "I'll push a fix"."""
+    verb, phrase = predicate
+    if in_person:
+        is_step = verb in ("do", "run", "make") and names_lasting_action(phrase)
+        return is_step or is_lasting(verb) or _OPENS_PULL_REQUEST.match(f"{verb} {phrase}") is not None
+    return is_promise and hands_over(verb) and _FINISHED_WORK.fullmatch(phrase) is not None
+
+
+def _without_circumstances(predicate: Predicate) -> Predicate:
+    """In "I'll merge it with admin rights", how the operator will do it does not narrow the hold."""
+    verb, phrase = predicate
+    words = phrase.split()
+    if hands_over(verb) and (not words or words[0].lower() in ("it", "this", "that", "them", "with", "from", "via")):
+        return Predicate(verb, "")
+    return predicate

@@ -1,0 +1,228 @@
+"""Prohibitions that are followed by a noun: "no deploys", "leave it alone", "hold off on the logo"."""
+
+import re
+
+from agentguard.guards.locks.parse import cues
+from agentguard.guards.locks.parse.phrasings.base import (
+    GERUND,
+    NOT_AN_OBJECT,
+    Cue,
+    Prohibition,
+    forbid_action,
+    phrasing,
+)
+from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
+from agentguard.guards.locks.parse.words import (
+    grammar,
+    hands_over,
+    has_name,
+    head_noun,
+    is_spelt_out,
+    names_action,
+    names_lasting_action,
+    noun_phrase,
+    starts_with_verb,
+)
+from agentguard.language.stems import split
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+_RUNNING_THINGS = SHIPPED_WORDS.stems("prohibitions.running_things")
+_ADDED_THINGS = SHIPPED_WORDS.stems("prohibitions.added_things")
+_USED_THINGS = SHIPPED_WORDS.stems("prohibitions.used_things")
+_EXTRAS = SHIPPED_WORDS.stems("prohibitions.extras")
+_PROGRAM_DATA = SHIPPED_WORDS.stems("prohibitions.program_data")
+_OFTEN_REPORTED = SHIPPED_WORDS.stems("prohibitions.often_reported")
+
+_SPEAKER_WILL = grammar(r"\b(?:I|we)(?:'?ll| will|'d rather|'d prefer to| (?:would )?(?:like|prefer) to)(?: just)? $")
+_LEFT_AS_IT_IS = grammar(
+    r"""(?!an? )(?P<what>(?:(?! but | then )[^;:]){0,200}?) ?(?:well |exactly |completely |just )?\b
+    (?:alone|(?<!on )(?<!in )(?<!at )(?<!to )the same(?=[,.!]|$| as| and| but)|untouched|unchanged|unmodified|intact
+    |as.is|as (?:it|they) (?:is|are|was|were|stands?)|(?:the way|how|like|where) (?:it is|they are)|be(?=[,.!]|$)
+    |(?:pinned (?:at|to)|at) v?\d[\w.]*(?<!\.)(?=[,.!]|$| for now| and| but| please| until)
+    |in place|(?P<mine>to me|for me)|for (?:later|now)|(?P<held>on (?:hold|pause|ice))
+    |(?P<out>out)(?! of (?:date|sync)))\b"""
+)
+_ALLOWED = grammar(r" (?:are |is )?(?:allowed|permitted)$")
+_NO_EDITS = grammar(r"code (?:changes|edits)|(?:code|edits|implementation) yet")
+_ONE_THING = grammar(r"(?:the|my|our|your|this|that|these|those|anything|everything)\b")
+
+
+def is_running_thing(phrase: str) -> bool:
+    """Whether it is something like a server or a video, which can be paused by a call."""
+    return head_noun(phrase) in _RUNNING_THINGS
+
+
+def is_extra(phrase: str) -> bool:
+    """Whether it is something like insurance, which a customer is offered with a purchase."""
+    return head_noun(phrase) in _EXTRAS and not cues.FINITE.search(phrase)
+
+
+def refusal_of(phrase: str) -> Predicate | None:
+    """The action that turning a thing down rules out: doing a deploy, adding insurance, using sudo."""
+    head, words = head_noun(phrase), split(noun_phrase(phrase))
+    if not words or len(words) > 4 or cues.FINITE.search(phrase):
+        return None
+    if is_extra(phrase):
+        return Predicate("add", noun_phrase(phrase))
+    if names_action(phrase):
+        return Predicate("add" if words[0] == "new" else "do", phrase)
+    if head in _USED_THINGS:
+        return Predicate("use", phrase)
+    if head in _ADDED_THINGS:
+        return Predicate("write" if words == ("cod",) else "add", phrase)
+    return None
+
+
+@phrasing(r"no(?: more| further)?(?= \w)", starts_afresh=True)
+def no_such_thing(cue: Cue) -> Prohibition | None:
+    """Reads "no deploys today" and "no pushing", but not "no errors now" or "no tests were run"."""
+    is_remark = "(" in cue.before[-2:] and not cues.is_order(cue.before)
+    if not cue.opens_clause or is_remark:
+        return None
+    if not _starts_with_gerund(cue.after):
+        return _refuse_nouns(cue)
+    clause = read_clause(cue.after, gerund=True)
+    return None if cues.FINITE.match(clause.first.object) else Prohibition(clause)
+
+
+def _refuse_nouns(cue: Cue) -> Prohibition | None:
+    clause = read_clause(cue.after, verb="do")
+    phrases = [_ALLOWED.sub("", each.object) for each in clause.predicates]
+    if cues.FINITE.search(phrases[0]):
+        return None
+    if not _is_firm(cue, clause):
+        phrases = [phrase for phrase in phrases if not _may_be_report(phrase, cue.after[: clause.end])]
+    refused = [refusal for phrase in phrases if (refusal := refusal_of(phrase))]
+    return Prohibition(clause._replace(predicates=refused)) if refused else None
+
+
+def _may_be_report(phrase: str, text: str) -> bool:
+    """As in "no reply" and "no refund yet". The operator knows of every commit, so "no commits yet" is none."""
+    head = head_noun(phrase)
+    return head in _OFTEN_REPORTED or (text.endswith((" yet", " so far")) and not hands_over(head))
+
+
+def _is_firm(cue: Cue, clause: Clause) -> bool:
+    if "more" in cue.words or cue.after.lower().startswith("new ") or " to " in cue.after[: clause.end]:
+        return True
+    return bool(_NO_EDITS.match(cue.after) or cues.FIRM.search(f"{cue.before} {cue.after}")) or cues.is_order(
+        cue.before
+    )
+
+
+@phrasing(r"leave|leaving|put|keeping|keep(?! (?:out of|away|off|your hands))")
+def leave_alone(cue: Cue) -> Prohibition | None:
+    """Reads "leave the tests alone", "keep the version at 1.2", "leave pricing out" and "leave the pushing to me"."""
+    found = _LEFT_AS_IT_IS.match(cue.after)
+    if found is None or not _is_addressed(cue) or (cue.words == "put" and not found["held"]):
+        return None
+    what, rest = found["what"], cue.after[found.end() :]
+    if any(starts_with_verb(each) and " " in each for each in re.split(", | and ", what)[1:]):
+        return None  # The ending belongs to a later order: "keep going and leave it alone".
+    verb = _verb_of_leaving(found)
+    if not what:
+        clause = read_clause(rest.lstrip(), verb=verb)
+        return Prohibition(clause._replace(end=found.end() + 1 + clause.end))
+    clause, tail = read_clause(what, verb=verb), read_clause(rest, verb=verb)
+    clause = clause._replace(end=found.end() + tail.end, allowed=clause.allowed or tail.allowed)
+    return Prohibition(clause, force="ask" if found["mine"] and verb == "do" else None)
+
+
+def _verb_of_leaving(found: re.Match[str]) -> str:
+    if found["out"]:
+        return "include"
+    if found["held"] or (found["mine"] and names_lasting_action(found["what"])):
+        return "do"
+    return "change"
+
+
+@phrasing(r"avoid")
+def avoid(cue: Cue) -> Prohibition | None:
+    """Reads "avoid changing the tests" and "avoid sudo". "Avoid long functions" describes the work."""
+    if not cue.opens_clause:
+        return None
+    if cue.after.lower().startswith("to "):
+        found = forbid_action(cue.after[3:])
+        return found and found._replace(clause=found.clause._replace(end=found.clause.end + 3))
+    if GERUND.match(cue.after):
+        return Prohibition(read_clause(cue.after, gerund=True))
+    found = _forbid_activity(cue, "use")
+    if found and names_action(found.clause.first.object):
+        return _forbid_activity(cue, "do")
+    return _unless_generic(found)
+
+
+@phrasing(
+    r"""hold (?:off|back)(?: on| with| from)?|wait (?:on|with)
+    |hold(?= the (?:deploy|release|merge|push|launch|rollout|payment|email))"""
+)
+def hold_off(cue: Cue) -> Prohibition | None:
+    """Reads "hold off on the logo" and "I'll hold off on cancelling"."""
+    if not _is_addressed(cue):
+        return None
+    clause = read_clause(cue.after, verb="do")
+    if cue.words.startswith("hold") and not clause.first.object:
+        return Prohibition(clause)
+    return _forbid_activity(cue, "do")
+
+
+@phrasing(r"pause|freeze|halt|suspend")
+def pause(cue: Cue) -> Prohibition | None:
+    """Reads "pause all outreach", which forbids work, but not "pause the server", which asks for a call."""
+    found = _forbid_activity(cue, "do") if cue.opens_clause else None
+    if found is None or _starts_with_gerund(cue.after):
+        return found
+    phrase = found.clause.first.object.lower()
+    head = (noun_phrase(phrase) or phrase).split()[-1]
+    if is_running_thing(phrase) or is_spelt_out(head):
+        return None
+    is_one_thing = phrase.startswith(("the ", "my ", "that ", "this "))
+    return None if is_one_thing and not head.endswith(("ing", "s", "work", "outreach")) else found
+
+
+@phrasing(r"skip(?:ping)?|exclud(?:e|ing)|omit(?:ting)?")
+def skip(cue: Cue) -> Prohibition | None:
+    """Reads "skip the build" and "exclude Berlin". "Skip empty rows" describes the product."""
+    if not cue.opens_clause:
+        return None
+    return _unless_generic(_forbid_activity(cue, "do" if cue.words.startswith("skip") else "include"))
+
+
+@phrasing(r"(?:stay|keep) (?:away from|out of|off|clear of)|steer clear of|(?:keep your )?hands off(?: of)?")
+def stay_away(cue: Cue) -> Prohibition | None:
+    """Reads "hands off the config", which forbids changes, and "stay out of legacy/", which forbids reading too."""
+    if not cue.opens_clause:
+        return None
+    return _forbid_activity(cue, "access" if "out" in cue.words else "change")
+
+
+def _is_addressed(cue: Cue) -> bool:
+    """Whether it is an order, or a decision of the speaker's that amounts to one."""
+    return cue.opens_clause or _SPEAKER_WILL.search(cue.before) is not None
+
+
+def _starts_with_gerund(text: str) -> bool:
+    return GERUND.match(text) is not None and starts_with_verb(text, gerund=True)
+
+
+def _forbid_activity(cue: Cue, verb: str) -> Prohibition | None:
+    """Rules out the gerund that follows, or else doing `verb` to the noun that follows."""
+    if _starts_with_gerund(cue.after):
+        return Prohibition(read_clause(cue.after, gerund=True))
+    clause = read_clause(cue.after, verb=verb)
+    if not clause.first.object or NOT_AN_OBJECT.match(clause.first.object):
+        return None
+    return Prohibition(clause)
+
+
+def _unless_generic(found: Prohibition | None) -> Prohibition | None:
+    """Rows, fields and any plural with no article or name are things that the product is to treat in some way."""
+    if found is None or found.clause.first.verb.endswith("ing"):
+        return found
+    phrase = found.clause.first.object
+    if head_noun(phrase) in _PROGRAM_DATA:
+        return found._replace(force="remind")
+    is_plural = noun_phrase(phrase).endswith("s")
+    if is_plural and not (_ONE_THING.match(phrase) or has_name(phrase) or names_action(phrase)):
+        return found._replace(force="remind")
+    return found

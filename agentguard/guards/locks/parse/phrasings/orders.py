@@ -1,0 +1,152 @@
+"""Prohibitions that are followed by a verb: "don't push", "you must not merge", "without committing"."""
+
+from agentguard.guards.locks.parse import cues
+from agentguard.guards.locks.parse.cues import DONT, EMPHASIS, YOU
+from agentguard.guards.locks.parse.phrasings.base import (
+    GERUND,
+    Cue,
+    Prohibition,
+    forbid_action,
+    forbid_on_speaker,
+    phrasing,
+)
+from agentguard.guards.locks.parse.predicates import read_clause
+from agentguard.guards.locks.parse.words import grammar, is_known_verb, is_lasting, starts_with_verb
+from agentguard.language.stems import wordset
+
+_PEOPLE = wordset("i we you they he she which who these those people things both all")
+# "The images load but don't render": the subject of the first verb is the subject of the second.
+_SHARED_SUBJECT = grammar(
+    r"""(?:^|, |\b(?:where|when|if|that) )
+    (?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am|like|love|agree|know|understand|appreciate) )
+        |(?:the |my )?(?!(?:thats|this|its|lets|looks|sounds|seems|works|makes|thanks|yes|pls) )\w+s(?<!'s) (?!is))
+    [^,:;(]* (?:and|but|just|still|also) $"""
+)
+_INTRANSITIVE = grammar(
+    r"(?:run|build|load|start|compile|show|update|install|open|apply|change)(?: (?:on|in|at|up|any ?more)\b|\W*$)"
+)
+_PLACE = grammar(r"(?:for|in|on|with) (?:the|these|those) (?:[\w-]+ ){1,2}")
+_CHANGES = grammar(r"(?:any )?(?:\w+ )?(?:changes|edits|modifications)\b")
+_OWN_DOING = grammar(r"\b(?:help me|I(?:'d| would)? (?:\w+ )?(?:like|want|need) to)\b")
+_PURPOSE = grammar(r" (?:so|that|which|who) (?:\S+ ){0,4}(?:can|could|will|would|is|are|\w+s) [^,;]*$")
+
+
+@phrasing(rf"{DONT}|never(?: ever)?", starts_afresh=True)
+def do_not(cue: Cue) -> Prohibition | None:
+    """Reads "don't push" and "never force push", but not "the tests don't pass" or "never seen that"."""
+    if not _is_imperative(cue):
+        return None
+    found = forbid_action(cue.after)
+    if found and cue.words.startswith("never"):
+        verb = found.clause.first.verb
+        if verb.endswith(("ed", "s", "en")) and not starts_with_verb(verb):
+            return None
+    return found
+
+
+def _is_imperative(cue: Cue) -> bool:
+    if cue.opens_clause:
+        return cues.is_order(cue.before) or not _SHARED_SUBJECT.search(cue.before)
+    if cue.words.startswith("never") and not cues.is_order(cue.before):
+        return False
+    return _runs_on(cue)
+
+
+def _runs_on(cue: Cue) -> bool:
+    """Whether an order starts with no comma before it, as in speech: "build the page don't include pricing"."""
+    recent = cue.before.lower().split()[-3:] or [""]
+    previous = recent[-1]
+    if previous in _PEOPLE:
+        return False
+    is_intransitive = _INTRANSITIVE.match(cue.after) is not None
+    if _PLACE.fullmatch(cue.before):
+        return not is_intransitive
+    if cue.is_subordinate:
+        return False
+    # A statement with "don't" needs a plural subject.
+    if cues.is_order(cue.before):
+        return not (is_intransitive and previous.endswith("s"))
+    return not is_intransitive and not previous.endswith(("s", "ly")) and _PEOPLE.isdisjoint(recent)
+
+
+@phrasing(
+    rf"""{YOU} (?:must|should|shall|may|ought to){EMPHASIS}(?: not|n'?t| never)(?! have)
+    |(?:I|we) (?:need|want|asked|told|am asking|'m asking) you (?:not to|to not|never to|to never)
+    |you(?:'re| are)(?: not| never|n'?t) (?:(?:allowed|permitted|authori[sz]ed|supposed|cleared) )?to
+    |you(?:'re| are) (?:forbidden|prohibited|banned) (?:to|from)|I forbid you (?:to|from)
+    |you {DONT} have (?:my )?permission to|you (?:will|shall) (?:not|never)(?! be able)
+    |you (?:can'?t|cannot|can not)(?= (?:push|deploy|delete|touch|commit|merge|send)
+        | (?:use|change|modify|edit|remove) (?!an? |it ))
+    |(?:under|in) no circumstances?,?(?: (?:should|may|can|must|are|do) {YOU}(?: to)?)?
+    |(?:on no account|at no point)(?: (?:should|may|must) you)?|(?:nobody|no one) (?:should|may|must|is to)
+    |(?:^|(?<=please ))neither(?= \w+ nor )""",
+    starts_afresh=True,
+)
+def you_must_not(cue: Cue) -> Prohibition | None:
+    """Reads "you must not merge" and "under no circumstances deploy"."""
+    if cue.is_subordinate:
+        return None
+    return forbid_action(cue.after)
+
+
+@phrasing(
+    rf"""we (?:never|{DONT})(?= (?:push|commit|merge|deploy|force|rebase|squash|do|edit|touch)\b
+        [^,.;]{{0,60}} (?:here|in this (?:repo|project|codebase|team))\b(?!.{{0,200}}\?))
+    |we (?:cannot|can not|can'?t)(?= (?:change|break|touch|modify|remove) (?:the|any))
+    |we(?:'re| are)(?: not|n'?t) (?:going to|ready to|(?=(?:deploy|push|merg|shipp|releas|touch|send|publish)ing))
+    |(?:it'?s |it is )too (?:early|soon) to(?! tell| say)""",
+    starts_afresh=True,
+)
+def house_rule(cue: Cue) -> Prohibition | None:
+    """Reads a rule that is put as a fact: "we never push to main here", "we're not deploying today"."""
+    if cue.is_subordinate:
+        return None
+    return forbid_action(cue.after)
+
+
+@phrasing(
+    rf"""(?:mak(?:e|ing) sure|ensure|be sure|be careful|careful|take care|remember|try|important)(?: that)?
+        (?: {YOU} (?:{DONT}|never)| not to| to not| to never| never to)
+    |(?:can|could|would|will) (?:you|we) (?:please )?not|would you mind not|let'?s (?:not|never)|better not
+    |best not to""",
+    starts_afresh=True,
+)
+def take_care_not_to(cue: Cue) -> Prohibition | None:
+    """Reads a softened order: "be careful not to push", "let's not deploy", "could you not merge"."""
+    if cue.is_subordinate:
+        return None
+    return forbid_action(cue.after)
+
+
+@phrasing(r"stop|quit|refrain from|resist")
+def stop_doing(cue: Cue) -> Prohibition | None:
+    """Reads "stop pinging Lee", but not "stop the server"."""
+    if not cue.opens_clause or not GERUND.match(cue.after):
+        return None
+    return Prohibition(read_clause(cue.after, gerund=True))
+
+
+@phrasing(r"without")
+def without_doing(cue: Cue) -> Prohibition | None:
+    """Reads "fix it without committing", but not "it works without restarting"."""
+    is_own_doing = _OWN_DOING.search(cue.before) is not None
+    leads = not cue.before.strip() and "," in cue.after
+    if not (leads or is_own_doing or cues.is_order(cue.before)) or _PURPOSE.search(cue.before):
+        return None
+    if on_speaker := forbid_on_speaker(cue.after):
+        return on_speaker
+    found = _gerund_or_changes(cue.after)
+    # In "I'd like to upgrade without changing the dates" it describes the result that the speaker wants.
+    if found and is_own_doing and not is_lasting(found.clause.first.verb):
+        return found._replace(force="remind")
+    return found
+
+
+def _gerund_or_changes(text: str) -> Prohibition | None:
+    if not GERUND.match(text):
+        return Prohibition(read_clause(text, verb="do")) if _CHANGES.match(text) else None
+    found = forbid_action(text)
+    if found is None:
+        return None
+    verb = found.clause.first.verb
+    return found if is_known_verb(verb.split()[0]) or verb in ("messing with", "breaking") else None
