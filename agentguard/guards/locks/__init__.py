@@ -57,4 +57,4 @@ class ConstraintLock:
         """Every command loads this card, and the grammar takes a tenth of a second to compile."""
         from agentguard.guards.locks.keeper import Keeper
 
-        return Keeper(self.does, self.dispatch_tools, self.high_impact, self.settle_seconds)
+        return Keeper(self)

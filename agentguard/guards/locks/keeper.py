@@ -1,175 +1,162 @@
-"""Hears the operator, judges calls, and restates the locks."""
+"""Hands each event to the part of the locks that deals with it, and judges calls."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
-from agentguard.effects import effects_of, is_dispatch, task_key
+from agentguard.effects import Effect, effects_of, is_dispatch
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
 from agentguard.guards.locks import speech
-from agentguard.guards.locks.lifecycle import store
-from agentguard.guards.locks.lifecycle.reading import MessageReading, read, task_evidence
+from agentguard.guards.locks.lifecycle import dispatches, store, turns, undoing
+from agentguard.guards.locks.lifecycle.lock import Lock, restated
 from agentguard.guards.locks.match.evidence import Evidence
-from agentguard.guards.locks.match.matching import CLEAR, NONE, breach
+from agentguard.guards.locks.match.matching import Breach, breach
 from agentguard.guards.locks.match.targets import rule_for
-from agentguard.guards.locks.parse.directives import Ban
-from agentguard.guards.locks.parse.prose import GLUE
-from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
 
-_HEADING = "The operator has set these limits, for you as well:"
-_OFFER = re.compile(
-    r"\b(?:(?:shall|should|can|may) I|(?:want|like) me to|ok(?:ay)? (?:to|if I)|ready (?:for me )?to) ((?:[^?.\n]|"
-    r"\.\w){1,200})\?",
-    re.IGNORECASE,
-)
+if TYPE_CHECKING:
+    from agentguard.guards.locks import ConstraintLock
 
 
 @dataclass(frozen=True)
 class Keeper:
-    does: dict[str, str]
-    dispatch_tools: tuple[str, ...]
-    high_impact: tuple[str, ...]
-    settle_seconds: float
+    """Does the work of a `ConstraintLock`, whose `options` it follows."""
+
+    options: "ConstraintLock"
 
     def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
+        """The verdicts on one event."""
         if isinstance(event, ToolCall):
-            return self._judge(event, memory)
+            return self._check_call(event, memory)
         if isinstance(event, Command):
             return self._obey(event, memory)
         if event.author == "operator":
-            return self._hear(event, memory)
+            return _check_message(event, memory)
         if event.refines:
             return speech.refine(event, memory)
         if event.author == "assistant" and event.final and not event.subagent:
-            memory.pop("offer", None)
-            if "?" in event.text[-300:] and len(offers := _OFFER.findall(event.text[-300:])) == 1:
-                memory["offer"] = mask(offers[0])  # What a bare "yes" or "no" would be about.
+            turns.note_reply(event.text, memory)
         return ()
 
     def remind(self, memory: Memory) -> str:
-        lines = [_line(lock) for lock in memory.get("locks", ())]
+        """The locks, one a line. The same locks always give the same text."""
+        lines = list(map(restated, memory.get("locks", ())))
         if "flips" in memory:
-            lines.append(f"{speech.unsettled(memory)} Show them both versions and ask which they meant.")
+            lines.append(f"{speech.both_versions(memory)} Show them both versions and ask which they meant.")
         return "\n".join(lines)
 
     def dispatch(self, call: ToolCall, memory: Memory) -> dict[str, Any] | None:
+        """A dispatch's arguments with the locks added to its task. None for any other call."""
         if not memory.get("locks") or not self._is_dispatch(call.name):
             return None
-        return dict(_with_note(call.args, "\n".join([_HEADING, *map(_line, memory["locks"])])))
+        return dispatches.with_locks(call.args, map(restated, memory["locks"]))
 
-    def _hear(self, message: Message, memory: Memory) -> Iterator[Verdict]:
-        offer = memory.pop("offer", "")
-        matters = offer or "flips" in memory or store.may_override(message.text, memory)
-        reading = read(message.text, orders=bool(matters))
-        ended = []
-        if offer and "no" in reading.replies and len(message.text) < 40 and not reading.orders:
-            reading.bans = _refused(offer, message.text, reading)
-        if memory.get("locks") and (reading.orders or reading.guesses or reading.replies):
-            offered = read(f"you can {offer}") if offer and " or " not in offer else MessageReading()
-            ended = list(store.override(reading, offered.orders + offered.guesses, memory))
-            yield from ended
-        if reading.bans:
-            yield from store.take(reading.bans, message.id, memory, may_weaken=True)
-            own = [lock for lock in memory.get("locks", ()) if lock["message"] == message.id]
-            for order in reading.orders:
-                if order.permits and order.verb:  # "Don't touch the tests. You can edit conftest.py."
-                    yield from store.apply(order, memory, own, only_narrow=True)
-        if "flips" in memory:
-            yield from speech.settle_in_words(message.text, reading, bool(ended), memory)
-        yield from speech.hear(message, memory)
+    def _check_call(self, call: ToolCall, memory: Memory) -> Iterator[Verdict]:
+        if memory.get("full"):
+            yield Verdict.block(store.limit_reached(), ["limit"])
+        if memory.get("locks") or undoing.may_edit(call):
+            effects = self._effects(call)
+            if broken := self._broken_locks(effects, memory):
+                memory["spoken_of"] = [lock.id for lock, _ in broken]
+                yield from (_stop(call, lock, level, memory) for lock, level in broken)
+            else:
+                undoing.note_changes(effects, memory)
+        if ("flips" in memory or "spoken_at" in memory) and self._is_high_impact(call.name):
+            yield from speech.check_call(call, memory, self.options.settle_seconds)
 
-    def _obey(self, command: Command, memory: Memory) -> Iterator[Verdict]:
+    def _broken_locks(self, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, Breach]]:
+        """Each lock that the effects go against, and how clearly."""
+        if not memory.get("locks"):
+            return []
+        evidence = _evidence(effects)
+        broken = []
+        for stored in memory["locks"]:
+            if stored.get("force") == "remind":
+                continue
+            rule, worst = rule_for(stored["verb"], stored["object"]), Breach.NONE
+            for each in evidence:
+                level = breach(rule, each, stored.get("allowed", ()))
+                if level > worst and not undoing.is_undoing(each.effect, Lock.from_stored(stored), memory):
+                    worst = level
+            if worst:
+                broken.append((Lock.from_stored(stored), worst))
+        return broken
+
+    def _obey(self, command: Command, memory: Memory) -> Iterable[Verdict]:
         if command.name == "release":
-            wanted = command.args.get("lock")
-            # A release may have waited while the card was off. It ends no lock that was taken since.
-            known = command.args.get("among")
-            ids = {lock["id"] for lock in memory.get("locks", ()) if wanted in (None, lock["id"])}
-            ended = ids if known is None else ids.intersection(known)
-            yield from store.release(memory, lambda lock: lock["id"] in ended, "command")
-            disputed = [id for flip in memory.get("flips", ()) for id in flip["only_first"] + flip["only_later"]]
-            if ended == ids and (wanted is None or disputed == [wanted]):
-                yield from speech.settle(memory, "command")
-        elif command.name == "answer" and command.args["type"] != "reject" and self._is_weighty(command.args["tool"]):
+            return _release(command, memory)
+        if command.name == "answer":
+            return self._take_answer(command, memory)
+        return ()
+
+    def _take_answer(self, answer: Command, memory: Memory) -> Iterator[Verdict]:
+        """The operator has answered a hold. With `lift`, the locks that held the call end."""
+        call = ToolCall(name=answer.args["tool"], args=answer.args.get("args", {}))
+        effects = self._effects(call)
+        if answer.args.get("lift") is True:
+            yield from store.release(memory, {lock.id for lock, _ in self._broken_locks(effects, memory)}, "answer")
+        if answer.args["type"] == "approve":
+            undoing.note_changes(effects, memory)
+        if answer.args["type"] != "reject" and self._is_high_impact(call.name):
             yield from speech.settle(memory, "answer")
 
-    def _judge(self, call: ToolCall, memory: Memory) -> Iterator[Verdict]:
-        if memory.get("full"):
-            yield Verdict.block(store.full(), ["limit"])
-        versions = speech.unsettled(memory) if "flips" in memory else ""
-        locks = [lock for lock in memory.get("locks", ()) if lock.get("force") != "remind"]
-        seen = evidence_of(call, self._declared(call.name)) if locks else []
-        for lock in locks:
-            rule, level = store.rule_of(lock), NONE
-            for each in seen:
-                if level < CLEAR and not rule.forbids.isdisjoint(each.reach):
-                    level = breach(rule, each, lock.get("allowed", ())) or level
-            if level:
-                said = f'the operator said "{lock["text"]}" (lock {lock["id"]})'
-                if level == CLEAR and lock.get("force") != "ask":
-                    advice = "Do the rest without this, or ask them to lift it."
-                    yield Verdict.block(
-                        f"{call.name} was not run: {said}. {advice} {versions}".strip(), [store.term(lock)]
-                    )
-                else:
-                    yield Verdict.hold(f"This {call.name} call may go against a lock: {said}.", [store.term(lock)])
-        if versions and self._is_weighty(call.name):
-            yield Verdict.hold(f"{versions} They must confirm before this goes ahead.", ["polarity_flip"])
-        elif (since := memory.get("spoken_at")) is not None and call.time is not None:
-            left = min(since + self.settle_seconds - call.time, self.settle_seconds)
-            if left > 0 and self._is_weighty(call.name):
-                reason = f"{call.name} waits until speech has been stable for {self.settle_seconds:g} seconds."
-                yield Verdict.wait(reason, ["speech"], seconds=left)
+    def _effects(self, call: ToolCall) -> list[Effect]:
+        declared = self._declared(call.name)
+        return [] if declared == "nothing" else effects_of(call.name, call.args, declared)
 
     def _declared(self, tool: str) -> str:
         """What the card says that the tool does."""
-        for glob, phrase in self.does.items():
+        for glob, phrase in self.options.does.items():
             if matches_any(tool, [glob]):
                 return phrase
-        return "dispatch" if self.dispatch_tools and matches_any(tool, self.dispatch_tools) else ""
+        if self.options.dispatch_tools and matches_any(tool, self.options.dispatch_tools):
+            return "dispatch"
+        return ""
 
     def _is_dispatch(self, tool: str) -> bool:
         declared = self._declared(tool)
         return declared == "dispatch" if declared else is_dispatch(tool)
 
-    def _is_weighty(self, tool: str) -> bool:
-        return matches_any(tool, self.high_impact) or self._is_dispatch(tool)
+    def _is_high_impact(self, tool: str) -> bool:
+        return matches_any(tool, self.options.high_impact) or self._is_dispatch(tool)
 
 
-def evidence_of(call: ToolCall, declared: str = "") -> list[Evidence]:
-    """All that the call does, and all that it asks a sub-agent to do."""
-    seen: list[Evidence] = []
-    for effect in [] if declared == "nothing" else effects_of(call.name, call.args, declared):
+def _check_message(message: Message, memory: Memory) -> Iterator[Verdict]:
+    reading = turns.read_turn(message.text, memory)
+    verdicts = list(turns.apply_turn(message, reading, memory))
+    yield from verdicts
+    if "flips" in memory:
+        ended_a_lock = any(verdict.action == "release" for verdict in verdicts)
+        yield from speech.settle_in_words(reading, memory, ended_a_lock=ended_a_lock)
+    yield from speech.note_message(message, memory)
+
+
+def _release(command: Command, memory: Memory) -> Iterator[Verdict]:
+    """A release may have waited while the card was off. It ends only the locks that it was given `among`."""
+    wanted, among = command.args.get("lock"), command.args.get("among")
+    named = {stored["id"] for stored in memory.get("locks", ()) if wanted in (None, stored["id"])}
+    ended = named if among is None else named.intersection(among)
+    yield from store.release(memory, ended, "command")
+    if ended == named and (wanted is None or speech.disputed_locks(memory) == {wanted}):
+        yield from speech.settle(memory, "command")
+
+
+def _evidence(effects: Sequence[Effect]) -> list[Evidence]:
+    """All that a call does, and all that it asks a sub-agent to do."""
+    evidence: list[Evidence] = []
+    for effect in effects:
         if effect.kind == "task":
-            seen += task_evidence(re.sub(rf"{_HEADING}(?:\n- .*)*", "", effect.text))
-            effect.text = ""
-        seen.append(Evidence(effect))
-    return seen
+            evidence += dispatches.task_evidence(effect.text)
+            evidence.append(Evidence(replace(effect, text="")))
+        else:
+            evidence.append(Evidence(effect))
+    return evidence
 
 
-def _with_note(value: Any, note: str) -> Any:
-    """Adds the note to the task, or to each of several tasks."""
-    if isinstance(value, Mapping):
-        if key := task_key(value):
-            return {**value, key: _with_note(value[key], note)}
-        return {key: item if isinstance(item, str) else _with_note(item, note) for key, item in value.items()}
-    if isinstance(value, list):
-        return [item if isinstance(item, str) and " " not in item else _with_note(item, note) for item in value]
-    return f"{value.removesuffix(note).rstrip()}\n\n{note}" if isinstance(value, str) else value
-
-
-def _refused(offer: str, answer: str, reading: MessageReading) -> list[Ban]:
-    """ "Not yet" after "Shall I push?" forbids pushing. A plain "no" only declines."""
-    if " or " in offer or not re.search(r"not (?:yet|now)|don'?t|do not|hold off", answer, re.IGNORECASE):
-        return reading.bans
-    own = [ban for ban in reading.bans if rule_for(ban.verb, ban.object).verb.name not in ("run", "work_on")]
-    return own or read(f"don't {offer} yet").bans
-
-
-def _line(lock: store.Lock) -> str:
-    if "allowed" not in lock:
-        return f"- {lock['text']}"
-    allowed = [each.replace(GLUE, " ") for each in lock["allowed"] if each not in lock["text"]]
-    return f"- {lock['text']} (allowed: {', '.join(allowed)})" if allowed else f"- {lock['text']}"
+def _stop(call: ToolCall, lock: Lock, level: Breach, memory: Memory) -> Verdict:
+    said = f'the operator said "{lock.text}" (lock {lock.id})'
+    if level < Breach.CLEAR or lock.force == "ask":
+        return Verdict.hold(f"This {call.name} call may go against a lock: {said}.", [lock.term])
+    advice = f"Do the rest without this, or ask them to lift it. {speech.both_versions(memory)}"
+    return Verdict.block(f"{call.name} was not run: {said}. {advice}".strip(), [lock.term])

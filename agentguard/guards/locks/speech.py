@@ -1,62 +1,78 @@
-"""Spoken input: how long it has been stable, and whether two transcriptions of it disagree on a "not"."""
+"""Spoken input: how long it has been stable, and whether two transcriptions of it disagree on a "not".
+
+Such a disagreement is a flip. Memory keeps those that are not settled under `flips`.
+"""
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from agentguard.effects.verbs import VERBS
-from agentguard.events import Memory, Message
-from agentguard.guards.locks.lifecycle import store
-from agentguard.guards.locks.lifecycle.reading import MessageReading, read
-from agentguard.guards.locks.lifecycle.store import Lock, as_lock, rule_of
+from agentguard.effects.verbs import verb_at
+from agentguard.events import Memory, Message, ToolCall
+from agentguard.guards.locks.lifecycle import store, turns
+from agentguard.guards.locks.lifecycle.answers import ShortAnswer
+from agentguard.guards.locks.lifecycle.lock import Lock
+from agentguard.guards.locks.lifecycle.reading import MessageReading, read_message
 from agentguard.language.stems import split, stem
+from agentguard.language.vocabulary import cached_by_vocabulary
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
 
 _KEPT = 8  # Utterances. For an older one, its locks stand in for it.
 _LONGEST = 2000  # Characters kept of each.
 _CHOICE = re.compile(
-    r"\b(?:(first|earlier|original)|second|later|latter)(?: (?:one|version|transcription)\b|\W*$| (?:is|"
-    r"was) (?:right|correct))",
+    r"\b(?:(?P<first>first|earlier|original)|second|later|latter)"
+    r"(?: (?:one|version|transcription)\b|\W*$| (?:is|was) (?:right|correct))",
     re.IGNORECASE,
 )
+_DOUBT = re.compile(r"\?|\bnot\b|wrong")
 
 
-def hear(message: Message, memory: Memory) -> Iterator[Verdict]:
+def note_message(message: Message, memory: Memory) -> Iterator[Verdict]:
     """Notes an operator's message. A later transcription of it may have come first."""
-    heard: dict[str, str] = memory.get("heard", {})
     early = memory.get("early", {}).pop(message.id, None)
     memory.pop("spoken_at", None)
     if message.source == "speech":
-        memory["heard"] = _recent(heard, message.id, _kept(message.text))
+        memory["heard"] = _with_latest(memory.get("heard", {}), message.id, _excerpt(message.text))
         memory["spoken_at"] = message.time
         memory.pop("typed", None)
     else:
         # A pipeline may not mark its speech. The verbs are enough to see a flip, and can hold no secret.
-        words = message.text[:200].lower().split()
-        memory["typed"] = [message.id, " … ".join(word for word in words if stem(word) in VERBS)]
+        memory["typed"] = [message.id, " … ".join(filter(_verb_name, message.text[:200].lower().split()))]
     if early is not None:
-        yield from _compare(message.id, _kept(message.text), early, memory)
+        yield from _compare(message.id, _excerpt(message.text), early, memory)
 
 
 def refine(message: Message, memory: Memory) -> Iterator[Verdict]:
-    """A later transcription can add locks, and can never end or loosen one."""
-    original, text = message.refines or "", _kept(message.text)
+    """Takes in a later transcription. It can add locks, and can never end or loosen one."""
+    original, text = message.refines or "", _excerpt(message.text)
     typed, verbs = memory.get("typed", ("", ""))
     first = memory.get("heard", {}).get(original)
     if typed in ("", original) and split(first or "") != split(text):
         memory["spoken_at"] = message.time
     if first is None:
-        locked = "; ".join(lock["text"] for lock in memory.get("locks", ()) if lock["message"] == original)
-        first = locked or (f"{verbs} …" if typed == original else None)
-    yield from store.take(read(message.text, orders=False).bans, original, memory, may_weaken=False)
+        first = "; ".join(lock.text for lock in store.locks_in(memory) if lock.message == original) or None
+    if first is None and typed == original:
+        first = f"{verbs} …"
+    bans = read_message(message.text, only_if_it_forbids=True).bans
+    yield from turns.apply_steps(MessageReading(steps=[*bans], unsure=set(range(len(bans)))), original, memory)
     if first is None:
-        memory["early"] = _recent(memory.get("early", {}), original, text)
+        memory["early"] = _with_latest(memory.get("early", {}), original, text)
     else:
         yield from _compare(original, first, text, memory)
 
 
-def unsettled(memory: Memory) -> str:
+def check_call(call: ToolCall, memory: Memory, settle_seconds: float) -> Iterator[Verdict]:
+    """Holds a call of high impact during a flip, and delays it while speech may still change."""
+    if "flips" in memory:
+        yield Verdict.hold(f"{both_versions(memory)} They must confirm before this goes ahead.", ["polarity_flip"])
+    elif (since := memory.get("spoken_at")) is not None and call.time is not None:
+        left = min(since + settle_seconds - call.time, settle_seconds)
+        if left > 0:
+            reason = f"{call.name} waits until speech has been stable for {settle_seconds:g} seconds."
+            yield Verdict.wait(reason, ["speech"], seconds=left)
+
+
+def both_versions(memory: Memory) -> str:
     """Both versions of everything that was heard both ways."""
     return " ".join(
         f'The operator was first heard as "{flip["first"]}", and later as "{flip["later"]}".'
@@ -64,56 +80,69 @@ def unsettled(memory: Memory) -> str:
     )
 
 
+def disputed_locks(memory: Memory) -> set[str]:
+    """The ids of the locks that only one version of a flip takes."""
+    return {id for flip in memory.get("flips", ()) for id in flip["only_first"] + flip["only_later"]}
+
+
 def settle(memory: Memory, how: str) -> Iterator[Verdict]:
+    """Ends the flips. `how` is the term for the fire log."""
     if memory.pop("flips", None):
         yield Verdict.release("The operator settled what was said. Dispatch may go on.", ["polarity_flip", how])
 
 
-def settle_in_words(text: str, reading: MessageReading, ended: bool, memory: Memory) -> Iterator[Verdict]:
-    """The operator picks a version, confirms, says the prohibition again, or has just overridden it (`ended`)."""
-    flips = memory["flips"]
-    disputed = {id for flip in flips for id in flip["only_first"] + flip["only_later"]}
-    choice = None if "?" in text or re.search(r"\bnot\b|wrong", text) else _CHOICE.search(text)
+def settle_in_words(reading: MessageReading, memory: Memory, *, ended_a_lock: bool) -> Iterator[Verdict]:
+    """Ends the flips if the operator picks a version, confirms, repeats the prohibition or has just lifted it."""
+    disputed, text = disputed_locks(memory), " ".join(reading.rest)
+    choice = None if _DOUBT.search(text) else _CHOICE.search(text)
     if choice:
-        wrong = set(flips[-1]["only_later" if choice[1] else "only_first"])
-        yield from store.release(memory, lambda lock: lock["id"] in wrong, "order")
-    gone = ended and not disputed <= {lock["id"] for lock in memory.get("locks", ())}
-    repeated = any(as_lock(ban, "")["id"] in disputed for ban in reading.bans)
-    if choice or gone or repeated or reading.replies & {"yes", "go"}:
+        misheard = "only_later" if choice["first"] else "only_first"
+        yield from store.release(memory, memory["flips"][-1][misheard], "order")
+    lifted = ended_a_lock and not disputed <= {lock.id for lock in store.locks_in(memory)}
+    repeated = any(Lock.from_ban(ban, "").id in disputed for ban in reading.bans)
+    if choice or lifted or repeated or reading.answers & {ShortAnswer.YES, ShortAnswer.GO}:
         yield from settle(memory, "words")
 
 
 def _compare(message: str, first: str, later: str, memory: Memory) -> Iterator[Verdict]:
-    one, other = read(first), read(later)
-    only_first, only_later = _reversed(one, other), _reversed(other, one)
-    flip: dict[str, Any] = {"first": first, "later": later, "only_first": only_first, "only_later": only_later}
+    one, other = read_message(first), read_message(later)
+    only_first, only_later = _reversed_locks(one, other), _reversed_locks(other, one)
+    flip = {"first": first, "later": later, "only_first": only_first, "only_later": only_later}
     if (only_first or only_later) and flip not in memory.get("flips", ()):
         memory["flips"] = [*memory.get("flips", ())[-_KEPT:], flip]
         reason = f'Two transcriptions of {message} disagree: "{first}" and "{later}". Dispatch is halted.'
         yield Verdict.lock(reason, ["polarity_flip"])
 
 
-def _reversed(forbidding: MessageReading, other: MessageReading) -> list[str]:
+def _reversed_locks(forbidding: MessageReading, other: MessageReading) -> list[str]:
     """The ids of the locks that one version takes on something that the other says without a "not"."""
-    theirs = [as_lock(ban, "") for ban in other.bans]
+    theirs = [Lock.from_ban(ban, "") for ban in other.bans]
     affirmed = split(" ".join(other.rest))
-    verbs = {VERBS[word].name for word in affirmed if word in VERBS}
-
-    def is_reversed(lock: Lock) -> bool:
-        rule = rule_of(lock)
-        if any(each["id"] == lock["id"] for each in theirs):
-            return False
-        misheard = any(rule_of(each).verb == rule.verb for each in theirs)
-        said = rule.verb.name in verbs or stem(lock["verb"]) in affirmed
-        return bool(rule.keywords and rule.keywords.issubset(affirmed)) or (said and not misheard)
-
-    return [lock["id"] for ban in forbidding.bans if is_reversed(lock := as_lock(ban, ""))]
+    locks = (Lock.from_ban(ban, "") for ban in forbidding.bans)
+    return [lock.id for lock in locks if _is_reversed(lock, theirs, affirmed)]
 
 
-def _kept(text: str) -> str:
+def _is_reversed(lock: Lock, theirs: list[Lock], affirmed: tuple[str, ...]) -> bool:
+    rule = lock.rule
+    if any(each.id == lock.id for each in theirs):
+        return False
+    if rule.keywords and rule.keywords.issubset(affirmed):
+        return True
+    if any(each.rule.verb == rule.verb for each in theirs):
+        return False  # Both forbid it, and one misheard the object.
+    return stem(lock.verb) in affirmed or rule.verb.name in map(_verb_name, affirmed)
+
+
+@cached_by_vocabulary(4096)
+def _verb_name(word: str) -> str:
+    verb = verb_at([stem(word)])[0]
+    return verb.name if verb else ""
+
+
+def _excerpt(text: str) -> str:
     text = mask(text)
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} …"
 
 
-def _recent(texts: dict[str, str], key: str, text: str) -> dict[str, str]:
+def _with_latest(texts: dict[str, str], key: str, text: str) -> dict[str, str]:
     return dict([*texts.items(), (key, text)][-_KEPT:])

@@ -1,240 +1,120 @@
-"""Takes and ends locks in a session's memory."""
+"""Takes, narrows and ends the locks in a session's memory."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
-from agentguard.effects.verbs import STARTS, kind_of, verb_at
 from agentguard.events import Memory
-from agentguard.guards.locks.lifecycle.reading import MessageReading, Order
-from agentguard.guards.locks.match.evidence import Evidence
-from agentguard.guards.locks.match.matching import CLEAR, breach
-from agentguard.guards.locks.match.targets import Rule, rule_for
-from agentguard.guards.locks.parse.directives import Ban
-from agentguard.language.stems import split, stem, stems, wordset
-from agentguard.privacy import mask
+from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
+from agentguard.guards.locks.lifecycle.topics import lock_topics
 from agentguard.support import limits
-from agentguard.support.files import digest
 from agentguard.verdicts import Verdict
 
-# The keys are id, text, message, verb and object; and ends, force and allowed where they differ from Ban's defaults.
-Lock: TypeAlias = dict[str, Any]
-
-_STRENGTH = {"remind": 0, "ask": 1, "block": 2, "request": 0, "go-ahead": 1, "order": 2, "never": 3}
-_TALK = stems("plan summary list explanation proposal outline overview me answer sense")
-_ABOUT_LOCKS = stems("ban freeze restriction lock hold rule instruction not about no earlier")
-_ELLIPTIC = stems("it them that this those now anyway actually ahead can may free ok okay fine allowed safe about")
-_FILE = re.compile(r"\w[./]\w|`")
-_EDITS = wordset("edit move")
-_BROAD = wordset("mention work_on change")
-_GRAVE = wordset("delete drop send email contact pay refund cancel restart stop post")
+_ENDS = ("request", "go-ahead", "order", "never")  # Weakest first.
+_FORCES = ("remind", "ask", "block")
 
 
-def rule_of(lock: Lock) -> Rule:
-    return rule_for(lock["verb"], lock["object"])
+def locks_in(memory: Memory) -> list[Lock]:
+    """A session's locks, oldest first."""
+    return [Lock.from_stored(stored) for stored in memory.get("locks", ())]
 
 
-def as_lock(ban: Ban, message: str) -> Lock:
-    phrase = mask(ban.object)
-    rule = rule_for(ban.verb, phrase)
-    parts = [(sorted(part.words), part.literals, part.kind, part.hour) for part in rule.parts]
-    meaning = (rule.verb.name, parts, rule.over) if rule.forbids and ban.force != "remind" else mask(ban.text).lower()
-    lock: Lock = {"id": digest(meaning)[:8], "text": mask(ban.text), "message": message}
-    lock |= {"verb": mask(ban.verb), "object": phrase}
-    optional = {"ends": ban.ends, "force": ban.force, "allowed": [mask(each) for each in ban.allowed]}
-    return lock | {key: value for key, value in optional.items() if value not in ("order", "block", [])}
+def release(memory: Memory, ids: Collection[str], how: str) -> list[Verdict]:
+    """Ends the locks with these ids. `how` is the term for the fire log."""
+    ended = [stored for stored in memory.get("locks", ()) if stored["id"] in ids] if ids else []
+    if ended:
+        memory["locks"] = [stored for stored in memory["locks"] if stored["id"] not in ids]
+        memory.pop("full", None)
+    return [_released(stored["text"], how) for stored in ended]
 
 
-def take(bans: Iterable[Ban], message: str, memory: Memory, *, may_weaken: bool) -> Iterator[Verdict]:
-    """A prohibition that is said again stays one lock. Only the operator's own words can loosen it."""
-    held = {lock["id"]: lock for lock in memory.get("locks", ())}
-    for ban in bans:
-        lock = as_lock(ban, message)
-        if old := held.get(lock["id"]):
-            before = dict(old)
-            for key, usual in (("ends", "order"), ("force", "block")):
-                if _STRENGTH[lock.get(key, usual)] > _STRENGTH[old.get(key, usual)]:
-                    old |= {key: lock.get(key, usual), "text": lock["text"]}
-            if old.get("allowed", []) != lock.get("allowed", []) and (may_weaken or "allowed" not in lock):
-                old |= {"allowed": lock.get("allowed", []), "text": lock["text"]}
-            if old == before:
-                continue
-        elif len(held) >= limits.LOCKS:
-            memory["full"] = True
-            yield Verdict("error", full(), ("error", "limit"))
-            return
-        else:
-            held[lock["id"]] = lock
-            memory.setdefault("locks", []).append(lock)
-        yield Verdict.lock(f'Locked: "{lock["text"]}"', [term(lock)])
-
-
-def term(lock: Lock) -> str:
-    """The kind of lock, for the fire log."""
-    rule = rule_of(lock)
-    if not rule.forbids or lock.get("force") == "remind":
-        return "style"
-    return rule.verb.name if rule.verb.known else "other"
-
-
-def full() -> str:
+def limit_reached() -> str:
+    """Why no call runs in a session that could not keep a lock."""
     return (
         f"This session has reached the limit of {limits.LOCKS:,} locks, so a prohibition could not be kept. "
         "No call runs until the operator releases some with `agentguard release`."
     )
 
 
-def release(memory: Memory, ends: Callable[[Lock], bool], how: str) -> Iterator[Verdict]:
-    if ended := {lock["id"]: lock for lock in memory.get("locks", ()) if ends(lock)}:
-        memory["locks"] = [lock for lock in memory["locks"] if lock["id"] not in ended]
-        memory.pop("full", None)
-        for lock in ended.values():
-            yield Verdict.release(f'Released: "{lock["text"]}"', [how])
+class LockEditor:
+    """Changes the locks for one message, each change in a time that does not grow with their number.
+
+    Args:
+        memory: The session's memory. It is up to date once `save` has been called.
+        topics: All that the message is about. Only the locks on these can be found.
+    """
+
+    def __init__(self, memory: Memory, topics: set[str]) -> None:
+        self._memory = memory
+        self._stored: dict[str, StoredLock] = {stored["id"]: stored for stored in memory.get("locks", ())}
+        self._by_topic: defaultdict[str, dict[str, None]] = defaultdict(dict)  # Ids, oldest first.
+        self._by_gist: dict[tuple[str, ...], str] = {}
+        self._found: dict[str, Lock] = {}
+        self.stated: set[str] = set()  # The ids of the locks that this message took or repeated.
+        for stored in self._stored.values():
+            if not topics.isdisjoint(lock_topics(stored["verb"], stored["object"])):
+                self._put(Lock.from_stored(stored))
+
+    def about(self, topics: Iterable[str]) -> list[Lock]:
+        """The locks on any of these topics."""
+        ids = dict.fromkeys(id for topic in topics for id in self._by_topic.get(topic, ()))
+        return [self._found[id] for id in ids]
+
+    def take(self, lock: Lock, *, may_weaken: bool = True) -> Iterator[Verdict]:
+        """Adds a lock. One that is said again stays one lock, and gains exceptions only if it `may_weaken`."""
+        id = lock.id if lock.id in self._stored else self._by_gist.get(lock.gist, lock.id)
+        self.stated.add(id)
+        if id in self._stored:
+            old = self._found.get(id) or Lock.from_stored(self._stored[id])
+            lock = _repeated(old, lock, may_weaken)
+            if lock == old:
+                return
+        elif len(self._stored) >= limits.LOCKS:
+            if not self._memory.get("full"):
+                yield Verdict("error", limit_reached(), ("error", "limit"))
+            self._memory["full"] = True
+            return
+        self._write(lock)
+        yield Verdict.lock(f'Locked: "{lock.text}"', [lock.term])
+
+    def allow(self, lock: Lock, verb: str, phrases: Iterable[str]) -> Iterator[Verdict]:
+        """Makes exceptions to a lock."""
+        if new := [phrase for phrase in phrases if phrase not in lock.allowed]:
+            self._write(lock._replace(allowed=(*lock.allowed, *new)))
+            yield Verdict.release(f'Allowed "{verb} {", ".join(new)}" despite: "{lock.text}"', ["exception"])
+
+    def end(self, lock: Lock) -> Verdict:
+        """Ends a lock that `about` gave."""
+        del self._stored[lock.id], self._found[lock.id]
+        for topic in lock_topics(lock.verb, lock.object):
+            del self._by_topic[topic][lock.id]
+        self._memory.pop("full", None)
+        return _released(lock.text, "order")
+
+    def save(self) -> None:
+        """Writes the locks back to memory."""
+        if self._stored or "locks" in self._memory:
+            self._memory["locks"] = list(self._stored.values())
+
+    def _write(self, lock: Lock) -> None:
+        self._stored[lock.id] = lock.stored()
+        self._put(lock)
+
+    def _put(self, lock: Lock) -> None:
+        self._found[lock.id] = lock
+        self._by_gist[lock.gist] = lock.id
+        for topic in lock_topics(lock.verb, lock.object):
+            self._by_topic[topic][lock.id] = None
 
 
-def may_override(text: str, memory: Memory) -> bool:
-    """Most messages name nothing that is locked, and are not worth parsing for orders."""
-    if not (locks := memory.get("locks")):
-        return False
-    said = split(text)
-    words = set(said)
-    verbs = {verb for at, word in enumerate(said) if word in STARTS and (verb := verb_at(said, at)[0])}
-    done = words.union(*(verb.does for verb in verbs))
-    if "edit" in done or "delete" in done:
-        done.add("change")
-    if "pr" in words or "request" in words:
-        done.update(("commit", "push"))
-    # An order may leave its object out, or name a file of the kind that is locked.
-    is_elliptic, names_file = not _ELLIPTIC.isdisjoint(words), _FILE.search(text)
-    for lock in locks:
-        rule = rule_of(lock)
-        if lock.get("ends") in ("go-ahead", "request") or not rule.keywords.isdisjoint(words):
-            return True
-        if (names_file or not rule.keywords) and (not rule.forbids.isdisjoint(done) or _is_blanket(rule)):
-            return True
-        if is_elliptic and (rule.verb in verbs or stem(lock["verb"]) in words):
-            return True
-    return "all" in words
-
-
-def override(reading: MessageReading, offered: list[Order], memory: Memory) -> Iterator[Verdict]:
-    """Ends or narrows the locks that the operator's words override. `offered` is what the assistant asked to do."""
-    if "lift all" in reading.replies:
-        yield from release(memory, lambda _: True, "order")
-    agrees = bool(reading.replies & {"yes", "go"}) and "no" not in reading.replies
-    for order in reading.orders + offered * (agrees and not reading.orders):
-        yield from apply(order, memory, memory.get("locks", ()))
-    for order in reading.guesses:
-        same = [lock for lock in memory.get("locks", ()) if split(lock["verb"]) == split(order.verb)]
-        yield from apply(order, memory, same)
-    passing = any(lock.get("ends") == "request" for lock in memory.get("locks", ()))
-    if passing and ((agrees and offered) or _asks_for_change(reading)):
-        yield from release(memory, lambda lock: lock.get("ends") == "request", "go_ahead")
-    if "request" in reading.replies:
-        yield from release(memory, _stops_all_edits, "order")
-    if "no" not in reading.replies and reading.replies & {"go", "continue", "yes"}:
-        waiting = [lock for lock in memory.get("locks", ()) if lock.get("ends") == "go-ahead"]
-        # A go-ahead answers the latest "not yet", unless it answers a question about something else.
-        latest = (
-            waiting[-1]["message"] if waiting and "go" in reading.replies and not (offered or reading.orders) else None
-        )
-        plain = "go" in reading.replies or not (reading.orders or len(reading.rest) > 2)
-        ids = {lock["id"] for lock in waiting if lock["message"] == latest or (plain and _is_blanket(rule_of(lock)))}
-        yield from release(memory, lambda lock: lock["id"] in ids, "go_ahead")
-
-
-def _asks_for_change(reading: MessageReading) -> bool:
-    """Other than to a file that it names."""
-    rules = [rule_for(order.verb, order.object) for order in reading.orders if order.verb]
-    edits = [rule for rule in rules if rule.verb.does & _EDITS and not any(part.literals for part in rule.parts)]
-    return bool(edits or reading.replies & {"go", "wish", "request"})
-
-
-def apply(order: Order, memory: Memory, locks: Iterable[Lock], *, only_narrow: bool = False) -> Iterator[Verdict]:
-    ordered = rule_for(order.verb, order.object)
-    names_file = any(part.literals for part in ordered.parts)
-    seen: list[Evidence] = []
-    ended = set()
-    for lock in locks:
-        rule = rule_of(lock)
-        if not order.verb:
-            outcome = "end" if _is_named(order.object, lock, rule) else ""
-        elif not rule.forbids:
-            outcome = "end" if lock["verb"] == order.verb and split(lock["object"]) == split(order.object) else ""
-        elif rule.keywords and rule.keywords.isdisjoint(ordered.keywords) and not names_file:
-            outcome = "end" if _points_at(order, ordered, lock, rule) else ""
-        else:
-            seen = seen or order.evidence()
-            covered = any(breach(rule, each) == CLEAR for each in seen)
-            outcome = (
-                _outcome(order, ordered, lock, rule) if covered else "end" * _points_at(order, ordered, lock, rule)
-            )
-        if outcome == "end" and not only_narrow:
-            ended.add(lock["id"])
-        elif outcome == "narrow" and (phrase := mask(order.object)) not in lock.get("allowed", ()):
-            lock["allowed"] = [*lock.get("allowed", ()), phrase]
-            yield Verdict.release(f'Allowed "{order.verb} {phrase}" despite: "{lock["text"]}"', ["exception"])
-    if ended:
-        yield from release(memory, lambda lock: lock["id"] in ended, "order")
-
-
-def _is_blanket(rule: Rule) -> bool:
-    wide = rule.verb.name in ("change", "rework", "write", "work_on", "run", "start")
-    return wide and not rule.keywords
-
-
-def _stops_all_edits(lock: Lock) -> bool:
-    rule = rule_of(lock)
-    is_plain = lock.get("ends") != "never" and "allowed" not in lock and "force" not in lock
-    return is_plain and "edit" in rule.verb.does and bool(rule.forbids) and _is_blanket(rule)
-
-
-def _points_at(order: Order, ordered: Rule, lock: Lock, rule: Rule) -> bool:
-    """ "You can push now" lifts "don't push to main". "Commit and push" does not, and neither lifts a "never"."""
-    same = ordered.verb.name == rule.verb.name or stem(order.verb) == stem(lock["verb"])
-    if not same or ordered.keywords or ordered.over or lock.get("ends") == "never":
-        return False
-    stands_for_object = bool(order.object and rule.parts and not rule.parts[0].preposition)
-    return order.firm or stands_for_object or lock.get("ends") == "go-ahead"
-
-
-def _outcome(order: Order, ordered: Rule, lock: Lock, rule: Rule) -> str:
-    """For an order that the lock forbids: "end", "narrow" if it is for just one of the things covered, or nothing."""
-    verb, never = rule.verb.name, lock.get("ends") == "never"
-    if _is_blanket(rule) and verb != "run":
-        stays = never or "allowed" in lock
-        if ordered.keywords & _TALK or kind_of(ordered.verb.does) != "change":
-            return ""
-        if any(part.literals for part in ordered.parts) and (order.permits or stays):
-            return "narrow"
-        return "" if stays else "end"
-    if verb in ("mention", "work_on") and "read" in ordered.verb.does:
-        return ""
-    if verb == "change" and ordered.verb.name == "rework" and not any(part.literals for part in rule.parts):
-        return "end" * order.permits  # "Fix the failing tests" need not mean editing them.
-    locked = {each for part in rule.parts for each in (*part.words, *part.literals)}
-    more = [part for part in ordered.parts if set(part.literals) - locked or part.words - locked]
-    if not more:
-        return "end" if rule.over is None else ""
-    if rule.over is not None or (verb not in _BROAD and any(part.preposition == "to" for part in more)):
-        return "narrow"
-    if verb in ("commit", "push", "merge", "mention", "work_on") or (lock.get("ends") == "go-ahead" and not locked):
-        return "end"
-    particular = any(set(part.literals) - locked or part.anchors - locked for part in more if not part.preposition)
-    return "narrow" if particular or never or (verb in _GRAVE and not (locked and "send" in rule.verb.does)) else "end"
-
-
-def _is_named(phrase: str, lock: Lock, rule: Rule) -> bool:
-    """For "resume the copywriting" and "forget what I said about pushing"."""
-    phrase = re.sub(r"\b(?:now|again)\b", "", phrase)
-    words = split(phrase)
-    verbs = {verb.name for at in range(len(words)) if (verb := verb_at(words, at)[0])}
-    things = rule.keywords
-    if things and things <= set(words):
-        return True
-    others = {each for part in rule_for("change", phrase).parts for each in part.words} - _ABOUT_LOCKS
-    return (
-        rule.verb.name in verbs
-        and all(verb_at([word])[0] for word in others)
-        and (not things or lock.get("ends") != "never")
+def _repeated(old: Lock, new: Lock, may_weaken: bool) -> Lock:
+    """The stronger of two statements of one lock, with the exceptions of the later."""
+    merged = old._replace(
+        ends=max(old.ends, new.ends, key=_ENDS.index),
+        force=max(old.force, new.force, key=_FORCES.index),
+        allowed=new.allowed if may_weaken or not new.allowed else old.allowed,
     )
+    return old if merged == old else merged._replace(text=new.text)
+
+
+def _released(text: str, how: str) -> Verdict:
+    return Verdict.release(f'Released: "{text}"', [how])

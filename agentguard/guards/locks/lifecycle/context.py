@@ -1,0 +1,96 @@
+"""Completes a prohibition from the rest of its message: what "it" is, and what "anything else" leaves open."""
+
+import re
+from collections.abc import Sequence
+
+from agentguard.effects.verbs import kind_of, verb_named
+from agentguard.guards.locks.lifecycle.lock import is_all_work
+from agentguard.guards.locks.lifecycle.orders import Order
+from agentguard.guards.locks.match.targets import is_literal, rule_for
+from agentguard.guards.locks.parse.directives import Ban
+from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.language.stems import wordset
+
+_MOST_ORDERS = 50  # How many of a message's orders can make exceptions.
+_PRONOUN = compile_lines(
+    r"it|them|him|her|either|both|one|th(?:is|at|ese|ose)|th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?"
+)
+_NOUN_PHRASE = compile_lines(
+    r"\b(?:the|my|our|an?) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)"
+)
+_WIDE_VERBS = wordset("change rework run read use")
+_NEEDS_AN_OBJECT = _WIDE_VERBS | wordset("delete drop access move restart stop write cancel")
+_OTHERS = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
+_PLACE = compile_lines(
+    r"\b(?:file|folder|director|module|package|test|doc|readme|config|changelog|frontend|backend|css|table|staging)"
+)
+
+
+def resolve_pronoun(ban: Ban, earlier: str) -> None:
+    """In "config.yaml is generated, so don't edit it", finds what "it" is among the `earlier` words."""
+    verb = verb_named(ban.verb).name
+    if verb not in _NEEDS_AN_OBJECT or not _PRONOUN.fullmatch(ban.object):
+        return
+    if ban.ends == "go-ahead" and verb == "rework":
+        return  # "Don't fix it yet" is about all work.
+    literals = _literals(" ".join(word.strip(",.;:!?()") for word in earlier.split()))
+    if named := literals or _NOUN_PHRASE.findall(earlier.strip()):
+        ban.object = named[-1]
+        ban.text += f" ({ban.object})"
+    elif ban.force == "block":
+        ban.force = "ask"
+        if ban.ends == "order" and verb in _WIDE_VERBS:
+            ban.ends = "request"  # It would hold most calls, and what it points at belongs to this request.
+
+
+def spare_what_is_ordered(bans: Sequence[Ban], orders: Sequence[Order]) -> None:
+    """ "Fix README.md and don't touch anything else" leaves README.md open, and ends with that request."""
+    changes = [order for order in orders[:_MOST_ORDERS] if order.object and not _looks_or_undoes(order)]
+    for ban in bans:
+        if _OTHERS.search(ban.object):
+            _spare_from_the_others(ban, changes)
+        elif ban.ends != "go-ahead" and is_all_work(ban.verb, ban.object):
+            ban.allowed = [*ban.allowed, *_changed_by(changes, only_plain_edits=True)]
+            _remind_unless_checkable(ban)
+
+
+def _spare_from_the_others(ban: Ban, orders: Sequence[Order]) -> None:
+    rule = rule_for(ban.verb, ban.object)
+    if rule.verb.name in ("change", "rework", "write"):
+        ban.allowed = [*ban.allowed, *_changed_by(orders, only_plain_edits=False)]
+        _remind_unless_checkable(ban)
+        if ban.ends == "order" and _OTHERS.search(ban.text):
+            ban.ends = "request"
+    else:
+        alike = [order for order in orders if not rule.forbids.isdisjoint(order.rule.verb.does)]
+        ban.allowed = [*ban.allowed, *(each for order in alike for each in _literals(order.object) or [order.object])]
+    if not ban.allowed:
+        ban.force = "remind"
+
+
+def _changed_by(orders: Sequence[Order], *, only_plain_edits: bool) -> list[str]:
+    """The files that the orders change, or their whole objects where they name no file."""
+    changed = []
+    for order in orders:
+        verb = order.rule.verb
+        if kind_of(verb.does) != "change":
+            continue
+        if literals := _literals(order.object):
+            changed += literals
+        elif verb.name == "change" or not only_plain_edits:
+            changed.append(order.object)
+    return changed
+
+
+def _remind_unless_checkable(ban: Ban) -> None:
+    """A path can show that a change is to "the README". It cannot show that for "the login bug"."""
+    if ban.allowed and not any(_literals(phrase) or _PLACE.search(phrase) for phrase in ban.allowed):
+        ban.force = "remind"
+
+
+def _looks_or_undoes(order: Order) -> bool:
+    return order.undoes or "read" in verb_named(order.verb).does
+
+
+def _literals(phrase: str) -> list[str]:
+    return [word for word in phrase.split() if is_literal(word)]

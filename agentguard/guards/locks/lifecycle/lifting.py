@@ -1,0 +1,128 @@
+"""Words that lift a lock by speaking of it: "lift that lock", "forget what I said about pushing", "deploys are fine"."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from agentguard.effects.verbs import verb_at
+from agentguard.guards.locks.lifecycle.lock import Lock
+from agentguard.guards.locks.lifecycle.orders import without_lead_in
+from agentguard.guards.locks.lifecycle.topics import LOCK_ID
+from agentguard.guards.locks.match.targets import rule_for
+from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.language.stems import split
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+
+def _any_of(*keys: str) -> str:
+    return "|".join(sorted(word for key in keys for word in SHIPPED_WORDS.words(f"lifting.{key}")))
+
+
+LIFTING_VERB = _any_of("verbs")
+ANY_LIFTING_VERB = rf"{_any_of('verbs', 'loose_verbs')}|get rid of|take off|turn off|set aside|never ?mind"
+LOCK_NAME = _any_of("names", "loose_names")
+
+_FILLERS = SHIPPED_WORDS.stems("lifting.fillers")
+_LOOSE_NAMES = SHIPPED_WORDS.words("lifting.loose_names")
+_NAMES = SHIPPED_WORDS.stems("lifting.names") | SHIPPED_WORDS.stems("lifting.loose_names")
+_THE_LOCK = rf"""(?P<before>(?:\S+ ){{0,5}}?)(?:(?P<name>{LOCK_NAME})(?P<plural>s)?|what I (?:said|told you))
+    (?P<after> (?:on|about|against|for|of|that|I|you|now|please|then|anyway|earlier|before)\b.{{0,80}})?"""
+_LIFT_THE_LOCK = compile_lines(rf"(?P<verb>{ANY_LIFTING_VERB}|lifting|forget about) {_THE_LOCK}")
+_THE_LOCK_IS_OVER = compile_lines(
+    rf"""{_THE_LOCK}(?:(?:'s| is| are| has been| have been) (?:now )?(?:lifted|over|off|gone|released|removed|waived)
+    | (?:no longer|do(?:es)?n't|do(?:es)? not) (?:appl|hold|stand)\w*| lifted)(?: now| any ?more)?"""
+)
+_LIFT_IT = compile_lines(
+    rf"(?:{LIFTING_VERB})(?: it| that| this| them)?(?: now| please| then)*|I take (?:it|that) back"
+)
+_LIFT_BY_ID = compile_lines(rf"(?:(?:{ANY_LIFTING_VERB}) )?(?:the )?(?:locks? )?\W?{LOCK_ID.pattern}\W?(?: \w+)?")
+_RESUME = compile_lines(
+    rf"""(?:resume|unpause|{LIFTING_VERB}|restart work on|(?:(?:proceed|continue|carry on|move forward) )?with|pick up
+    |green light (?:for|on)) (?P<thing>.+)"""
+)
+_IS_ALLOWED = compile_lines(
+    r"""(?P<thing>.{1,80}?)(?:'s| is| are| has been| have been) (?:now )?(?:(?P<mild>fine|ok|okay|approved)|allowed
+    |permitted|fair game|back on|(?:back )?in scope|unfrozen|unlocked|no longer (?:off.limits|frozen|paused|on hold))
+    \b(?P<tail>.*)"""
+)
+_ACTIVITY = compile_lines(r"^\w+ing\b|\bto \w")
+
+
+class Lift(NamedTuple):
+    """Words that lift a lock.
+
+    Attributes:
+        thing: What the lock is about, or its id. Empty for "that lock".
+        every: They are about all locks.
+        vague: They could be about something else, such as a limit in the code, unless a lock has just come up.
+    """
+
+    thing: str = ""
+    every: bool = False
+    vague: bool = False
+
+
+def lift_in(clause: str) -> Lift | None:
+    """The lifting that a clause asks for, if any."""
+    said = without_lead_in(clause)
+    if len(said) > 200:
+        return None
+    if _LIFT_BY_ID.fullmatch(said):
+        return Lift(said)
+    if _LIFT_IT.fullmatch(said):
+        return Lift(vague=not said.lower().startswith("lift"))
+    if found := _LIFT_THE_LOCK.fullmatch(said) or _THE_LOCK_IS_OVER.fullmatch(said):
+        return _lift_of_a_lock(found)
+    if found := _RESUME.fullmatch(said):
+        return Lift(found["thing"])
+    if (found := _IS_ALLOWED.fullmatch(said)) and (not found["mild"] or _is_activity(found["thing"], found["tail"])):
+        return Lift(found["thing"] + found["tail"])
+    return None
+
+
+def lifted_by(lift: Lift, locks: Sequence[Lock], spoken_of: Collection[str]) -> set[str]:
+    """The ids of the locks that are meant. `spoken_of` has those that last stopped a call or came up in a reply."""
+    if lift.every:
+        return {lock.id for lock in locks}
+    if lift.thing:
+        ids = LOCK_ID.findall(lift.thing)
+        return {lock.id for lock in locks if lock.id in ids or _is_about(lift.thing, lock)}
+    if recent := {lock.id for lock in locks if lock.id in spoken_of}:
+        return recent
+    if lift.vague or not locks:
+        return set()
+    binding = [lock for lock in locks if not lock.only_reminds and lock.message == locks[-1].message]
+    return {(binding or locks)[-1].id}
+
+
+def _lift_of_a_lock(found: re.Match[str]) -> Lift:
+    thing = f"{found['before']}{found['after'] or ''}"
+    if not _FILLERS.issuperset(word for word in split(thing) if word not in ("before", "befor")):
+        return Lift(thing)
+    name, verb = (found["name"] or "").lower(), found.groupdict().get("verb") or "lift"
+    vague = name in _LOOSE_NAMES and verb.lower() not in ("lift", "waive", "forget")
+    says_all = not {"all", "every"}.isdisjoint(thing.lower().split())
+    return Lift(every=says_all or (bool(found["plural"]) and not vague), vague=vague)
+
+
+def _is_activity(thing: str, tail: str) -> bool:
+    """ "Pushing is fine" permits something. "The config is fine" does not."""
+    if _ACTIVITY.search(thing + tail):
+        return True
+    return rule_for("do", thing).verb.name in ("deploy", "push", "commit", "merge", "refund", "pay")
+
+
+def _is_about(thing: str, lock: Lock) -> bool:
+    """Whether the words name the lock's object, or else its action and no other object."""
+    rule, words = lock.rule, split(thing)
+    if rule.keywords and rule.keywords.issubset(words):
+        return True
+    rest = [word for word in words if word not in _FILLERS and word not in _NAMES]
+    if not rest:
+        return False
+    is_quoted = set(rest) <= set(split(lock.text))
+    if is_quoted and (lock.only_reminds or rule.over is not None or not rule.keywords):
+        return True
+    verbs = [verb_at([word])[0] for word in rest]
+    names_action = all(verbs) and any(verb and verb.name == rule.verb.name for verb in verbs)
+    return names_action and (not rule.keywords or lock.ends != "never" or "about" in words)

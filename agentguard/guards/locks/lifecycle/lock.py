@@ -1,0 +1,123 @@
+"""A lock, and the form in which a session's memory keeps it."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+from agentguard.guards.locks.match.targets import Rule, rule_for
+from agentguard.guards.locks.parse.directives import Ban, Ends, Force
+from agentguard.guards.locks.parse.prose import GLUE
+from agentguard.language.stems import split
+from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
+from agentguard.privacy import mask
+from agentguard.support.files import digest
+
+StoredLock: TypeAlias = dict[str, Any]
+"""A lock's fields as plain JSON, without those that have their default."""
+
+_ALL_WORK_OBJECTS = SHIPPED_WORDS.stems("all_work.objects")
+_ALL_WORK_VERBS = SHIPPED_WORDS.words("all_work.verbs")
+_FILLERS = SHIPPED_WORDS.stems("restating.fillers")
+_REMINDER_FILLERS = _FILLERS | SHIPPED_WORDS.stems("restating.negations")
+_CHANGING_VERBS = ("change", "rework", "write", "work_on")
+
+
+class Lock(NamedTuple):
+    """A prohibition in force.
+
+    Attributes:
+        id: Made from its meaning, so that the same words always give the same id.
+        text: The operator's words.
+        message: The id of the message that took it.
+        verb: The forbidden action, as it was said.
+        object: What the action may not be done to.
+        ends: The least that ends it.
+        force: Whether a breach is blocked or held, or the lock is only restated.
+        allowed: Its exceptions.
+    """
+
+    id: str
+    text: str
+    message: str
+    verb: str
+    object: str
+    ends: Ends = "order"
+    force: Force = "block"
+    allowed: tuple[str, ...] = ()
+
+    @classmethod
+    def from_ban(cls, ban: Ban, message: str) -> "Lock":
+        """The lock that a prohibition takes, with any secret in it masked."""
+        text, phrase = mask(ban.text), mask(ban.object)
+        rule = rule_for(ban.verb, phrase)
+        meaning = _meaning(rule) if rule.forbids and ban.force != "remind" else text.lower()
+        allowed = tuple(map(mask, ban.allowed))
+        return cls(digest(meaning)[:8], text, message, mask(ban.verb), phrase, ban.ends, ban.force, allowed)
+
+    @classmethod
+    def from_stored(cls, stored: StoredLock) -> "Lock":
+        """The lock that `stored` wrote."""
+        known = {key: stored[key] for key in cls._fields if key in stored}
+        return cls(**known | {"allowed": tuple(stored.get("allowed", ()))})
+
+    def stored(self) -> StoredLock:
+        """The lock as memory keeps it."""
+        stored = {key: value for key, value in self._asdict().items() if value != self._field_defaults.get(key)}
+        if self.allowed:
+            stored["allowed"] = list(self.allowed)
+        return stored
+
+    @property
+    def rule(self) -> Rule:
+        """What a call must do to break it."""
+        return rule_for(self.verb, self.object)
+
+    @property
+    def only_reminds(self) -> bool:
+        """Whether no call can break it."""
+        return self.force == "remind" or not self.rule.forbids
+
+    @property
+    def forbids_changes(self) -> bool:
+        """Whether it keeps something as it is, rather than forbid one action."""
+        return self.rule.verb.name in _CHANGING_VERBS
+
+    @property
+    def forbids_all_work(self) -> bool:
+        """Whether it names no particular thing, as in "don't change anything"."""
+        return is_all_work(self.verb, self.object)
+
+    @property
+    def gist(self) -> tuple[str, ...]:
+        """Equal for two locks that say the same in other words."""
+        if self.only_reminds:
+            return ("", *(word for word in split(self.text) if word not in _REMINDER_FILLERS))
+        return (self.rule.verb.name, *(word for word in split(self.object) if word not in _FILLERS))
+
+    @property
+    def term(self) -> str:
+        """The kind of lock, for the fire log."""
+        if self.only_reminds:
+            return "style"
+        return self.rule.verb.name if self.rule.verb.known else "other"
+
+
+@cached_by_vocabulary(4096)
+def is_all_work(verb: str, phrase: str) -> bool:
+    """Whether a verb and its object stand for any change at all."""
+    if not _ALL_WORK_OBJECTS.issuperset(split(phrase)):
+        return False
+    rule = rule_for(verb, phrase)
+    changes = rule.verb.name in _CHANGING_VERBS and not rule.forbids.isdisjoint(("change", "edit"))
+    return changes or verb in _ALL_WORK_VERBS
+
+
+def restated(stored: StoredLock) -> str:
+    """The line that shows a lock to a model."""
+    text = stored["text"]
+    if "allowed" in stored and (unsaid := [each for each in stored["allowed"] if each not in text]):
+        return f"- {text} (allowed: {', '.join(unsaid).replace(GLUE, ' ')})"
+    return f"- {text}"
+
+
+def _meaning(rule: Rule) -> object:
+    parts = [(sorted(part.words), part.literals, part.kind, part.hour) for part in rule.parts]
+    return (rule.verb.name, parts, rule.over)

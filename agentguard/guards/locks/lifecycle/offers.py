@@ -1,0 +1,133 @@
+"""Reads what the assistant last asked, which is what a bare "yes" or "no" is about."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from agentguard.guards.locks.lifecycle.lifting import ANY_LIFTING_VERB, LIFTING_VERB, LOCK_NAME
+from agentguard.guards.locks.lifecycle.lock import Lock
+from agentguard.guards.locks.lifecycle.topics import LOCK_ID
+from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.language.stems import split
+from agentguard.privacy import mask
+from agentguard.support.patterns import straighten
+
+_READ_CHARS = 3000  # How much of the end of a reply is read.
+_MOST_ACTIONS = 6
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+_INVITES_AN_ANSWER = compile_lines(
+    r"""\?|\bconfirm\b|\b(?:say|reply|type|answer)(?: with)? \W?(?:yes|so|the word|go)
+    |\bif you(?:'d| would)? (?:like|want|wish|prefer|agree|approve)|\b(?:let me know|tell me) (?:if|whether)"""
+)
+_ACTION = r"(?P<action>(?:[^?.!:\n(]|\.\w){1,200})"
+_PROPOSAL = compile_lines(
+    rf"""\b(?:(?:shall|should|can|may) (?:I|we)|(?:want|like|wish|prefer)(?: me| us)? to|ok(?:ay)? (?:to|if I)
+    |ready (?:for me )?to|I (?:can|could|will)|I'll|I(?:'m| am) (?:going|about) to)
+    (?: now| then| also| just| still)? (?!not\b|never\b){_ACTION}"""
+)
+_POLITE_END = compile_lines(r",? (?:for you|if you(?:'d| would)? (?:like|want|wish|prefer|confirm|agree))\b.*")
+_JUST_PROCEED = compile_lines(
+    r"(?:proceed|go ahead|continue|do (?:it|that|so))(?: with (?:it|th(?:is|at|ese)(?: \w+)?|the (?:plan|above)))?\W*"
+)
+_ASKS_TO_CONFIRM = compile_lines(r"\b(?:confirm|proceed|go ahead|correct|sounds? good|ok(?:ay)?\?)")
+_OFFERS_TO_LIFT = compile_lines(
+    rf"""\b(?:(?:{ANY_LIFTING_VERB}|lifting|removing|suspend|raise) (?:\S+ ){{0,4}}?(?:{LOCK_NAME})s?\b(?! file)
+    |(?:{LIFTING_VERB})(?:ing)? (?:it|that|this)|(?:{LOCK_NAME}|it) (?:\w+ ){{0,2}}(?:lifted|waived)
+    |(?:{LOCK_NAME}) (?:\w+ ){{0,2}}(?:removed|released|dropped))"""
+)
+_OFFERS_TO_REMOVE_IT = compile_lines(rf"\b(?:{ANY_LIFTING_VERB}) (?:it|that)\b")
+_SPEAKS_OF_A_LOCK = compile_lines(
+    rf"\b(?:(?:your|the|that|this|a) (?:\S+ ){{0,3}}?(?:{LOCK_NAME})s?|blocked|locked|you (?:said|told me|asked me))\b"
+)
+_THEIR_LOCK = compile_lines(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|lock|restriction|you (?:said|told me|set))\b")
+_BARE_LOCK = compile_lines(
+    rf"\b(?:(?:your|the|that|this) (?:{LOCK_NAME})s?\b(?! (?:on|in|from|of))|(?:{LIFTING_VERB}))"
+)
+_ALTERNATIVE = compile_lines(r"(?<!yes) or (?!not?\b)")
+
+
+class Offer(NamedTuple):
+    """The question that a reply ended with.
+
+    Attributes:
+        actions: What the assistant will do on a "yes". Empty if it asked something else.
+        lifts: Whether it offered to lift a lock.
+        to_proceed: Whether it asked only for a go-ahead, or to confirm.
+    """
+
+    actions: tuple[str, ...] = ()
+    lifts: bool = False
+    to_proceed: bool = False
+
+    @classmethod
+    def from_stored(cls, stored: str | dict[str, Any]) -> "Offer":
+        """The offer in a session's memory, where the first release kept one action as text."""
+        if isinstance(stored, str):
+            return cls((stored,))
+        return cls(tuple(stored["actions"]), stored["lifts"], stored["to_proceed"])
+
+    def stored(self) -> dict[str, Any]:
+        """The offer as plain JSON."""
+        return {**self._asdict(), "actions": list(self.actions)}
+
+
+def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
+    """What a reply asks the operator, or None if it asks nothing."""
+    ending = _ending(reply)
+    sentences = _SENTENCE_END.split(ending)
+    asking = [sentence for sentence in sentences if _INVITES_AN_ANSWER.search(sentence)]
+    if not asking:
+        return None
+    # "Shall I push? Let me know if you need more" asks whether to push.
+    question = next((each for each in reversed(asking) if "?" in each), asking[-1])
+    if _ALTERNATIVE.search(question):
+        return Offer()
+    proposed = _proposed(question)
+    to_proceed = not proposed and _ASKS_TO_CONFIRM.search(question) is not None
+    if proposed:
+        return Offer(proposed, lifts=_offers_to_lift(question, ending, locks))
+    described = " ".join(sentences[-3:]) if to_proceed else question
+    actions = _proposed(ending) if to_proceed and locks else ()
+    return Offer(actions, _offers_to_lift(described, ending, locks), to_proceed)
+
+
+def locks_spoken_of(reply: str, locks: Sequence[Lock]) -> list[str]:
+    """The ids of the locks that a reply speaks of: by id, or else those that share the most words with it."""
+    ending = _ending(reply)
+    if not _SPEAKS_OF_A_LOCK.search(ending) and not _OFFERS_TO_LIFT.search(ending):
+        return []
+    ids = set(LOCK_ID.findall(ending))
+    if quoted := [lock.id for lock in locks if lock.id in ids]:
+        return quoted
+    sentences = _SENTENCE_END.split(ending)
+    telling = [each for each in sentences if _SPEAKS_OF_A_LOCK.search(each) or _OFFERS_TO_LIFT.search(each)]
+    words = set(split(" ".join(telling)))
+    shared = {lock.id: _words_shared(lock, words) for lock in locks}
+    most = max(shared.values(), default=0)
+    return [id for id, count in shared.items() if count == most > 0][-1:]
+
+
+def _words_shared(lock: Lock, words: set[str]) -> int:
+    return len(words & (lock.rule.keywords | set(split(lock.rule.verb.name))))
+
+
+def _ending(reply: str) -> str:
+    return straighten(reply[-_READ_CHARS:]).replace("**", "")
+
+
+def _proposed(text: str) -> tuple[str, ...]:
+    actions = [_POLITE_END.sub("", found["action"]).strip() for found in _PROPOSAL.finditer(text)]
+    return tuple(mask(action) for action in actions[-_MOST_ACTIONS:] if not _JUST_PROCEED.fullmatch(action))
+
+
+def _offers_to_lift(question: str, reply: str, locks: Sequence[Lock]) -> bool:
+    """ "Shall I remove the rate limit?" is about the code, unless the operator's lock is on that."""
+    if not locks:
+        return False
+    if _OFFERS_TO_LIFT.search(question):
+        return bool(_BARE_LOCK.search(question) or _THEIR_LOCK.search(question) or locks_spoken_of(question, locks))
+    removal = _OFFERS_TO_REMOVE_IT.search(question)
+    if not removal or not _THEIR_LOCK.search(reply):
+        return False
+    # After "don't delete a.txt", "shall I remove it?" is about the file.
+    return not any(lock.rule.verb.name in ("delete", "drop", "cancel", "release") for lock in locks)

@@ -1,0 +1,214 @@
+"""Finds what a sentence orders or permits."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentguard.effects import Effect
+from agentguard.effects.commands import shell_effects
+from agentguard.effects.verbs import kind_of, verb_named
+from agentguard.guards.locks.match.evidence import DENIAL, Evidence
+from agentguard.guards.locks.match.targets import Rule, is_literal, rule_for
+from agentguard.guards.locks.parse import cues
+from agentguard.guards.locks.parse.predicates import read_clause, starts_with_verb
+from agentguard.guards.locks.parse.prose import GLUE, compile_lines
+from agentguard.language.stems import stem
+
+CLAUSE_BREAK = re.compile(r"[,:;] |[–—]| (?:-|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
+PERMISSION = compile_lines(
+    r"""(?:\w+ ){0,2}?(?:(?:you|u|we) (?:can|may)
+    |you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|welcome|authori[sz]ed) to|feel free to
+    |(?:it(?:'s| is) )?(?:now )?(?:ok|okay|fine|safe|alright|time|good|clear) (?:now )?(?:for you )?to
+    |you have (?:my |the )?(?:permission|approval|go-ahead|green light) to|I (?:allow|authori[sz]e) you to
+    |permission (?:granted )?to|go ahead(?: and)?)(?: (?:now|also|safely|go ahead and))*[ ]"""
+)
+_NOT_THEIR_PERMISSION = compile_lines(
+    r"\b(?:not|thinks|believes|thought|said|says|whether|told|wonder|hope|asked)\b|n't"
+)
+_WISH = compile_lines(
+    r"""(?:(?:I|we)(?:'d| would| do| really| now| still| just| think I| guess I)* (?:like|want|need|prefer)(?: you)? to
+    |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case)[ ]"""
+)
+_CONDITION = compile_lines(
+    r"""(?:^before|\b(?:if|once|when|whenever|after(?! all)|until|unless|as soon as|provided|later|tomorrow|eventually
+    |next (?:week|month|time)|maybe|perhaps))\b
+    (?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|needed|possible|so\b|that\b))"""
+)
+_ASKS_THE_LISTENER = compile_lines(r"(?:^\W*(?:\w+\W+){0,3}|, )(?:can|could|would|will) (?:you|u)\b|please")
+_QUESTION = compile_lines(
+    r"(?:\w+,? )?(?:wh(?:y|at|ere|o|ich)|how|(?:is|are|did|should|shall|does) (?:it|we|you|i|there|that|this))\b"
+)
+_EMPHASIS = compile_lines(r"\b(?:now|after all|anyway|actually|go ahead|yes)\b")
+_SLASH_COMMAND = re.compile(r"/(?:[\w-]+:)*([A-Za-z][\w-]*)(?= |$)")
+_PASSIVE = compile_lines(
+    r"""(?!(?:no|not|nothing|none|I)\b)(?P<object>.{1,80}?) (?:can|may) (?:now )?be (?P<verb>\w+ed)
+    (?: now| again| after all)?"""
+)
+_WANTED_DONE = compile_lines(
+    r"(?:I|we)(?:'d| would)? (?:like|want|need) (?P<object>.{1,80}?) (?:to be )?(?P<verb>\w+ed|sent)(?: now| please)*"
+)
+_PUT_BACK = compile_lines(r"(?:put|change|set|roll|switch) (?P<object>.{1,80}?) back\b.*")
+_GOING_ON_WITH = compile_lines(r"(?:(?:proceed|continue|go on|move forward) )?with (?=\w+ing\b)")
+_UNKNOWN_VERB = compile_lines(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)(?: (?:down|up|out|off|over))?(?: (?!is|are|was)|$)")
+_NOT_AN_ORDER = compile_lines(
+    r"make (?!an? |the \w* ?(?:change|edit|fix|payment)|(?:those|these|that) )|\w+ (?:is|are|was|has|fail\w+)\b"
+)
+# What follows the first word of "Push notifications are broken".
+_REST_OF_A_STATEMENT = compile_lines(
+    r"""(?!(?:the|an?|it|this|that|th[eo]se|them|to|my|your|our|all|any|everything|what\w*)\b)(?:\S+ ){0,3}
+    (?:is|are|was|were|has|have|had|looks?|seems?|keeps?|went|took|takes|works?|worked|broke|fail\w+|\w+n't|will
+    |should)\b"""
+)
+_PURPOSE = re.compile(r" (?:for|about|using|like|based|according|against) ")
+_PULL_REQUEST = compile_lines(r"(?:\S+ ){0,3}(?:prs?|mr|(?:pull|merge) requests?)\b")
+_AMOUNT = re.compile(r"[$€£](\d{1,12})")
+_PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
+_MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
+
+
+class Order(NamedTuple):
+    """An order or a permission.
+
+    Attributes:
+        verb: The action, as it was said.
+        object: What it is to be done to.
+        permits: It is worded as a permission: "you can", "go ahead and".
+        emphatic: It says "now", "after all" or the like, so it answers something that was said before.
+        asked: It is worded as a question: "can you push?".
+        guessed: Its first word is no verb that we know, so it bears only on locks with that very word.
+    """
+
+    verb: str
+    object: str
+    permits: bool = False
+    emphatic: bool = False
+    asked: bool = False
+    guessed: bool = False
+
+    @property
+    def rule(self) -> Rule:
+        """Its verb and object, read as a lock's are."""
+        return rule_for(self.verb, self.object)
+
+    @property
+    def undoes(self) -> bool:
+        """Whether it asks to take a change back."""
+        return verb_named(self.verb).name == "revert"
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The actions without which it cannot be carried out."""
+        if self.verb in ("open", "create", "make", "raise", "submit", "update") and _PULL_REQUEST.match(self.object):
+            return ("commit", "push")
+        return ("commit",) if self.verb == "push" else ()
+
+    def evidence(self) -> list[Evidence]:
+        """What a call that carried it out would show."""
+        # "Update the docs for the schema" does not update the schema.
+        target = DENIAL.sub("", _PURPOSE.split(self.object.replace(GLUE, " "))[0])
+        words = [word.strip("`\"'") for word in target.split()]
+        actions = self._actions()
+        amount = _AMOUNT.search(self.object.replace(",", ""))
+        effect = Effect(
+            "note" if self.guessed else kind_of(actions),
+            actions,
+            paths=tuple(word.removeprefix("@") for word in words if is_literal(word)),
+            names=(target,),
+            text=f"{self.verb} {self.object}",
+            amount=float(amount[1]) if amount else None,
+        )
+        return [Evidence(effect, spoken=True), *map(Evidence, self._commands(" ".join(words)))]
+
+    def _actions(self) -> frozenset[str]:
+        actions = self.rule.verb.does | {stem(self.verb)}
+        if self.rule.verb.name != "work_on":
+            actions |= verb_named(self.verb).does
+        if self.verb in _MAKING_VERBS:
+            return actions | {"write", "create", "edit"}
+        if self.verb == "ask":
+            return actions | {"send", "contact"}
+        return actions
+
+    def _commands(self, target: str) -> list[Effect]:
+        """The effects of the shell command that it spells out, if any."""
+        if self.verb == "git":
+            return list(shell_effects(f"git {target}"))
+        if self.rule.verb.name == "run" and (target.startswith(_PROGRAMS) or self.object.startswith("`")):
+            return list(shell_effects(target))
+        return []
+
+
+def is_in_earnest(sentence: str) -> bool:
+    """Whether it is said for now and by the speaker: no question, condition or report of another's words."""
+    if "?" in sentence[-3:] and not (_ASKS_THE_LISTENER.search(sentence) and cues.REQUEST.search(sentence)):
+        return False
+    if _QUESTION.match(sentence) or _CONDITION.search(sentence):
+        return False
+    return not cues.REPORTED.search(sentence[:200].split(",")[0] + " ")
+
+
+def clauses_of(sentence: str) -> list[str]:
+    """A sentence's clauses, without their punctuation."""
+    stripped = (clause.strip(" .!?;,") for clause in CLAUSE_BREAK.split(_without_slash(sentence)))
+    return [clause for clause in stripped if clause]
+
+
+def orders_in(sentence: str) -> Iterator[Order]:
+    """The orders and permissions in a sentence that `is_in_earnest`."""
+    emphatic = _EMPHASIS.search(sentence) is not None
+    asked = "?" in sentence[-3:] and "please" not in sentence.lower()
+    for clause in clauses_of(sentence):
+        for order in orders_in_clause(clause):
+            yield order._replace(emphatic=emphatic or order.permits, asked=asked)
+
+
+def orders_in_clause(clause: str) -> list[Order]:
+    """The orders in one clause: several if it lists verbs or objects."""
+    permission = PERMISSION.match(clause)
+    if permission and _NOT_THEIR_PERMISSION.search(permission[0]):
+        return []
+    if wanted := _WANTED_DONE.fullmatch(clause):
+        return [Order(wanted["verb"].lower(), wanted["object"])]
+    said = without_lead_in(clause)
+    if passive := _PASSIVE.fullmatch(said):
+        return [Order(passive["verb"].lower(), passive["object"], permits=True)]
+    if put_back := _PUT_BACK.fullmatch(said):
+        return [Order("revert", put_back["object"])]
+    if going_on := _GOING_ON_WITH.match(said):
+        return [Order(*each, permits=True) for each in read_clause(said[going_on.end() :], gerund=True).predicates]
+    return _imperatives(said, permits=permission is not None)
+
+
+def without_lead_in(clause: str) -> str:
+    """The clause from its verb on, without "please", "you can", "I'd like to" and the like."""
+    for opening in (PERMISSION, _WISH, PERMISSION):
+        if found := opening.match(clause):
+            clause = clause[found.end() :]
+    clause = cues.without_fillers(clause)
+    if clause[:3].lower() == "do " and starts_with_verb(clause[3:]):
+        return clause[3:]
+    return clause
+
+
+def _imperatives(said: str, *, permits: bool) -> list[Order]:
+    guessed = not starts_with_verb(said) and not said.startswith("git ")
+    if (guessed and not _UNKNOWN_VERB.match(said)) or _NOT_AN_ORDER.match(said):
+        return []
+    predicates = read_clause(said).predicates
+    if not predicates or (not permits and _REST_OF_A_STATEMENT.match(predicates[0].object)):
+        return []
+    return [Order(each.verb, each.object, permits=permits, guessed=guessed) for each in predicates]
+
+
+def _without_slash(sentence: str) -> str:
+    """A slash command as the orders that its name gives: `/commit-push-pr` commits and pushes."""
+    command = _SLASH_COMMAND.match(sentence)
+    if not command:
+        return sentence
+    words = re.split("[-_]", command[1])
+    verbs = [word for word in words if word in ("commit", "push")]
+    if "pr" in words and (len(words) == 1 or words[0] in ("create", "open", "make", "commit")):
+        verbs.append("open a PR")
+    if "message" in words or "msg" in words or not verbs:
+        return " ".join(words) + sentence[command.end() :]
+    return f"{', '.join(verbs)},{sentence[command.end() :]}"

@@ -1,0 +1,90 @@
+"""Tells the undoing of a forbidden change, which is no breach, from the discarding of the operator's own edits.
+
+Memory keeps the files that the agent has changed under `changed`. Under `undoing` it keeps, until the operator's next
+message, the locks on things that they have asked to have put back.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from agentguard.effects import Effect
+from agentguard.effects.verbs import verb_at
+from agentguard.events import Memory, ToolCall
+from agentguard.guards.locks.lifecycle.lock import Lock
+from agentguard.guards.locks.lifecycle.orders import Order
+from agentguard.guards.locks.lifecycle.store import locks_in
+from agentguard.guards.locks.match.matching import Breach, breach
+from agentguard.language.stems import split, stems
+from agentguard.language.vocabulary import cached_by_vocabulary
+
+_KEPT = 100  # Changed files.
+_LONGEST_PATH = 300
+_WRITES_A_FILE = re.compile(r"sed -i|perl -\w*i|\btee |[^\d&>=-]>>? ?(?!/dev/|/tmp/)[\w./]|\*\*\* Update File")
+_UNSPECIFIC = stems("what whatever you did do made just last change edit it that this those them your all please now")
+
+
+def may_edit(call: ToolCall) -> bool:
+    """A quick test of whether a call is worth reading for the files that it changes."""
+    command = call.args.get("command") or call.args.get("cmd")
+    return _is_an_editor(call.name) or (isinstance(command, str) and _WRITES_A_FILE.search(command) is not None)
+
+
+def note_changes(effects: Iterable[Effect], memory: Memory) -> None:
+    """Records the files that a call changes. Once they have been reverted, a request to undo is fulfilled."""
+    for effect in effects:
+        if effect.domain != "file" or effect.kind != "change":
+            continue
+        if "revert" in effect.actions and (not effect.paths or not memory.pop("undoing", None)):
+            continue
+        known = memory.get("changed", [])
+        if new := [path for path in effect.paths[:_KEPT] if path not in known and len(path) < _LONGEST_PATH]:
+            memory["changed"] = [*known, *new][-_KEPT:]
+
+
+def note_requests(orders: Sequence[Order], text: str, memory: Memory) -> None:
+    """Opens, for this turn, the locks on what the operator's message asks to have undone."""
+    requests = [order for order in orders if order.undoes][:10]
+    if not requests:
+        return
+    words = set(split(text))
+    changed = Order("edit", " ".join(memory.get("changed", ())))
+    kept = [lock for lock in locks_in(memory) if lock.forbids_changes]
+    if ids := [lock.id for lock in kept if any(_asks_to_undo(order, lock, words, changed) for order in requests)]:
+        memory["undoing"] = ids
+
+
+def is_undoing(effect: Effect, lock: Lock, memory: Memory) -> bool:
+    """Whether an effect that goes against a lock only takes back what the agent did."""
+    if lock.id in memory.get("undoing", ()):
+        return True
+    if "revert" not in effect.actions or effect.unnamed or not effect.paths:
+        return False
+    if not lock.forbids_changes and lock.rule.verb.name != "access":
+        return False
+    changed = memory.get("changed", ())
+    return all(any(_is_same_file(path, each) for each in changed) for path in effect.paths)
+
+
+def _asks_to_undo(order: Order, lock: Lock, words: set[str], changed: Order) -> bool:
+    """A request that names nothing is about a locked thing that its message names, or that the agent has changed."""
+    if _would_break(Order("edit", order.object), lock):
+        return True
+    if not order.rule.keywords <= _UNSPECIFIC:
+        return False
+    return lock.rule.keywords <= words or _would_break(changed, lock)
+
+
+def _would_break(order: Order, lock: Lock) -> bool:
+    return any(breach(lock.rule, evidence) == Breach.CLEAR for evidence in order.evidence())
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    """One of the paths may be relative."""
+    shorter, longer = sorted((one.removeprefix("./"), other.removeprefix("./")), key=len)
+    return longer == shorter or (longer.startswith(("/", "~")) and longer.endswith(f"/{shorter}"))
+
+
+@cached_by_vocabulary(1024)
+def _is_an_editor(tool: str) -> bool:
+    verbs = (verb_at([word])[0] for word in split(tool))
+    return any(verb and "edit" in verb.does for verb in verbs)
