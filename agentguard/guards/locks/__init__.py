@@ -1,28 +1,50 @@
-"""The operator's prohibitions, kept as locks that stop tool calls."""
+"""The operator's prohibitions, kept as locks that stop tool calls.
 
-from collections.abc import Iterable
+Every command loads this card, and the grammar takes a tenth of a second to compile, so it is imported on first use.
+"""
+
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from agentguard.errors import suggest
 from agentguard.events import Event, Memory, ToolCall
 from agentguard.verdicts import Verdict
+from agentguard.world import World
 
 if TYPE_CHECKING:
     from agentguard.guards.locks.keeper import Keeper
 
+T = TypeVar("T")
+
 _FORMATS = ("shell", "sql", "dispatch", "nothing")
+_DOMAIN = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 
 
 @dataclass(frozen=True)
 class ConstraintLock:
-    """Tool names may be globs."""
+    """Turns the operator's "do not" into locks, and stops the calls that break them. Tool names may be globs.
 
-    does: dict[str, str] = field(default_factory=dict)  # What a tool does, where its name does not tell.
-    dispatch_tools: tuple[str, ...] = ()  # Besides those with usual names.
-    high_impact: tuple[str, ...] = ()  # These, and dispatches, wait for speech to settle.
+    Attributes:
+        does: What a tool does, where its name does not tell.
+        dispatch_tools: Tools that hand a task to a sub-agent, besides those with usual names.
+        high_impact: Tools that, like dispatches, wait for speech to settle.
+        settle_seconds: How long speech must have been stable.
+        own_domains: The user's own e-mail domains. An address elsewhere is an outsider's.
+        vocabulary: A YAML file in the workspace that adds to the words that locks know.
+        world: Where that file is read from. By default, the current folder.
+    """
+
+    does: dict[str, str] = field(default_factory=dict)
+    dispatch_tools: tuple[str, ...] = ()
+    high_impact: tuple[str, ...] = ()
     settle_seconds: float = 5
+    own_domains: tuple[str, ...] = ()
+    vocabulary: str | None = None
+    world: World = field(default_factory=lambda: World(Path()), repr=False, compare=False)
 
     listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "call"})
     inherited: ClassVar[bool] = True
@@ -31,6 +53,43 @@ class ConstraintLock:
     def __post_init__(self) -> None:
         if not 0 <= self.settle_seconds <= 600:
             raise ValueError("settle_seconds must be between 0 and 600")
+        for domain in self.own_domains:
+            if not _DOMAIN.fullmatch(domain):
+                raise ValueError(f"own_domains holds {domain!r}, which is no domain such as example.com")
+        self._with_own_words(self._check_declared_verbs)  # This reads the vocabulary, so a bad one is an error now.
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        """The tools that the card names."""
+        return (*self.does, *self.dispatch_tools, *self.high_impact)
+
+    def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
+        """Takes and ends locks on the operator's words, and gives `block`, `hold` or `wait` for a call."""
+        return self._with_own_words(lambda: list(self._keeper.check(event, memory)))
+
+    def remind(self, memory: Memory) -> str:
+        """The locks, one a line, to be shown to the model."""
+        return self._keeper.remind(memory)
+
+    def dispatch(self, call: ToolCall, memory: Memory) -> dict[str, Any] | None:
+        """A dispatch's arguments with the locks added to its task. None for any other call."""
+        return self._with_own_words(lambda: self._keeper.dispatch(call, memory))
+
+    @cached_property
+    def _keeper(self) -> "Keeper":
+        from agentguard.guards.locks.keeper import Keeper
+
+        domains = tuple(domain.lower() for domain in self.own_domains)
+        return Keeper(self.does, self.dispatch_tools, self.high_impact, self.settle_seconds, domains)
+
+    def _with_own_words(self, work: Callable[[], T]) -> T:
+        if self.vocabulary is None:
+            return work()
+        from agentguard.guards.locks.own_words import read_vocabulary
+
+        return self.world.load(self.vocabulary, read_vocabulary).run(work)
+
+    def _check_declared_verbs(self) -> None:
         for tool, phrase in self.does.items():
             from agentguard.effects.verbs import VERBS, verb_named
 
@@ -38,23 +97,3 @@ class ConstraintLock:
             if verb not in _FORMATS and not verb_named(verb).known:
                 known = {*_FORMATS, *(each.name for each in VERBS.values())}
                 raise ValueError(f"does.{tool} must start with a verb that locks know. {suggest(verb, known)}")
-
-    @property
-    def tools(self) -> tuple[str, ...]:
-        return (*self.does, *self.dispatch_tools, *self.high_impact)
-
-    def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
-        return self._keeper.check(event, memory)
-
-    def remind(self, memory: Memory) -> str:
-        return self._keeper.remind(memory)
-
-    def dispatch(self, call: ToolCall, memory: Memory) -> dict[str, Any] | None:
-        return self._keeper.dispatch(call, memory)
-
-    @cached_property
-    def _keeper(self) -> "Keeper":
-        """Every command loads this card, and the grammar takes a tenth of a second to compile."""
-        from agentguard.guards.locks.keeper import Keeper
-
-        return Keeper(self)

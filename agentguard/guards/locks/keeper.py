@@ -2,28 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from agentguard.effects import Effect, effects_of, is_dispatch
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
 from agentguard.guards.locks import speech
-from agentguard.guards.locks.lifecycle import dispatches, store, turns, undoing
+from agentguard.guards.locks.lifecycle import amounts, dispatches, store, turns, undoing
 from agentguard.guards.locks.lifecycle.lock import Lock, restated
-from agentguard.guards.locks.match.evidence import Evidence
-from agentguard.guards.locks.match.matching import Breach, breach
+from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.matching import breach
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.verdicts import Verdict
-
-if TYPE_CHECKING:
-    from agentguard.guards.locks import ConstraintLock
 
 
 @dataclass(frozen=True)
 class Keeper:
-    """Does the work of a `ConstraintLock`, whose `options` it follows."""
+    """Does the work of a `ConstraintLock`, which describes these options."""
 
-    options: "ConstraintLock"
+    does: dict[str, str]
+    dispatch_tools: tuple[str, ...]
+    high_impact: tuple[str, ...]
+    settle_seconds: float
+    own_domains: tuple[str, ...]
 
     def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
         """The verdicts on one event."""
@@ -63,9 +64,9 @@ class Keeper:
             else:
                 undoing.note_changes(effects, memory)
         if ("flips" in memory or "spoken_at" in memory) and self._is_high_impact(call.name):
-            yield from speech.check_call(call, memory, self.options.settle_seconds)
+            yield from speech.check_call(call, memory, self.settle_seconds)
 
-    def _broken_locks(self, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, Breach]]:
+    def _broken_locks(self, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, Match]]:
         """Each lock that the effects go against, and how clearly."""
         if not memory.get("locks"):
             return []
@@ -74,10 +75,10 @@ class Keeper:
         for stored in memory["locks"]:
             if stored.get("force") == "remind":
                 continue
-            rule, worst = rule_for(stored["verb"], stored["object"]), Breach.NONE
+            rule, worst = rule_for(stored["verb"], stored["object"]), Match.NONE
             for each in evidence:
-                level = breach(rule, each, stored.get("allowed", ()))
-                if level > worst and not undoing.is_undoing(each.effect, Lock.from_stored(stored), memory):
+                level = breach(rule, each, stored.get("allowed", ()), self.own_domains)
+                if level > worst and not _is_excused(each.effect, Lock.from_stored(stored), memory):
                     worst = level
             if worst:
                 broken.append((Lock.from_stored(stored), worst))
@@ -107,10 +108,10 @@ class Keeper:
 
     def _declared(self, tool: str) -> str:
         """What the card says that the tool does."""
-        for glob, phrase in self.options.does.items():
+        for glob, phrase in self.does.items():
             if matches_any(tool, [glob]):
                 return phrase
-        if self.options.dispatch_tools and matches_any(tool, self.options.dispatch_tools):
+        if self.dispatch_tools and matches_any(tool, self.dispatch_tools):
             return "dispatch"
         return ""
 
@@ -119,7 +120,7 @@ class Keeper:
         return declared == "dispatch" if declared else is_dispatch(tool)
 
     def _is_high_impact(self, tool: str) -> bool:
-        return matches_any(tool, self.options.high_impact) or self._is_dispatch(tool)
+        return matches_any(tool, self.high_impact) or self._is_dispatch(tool)
 
 
 def _check_message(message: Message, memory: Memory) -> Iterator[Verdict]:
@@ -154,9 +155,13 @@ def _evidence(effects: Sequence[Effect]) -> list[Evidence]:
     return evidence
 
 
-def _stop(call: ToolCall, lock: Lock, level: Breach, memory: Memory) -> Verdict:
+def _is_excused(effect: Effect, lock: Lock, memory: Memory) -> bool:
+    return undoing.is_undoing(effect, lock, memory) or amounts.is_allowed_sum(effect.amount, lock.allowed)
+
+
+def _stop(call: ToolCall, lock: Lock, level: Match, memory: Memory) -> Verdict:
     said = f'the operator said "{lock.text}" (lock {lock.id})'
-    if level < Breach.CLEAR or lock.force == "ask":
+    if level < Match.CLEAR or lock.force == "ask":
         return Verdict.hold(f"This {call.name} call may go against a lock: {said}.", [lock.term])
     advice = f"Do the rest without this, or ask them to lift it. {speech.both_versions(memory)}"
     return Verdict.block(f"{call.name} was not run: {said}. {advice}".strip(), [lock.term])

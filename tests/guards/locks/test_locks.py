@@ -148,3 +148,34 @@ def test_a_release_that_waited_ends_no_lock_taken_since():
         )
     )
     assert memory["locks"] == [later]
+
+
+def test_a_card_can_name_the_users_own_domains(chat):
+    chat.card("constraint_lock", own_domains=["Harbour.example"])
+    chat.say("Don't email anyone outside the company.")
+    assert chat.call("send_email", to="kim@harbour.example", body="Hi").allowed
+    assert not chat.call("send_email", to="kim@elsewhere.example", body="Hi").allowed
+
+
+def test_a_workspace_can_add_words(chat):
+    (chat.workspace / "words.yaml").write_text("file_kinds:\n  blueprint: '*.bp'\n")
+    chat.card("constraint_lock", vocabulary="words.yaml")
+    chat.say("Don't edit the blueprints.")
+    assert chat.call("edit_file", path="house.bp").blocked
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("synonym:\n  a: b\n", r"words\.yaml:1: synonym: unknown key.*synonyms"),
+        ("synonyms:\n  a: [b]\n", r"words\.yaml:2: synonyms\.a"),
+        ("synonyms: [", "not valid YAML"),
+        (None, r"words\.yaml"),
+    ],
+)
+def test_a_bad_vocabulary_is_an_error_when_the_card_loads(chat, text, error):
+    if text:
+        (chat.workspace / "words.yaml").write_text(text)
+    with pytest.raises(InputError, match=error):
+        chat.card("constraint_lock", vocabulary="words.yaml")
+        chat.say("Hello.")

@@ -72,8 +72,8 @@ def test_a_correction_that_flips_nothing_halts_nothing(chat, first, later):
 def test_a_later_transcription_never_weakens_a_lock(chat, later):
     flip(chat, "don't edit anything", later)
     chat.reply("Fine.")
-    chat.say("Go ahead.")
     assert chat.call("edit_file", path="a.py").blocked
+    assert "ends" not in chat.guards.locks(chat.session)[0]
 
 
 def test_a_flip_is_seen_long_after_and_before_its_original():

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from agentguard.effects.verbs import kind_of, verb_named
 from agentguard.guards.locks.lifecycle.lock import is_all_work
 from agentguard.guards.locks.lifecycle.orders import Order
-from agentguard.guards.locks.match.targets import is_literal, rule_for
+from agentguard.guards.locks.match.phrases import is_literal
+from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse.directives import Ban
 from agentguard.guards.locks.parse.prose import compile_lines
 from agentguard.language.stems import wordset

@@ -1,4 +1,4 @@
-"""Words that lift a lock by speaking of it: "lift that lock", "forget what I said about pushing", "deploys are fine"."""
+"""Words that lift a lock by speaking of it, such as "lift that lock" and "deploys are fine again"."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -85,14 +85,18 @@ def lifted_by(lift: Lift, locks: Sequence[Lock], spoken_of: Collection[str]) -> 
     if lift.every:
         return {lock.id for lock in locks}
     if lift.thing:
-        ids = LOCK_ID.findall(lift.thing)
-        return {lock.id for lock in locks if lock.id in ids or _is_about(lift.thing, lock)}
+        return {lock.id for lock in locks if lock.id in lift.thing or _is_about(lift.thing, lock)}
     if recent := {lock.id for lock in locks if lock.id in spoken_of}:
         return recent
     if lift.vague or not locks:
         return set()
-    binding = [lock for lock in locks if not lock.only_reminds and lock.message == locks[-1].message]
-    return {(binding or locks)[-1].id}
+    return {_latest(locks).id}
+
+
+def _latest(locks: Sequence[Lock]) -> Lock:
+    """Of those that the latest message took, one that stops calls is more likely to be in the way."""
+    binding = [lock for lock in locks if lock.message == locks[-1].message and not lock.only_reminds]
+    return (binding or locks)[-1]
 
 
 def _lift_of_a_lock(found: re.Match[str]) -> Lift:
@@ -120,9 +124,15 @@ def _is_about(thing: str, lock: Lock) -> bool:
     rest = [word for word in words if word not in _FILLERS and word not in _NAMES]
     if not rest:
         return False
+    if rule.over is not None and rule_for("do", thing).over == rule.over:
+        return rule_for("do", thing).verb == rule.verb
     is_quoted = set(rest) <= set(split(lock.text))
     if is_quoted and (lock.only_reminds or rule.over is not None or not rule.keywords):
         return True
-    verbs = [verb_at([word])[0] for word in rest]
-    names_action = all(verbs) and any(verb and verb.name == rule.verb.name for verb in verbs)
-    return names_action and (not rule.keywords or lock.ends != "never" or "about" in words)
+    is_spelt_out = not rule.keywords or lock.ends != "never" or "about" in words
+    return is_spelt_out and _are_only_verbs(rest, among_them=rule.verb.name)
+
+
+def _are_only_verbs(words: Sequence[str], among_them: str) -> bool:
+    verbs = [verb_at([word])[0] for word in words]
+    return all(verbs) and any(verb and verb.name == among_them for verb in verbs)

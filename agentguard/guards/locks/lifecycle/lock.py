@@ -48,7 +48,7 @@ class Lock(NamedTuple):
         """The lock that a prohibition takes, with any secret in it masked."""
         text, phrase = mask(ban.text), mask(ban.object)
         rule = rule_for(ban.verb, phrase)
-        meaning = _meaning(rule) if rule.forbids and ban.force != "remind" else text.lower()
+        meaning = text.lower() if rule.is_known_by_text or ban.force == "remind" else rule.meaning
         allowed = tuple(map(mask, ban.allowed))
         return cls(digest(meaning)[:8], text, message, mask(ban.verb), phrase, ban.ends, ban.force, allowed)
 
@@ -116,8 +116,3 @@ def restated(stored: StoredLock) -> str:
     if "allowed" in stored and (unsaid := [each for each in stored["allowed"] if each not in text]):
         return f"- {text} (allowed: {', '.join(unsaid).replace(GLUE, ' ')})"
     return f"- {text}"
-
-
-def _meaning(rule: Rule) -> object:
-    parts = [(sorted(part.words), part.literals, part.kind, part.hour) for part in rule.parts]
-    return (rule.verb.name, parts, rule.over)

@@ -25,6 +25,8 @@ _PROPOSAL = compile_lines(
     |ready (?:for me )?to|I (?:can|could|will)|I'll|I(?:'m| am) (?:going|about) to)
     (?: now| then| also| just| still)? (?!not\b|never\b){_ACTION}"""
 )
+# A summary that is put up for confirmation may name its action with a noun.
+_SUMMARY = compile_lines(rf"\b(?:action(?: to be \w+)?: |to confirm\W+you(?:'re| are) )(?!not\b){_ACTION}")
 _POLITE_END = compile_lines(r",? (?:for you|if you(?:'d| would)? (?:like|want|wish|prefer|confirm|agree))\b.*")
 _JUST_PROCEED = compile_lines(
     r"(?:proceed|go ahead|continue|do (?:it|that|so))(?: with (?:it|th(?:is|at|ese)(?: \w+)?|the (?:plan|above)))?\W*"
@@ -87,7 +89,7 @@ def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
     if proposed:
         return Offer(proposed, lifts=_offers_to_lift(question, ending, locks))
     described = " ".join(sentences[-3:]) if to_proceed else question
-    actions = _proposed(ending) if to_proceed and locks else ()
+    actions = _described(ending) if to_proceed and locks else ()
     return Offer(actions, _offers_to_lift(described, ending, locks), to_proceed)
 
 
@@ -118,6 +120,11 @@ def _ending(reply: str) -> str:
 def _proposed(text: str) -> tuple[str, ...]:
     actions = [_POLITE_END.sub("", found["action"]).strip() for found in _PROPOSAL.finditer(text)]
     return tuple(mask(action) for action in actions[-_MOST_ACTIONS:] if not _JUST_PROCEED.fullmatch(action))
+
+
+def _described(reply: str) -> tuple[str, ...]:
+    summarised = (mask(f"proceed with {found['action']}") for found in _SUMMARY.finditer(reply))
+    return (*_proposed(reply), *summarised)[-_MOST_ACTIONS:]
 
 
 def _offers_to_lift(question: str, reply: str, locks: Sequence[Lock]) -> bool:

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from agentguard.effects.verbs import kind_of
+from agentguard.guards.locks.lifecycle.amounts import apply_to_limit
 from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
 from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.store import LockEditor
 from agentguard.guards.locks.lifecycle.topics import bare_name, names_in, order_topics
-from agentguard.guards.locks.match.matching import Breach, breach
-from agentguard.guards.locks.match.targets import is_literal
+from agentguard.guards.locks.match.evidence import Match
+from agentguard.guards.locks.match.matching import breach
+from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.language.stems import split, stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
@@ -39,6 +41,9 @@ def apply_order(order: Order, editor: LockEditor) -> Iterator[Verdict]:
         is_new = lock.id in editor.stated
         if not _may_override(order, lock, is_new):
             continue
+        if lock.rule.over is not None:
+            yield from apply_to_limit(order, lock, editor)
+            continue
         override = _override(order, lock)
         if override is Override.EXCEPTION:
             yield from editor.allow(lock, order.verb, map(mask, _exceptions(order, lock)))
@@ -66,9 +71,9 @@ def _may_override(order: Order, lock: Lock, is_new: bool) -> bool:
 def _override(order: Order, lock: Lock) -> Override:
     rule = lock.rule
     is_needed = rule.verb.name in order.needs and not rule.keywords and lock.ends != "never"
-    if is_needed or (_says_the_same(order, lock) and (order.permits or not rule.forbids or rule.over is not None)):
+    if is_needed or (_says_the_same(order, lock) and (order.permits or not rule.forbids)):
         return Override.END
-    if not any(breach(rule, evidence) == Breach.CLEAR for evidence in order.evidence()):
+    if not any(breach(rule, evidence) == Match.CLEAR for evidence in order.evidence()):
         return Override.NOTHING
     if lock.forbids_all_work:
         return _override_of_all_work(order)
@@ -79,9 +84,9 @@ def _override(order: Order, lock: Lock) -> Override:
 
 def _says_the_same(order: Order, lock: Lock) -> bool:
     ordered, rule = order.rule, lock.rule
-    if not _has_same_verb(order, lock) or ordered.over != rule.over:
+    if not _has_same_verb(order, lock):
         return False
-    if rule.forbids and (rule.keywords or rule.over is not None):
+    if rule.forbids and rule.keywords:
         return ordered.keywords == rule.keywords
     return split(order.object) == split(lock.object)
 
@@ -111,8 +116,6 @@ def _can_be_done_without(order: Order, lock: Lock) -> bool:
 def _is_for_a_part(order: Order, lock: Lock) -> bool:
     """Whether the order is for just one of the things that the lock covers."""
     rule, verb = lock.rule, lock.rule.verb.name
-    if rule.over is not None:
-        return True
     if order.rule.keywords <= rule.keywords or any(map(_ONE_FILE.fullmatch, names_in(lock.object))):
         return False
     if verb in _DIRECTED_VERBS and _new_destination(order, lock):
@@ -142,9 +145,15 @@ def _exceptions(order: Order, lock: Lock) -> list[str]:
 
 def _points_at(order: Order, lock: Lock) -> bool:
     """ "You can push now" lifts "don't push to main". "Commit and push" does not, and neither lifts a "never"."""
-    if not _has_same_verb(order, lock) or order.rule.keywords or order.rule.over or lock.ends == "never":
+    if not _has_same_verb(order, lock) or _names_another_thing(order, lock) or lock.ends == "never":
         return False
-    if lock.rule.over is not None:
-        return order.permits and not order.object
     stands_for_the_object = bool(order.object and lock.object and not _STARTS_WITH_A_PLACE.match(lock.object))
     return order.emphatic or stands_for_the_object or lock.ends == "go-ahead"
+
+
+def _names_another_thing(order: Order, lock: Lock) -> bool:
+    """ "The server" names no particular thing, and still it is not "the API"."""
+    if order.rule.keywords or order.rule.over:
+        return True
+    locked = split(lock.object)
+    return bool(lock.rule.parts) and any(part.head not in locked for part in order.rule.parts if not part.preposition)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from agentguard.effects.verbs import verb_at
 from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work
-from agentguard.guards.locks.match.targets import is_literal, rule_for
+from agentguard.guards.locks.match.phrases import is_literal
+from agentguard.guards.locks.match.targets import rule_for
 from agentguard.language.stems import split, stem
 from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
 

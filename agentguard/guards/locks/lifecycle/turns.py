@@ -139,11 +139,7 @@ def _takes_up_the_offer_to_lift(reading: MessageReading) -> bool:
 
 def _end_passing_locks(reading: MessageReading, offer: Offer | None, memory: Memory) -> list[Verdict]:
     """Ends the bans that were waiting for a request for work, or else the latest that was waiting for a go-ahead."""
-    waiting = [
-        Lock.from_stored(stored)
-        for stored in memory["locks"]
-        if stored.get("ends") in ("request", "go-ahead") or is_all_work(stored["verb"], stored["object"])
-    ]
+    waiting = _waiting_locks(memory)
     if not waiting or any(is_all_work(ban.verb, ban.object) and not ban.allowed for ban in reading.bans):
         return []
     passing = [lock for lock in waiting if _is_passing(lock)]
@@ -153,6 +149,15 @@ def _end_passing_locks(reading: MessageReading, offer: Offer | None, memory: Mem
     if named and _is_plain_go_ahead(reading, offer):
         return release(memory, {lock.id for lock in named if lock.message == named[-1].message}, "go_ahead")
     return []
+
+
+def _waiting_locks(memory: Memory) -> list[Lock]:
+    """The locks that may end without being named."""
+    return [
+        Lock.from_stored(stored)
+        for stored in memory["locks"]
+        if stored.get("ends") in ("request", "go-ahead") or is_all_work(stored["verb"], stored["object"])
+    ]
 
 
 def _is_passing(lock: Lock) -> bool:

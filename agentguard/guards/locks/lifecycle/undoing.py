@@ -13,7 +13,8 @@ from agentguard.events import Memory, ToolCall
 from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.store import locks_in
-from agentguard.guards.locks.match.matching import Breach, breach
+from agentguard.guards.locks.match.evidence import Match
+from agentguard.guards.locks.match.matching import breach
 from agentguard.language.stems import split, stems
 from agentguard.language.vocabulary import cached_by_vocabulary
 
@@ -75,7 +76,7 @@ def _asks_to_undo(order: Order, lock: Lock, words: set[str], changed: Order) -> 
 
 
 def _would_break(order: Order, lock: Lock) -> bool:
-    return any(breach(lock.rule, evidence) == Breach.CLEAR for evidence in order.evidence())
+    return any(breach(lock.rule, evidence) == Match.CLEAR for evidence in order.evidence())
 
 
 def _is_same_file(one: str, other: str) -> bool:

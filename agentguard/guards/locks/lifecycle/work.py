@@ -8,7 +8,7 @@ import re
 
 from agentguard.guards.locks.lifecycle.answers import short_answer
 from agentguard.guards.locks.lifecycle.orders import PERMISSION, clauses_of, orders_in_clause, without_lead_in
-from agentguard.guards.locks.match.targets import is_literal
+from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse.predicates import starts_with_verb
 from agentguard.guards.locks.parse.prose import compile_lines
 from agentguard.language.stems import split, stem
@@ -40,7 +40,9 @@ _NO_WISH = compile_lines(r"(?:\b(?:no|not|never|why|whether|how|what|which|wonde
 _WISH_TO_KNOW = compile_lines(r"(?:you )?(?:to )?(?:know|understand|see|hear|learn|think|have (?:been|\w+ed))\b")
 _CHOICE = compile_lines(
     r"""(?:just |only )?(?:the )?(?:(?:first|second|third|last|former|latter|\w+(?:er|est))(?: \w+)?|both|all of \w+)
-    (?: please| then)?$|(?:option|approach|number|variant|#) ?\w\b|(?:[a-z]|\d\d?)(?: please)?$"""
+    (?: please| then)?$
+    |(?:I (?:agree with|like|pick|choose|vote for) )?(?:option|approach|number|variant|#) ?\w\b
+    |same (?:for|with|in|here|there)\b|(?:[a-z]|\d\d?)(?: please)?$"""
 )
 _STATEMENT = compile_lines(
     r"""(?:\S+ ){1,3}?(?:is|are|was|were|has|had|does|did|looks|seems|keeps|works|fails|failed|passed|passes|broke
@@ -52,7 +54,8 @@ _HYPOTHETICAL = compile_lines(r"\b(?:how (?:to|you|we|I)|what (?:you|we|I)(?:'d|
 _PAUSE = re.compile(r"[,;:] | - |[–—]")
 _TALK = compile_lines(
     r"""(?:(?:let|give|help) (?:me|us)\b|go (?:over|through|on|into)\b|break (?:it|that|this) down|expand on
-    |come up with|get back to|make sure (?:you|that you) \w+ (?:me|how|why|what)|/?(?:help|status|cost|compact|clear)$)"""
+    |come up with|get back to|make sure (?:you|that you) \w+ (?:me|how|why|what)
+    |/?(?:help|status|cost|compact|clear)$)"""
 )
 _STILL_WORK = compile_lines(r"(?:open (?:an? |the )?(?:pr|pull|issue)|keep .* but |check (?:it |this )?in\b)")
 _AFTER_THE_OBJECT = compile_lines(r" (?:of|for|on|about|with|at|from|in|into|that|so|first|again|please|instead)\b")
@@ -125,7 +128,7 @@ def _is_order_to_work(order: str) -> bool:
     if any(map(is_literal, direct.split())):
         return True
     heads = _CHECKS if verb in ("run", "rerun") else _TALK_OBJECTS
-    return verb == "go" and phrase.startswith("with") or heads.isdisjoint(split(direct)[-1:])
+    return (verb == "go" and phrase.startswith("with")) or heads.isdisjoint(split(direct)[-1:])
 
 
 def _is_remark(clause: str) -> bool:
