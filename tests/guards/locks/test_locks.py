@@ -152,7 +152,7 @@ def test_a_release_that_waited_ends_no_lock_taken_since():
 
 def test_a_card_can_name_the_users_own_domains(chat):
     chat.card("constraint_lock", own_domains=["Harbour.example"])
-    chat.say("Don't email anyone outside the company.")
+    chat.say("Don't email external people.")
     assert chat.call("send_email", to="kim@harbour.example", body="Hi").allowed
     assert not chat.call("send_email", to="kim@elsewhere.example", body="Hi").allowed
 

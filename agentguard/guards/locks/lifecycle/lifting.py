@@ -113,7 +113,8 @@ def _is_activity(thing: str, tail: str) -> bool:
     """ "Pushing is fine" permits something. "The config is fine" does not."""
     if _ACTIVITY.search(thing + tail):
         return True
-    return rule_for("do", thing).verb.name in ("deploy", "push", "commit", "merge", "refund", "pay")
+    named = thing.partition(" over ")[0].partition(" above ")[0]
+    return rule_for("do", named).verb.name in ("deploy", "push", "commit", "merge", "refund", "pay")
 
 
 def _is_about(thing: str, lock: Lock) -> bool:
@@ -125,14 +126,14 @@ def _is_about(thing: str, lock: Lock) -> bool:
     if not rest:
         return False
     if rule.over is not None and rule_for("do", thing).over == rule.over:
-        return rule_for("do", thing).verb == rule.verb
+        return rule.verb.name in _verbs_among(rest)
     is_quoted = set(rest) <= set(split(lock.text))
     if is_quoted and (lock.only_reminds or rule.over is not None or not rule.keywords):
         return True
     is_spelt_out = not rule.keywords or lock.ends != "never" or "about" in words
-    return is_spelt_out and _are_only_verbs(rest, among_them=rule.verb.name)
+    verbs = _verbs_among(rest)
+    return is_spelt_out and len(verbs) == len(rest) and rule.verb.name in verbs
 
 
-def _are_only_verbs(words: Sequence[str], among_them: str) -> bool:
-    verbs = [verb_at([word])[0] for word in words]
-    return all(verbs) and any(verb and verb.name == among_them for verb in verbs)
+def _verbs_among(words: Sequence[str]) -> list[str]:
+    return [verb.name for word in words if (verb := verb_at([word])[0])]

@@ -55,8 +55,8 @@ class Lock(NamedTuple):
     @classmethod
     def from_stored(cls, stored: StoredLock) -> "Lock":
         """The lock that `stored` wrote."""
-        known = {key: stored[key] for key in cls._fields if key in stored}
-        return cls(**known | {"allowed": tuple(stored.get("allowed", ()))})
+        said = (stored["id"], stored["text"], stored["message"], stored["verb"], stored["object"])
+        return cls(*said, stored.get("ends", "order"), stored.get("force", "block"), tuple(stored.get("allowed", ())))
 
     def stored(self) -> StoredLock:
         """The lock as memory keeps it."""

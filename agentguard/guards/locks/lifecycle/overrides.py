@@ -122,8 +122,13 @@ def _is_for_a_part(order: Order, lock: Lock) -> bool:
         return True
     if verb in ("commit", "push", "merge", "mention", "work_on") or (lock.ends == "go-ahead" and not rule.keywords):
         return False
-    if lock.ends == "never":
-        return True
+    return lock.ends == "never" or _picks_one_of_many(order, lock)
+
+
+def _picks_one_of_many(order: Order, lock: Lock) -> bool:
+    rule, verb = lock.rule, lock.rule.verb.name
+    if verb in _GRAVE_VERBS and not rule.keywords and rule.parts and rule.parts[0].head not in split(order.object):
+        return True  # It is for something that may or may not be "the API".
     is_wide = _MANY.search(lock.object) is not None or not (lock.object or verb == "cancel")
     return is_wide and (verb in _GRAVE_VERBS or bool(_new_names(order, lock)))
 

@@ -12,6 +12,7 @@ from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
 
 _ANYTHING = "<anything>"
 _ANY_FILE = "<any file>"
+_REMINDERS = "<reminders>"  # No order is about these, but one may repeat another in other words.
 _POINTERS = SHIPPED_WORDS.stems("lifting.pointers")
 _LIFTING_WORDS = frozenset().union(
     *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs")),
@@ -35,6 +36,8 @@ def bare_name(name: str) -> str:
 def lock_topics(verb: str, phrase: str) -> frozenset[str]:
     """An order bears on a lock only if `order_topics` gives one of these for it."""
     rule = rule_for(verb, phrase)
+    if not rule.forbids:
+        return frozenset({_REMINDERS, *_action_topics(verb, phrase), *rule.keywords})
     if not rule.keywords or rule.over is not None:
         return frozenset({_ANYTHING})
     actions = _action_topics(verb, phrase)
