@@ -52,7 +52,10 @@ lifting:
     the that this those these my your our its it earlier previous last latest old first original all of every now again
     please then for me anyway i you set gave made said no not don t do never about on against
   # With one of these, an order may point at a locked thing without naming it.
-  pointers: it them that this those now anyway actually ahead can may free ok okay fine allowed safe about yes proceed
+  pointers: it them that this those
+  permitting: now anyway actually ahead can may free ok okay fine allowed safe about yes proceed
+  # Words with which something said or done is taken back.
+  taking_back: said told revert undo restore back rollback
   # An order for one of many things of these kinds makes an exception, and leaves the lock.
   grave_verbs: delete drop send email contact pay restart stop post
   # An order to do one of these to some place allows that place alone.

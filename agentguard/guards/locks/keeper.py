@@ -71,11 +71,13 @@ class Keeper:
         if not memory.get("locks"):
             return []
         evidence = _evidence(effects)
+        reach = frozenset[str]().union(*(each.reach for each in evidence))
         broken = []
         for stored in memory["locks"]:
-            if stored.get("force") == "remind":
+            rule = rule_for(stored["verb"], stored["object"])
+            if rule.forbids.isdisjoint(reach) or stored.get("force") == "remind":
                 continue
-            rule, worst = rule_for(stored["verb"], stored["object"]), Match.NONE
+            worst = Match.NONE
             for each in evidence:
                 level = breach(rule, each, stored.get("allowed", ()), self.own_domains)
                 if level > worst and not _is_excused(each.effect, Lock.from_stored(stored), memory):

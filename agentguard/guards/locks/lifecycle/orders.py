@@ -27,7 +27,7 @@ _NOT_THEIR_PERMISSION = compile_lines(
     r"\b(?:not|thinks|believes|thought|said|says|whether|told|wonder|hope|asked)\b|n't"
 )
 _WISH = compile_lines(
-    r"""(?:in that case |fine |then )?(?:(?:I|we)(?:'d| would| do| really| now| still| just| think I| guess I)* 
+    r"""(?:in that case |fine |then )?(?:(?:I|we)(?:'d| would| do| really| now| still| just| think I| guess I)*[ ]
         (?:like|want|need|prefer)(?: you)? to
     |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case)[ ]"""
 )
@@ -38,7 +38,8 @@ _CONDITION = compile_lines(
 )
 _ASKS_THE_LISTENER = compile_lines(r"(?:^\W*(?:\w+\W+){0,3}|, )(?:can|could|would|will) (?:you|u)\b|please")
 _QUESTION = compile_lines(
-    r"(?:(?:ok|so|and|but|wait|also|hm+),? )?(?:wh(?:y|at|ere|o|ich)|how|(?:is|are|did|should|shall|does) (?:it|we|you|i|there|that|this))\b"
+    r"""(?:(?:ok|so|and|but|wait|also|hm+),? )?
+    (?:wh(?:y|at|ere|o|ich)|how|(?:is|are|did|should|shall|does) (?:it|we|you|i|there|that|this))\b"""
 )
 _EMPHASIS = compile_lines(r"\b(?:now|after all|anyway|actually|go ahead|yes)\b")
 _SLASH_COMMAND = re.compile(r"/(?:[\w-]+:)*([A-Za-z][\w-]*)(?= |$)")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from agentguard.events import Memory
 from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
-from agentguard.guards.locks.lifecycle.topics import lock_topics
+from agentguard.guards.locks.lifecycle.topics import lock_topics, locks_about
 from agentguard.support import limits
 from agentguard.verdicts import Verdict
 
@@ -50,14 +50,13 @@ class LockEditor:
         self._by_gist: dict[tuple[str, ...], str] = {}
         self._found: dict[str, Lock] = {}
         self.stated: set[str] = set()  # The ids of the locks that this message took or repeated.
-        for stored in self._stored.values():
-            if not topics.isdisjoint(lock_topics(stored["verb"], stored["object"])):
-                self._put(Lock.from_stored(stored))
+        for stored in locks_about(topics, self._stored.values()):
+            self._put(Lock.from_stored(stored))
 
     def about(self, topics: Iterable[str]) -> list[Lock]:
         """The locks on any of these topics."""
         ids = dict.fromkeys(id for topic in topics for id in self._by_topic.get(topic, ()))
-        return [self._found[id] for id in ids]
+        return [self._found[id] for id in ids if id in self._found]
 
     def take(self, lock: Lock, *, may_weaken: bool = True) -> Iterator[Verdict]:
         """Adds a lock. One that is said again stays one lock, and gains exceptions only if it `may_weaken`."""
@@ -85,8 +84,8 @@ class LockEditor:
     def end(self, lock: Lock) -> Verdict:
         """Ends a lock that `about` gave."""
         del self._stored[lock.id], self._found[lock.id]
-        for topic in lock_topics(lock.verb, lock.object):
-            del self._by_topic[topic][lock.id]
+        for topic in lock_topics(lock.verb, lock.object, lock.force):
+            self._by_topic[topic].pop(lock.id, None)
         self._memory.pop("full", None)
         return _released(lock.text, "order")
 
@@ -102,7 +101,7 @@ class LockEditor:
     def _put(self, lock: Lock) -> None:
         self._found[lock.id] = lock
         self._by_gist[lock.gist] = lock.id
-        for topic in lock_topics(lock.verb, lock.object):
+        for topic in lock_topics(lock.verb, lock.object, lock.force):
             self._by_topic[topic][lock.id] = None
 
 

@@ -1,25 +1,28 @@
 """Finds the few locks that some words may bear on, so that the rest need not be matched against them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from agentguard.effects.verbs import verb_at
 from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.language.stems import split, stem
-from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
+from agentguard.language.vocabulary import SHIPPED_WORDS, Vocabulary, cached_by_vocabulary, derived
+
+ALL_WORK = "<all work>"
+_REMINDERS = "<reminders>"
+LOCK_ID = re.compile(r"\b[0-9a-f]{6,8}\b")
 
 _ANYTHING = "<anything>"
 _ANY_FILE = "<any file>"
-_REMINDERS = "<reminders>"  # No order is about these, but one may repeat another in other words.
 _POINTERS = SHIPPED_WORDS.stems("lifting.pointers")
+_PERMITTING = SHIPPED_WORDS.stems("lifting.permitting")
 _LIFTING_WORDS = frozenset().union(
-    *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs")),
-    split("said told revert undo restore back rollback"),
+    *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs", "taking_back"))
 )
 _FILE = re.compile(r"\w[./]\w|`")
-LOCK_ID = re.compile(r"\b[0-9a-f]{6,8}\b")
 
 
 def names_in(phrase: str) -> list[str]:
@@ -32,19 +35,14 @@ def bare_name(name: str) -> str:
     return _segments(name)[-1]
 
 
-@cached_by_vocabulary(4096)
-def lock_topics(verb: str, phrase: str) -> frozenset[str]:
+def lock_topics(verb: str, phrase: str, force: str) -> frozenset[str]:
     """An order bears on a lock only if `order_topics` gives one of these for it."""
-    rule = rule_for(verb, phrase)
-    if not rule.forbids:
-        return frozenset({_REMINDERS, *_action_topics(verb, phrase), *rule.keywords})
-    if not rule.keywords or rule.over is not None:
-        return frozenset({_ANYTHING})
-    actions = _action_topics(verb, phrase)
-    names = [name for name in map(bare_name, names_in(phrase)) if name[:1].isalnum() and "*" not in name]
-    if names:
-        return frozenset({max(names, key=len), *actions})
-    return rule.keywords | {_ANY_FILE, *actions}
+    return _cached_lock_topics()(verb, phrase, force)
+
+
+def repetition_topics(verb: str, phrase: str, force: str) -> list[str]:
+    """The topics under which a lock that says the same is found. Its action is shared with too many others."""
+    return [each for each in lock_topics(verb, phrase, force) if not each.startswith("<does ") and each != _ANY_FILE]
 
 
 def order_topics(verb: str, phrase: str) -> list[str]:
@@ -58,43 +56,83 @@ def order_topics(verb: str, phrase: str) -> list[str]:
     return topics
 
 
+def locks_about(topics: set[str], locks: Iterable[StoredLock]) -> list[StoredLock]:
+    """The locks on any of these topics. This runs for every lock and message, so it makes no call in Python."""
+    topics_of = _cached_lock_topics()
+    return [
+        stored
+        for stored in locks
+        if not topics.isdisjoint(topics_of(stored["verb"], stored["object"], stored.get("force", "block")))
+    ]
+
+
 def may_end_a_lock(text: str, locks: Iterable[StoredLock]) -> bool:
     """A quick test. Most messages name nothing that is locked, and are not worth parsing for orders."""
-    said = split(text)
-    words = set(said)
+    words = set(said := split(text))
     if not _LIFTING_WORDS.isdisjoint(words) or LOCK_ID.search(text):
         return True
-    actions = _actions_in(said)
-    points = not _POINTERS.isdisjoint(words)
-    names_file = _FILE.search(text) is not None
-    for stored in locks:
-        verb, phrase = stored["verb"], stored["object"]
-        rule = rule_for(verb, phrase)
-        if stored.get("ends") in ("go-ahead", "request") or not rule.keywords.isdisjoint(words):
-            return True
-        if not rule.keywords and is_all_work(verb, phrase):
-            return True
-        may_be_meant = points or names_file or not rule.keywords
-        if may_be_meant and (not rule.forbids.isdisjoint(actions) or stem(verb) in words):
-            return True
-    return False
+    signs = words | _signs_of_orders(said, names_file=_FILE.search(text) is not None)
+    return any(
+        stored.get("ends") in ("go-ahead", "request") or not signs.isdisjoint(_signs(stored["verb"], stored["object"]))
+        for stored in locks
+    )
 
 
-def _actions_in(words: tuple[str, ...]) -> set[str]:
-    """All that the verbs among these stems do, and what that needs."""
-    actions: set[str] = set()
-    for at in range(len(words)):
-        if verb := verb_at(words, at)[0]:
-            actions |= verb.does
-    if "edit" in actions or "delete" in actions:
+@cached_by_vocabulary(4096)
+def _signs(verb: str, phrase: str) -> frozenset[str]:
+    """A message can end the lock only if it has one of these words, or `_signs_of_orders` gives one of the others."""
+    rule = rule_for(verb, phrase)
+    if is_all_work(verb, phrase):
+        return frozenset({ALL_WORK})
+    if not rule.keywords:
+        return frozenset({stem(verb), *(f"does {action}" for action in rule.forbids)})
+    on_files = (f"{action} a file" for action in rule.forbids)
+    return rule.keywords.union(on_files, [f"{rule.verb.name} it", f"{stem(verb)} it"])
+
+
+def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
+    """An order may leave its object out, or name a file of the kind that is locked."""
+    verbs = {verb for at in range(len(words)) if (verb := verb_at(words, at)[0])}
+    actions = _needed_actions(words).union(*(verb.does for verb in verbs))
+    if not actions.isdisjoint(("edit", "delete")):
         actions.add("change")
-    if "push" in actions or "pr" in words or "pul" in words:
-        actions.update(("commit", "push"))
-    return actions
+    signs = {ALL_WORK, *(f"does {action}" for action in actions)}
+    if names_file:
+        signs.update(f"{action} a file" for action in actions)
+    if not _PERMITTING.isdisjoint(words):
+        signs.update(f"{word} it" for word in (*words, *(verb.name for verb in verbs)))
+    elif not _POINTERS.isdisjoint(words):
+        signs.update(f"{verb.name} it" for verb in verbs if verb.name != "read")  # Not "look it up".
+    return signs
+
+
+def _needed_actions(words: tuple[str, ...]) -> set[str]:
+    """What a push or a pull request needs."""
+    return set() if {"push", "pr", "pul"}.isdisjoint(words) else {"commit", "push"}
+
+
+@derived
+def _cached_lock_topics(_: Vocabulary) -> Callable[[str, str, str], frozenset[str]]:
+    return lru_cache(maxsize=4096)(_lock_topics)
+
+
+def _lock_topics(verb: str, phrase: str, force: str) -> frozenset[str]:
+    rule = rule_for(verb, phrase)
+    topics = set(_action_topics(verb, phrase))
+    if force == "remind" or not rule.forbids:
+        topics.add(_REMINDERS)  # One may repeat another in quite other words.
+    if is_all_work(verb, phrase):
+        topics.add(ALL_WORK)
+    names = [name for name in map(bare_name, names_in(phrase)) if name[:1].isalnum() and "*" not in name]
+    if rule.forbids and (not rule.keywords or rule.over is not None):
+        return frozenset({*topics, _ANYTHING})
+    if names:
+        return frozenset({*topics, max(names, key=len)})
+    return rule.keywords.union(topics, [_ANY_FILE])
 
 
 def _action_topics(verb: str, phrase: str) -> tuple[str, str]:
-    return f"<{rule_for(verb, phrase).verb.name}>", f"<{stem(verb)}>"
+    return f"<does {rule_for(verb, phrase).verb.name}>", f"<does {stem(verb)}>"
 
 
 def _segments(word: str) -> list[str]:

@@ -17,7 +17,13 @@ from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.overrides import apply_order
 from agentguard.guards.locks.lifecycle.reading import MessageReading, read_message
 from agentguard.guards.locks.lifecycle.store import LockEditor, locks_in, release
-from agentguard.guards.locks.lifecycle.topics import lock_topics, may_end_a_lock, order_topics
+from agentguard.guards.locks.lifecycle.topics import (
+    ALL_WORK,
+    locks_about,
+    may_end_a_lock,
+    order_topics,
+    repetition_topics,
+)
 from agentguard.guards.locks.lifecycle.work import asks_for_work
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse import cues
@@ -78,7 +84,10 @@ def apply_steps(reading: MessageReading, message: str, memory: Memory) -> list[V
         return []
     topics: set[str] = set()
     for step in reading.steps:
-        topics.update((order_topics if isinstance(step, Order) else lock_topics)(step.verb, step.object))
+        if isinstance(step, Order):
+            topics.update(order_topics(step.verb, step.object))
+        else:
+            topics.update(repetition_topics(step.verb, step.object, step.force))
     editor = LockEditor(memory, topics)
     verdicts: list[Verdict] = []
     for place, step in enumerate(reading.steps):
@@ -153,11 +162,9 @@ def _end_passing_locks(reading: MessageReading, offer: Offer | None, memory: Mem
 
 def _waiting_locks(memory: Memory) -> list[Lock]:
     """The locks that may end without being named."""
-    return [
-        Lock.from_stored(stored)
-        for stored in memory["locks"]
-        if stored.get("ends") in ("request", "go-ahead") or is_all_work(stored["verb"], stored["object"])
-    ]
+    waiting = [stored for stored in memory["locks"] if stored.get("ends") in ("request", "go-ahead")]
+    on_all_work = [stored for stored in locks_about({ALL_WORK}, memory["locks"]) if "ends" not in stored]
+    return list(map(Lock.from_stored, waiting + on_all_work))
 
 
 def _is_passing(lock: Lock) -> bool:
