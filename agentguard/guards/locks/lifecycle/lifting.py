@@ -127,12 +127,17 @@ def _is_about(thing: str, lock: Lock) -> bool:
         return False
     if rule.over is not None and rule_for("do", thing).over == rule.over:
         return rule.verb.name in _verbs_among(rest)
-    is_quoted = set(rest) <= set(split(lock.text))
-    if is_quoted and (lock.only_reminds or rule.over is not None or not rule.keywords):
+    if _quotes(rest, lock):
         return True
     is_spelt_out = not rule.keywords or lock.ends != "never" or "about" in words
     verbs = _verbs_among(rest)
     return is_spelt_out and len(verbs) == len(rest) and rule.verb.name in verbs
+
+
+def _quotes(words: Sequence[str], lock: Lock) -> bool:
+    """A lock that names no particular thing is known by any of its own words."""
+    is_unspecific = lock.only_reminds or lock.rule.over is not None or not lock.rule.keywords
+    return is_unspecific and set(words) <= set(split(lock.text))
 
 
 def _verbs_among(words: Sequence[str]) -> list[str]:

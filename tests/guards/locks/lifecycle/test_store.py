@@ -13,7 +13,7 @@ from tests.paths import V1
     [
         ("Don't push to main.", "Please do not push to the main branch."),
         ("Don't touch config.yaml.", "Leave config.yaml alone."),
-        ("No emojis.", "Don't use emojis."),
+        ("No jargon.", "Don't use any jargon."),
     ],
 )
 def test_a_lock_said_in_other_words_is_stated_once_and_as_before(first, again):
