@@ -5,7 +5,7 @@
 Live agents and replay both come this way, which is why they give the same fires.
 """
 
-from agentguard.messages.content import text_of, with_text
+from agentguard.messages.content import text_by_role, text_of, with_text
 from agentguard.messages.conversion import author_of, parse_arguments, to_calls, to_message
 from agentguard.messages.records import Call, Record
 from agentguard.messages.shapes import live_record, to_record
@@ -16,6 +16,7 @@ __all__ = [
     "author_of",
     "live_record",
     "parse_arguments",
+    "text_by_role",
     "text_of",
     "to_calls",
     "to_message",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agentguard.messages.content import text_of
+from agentguard.messages.content import text_by_role
 from agentguard.messages.quoting import quoted
 from agentguard.messages.records import Call, Record
 from agentguard.messages.times import DateOrder, epoch
@@ -31,7 +31,8 @@ def to_record(message: Mapping[str, Any], role: str, time: float | None) -> Reco
         KeyError: If a tool call has no name.
     """
     extra = message.get("additional_kwargs") or {}
-    record = Record(role, _whole_characters(text_of(message.get("content", message.get("text")))), time=time)
+    text = text_by_role(message.get("content", message.get("text")), role)
+    record = Record(role, _whole_characters(text), time=time)
     record.id = name_of(message.get("id"))
     record.refines = name_of(message.get("refines") or extra.get("refines")) or None
     record.error = bool(message.get("error")) or message.get("status") == "error"

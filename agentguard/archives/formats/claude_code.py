@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import msgspec
 
 from agentguard.archives.base import SHAPE_ERRORS, Reader, blocks_of, cause_of
-from agentguard.messages import Call, Record, text_of
+from agentguard.messages import Call, Record, text_by_role, text_of
 from agentguard.messages.times import epoch
 from agentguard.support.files import digest
 
@@ -45,6 +45,7 @@ class _LogLine(TypedDict, total=False):
     isMeta: Any
     isCompactSummary: Any
     planContent: Any
+    sourceToolUseID: Any
     origin: Any
     promptSource: Any
     operation: Any
@@ -160,7 +161,7 @@ class ClaudeCode(Reader):
                 typed.append(result.content.partition(_FEEDBACK)[2].strip())
             yield result
         if not results or len(results) != len(content):
-            typed.append(text_of(content))
+            typed.append(text_by_role(content, "user"))
         text = "\n".join(filter(None, typed))
         if text or not results:
             record = self._record(value, "user", text, ".text" if results else "")
@@ -177,7 +178,7 @@ class ClaudeCode(Reader):
     def _attachment(self, value: Any) -> Iterator[Record]:
         attachment = value["attachment"]
         if attachment.get("type") == "queued_command":
-            record = self._record(value, "user", text_of(attachment.get("prompt")))
+            record = self._record(value, "user", text_by_role(attachment.get("prompt"), "user"))
             record.machine = _is_machine(attachment) or attachment.get("commandMode", "prompt") != "prompt"
             yield from _unless_logged_already(record, self._only_attached, self._only_removed)
 
@@ -185,13 +186,13 @@ class ClaudeCode(Reader):
         """Only `remove` gives a record. After a `dequeue`, the message has a user line of its own."""
         operation = value["operation"]
         if operation == "enqueue":
-            record = self._record(value, "user", text_of(value.get("content")))
+            record = self._record(value, "user", text_by_role(value.get("content"), "user"))
             record.id = record.key = f"queued.{value.get('timestamp') or self.line}.{digest(record.content)[:8]}"
             self._queue.append(record)
         elif operation == "popAll":  # Taken back into the editor, unsent.
             self._queue.clear()
         elif self._queue:
-            text = text_of(value.get("content"))
+            text = text_by_role(value.get("content"), "user")
             record = next((queued for queued in self._queue if queued.content == text), self._queue[0])
             self._queue.remove(record)
             if operation == "remove" and record.content:
@@ -212,14 +213,16 @@ def _unless_logged_already(record: Record, this_way: list[str], other_way: list[
         return
     del this_way[:-_MOST_UNPAIRED]
     this_way.append(record.content)
-    record.machine |= _is_slash_command(record.content)
+    record.content = _with_command_tagged(record.content)
     yield record
 
 
-def _is_slash_command(text: str) -> bool:
-    """In the queue, a command is not yet inside the tags by which the machinery rules know it."""
-    first_word = text.partition(" ")[0]
-    return first_word.startswith("/") and first_word.count("/") == 1
+def _with_command_tagged(text: str) -> str:
+    """In the queue, a slash command is not yet inside the tags by which the machinery rules know it."""
+    name, _, arguments = text.partition(" ")
+    if name.startswith("/") and name.count("/") == 1:
+        return f"<command-name>{name}</command-name>\n<command-args>{arguments}</command-args>"
+    return text
 
 
 def _is_machine(value: Any) -> bool:
@@ -228,6 +231,7 @@ def _is_machine(value: Any) -> bool:
         value.get("isMeta")
         or value.get("isCompactSummary")
         or value.get("planContent")
+        or value.get("sourceToolUseID")  # A tool, such as Skill, put it there.
         or value.get("promptSource") == "system"
         or (isinstance(origin, dict) and origin.get("kind", "human") != "human")
     )

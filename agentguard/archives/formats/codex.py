@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentguard.archives.base import Reader
-from agentguard.messages import Call, Record, text_of
+from agentguard.messages import Call, Record, text_by_role, text_of
 from agentguard.messages.times import epoch
 from agentguard.support.files import digest
 
@@ -94,14 +94,15 @@ class Codex(Reader):
         if event.get("type") == "item_completed":
             event = event["item"]
         kind = event.get("type")
-        text = text_of(event.get("message", event.get("content")))
+        content = event.get("message", event.get("content"))
         if kind in ("user_message", "UserMessage"):
+            text = text_by_role(content, "user")
             # Some versions log one message under both types.
             if kind == self._user_event_type or all(earlier.content != text for earlier in self._events):
                 self._user_event_type = kind
                 self._events.append(self._record("user", text, time))
         elif kind in ("agent_message", "AgentMessage"):
-            yield from self._reply_once(text, time, self._reply_events, self._reply_items)
+            yield from self._reply_once(text_of(content), time, self._reply_events, self._reply_items)
 
     def _item(self, item: Any, time: float | None) -> Iterator[Record]:
         kind = item.get("type") or ""
@@ -203,7 +204,7 @@ def _typed_and_injected(item: Any) -> tuple[list[str], list[str]]:
     kinds = (item.get("internal_chat_message_metadata_passthrough") or {}).get("content_item_kinds") or ()
     typed, injected = [], []
     for index, block in enumerate(blocks):
-        text = text_of([block])
+        text = text_by_role([block], "user")
         if not text or _IMAGE_TAG.fullmatch(text):
             continue
         was_typed = kinds[index] == "user.text" if len(kinds) == len(blocks) else not _INJECTED.match(text)

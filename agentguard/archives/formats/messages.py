@@ -81,7 +81,7 @@ def _add_tool_blocks(record: Record, content: list[Any]) -> None:
         record.tool_calls = [to_call(block) for block in blocks_of(content, "tool_use")]
     elif record.role == "user" and not record.content and (results := blocks_of(content, "tool_result")):
         record.role, record.tool_call_id = "tool", name_of(results[0].get("tool_use_id")) or None
-        record.content = "\n".join(text_of(block.get("content")) for block in results)
+        record.content = "\n".join(text_of(block.get("content", block.get("text"))) for block in results)
         record.error = any(block.get("is_error") for block in results)
 
 

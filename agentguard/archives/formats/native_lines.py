@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
-from agentguard.messages import Call, Record, text_of
+from agentguard.messages import Call, Record, text_by_role
 from agentguard.support.lenient_json import decode_json
 
 _ZonedTime = Annotated[datetime, msgspec.Meta(tz=True)]
@@ -82,7 +82,7 @@ class Skimmed(list[Any]):
                 line.decode()  # msgspec does not check that the content which it leaves raw is UTF-8.
             for record in batch:
                 if record.role == "user":
-                    record.content = _content_text(record.content)
+                    record.content = _content_text(record.content, "user")
             times = [record.time for record in batch]
             batch.first, batch.last = min(times).timestamp(), max(times).timestamp()
         except (ValueError, RecursionError, OverflowError):
@@ -93,7 +93,7 @@ class Skimmed(list[Any]):
         """Finishes decoding the record at this index, and returns it. Call it at most once for each."""
         record: Any = self[index]
         if record.role != "user":
-            record.content = _content_text(record.content)
+            record.content = _content_text(record.content, record.role)
         record.time = record.time.timestamp()
         return record  # type: ignore[no-any-return]
 
@@ -102,13 +102,13 @@ class Skimmed(list[Any]):
         return [each.time if type(each.time) is float else each.time.timestamp() for each in self]
 
 
-def _content_text(raw: Any) -> str:
+def _content_text(raw: Any, role: str) -> str:
     """Content is nearly always a JSON string, but may be a list of blocks or any other value."""
     try:
         return _decode_string(raw)
     except ValueError:
         pass
     try:
-        return text_of(decode_json(bytes(raw)))
+        return text_by_role(decode_json(bytes(raw)), role)
     except (ValueError, RecursionError):
         return bytes(raw).decode()

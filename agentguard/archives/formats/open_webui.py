@@ -9,7 +9,7 @@ from typing import Any
 from agentguard.archives.base import SHAPE_ERRORS, Reader, cause_of
 from agentguard.archives.formats.parts import open_reply, part_id
 from agentguard.archives.formats.trees import in_order
-from agentguard.messages import Call, Record, text_of
+from agentguard.messages import Call, Record, text_by_role, text_of
 from agentguard.messages.times import epoch
 
 _UUID_LENGTH = 36
@@ -57,7 +57,7 @@ def _messages_by_id(chat: Any, history: Any) -> dict[str, Any]:
 
 
 def _records(message: Any) -> list[Record]:
-    text = text_of(message.get("content"))
+    text = text_by_role(message.get("content"), message["role"])
     if message["role"] != "assistant":
         return [Record(message["role"], text)]
     records: list[Record] = []

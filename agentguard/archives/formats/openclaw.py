@@ -10,7 +10,7 @@ from typing import Any
 from agentguard.archives.base import Reader, blocks_of
 from agentguard.archives.formats.parts import part_id
 from agentguard.errors import InputError
-from agentguard.messages import Call, Record, text_of
+from agentguard.messages import Call, Record, text_by_role, text_of
 from agentguard.messages.times import epoch
 from agentguard.support.files import decode, digest, stamp
 
@@ -69,7 +69,7 @@ class OpenClaw(Reader):
 
     def _message(self, message: Any) -> list[Record]:
         role = message["role"]
-        text = text_of(message.get("content"))
+        text = text_by_role(message.get("content"), role)
         if role == "user":
             machine = self._is_machine(message, text)
             self._before_first_user_message = False

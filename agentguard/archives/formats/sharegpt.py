@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentguard.archives.base import Reader
-from agentguard.messages import Call, Record, text_of
+from agentguard.messages import Call, Record, text_by_role, text_of
 from agentguard.messages.quoting import quoted
 from agentguard.messages.times import epoch
 
@@ -40,7 +40,7 @@ class ShareGPT(Reader):
             if speaker not in _ROLES:
                 self.skip(f"turn {number} is from {quoted(turn['from'])}, which is not a ShareGPT role")
                 continue
-            text = text_of(turn["value"])
+            text = text_by_role(turn["value"], _ROLES[speaker])
             record = Record(_ROLES[speaker], text, f"m{number}", session, epoch(turn.get("timestamp")))
             # Training sets reuse an id for different conversations, such as several about one image.
             opening = text_of(turns[0].get("value"))[:200]

@@ -6,6 +6,7 @@ from typing import Any
 
 from agentguard.archives.formats.messages import archived_record
 from agentguard.messages import Call, Record, text_of
+from agentguard.messages.content import is_attached
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -85,6 +86,8 @@ class _SortedParts:
             self.calls.append(_call(part))
         elif kind in ("tool_call_response", "tool_result", "function_call_output"):
             self.results.append(_result(part))
+        elif role == "user" and is_attached(part):
+            return
         elif kind in ("text", "input_text", "output_text") or untyped_text:
             self.texts.append(text_of(part.get("content", part.get("text"))))
         elif isinstance(part, str) or (role == "tool" and part):

@@ -1,0 +1,59 @@
+"""Judges how much a line sounds like somebody talking to an agent."""
+
+from enum import IntEnum
+
+from agentguard.language.pasted.words import any_noun, any_word, verbose
+
+
+class Voice(IntEnum):
+    """From the least like the operator to the most."""
+
+    NEUTRAL = 0
+    ORDERING = 1  # "Do not push." A document could say that too.
+    CHATTING = 2  # "OK, can you push?" So could an e-mail, but not a document.
+    POINTING_BACK = 3  # "Summarise the above." Only the one who pasted it would.
+
+
+_MOST_READ = 600
+_SENTENCE_START = r"(?:^|[.!?;。]\s)\W{0,3}"
+_CLAUSE_START = r"(?:^|[.!?;,。]\s|\s(?:but|and|-)\s)\W{0,3}(?:(?:please|now|so|then|also|just|but|and),?\s){0,3}"
+_TEXT = any_noun("documents", "messages", "output", "unclear")
+_READ = any_word("reading_verbs")
+
+_POINTING_BACK = verbose(
+    rf"""{_CLAUSE_START}(?:(?:can|could)\syou\s(?:please\s)?)?
+        (?:(?:{_READ}|fix|address|investigate)(?<!read)(?<!check)\s
+            (?:(?:this|that|these|those|it)(?=\s*(?:[.,!?]|$|(?:and|but|for|in|into|to|please|without|up)\s|{_TEXT}))
+              |(?:the|all\sof\sthe)\s(?:\w+\s)?(?:above|typos))
+          |(?:reply|respond)\sto\s(?:her|him|them)\b|draft\s(?:a|an|my)\s(?:reply|response|answer)
+          |what\sdo\syou\s(?:think|make\sof)|(?:any\s)?thoughts\?
+          |(?:is|are|does|what\sdoes)\s(?:this|that|the\sabove)\s(?:\w+\s){{0,3}}
+            (?:right|correct|accurate|true|ok|okay|clear|mean|make\ssense|up\sto\sdate)\b
+          |(?:that|the\sabove)(?:'s|\sis|\swas)\s(?:from\s)?(?:the|our|my|an?|her|his)\s(?:\w+\s){{0,2}}{_TEXT})
+      |\bI\s(?:just\s)?pasted\b"""
+)
+_CHATTING = verbose(
+    rf"""^\W{{0,3}}(?:{any_word("chat_openers")}\b(?![-.]\w)|(?:looks|sounds)\s(?:good|right|fine)|(?:so|now|thanks),)
+      |{_CLAUSE_START}(?:(?:can|could|would|will)\s(?:you|u)\s|go\sahead\b|I\s(?:want|need)\syou\b|I'd\slike\syou\b
+        |(?:tell|show|give|help)\sme\b|why\s(?:does|did|is)\s(?:it|this|that)\b)
+      |{_CLAUSE_START}(?:you\s(?:can|may)|{any_word("order_verbs")})\s[^.!?]{{0,60}}\s(?:now|for\sme)[.!]?$
+      |\b(?:pls|plz|dont|wtf)\b|^please\sfix\b"""
+)
+_ORDERING = verbose(
+    rf"""{_CLAUSE_START}(?:do\snot|don'?t|never|no\s\w+ing|you\smust\snot)\b
+      |{_SENTENCE_START}(?:(?:please|now|also|then|but|and),?\s)*
+        (?:{any_word("order_verbs")}|{_READ}|let'?s|I(?:'m|'d|'ll|'ve)?|we\s(?:need|should|want)|no|you\sare)\s
+      |\s(?:without\s\w+ing|off.limits)\b|\?$"""
+)
+
+
+def voice_of(line: str) -> Voice:
+    """The voice of a line, judged by its start."""
+    line = line[:_MOST_READ].strip()
+    if _POINTING_BACK.search(line):
+        return Voice.POINTING_BACK
+    if _CHATTING.search(line):
+        return Voice.CHATTING
+    if _ORDERING.search(line):
+        return Voice.ORDERING
+    return Voice.NEUTRAL
