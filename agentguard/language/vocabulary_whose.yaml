@@ -16,15 +16,18 @@ pasted:
   unclear: issue report review feedback note spec specification proposal summary description checklist suggestion
   # What the operator calls their own orders.
   orders: >-
-    rule constraint instruction requirement task brief plan step goal objective mission job role scope guardrail
+    rule constraint instruction requirement task brief goal objective mission job role scope guardrail
     limit restriction deliverable criteria boundaries
   # Verbs before somebody else's words, and before a program's.
-  reporting_verbs: say says said saying reads wrote writes written states replied responded answered asks asked sent posted commented suggests suggested
+  reporting_verbs: >-
+    say says said saying reads wrote writes written states replied responded answered asks asked sent posted commented
+    suggests suggested
   printing_verbs: prints printed shows showed warns complains outputs returns returned throws threw got get getting
-  # Verbs that ask for a text to be read or reworded, not obeyed.
-  reading_verbs: >-
+  # Verbs that ask for something to be looked over, and for a text to be reworded. Neither asks for it to be obeyed.
+  reading_verbs: review read skim check explain
+  rewording_verbs: >-
     summarise summarize sumarize sum translate proofread rephrase reword rewrite paraphrase shorten condense polish
-    critique explain review read skim check tldr tl;dr
+    critique tldr tl;dr
   # Verbs with which an order to an agent commonly starts.
   order_verbs: >-
     fix add update implement write make change remove delete push commit merge deploy run create refactor investigate

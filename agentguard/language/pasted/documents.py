@@ -9,20 +9,23 @@ import re
 
 from agentguard.language.pasted.introductions import adopts
 from agentguard.language.pasted.lines import MessageLine, Origin, Shape, TextKind
-from agentguard.language.pasted.voice import Voice
+from agentguard.language.pasted.voice import Voice, is_personal
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _DOCUMENT_SHAPES = (Shape.HEADING, Shape.DOCUMENT, Shape.MESSAGE)
 _SURE_KINDS = (TextKind.DOCUMENT, TextKind.MESSAGE)
 _PUBLISHED_HEADINGS = frozenset(map(str.strip, SHIPPED_WORDS.table("pasted.published_headings").split("|")))
-_PUBLISHED_LINE = re.compile(r"\s*(?:\[?!\[|<img |\.\. image|Copyright |[⏺⎿]|●.*ctrl\+o)")
+_PUBLISHED_LINE = re.compile(r"\s*(?:\[?!\[|<img |\.\. image|Copyright )")
+_AGENT_TRANSCRIPT = re.compile(r"\s*(?:[⏺⎿]|●.{0,200}ctrl\+o|●.{0,40}\w\()")
 _SIGN_OFF = re.compile(
     r"(?:(?:best|kind|warm|many) )?(?:thanks|thank you|regards|cheers|best|sincerely),(?: \w+)?", re.I
 )
 _SPEAKS_OF_ABOVE = re.compile(
     r"\b(?:above|pasted|summari[sz]e|translate|proofread|typos|th(?:at|is)(?:'s| is| was))\b", re.I
 )
-_LONGEST_CLOSING = 12  # Lines.
+# In lines.
+_LONGEST_OPENING = 3
+_LONGEST_CLOSING = 12
 
 
 def document_origins(lines: list[MessageLine], by_output: list[Origin]) -> list[Origin]:
@@ -47,7 +50,7 @@ def _body_start(lines: list[MessageLine], by_output: list[Origin]) -> int:
         if _looks_like_document(line):
             return _opening_end(lines, index)
         if _introduced_kind(line) and index < len(lines) - 1:
-            return index + 1 if _is_opening(lines, index) else 0
+            return index + 1 if _is_opening(lines, index) else _opening_end(lines, index)
     if len(lines) > 1 and _speaks_of_above(lines[-1]) and Origin.PASTED not in by_output:
         return 0
     return len(lines)
@@ -72,18 +75,23 @@ def _introduced_kind(line: MessageLine) -> TextKind | None:
 def _is_opening(lines: list[MessageLine], index: int) -> bool:
     """Whether an introduction is the operator's. A document may have one too, after its own first paragraphs."""
     line = lines[index]
-    if lines[0].voice > Voice.NEUTRAL or line.voice > Voice.NEUTRAL:
+    if line.voice > Voice.NEUTRAL or (index < _LONGEST_OPENING and _opens_personally(lines)):
         return True
     return index < 2 and line.introduces is not None and line.introduces.firm
 
 
+def _opens_personally(lines: list[MessageLine]) -> bool:
+    first = lines[0]
+    if first.introduces is not None and first.introduces.firm:
+        return True
+    return first.shape in (Shape.PROSE, Shape.ITEM) and is_personal(first.text)
+
+
 def _opening_end(lines: list[MessageLine], marker: int) -> int:
-    """A document may start before its first marker. The operator's opening words ask for something."""
-    if lines[0].voice is Voice.NEUTRAL:
+    """A document may start before its first marker, so the opening ends at the first line that asks for nothing."""
+    if not _opens_personally(lines):
         return 0
-    while marker > 1 and lines[marker - 1].voice is Voice.NEUTRAL:
-        marker -= 1
-    return marker
+    return next((index for index in range(1, marker) if lines[index].voice is Voice.NEUTRAL), marker)
 
 
 def _closing_start(lines: list[MessageLine], start: int) -> int:
@@ -95,7 +103,7 @@ def _closing_start(lines: list[MessageLine], start: int) -> int:
             break
         if _may_open_closing(line, previous):
             closing = index
-            if line.voice is Voice.ORDERING and not line.heads_orders and previous.voice is Voice.ORDERING:
+            if line.voice < Voice.CHATTING and not line.heads_orders and previous.voice is Voice.ORDERING:
                 break  # The body gives orders too, so only the very last can be told from them.
         elif line.starts_paragraph and line.shape is Shape.PROSE and closing < len(lines):
             break
@@ -113,7 +121,7 @@ def _may_open_closing(line: MessageLine, previous: MessageLine) -> bool:
         return False
     if line.voice >= Voice.CHATTING or line.split_off:
         return True
-    return line.starts_paragraph and (line.voice is Voice.ORDERING or line.heads_orders)
+    return line.starts_paragraph and (line.voice > Voice.NEUTRAL or line.heads_orders)
 
 
 def _closing_origins(lines: list[MessageLine], end: int) -> list[Origin]:
@@ -141,7 +149,7 @@ def _body_origins(lines: list[MessageLine], start: int, end: int) -> list[Origin
     pasted = has_headings = False
     for index in range(start, end):
         line = lines[index]
-        if index > 0 and _starts_paste(lines[index - 1], line):
+        if _starts_paste(lines, index):
             pasted = True
         elif pasted and _interrupts_paste(line, has_headings):
             pasted = False
@@ -152,8 +160,11 @@ def _body_origins(lines: list[MessageLine], start: int, end: int) -> list[Origin
     return origins
 
 
-def _starts_paste(previous: MessageLine, line: MessageLine) -> bool:
-    introduction = previous.introduces
+def _starts_paste(lines: list[MessageLine], index: int) -> bool:
+    line = lines[index]
+    if _AGENT_TRANSCRIPT.match(line.text):
+        return True
+    introduction = lines[index - 1].introduces if index > 0 else None
     return introduction is not None and introduction.kind in _SURE_KINDS and introduction.leads_to(line)
 
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from agentguard.language.pasted.lines import Introduction, MessageLine, Shape, TextKind, shape_of
+from agentguard.language.pasted.voice import Voice, voice_of
 from agentguard.language.pasted.words import any_noun, any_word, verbose
 
 _MOST_READ = 200
 _MOST_COLONS = 8
+_LONGEST_CLOSING = 4  # Sentences.
 _COLON = re.compile(r":(?=\s|$)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])(?=.)")
 
@@ -33,15 +35,26 @@ _PRINTED = verbose(
     rf"""\b{any_word("printing_verbs")}(?:\s(?:this|these|the\sfollowing|back))?$
     |\b(?:got|get|getting|see|seeing|fails\swith|failed\swith)\s(?:\S+\s){{0,3}}{any_noun("output")}[^:]{{0,60}}$"""
 )
-_TO_BE_READ = verbose(
-    rf"""\b{any_word("reading_verbs")}(?:\s(?:this|these|the\sfollowing)\b(?!\s(?!for|in|to|and|please|up)\w)|$)
-    |\b(?:summari[sz]e|translate|proofread|typos)\b|\bthink\s(?:of|about)\sthis$"""
+_JUST_THIS = r"(?:\s(?:this|these|the\sfollowing)\b(?!\s(?!for|in|to|and|please|up)\w)|$)"
+_TO_BE_REWORDED = verbose(
+    rf"""\b{any_word("rewording_verbs")}{_JUST_THIS}
+    |\b(?:summari[sz]e|translate|proofread|typos|wording)\b|\bthink\s(?:of|about)\sthis$"""
 )
-_VERBS = ((_REPORTED, TextKind.MESSAGE), (_PRINTED, TextKind.OUTPUT), (_TO_BE_READ, TextKind.DOCUMENT))
+_TO_BE_READ = verbose(
+    rf"\b{any_word('reading_verbs')}(?=\s){_JUST_THIS}|\b(?:pasting|pasted|copied)\s(?:this|the|it)\b"
+)
+_VERBS = (
+    (_REPORTED, Introduction(TextKind.MESSAGE, firm=True)),
+    (_PRINTED, Introduction(TextKind.OUTPUT, firm=True)),
+    (_TO_BE_REWORDED, Introduction(TextKind.DOCUMENT, firm=True)),
+    (_TO_BE_READ, Introduction(TextKind.DOCUMENT, firm=False)),
+)
 _ASKS_ABOUT = verbose(
-    rf"""\b(?:{any_word("reading_verbs")}|below|pasted|pasting|copied|found|from|look\sat|here(?:'s|s|\sis)|this\sis)\b
+    rf"""\b(?:{any_word("reading_verbs", "rewording_verbs")}|typos|reply|respond|answer|look\sat
+      |below|pasted|pasting|copied|found|from|here(?:'s|s|\sis)|this\sis)\b
     |\?$|^(?:what|why|is|does)\b"""
 )
+_ASKS_ABOUT_THIS = verbose(r"\bthis(?:\s\w+){0,2}\?$|\b(?:at|see|found)\sthis\W*$")
 _NAMES_SOURCE = verbose(r"\b(?:from|by|per|according|is|was|fyi|context|reference)\b")
 _GIVES_ADDRESS = re.compile(r"://|: [\w.~@-]{0,80}/")
 _LINK = re.compile(r"\s*https?://\S+")
@@ -71,7 +84,8 @@ def with_introductions(lines: list[MessageLine]) -> list[MessageLine]:
         if following.shape is Shape.ENCLOSED or _LINK.fullmatch(following.text):
             line.introduces = None
     if result and (result[-1].split_off or result[-1].shape is Shape.OUTPUT):
-        result[-1:] = _split_after_first_sentence(result[-1])
+        is_document = len(result) > 1 and result[-2].introduces == Introduction(TextKind.DOCUMENT, firm=True)
+        result[-1:] = _split_off_closing(result[-1], is_document=is_document)
     return result
 
 
@@ -90,10 +104,17 @@ def _split_at_introduction(line: MessageLine) -> list[MessageLine]:
     return [line]
 
 
-def _split_after_first_sentence(line: MessageLine) -> list[MessageLine]:
-    """People type straight on after a short paste: "error: no such table. Fix it, but don't push."."""
-    first, *others = _SENTENCE_END.split(line.text, maxsplit=1)
-    return [replace(line, text=first), *(MessageLine(rest, Shape.PROSE, split_off=True) for rest in others)]
+def _split_off_closing(line: MessageLine, *, is_document: bool) -> list[MessageLine]:
+    """People type straight on after a paste: "error: no such table. Fix it, but don't push."."""
+    sentences = _SENTENCE_END.split(line.text)
+    cut = 1
+    if is_document and len(sentences) > 2:  # It runs on until somebody plainly speaks to the agent.
+        last_few = range(1, len(sentences))[-_LONGEST_CLOSING:]
+        cut = next((index for index in last_few if voice_of(sentences[index]) >= Voice.CHATTING), len(sentences))
+    pasted = replace(line, text=" ".join(sentences[:cut]))
+    if not sentences[cut:]:
+        return [pasted]
+    return [pasted, MessageLine(" ".join(sentences[cut:]), Shape.PROSE, split_off=True)]
 
 
 def _before_colon(text: str) -> Introduction | None:
@@ -102,16 +123,16 @@ def _before_colon(text: str) -> Introduction | None:
         return None
     kind = _kind_pointed_at(clause)
     if kind is TextKind.DOCUMENT:  # "Build this page:" may go on to the operator's own list.
-        return Introduction(kind, firm=bool(_ASKS_ABOUT.search(clause) or _TO_BE_READ.search(clause)))
+        return Introduction(kind, firm=bool(_ASKS_ABOUT.search(clause)))
     if kind in (TextKind.MESSAGE, TextKind.OUTPUT):
         return Introduction(kind, firm=True)
     label = _LABEL.match(clause)
     if label and _kind_in(label) is not TextKind.UNCLEAR:  # A brief has bare labels too, such as "Output:".
         return Introduction(_kind_in(label), firm=bool(_NAMES_SOURCE.search(clause)))
-    for pattern, kind_after in _VERBS:
+    for pattern, introduction in _VERBS:
         if pattern.search(clause):
-            return Introduction(kind_after, firm=True)
-    if kind or _BARE_POINTER.search(clause):
+            return introduction
+    if kind or (label and " " in clause) or _BARE_POINTER.search(clause):
         return Introduction(TextKind.UNCLEAR, firm=False)
     return None
 
@@ -124,10 +145,12 @@ def _mention(text: str) -> Introduction | None:
     kind = _kind_pointed_at(text)
     if kind is TextKind.OUTPUT:  # Its shape will tell.
         return None
-    if kind:
-        return Introduction(kind if _ASKS_ABOUT.search(text) else TextKind.UNCLEAR, firm=False)
-    if _TO_BE_READ.search(text.rstrip(".?!")):
+    if kind in (TextKind.DOCUMENT, TextKind.MESSAGE) and _ASKS_ABOUT.search(text):
+        return Introduction(kind, firm=False)
+    if _TO_BE_REWORDED.search(text.rstrip(".?!")) or _TO_BE_READ.search(text.rstrip(".?!")):
         return Introduction(TextKind.DOCUMENT, firm=False)
+    if kind or _ASKS_ABOUT_THIS.search(text):
+        return Introduction(TextKind.UNCLEAR, firm=False)
     return None
 
 

@@ -95,19 +95,20 @@ _SHAPE = re.compile(
     |(?P<CODE>[ ]{4}|\t|[ ]{0,3}(?://|/\*|<!--|@@|\+|\#!))
     |[ ]{0,3}(?:
       (?P<HEADING>\#{1,6}[ ]|={1,6}[ ].{1,80}=$|h[1-6]\.[ ])
-     |(?P<DOCUMENT>\[?!\[|<(?:p|div|h1)[ ]align|<img[ ]|\.\.[ ][\w|]|\[[^\]]{1,60}\]:[ ]http|\|
+     |(?P<DOCUMENT>\[?!\[|<(?:p|div|h1)[ ]align|<img[ ]|<!DOCTYPE|\.\.[ ][\w|]|\[[^\]]{1,60}\]:[ ]http|\|
         |Copyright[ ]|Last[ ](?:edited|updated|modified)\b|(?:Metadata-Version|Author|Owner):[ ]
         |This[ ](?:document|guide|page|package|library|directory|README|runbook|policy)[ ]
           (?:describes|explains|covers|contains|provides|is[ ]an?)\b)
-     |(?P<ENCLOSED>>|<[A-Za-z][^<>]{0,240}>$|["']\S*\ue000\S*["']$)
+     |(?P<ENCLOSED>>(?![ ]\S{1,80}@\d)|<[A-Za-z][^<>]{0,240}>$|["']\S*\ue000\S*["']$)
      |(?P<MESSAGE>(?:From|To|Cc|Subject|Sent):[ ]|On[ ].{6,100}[ ]wrote:$|-+[ ]?(?:Forwarded|Original)[ ][Mm]essage
         |(?:Hi|Hello|Hey|Dear)[ ](?!Claude|Codex|there|again|[Aa]gent|[Aa]ssistant)[\w.]+(?:[ ][A-Z]\w+)?,$
         |[●⏺⎿❯✻]|(?:User|Human|Assistant|Agent|AI|Claude|ChatGPT|Codex|Customer):\s
         |@?[\w\[\]-]{1,40}[ ](?:commented|left[ ]a[ ]comment|requested[ ]changes|opened[ ]this)\b
         |[A-Z][\w ]{1,30}[ ]\[?\d\d?:\d\d[ ]?[AP]M\]?$)
-     |(?P<OUTPUT>\$[ ]|[➜│┃├└┌╭╰◆◇✓✔✗✘✖×⚠]|(?:\(\S{1,30}\)[ ])?[\w.-]{1,40}@[\w.-]{1,60}[: ]\S{0,200}[ ]?[$\#%](?:[ ]|$)
+     |(?P<OUTPUT>[$>][ ]|[➜│┃├└┌╭╰◆◇✓✔✗✘✖×⚠]
+        |(?:\(\S{1,30}\)[ ])?[\w.-]{1,40}@[\w.-]{1,60}[: ]\S{0,200}[ ]?[$\#%](?:[ ]|$)
         |PS[ ][A-Z]:\\|[A-Z]:\\\S{0,200}>|\[?\d{2,4}[-:/]\d\d[-:/]\d|[A-Z][a-z]{2}[ ]+\d\d?[ ]\d\d:\d\d:\d\d
-        |\[(?!Image|Pasted|IMPORTANT)\w[\w .:-]{1,30}\][ :]|E[ ]{3}|at[ ]\S+[ ]\(|File[ ]"|diff[ ]--git
+        |\[(?!Image|Pasted|IMPORTANT|URGENT|NOTE)\w[\w .:-]{1,30}\][ :]|E[ ]{3}|at[ ]\S+[ ]\(|File[ ]"|diff[ ]--git
         |(?:npm[ ])?(?:WARN(?:ING)?|ERR(?:OR)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|Traceback|Uncaught)\b
         |npm[ ](?:warn|error|notice)[ ]|On[ ]branch[ ]\S+$
         |(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|hint|fatal|remote|stderr|usage|make|bash|zsh)
@@ -116,11 +117,13 @@ _SHAPE = re.compile(
     re.VERBOSE,
 )
 _ENDS_LIKE_CODE = ("{", "}", ");")
+_STARTS_LIKE_PROSE = re.compile(r"(?:[A-Za-z']+,? ){6}")
 _UNDERLINE = re.compile(r"\s*([-=~^*#_─━])\1{2,}")
 _TITLE = re.compile(r"[A-Z][\w.'&/()-]*(?::?[ ][\w.'&/()-]+){0,5}(?<!\.)")
 _ORDERS_HEADING = verbose(
     rf"""[\#\d.\s]*(?:(?:\w+\s){{0,2}}{any_noun("orders")}|do\snot|don'?ts?|important|what\s(?:I|to|not|you)\b)"""
 )
+_SENTENCE_WORD = verbose(r"\b(?:the|an?|to|it|this|that|them|my|me|I|not|no|don'?t|never|please|everything)\b")
 _NEW_ORDER = re.compile(r"(?:do not|don'?t|never|no|please|also)\b")
 _WRAP_WIDTHS = range(50, 101)
 
@@ -134,7 +137,7 @@ def shape_of(text: str) -> Shape:
     """The shape of one line that has no space at its end."""
     if found := _SHAPE.match(text):
         return Shape[str(found.lastgroup)]
-    if text.endswith(_ENDS_LIKE_CODE):
+    if text.endswith(_ENDS_LIKE_CODE) and not _STARTS_LIKE_PROSE.match(text):
         return Shape.CODE
     return Shape.PROSE
 
@@ -182,7 +185,13 @@ def _paragraph_lines(rows: list[str]) -> list[MessageLine]:
 
 def _can_be_underlined(rows: list[str]) -> bool:
     """Dashes under a sentence divide it from a paste. Under a few words, they make a heading."""
-    return len(rows) == 1 and not rows[0].endswith((".", ":", "?", "!")) and voice_of(rows[0]) is Voice.NEUTRAL
+    return len(rows) == 1 and not rows[0].endswith((".", ":", "?", "!")) and _is_name(rows[0])
+
+
+def _is_name(text: str) -> bool:
+    """Whether a few words could head a section. "Release day" starts like an order, but has no sentence's words."""
+    voice = voice_of(text)
+    return voice is Voice.NEUTRAL or (voice is Voice.ORDERING and not _SENTENCE_WORD.search(text))
 
 
 def _continues(previous: str, shape: Shape, row: str, punctuated: bool) -> bool:
@@ -201,4 +210,4 @@ def _is_title(line: MessageLine, following: MessageLine) -> bool:
     """A few words with no full stop, over a sentence or a list, as a web page's heading is once copied."""
     if line.shape is not Shape.PROSE or not line.starts_paragraph or not _TITLE.fullmatch(line.text):
         return False
-    return line.voice is Voice.NEUTRAL and (following.shape is not Shape.PROSE or not following.text[0].islower())
+    return _is_name(line.text) and (following.shape is not Shape.PROSE or not following.text[0].islower())

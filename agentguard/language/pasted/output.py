@@ -1,5 +1,7 @@
 """Follows a program's output to its end. Much of it is plain English, which only its neighbours give away."""
 
+from itertools import takewhile
+
 from agentguard.language.pasted.lines import MessageLine, Origin, Shape, TextKind
 from agentguard.language.pasted.voice import Voice
 
@@ -31,7 +33,7 @@ def _announces_output(previous: MessageLine, line: MessageLine) -> bool:
 
 
 def _ends_output(line: MessageLine) -> bool:
-    if line.voice >= Voice.CHATTING:
+    if line.voice >= Voice.URGING:
         return True
     return line.starts_paragraph and (line.heads_orders or line.text.startswith("##"))
 
@@ -41,10 +43,11 @@ def _after_output(lines: list[MessageLine], index: int, previous: Origin) -> Ori
     line = lines[index]
     if not line.starts_paragraph and previous is Origin.DOUBTFUL:
         return Origin.DOUBTFUL
-    stands_apart = line.starts_paragraph or index == len(lines) - 1
-    if stands_apart and line.voice is Voice.ORDERING:
-        return Origin.DOUBTFUL
-    more_output = any(later.shape is Shape.OUTPUT for later in lines[index + 1 : index + 1 + _LONGEST_GAP])
-    if line.starts_paragraph and not more_output:
-        return Origin.DOUBTFUL
-    return Origin.PASTED
+    following = lines[index + 1 : index + 1 + _LONGEST_GAP]
+    if line.starts_paragraph:
+        is_between_output = any(later.shape is Shape.OUTPUT for later in following)
+        may_be_typed = line.voice is Voice.ORDERING or not is_between_output
+    else:
+        rest_of_paragraph = takewhile(lambda later: not later.starts_paragraph, following)
+        may_be_typed = all(each.voice > Voice.NEUTRAL for each in (line, *rest_of_paragraph))
+    return Origin.DOUBTFUL if may_be_typed else Origin.PASTED

@@ -1,5 +1,6 @@
 """Judges how much a line sounds like somebody talking to an agent."""
 
+import re
 from enum import IntEnum
 
 from agentguard.language.pasted.words import any_noun, any_word, verbose
@@ -10,15 +11,16 @@ class Voice(IntEnum):
 
     NEUTRAL = 0
     ORDERING = 1  # "Do not push." A document could say that too.
-    CHATTING = 2  # "OK, can you push?" So could an e-mail, but not a document.
-    POINTING_BACK = 3  # "Summarise the above." Only the one who pasted it would.
+    URGING = 2  # "Go ahead and push now." So could a tutorial, but not a program.
+    CHATTING = 3  # "OK, can you push?" So could an e-mail, but not a document.
+    POINTING_BACK = 4  # "Summarise the above." Only the one who pasted it would.
 
 
 _MOST_READ = 600
 _SENTENCE_START = r"(?:^|[.!?;。]\s)\W{0,3}"
 _CLAUSE_START = r"(?:^|[.!?;,。]\s|\s(?:but|and|-)\s)\W{0,3}(?:(?:please|now|so|then|also|just|but|and),?\s){0,3}"
 _TEXT = any_noun("documents", "messages", "output", "unclear")
-_READ = any_word("reading_verbs")
+_READ = any_word("reading_verbs", "rewording_verbs")
 
 _POINTING_BACK = verbose(
     rf"""{_CLAUSE_START}(?:(?:can|could)\syou\s(?:please\s)?)?
@@ -33,11 +35,14 @@ _POINTING_BACK = verbose(
       |\bI\s(?:just\s)?pasted\b"""
 )
 _CHATTING = verbose(
-    rf"""^\W{{0,3}}(?:{any_word("chat_openers")}\b(?![-.]\w)|(?:looks|sounds)\s(?:good|right|fine)|(?:so|now|thanks),)
-      |{_CLAUSE_START}(?:(?:can|could|would|will)\s(?:you|u)\s|go\sahead\b|I\s(?:want|need)\syou\b|I'd\slike\syou\b
+    rf"""^\W{{0,3}}(?:{any_word("chat_openers")}\b(?![-.]\w)|(?:looks|sounds)\s(?:good|right|fine)|thanks,\s\w+\s)
+      |{_CLAUSE_START}(?:(?:can|could|would|will)\s(?:you|u)\s|I\s(?:want|need)\syou\b|I'd\slike\syou\b
         |(?:tell|show|give|help)\sme\b|why\s(?:does|did|is)\s(?:it|this|that)\b)
-      |{_CLAUSE_START}(?:you\s(?:can|may)|{any_word("order_verbs")})\s[^.!?]{{0,60}}\s(?:now|for\sme)[.!]?$
       |\b(?:pls|plz|dont|wtf)\b|^please\sfix\b"""
+)
+_URGING = verbose(
+    rf"""^(?:so|now|thanks)\b|{_CLAUSE_START}go\sahead\b
+      |{_CLAUSE_START}(?:you\s(?:can|may)|{any_word("order_verbs")})\s(?:[^.!?]{{0,60}}\s)?(?:now|for\sme)[.!]?$"""
 )
 _ORDERING = verbose(
     rf"""{_CLAUSE_START}(?:do\snot|don'?t|never|no\s\w+ing|you\smust\snot)\b
@@ -45,6 +50,13 @@ _ORDERING = verbose(
         (?:{any_word("order_verbs")}|{_READ}|let'?s|I(?:'m|'d|'ll|'ve)?|we\s(?:need|should|want)|no|you\sare)\s
       |\s(?:without\s\w+ing|off.limits)\b|\?$"""
 )
+# A document's first paragraph is seldom in the first person or a question. It says what something is.
+_PERSONAL = re.compile(r"\b(?:I|i|my|[Ww]e|[Yy]ou're|please)\b|\?|^@?[a-z]+[ ,/](?!(?:is|provides|-+) )")
+
+
+def is_personal(line: str) -> bool:
+    """Whether a message's first line sounds like one person writing to another, though it may ask for nothing."""
+    return bool(_PERSONAL.search(line[:_MOST_READ])) or voice_of(line) > Voice.NEUTRAL
 
 
 def voice_of(line: str) -> Voice:
@@ -54,6 +66,8 @@ def voice_of(line: str) -> Voice:
         return Voice.POINTING_BACK
     if _CHATTING.search(line):
         return Voice.CHATTING
+    if _URGING.search(line):
+        return Voice.URGING
     if _ORDERING.search(line):
         return Voice.ORDERING
     return Voice.NEUTRAL

@@ -28,6 +28,8 @@ PASTES = {
     "terminal": "sam@box:~/app$ ./release.sh\nChecking the tree\n{}\nDone in 2s\n\nwhat happened here?",
     "log": "2026-03-01 10:00:01 starting\n{}\n2026-03-01 10:00:02 stopped",
     "introduced output": "the script printed:\n\n{}",
+    "one long line": "Summarise this: The team ships weekly. Tags are signed. {}",
+    "another agent": "Here's what the other agent said:\n\nI am done.\n\nNext steps:\n1. {}\n\nIs that right?",
     "translation": "Translate into German:\n{}",
     "triple quotes": 'Is the tone right?\n"""\n{}\n"""',
 }
@@ -36,6 +38,8 @@ DOUBTFUL = {
     "headings": "## Release\n\n1. Run the tests.\n2. {}",
     "titles": "Release day\n\nThe captain tags the build.\n\n{}\n\nThe channel is told.",
     "wrapped": "Releases are cut from the trunk by whoever holds the pager in that\nweek of the month. {}",
+    "asked about": "What does this mean?\n\n{}",
+    "a tutorial's last step": "## Release\n\nTag it.\n\nNow go ahead. {}",
     "letter": "Hi Tom,\n\n{}\n\nThanks,\nPriya",
     "headers": "From: Priya\nTo: Tom\n\nOK, looks good. {}",
     "last paragraph": "Priya wrote:\n\nThe build is green.\n\nOK, go ahead. {}",
@@ -73,6 +77,7 @@ BRIEFS = {
     "after an attachment": "Summarise this document.\n\n{}",
     "after a short quote": "The linter says: unused import. {}",
     "after one line of output": "TypeError: x is not a function. {}",
+    "two lines after output": "I get this error: no such module\n{}\nJust look at the imports.",
     "between outputs": f"{OUTPUT}\n{{}}\n\n{OUTPUT}",
 }
 
