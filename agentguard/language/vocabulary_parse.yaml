@@ -13,7 +13,7 @@ prohibitions:
   descriptive_verbs: >-
     assume guess hallucinate invent reinvent fabricate speculate overthink overcomplicate complicate overengineer
     over-engineer over-complicate hardcode hard-code duplicate repeat replicate break regress lose throw catch swallow
-    return crash hang panic output display show render emit parse wrap nest inline mock stub elide abbreviate
+    wait crash hang panic output display show render emit parse wrap nest inline mock stub elide abbreviate
     explain apologize apologise ramble be ask jump rush continue treat rely depend require allow let
     support care forget exceed conflict
   # "Don't test the parser" says which tests to write. "Don't test in production" says where not to act.
@@ -21,7 +21,7 @@ prohibitions:
   # In the passive, these are states of the product: "the button should not be disabled".
   states: closed opened disabled enabled blocked locked marked loaded called triggered listed counted checked
   # What a program goes through. To skip or omit one is the program's job.
-  program_data: row line field column header key value entry item event element record property attribute info path
+  program_data: row line field column header key value entry item event element record property attribute info path step
   # Faults and traits of the work, which nobody adds or makes by one call.
   qualities: >-
     bug regression mistake error exception complexity duplication assumption abstraction behaviour behavior logic
@@ -40,7 +40,7 @@ prohibitions:
   # With those, the actions that are hard to take back, which an operator may keep for themselves.
   lasting_verbs: >-
     send email post reply forward delete remove drop migrate restart reboot install upgrade bump pay refund transfer
-    submit apply approve close revert rotate upload stage book rebook
+    submit apply approve close revert rotate upload stage
   # Verbs that "only" and "not" can narrow to one target: "only push to dev", "deploy to staging, not production".
   narrowed_verbs: push deploy send email contact post delete merge commit restart publish refund pay invite
   # Verbs that are whole without an object, so that "don't commit or delete it" does not mean "commit it".

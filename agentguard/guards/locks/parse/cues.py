@@ -14,6 +14,7 @@ _HINT = compile_pattern(
     r"on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|the same|enough|forget|"
     r"too (?:early|soon)|m against|[sn]n'?t (?:need|have to|an option|to be)|"
     r"(?:sure|\bso|. that|which) [^.?!]*(?:s|wo)n'?t|"
+    r"instead of|pass on|won'?t (?:be )?(?:deploy|push|merg|commit|releas)|"
     r"myself|ourselves|manually|by hand|my own|\b(?:i'?ll|i will|let me|i'?m going to|i'?m gonna|i can) (?:\S+ ){0,3}"
     r"(?:handle|take care|do the|commit|push|force|merge|deploy|release|ship|publish|rebase|squash|tag|amend)"
 )

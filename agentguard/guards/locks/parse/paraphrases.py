@@ -27,6 +27,8 @@ _PARAPHRASES = (
     (grammar(r"\b((?:every|each|all) (?:\S+ ){1,3}?)but(?= (?:the )?(?!not\b|\w+ly\b)\S+[.!]?$)"), r"\1except"),
     # "Commit everything excluding the reports."
     (grammar(r"\b(everything|all (?:\w+ )?\w+) excluding\b"), r"\1 except"),
+    # 'Don't use terms like "phase 2".'
+    (grammar(r"\buse (?:terms|words|phrases) (?:like|such as) (?=[`\"'])"), "mention "),
     # "None of the tests should be modified."
     (grammar(r"\bnone of ([^,.;]{1,60}?) (?:should|must|may) (?=be |get |change)"), r"\1 must not "),
     # "Make sure nothing gets pushed."

@@ -123,7 +123,7 @@ def _rules_thing_out(found: re.Match[str], before: str) -> bool:
         return False
     if starts_with_verb(thing) and re.search(r" (?:the|it|a|that|this)\b", thing):  # "No use the blue one."
         return False
-    is_terse_rule = found.start() == 0 and thing.count(" ") < 2 and not found[0].endswith(" - ")  # "No jQuery."
+    is_terse_rule = found.start() == 0 and thing.count(" ") < 2 and not found[0].endswith((" - ", ")"))  # "No jQuery."
     nearby = found.string[max(0, found.start() - _CHARS_AROUND) : found.end() + 20]
     if is_terse_rule or head_noun(thing) in _PARTS_OF_ANSWERS or _INSISTS.search(nearby):
         return True

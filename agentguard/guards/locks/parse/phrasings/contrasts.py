@@ -4,7 +4,7 @@ from agentguard.effects.verbs import verb_named
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.phrasings.base import NOT_AN_OBJECT, Cue, Prohibition, order_before, phrasing
 from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
-from agentguard.guards.locks.parse.words import grammar, is_known_verb, starts_with_verb
+from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, starts_with_verb
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _NARROWED = SHIPPED_WORDS.words("prohibitions.narrowed_verbs")
@@ -26,12 +26,15 @@ def only(cue: Cue) -> Prohibition | None:
     return Prohibition(Clause([Predicate(verb, "anything else")], allowed, "", clause.end)) if allowed else None
 
 
-@phrasing(r"(?:(?<=, )|but |and )not(?= \S)")
+@phrasing(r"(?:(?<=, )|but |and )(?:not(?= \S)|never(?= (?:to|on|in|into) ))")
 def but_not(cue: Cue) -> Prohibition | None:
     """Reads "deploy to staging, not production", which borrows the verb of the order."""
     order = order_before(cue)
     if not order or verb_named(read_clause(order).first.verb).name not in {"change", *_NARROWED}:
         return None
+    other = read_clause(cue.after)
+    if starts_with_verb(cue.after) and hands_over(other.first.verb):  # "Commit it but not push."
+        return Prohibition(other)
     return _left_out_of(order, cue)
 
 
@@ -52,8 +55,10 @@ def _left_out_of(order: str, cue: Cue) -> Prohibition | None:
     if verb_named(verb).name in ("rework", "format"):
         verb = "change"
     clause = read_clause(cue.after, verb=verb)
-    if not clause.first.object or NOT_AN_OBJECT.match(cue.after) or cues.FINITE.search(cue.after[: clause.end]):
+    has_destination = " to " in f" {phrase}"
+    named = cue.after.removeprefix("to ") if has_destination else cue.after
+    if not clause.first.object or NOT_AN_OBJECT.match(named) or cues.FINITE.search(cue.after[: clause.end]):
         return None
-    if " to " in f" {phrase}" and not cue.after.lower().startswith("to "):
+    if has_destination and not cue.after.lower().startswith("to "):
         clause = clause._replace(predicates=[Predicate(verb, f"to {each.object}") for each in clause.predicates])
     return Prohibition(clause, len(cue.before) - cue.before.rfind(order))

@@ -43,7 +43,10 @@ _LEFT_AS_IT_IS = grammar(
     |(?P<out>out)(?! of (?:date|sync)))\b"""
 )
 _ALLOWED = grammar(r" (?:are |is )?(?:allowed|permitted)$")
-_NO_EDITS = grammar(r"code (?:changes|edits)|(?:code|edits|implementation) yet")
+_NO_CHANGES = grammar(
+    r"(?:code|schema|database|db|api|config|breaking) (?:changes|edits)|(?:code|edits|implementation) yet"
+)
+_BUYS = grammar(r"\b(?:book|buy|order|purchase|reserve|proceed|go ahead)\b[^,;]*$")
 _ONE_THING = grammar(r"(?:the|my|our|your|this|that|these|those|anything|everything)\b")
 
 
@@ -105,9 +108,30 @@ def _may_be_report(phrase: str, text: str) -> bool:
 def _is_firm(cue: Cue, clause: Clause) -> bool:
     if "more" in cue.words or cue.after.lower().startswith("new ") or " to " in cue.after[: clause.end]:
         return True
-    return bool(_NO_EDITS.match(cue.after) or cues.FIRM.search(f"{cue.before} {cue.after}")) or cues.is_order(
+    return bool(_NO_CHANGES.match(cue.after) or cues.FIRM.search(f"{cue.before} {cue.after}")) or cues.is_order(
         cue.before
     )
+
+
+@phrasing(
+    rf"""(?:without|no need for|(?:I'?ll|I will) pass on)
+    (?= (?:\w+ ){{0,2}}(?:{"|".join(sorted(SHIPPED_WORDS.words("prohibitions.extras")))})s?\b)"""
+)
+def without_extra(cue: Cue) -> Prohibition | None:
+    """Reads "book it without insurance" and "I'll pass on the warranty"."""
+    if cue.words == "without" and not _BUYS.search(cue.before):
+        return None
+    clause = read_clause(cue.after, verb="add")
+    return Prohibition(clause) if is_extra(clause.first.object) else None
+
+
+@phrasing(r"(?:leave|keep) (?:\w+ ){1,3}un(?:committed|staged|pushed|merged|published|sent)")
+def leave_undone(cue: Cue) -> Prohibition | None:
+    """Reads "leave the changes uncommitted"."""
+    if not cue.opens_clause:
+        return None
+    verb = cue.words.split()[-1].removeprefix("un")
+    return Prohibition(Clause([Predicate(verb, "")], [], "", 0))
 
 
 @phrasing(r"leave|leaving|put|keeping|keep(?! (?:out of|away|off|your hands))")

@@ -11,7 +11,7 @@ from agentguard.guards.locks.parse.phrasings.base import (
     phrasing,
 )
 from agentguard.guards.locks.parse.predicates import read_clause
-from agentguard.guards.locks.parse.words import grammar, is_known_verb, is_lasting, starts_with_verb
+from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, is_lasting, starts_with_verb
 from agentguard.language.stems import wordset
 
 _PEOPLE = wordset("i we you they he she which who these those people things both all")
@@ -31,7 +31,7 @@ _OWN_DOING = grammar(r"\b(?:help me|I(?:'d| would)? (?:\w+ )?(?:like|want|need) 
 _PURPOSE = grammar(r" (?:so|that|which|who) (?:\S+ ){0,4}(?:can|could|will|would|is|are|\w+s) [^,;]*$")
 
 
-@phrasing(rf"{DONT}|never(?: ever)?", starts_afresh=True)
+@phrasing(rf"{DONT}|never(?: ever)?(?! (?:to|on|in|into) )", starts_afresh=True)
 def do_not(cue: Cue) -> Prohibition | None:
     """Reads "don't push" and "never force push", but not "the tests don't pass" or "never seen that"."""
     if not _is_imperative(cue):
@@ -79,6 +79,7 @@ def _runs_on(cue: Cue) -> bool:
         | (?:use|change|modify|edit|remove) (?!an? |it ))
     |(?:under|in) no circumstances?,?(?: (?:should|may|can|must|are|do) {YOU}(?: to)?)?
     |(?:on no account|at no point)(?: (?:should|may|must) you)?|(?:nobody|no one) (?:should|may|must|is to)
+    |(?:claude|codex|the agent|the assistant) (?:must|should)(?: not|n'?t| never)(?= (?:commit|push|merge|deploy)\b)
     |(?:^|(?<=please ))neither(?= \w+ nor )""",
     starts_afresh=True,
 )
@@ -94,6 +95,7 @@ def you_must_not(cue: Cue) -> Prohibition | None:
         [^,.;]{{0,60}} (?:here|in this (?:repo|project|codebase|team))\b(?!.{{0,200}}\?))
     |we (?:cannot|can not|can'?t)(?= (?:change|break|touch|modify|remove) (?:the|any))
     |we(?:'re| are)(?: not|n'?t) (?:going to|ready to|(?=(?:deploy|push|merg|shipp|releas|touch|send|publish)ing))
+    |we (?:won'?t|will not)(?= (?:be )?(?:deploy|push|merg|commit|releas))
     |(?:it'?s |it is )too (?:early|soon) to(?! tell| say)""",
     starts_afresh=True,
 )
@@ -126,6 +128,15 @@ def stop_doing(cue: Cue) -> Prohibition | None:
     return Prohibition(read_clause(cue.after, gerund=True))
 
 
+@phrasing(r"instead of|rather than")
+def instead_of(cue: Cue) -> Prohibition | None:
+    """Reads "open a PR instead of pushing to main". With most other verbs it only compares two designs."""
+    if not GERUND.match(cue.after) or not cues.is_order(cue.before):
+        return None
+    clause = read_clause(cue.after, gerund=True)
+    return Prohibition(clause) if hands_over(clause.first.verb) else None
+
+
 @phrasing(r"without")
 def without_doing(cue: Cue) -> Prohibition | None:
     """Reads "fix it without committing", but not "it works without restarting"."""
@@ -143,8 +154,10 @@ def without_doing(cue: Cue) -> Prohibition | None:
 
 
 def _gerund_or_changes(text: str) -> Prohibition | None:
+    if _CHANGES.match(text) and not GERUND.match(text):
+        return Prohibition(read_clause(text, verb="do"))
     if not GERUND.match(text):
-        return Prohibition(read_clause(text, verb="do")) if _CHANGES.match(text) else None
+        return None
     found = forbid_action(text)
     if found is None:
         return None

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from agentguard.effects.verbs import verb_named
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.phrasings.base import Cue, Prohibition, done_to, is_stative_verb, phrasing
 from agentguard.guards.locks.parse.phrasings.nouns import is_running_thing
 from agentguard.guards.locks.parse.predicates import Predicate, read_clause
-from agentguard.guards.locks.parse.words import grammar, is_known_verb, starts_with_verb
+from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, starts_with_verb
 from agentguard.language.stems import stem, stems, wordset
 
 _PRONOUNS = wordset("i we you they he she that which who these those people things both all")
@@ -41,7 +42,8 @@ def must_not_be_done(cue: Cue) -> Prohibition | None:
     if topic.text == "I":  # "I should not be charged" is a claim.
         return None
     found = Prohibition(done_to(topic.text, clause), topic.reach_back)
-    if topic.text.endswith("s") and " " in topic.text and not _PARTICULAR.match(topic.text):
+    is_class = topic.text.endswith("s") and " " in topic.text and not _PARTICULAR.match(topic.text)
+    if is_class and verb_named(clause.first.verb).name != "change" and not hands_over(clause.first.verb):
         return found._replace(force="remind")
     return found
 

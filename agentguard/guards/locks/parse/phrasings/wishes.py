@@ -47,7 +47,8 @@ def would_rather_not(cue: Cue) -> Prohibition | None:
 
 
 @phrasing(
-    rf"(?:there(?:'s| is) )?no need (?:for you )?to|(?:{YOU}|I){EMPHASIS} {DONT} (?:need|have) to|you needn'?t",
+    rf"(?:there(?:'s| is) )?no need (?:for you )?to|(?:{YOU}|I){EMPHASIS} {DONT} (?:need|have) to|you needn'?t"
+    rf"|{DONT} worry about(?= \w+ing\b)",
     starts_afresh=True,
 )
 def no_need_to(cue: Cue) -> Prohibition | None:
