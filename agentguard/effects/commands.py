@@ -2,226 +2,216 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from agentguard.effects.effect import Effect, on_files
-from agentguard.effects.git import Git
+from agentguard.effects.effect import Effect, doing, on_files, writing
+from agentguard.effects.files import found_by, listed_by
+from agentguard.effects.git import GitSession
+from agentguard.effects.known_commands import mark_skipped_checks, options_of
+from agentguard.effects.options import program_name
 from agentguard.effects.programs import program_effects
-from agentguard.effects.scripts import patch_effects, script_effects
-from agentguard.effects.shell import Simple, parse
+from agentguard.effects.scripts import script_effects
+from agentguard.effects.shell import UNKNOWN_OUTPUT, SimpleCommand, parse
+from agentguard.effects.wrappers import unwrap
 from agentguard.errors import InputError
-from agentguard.language.stems import wordset
+from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.support import limits
 
-_KEYWORDS = wordset("if then else elif while until do ! { export local")
-# Programs that run the rest of their words: their options that take a value, and how many operands come first.
-_WRAPPERS: dict[str, tuple[str, int]] = {
-    **dict.fromkeys(("nohup", "time", "exec", "builtin", "setsid", "stdbuf", "caffeinate", "bunx"), ("", 0)),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec", "pnpm exec"), ("", 0)),
-    **dict.fromkeys(("pipx run", "pnpm dlx", "yarn dlx", "npm exec", "busybox", "command"), ("", 0)),
-    **dict.fromkeys(("uv run", "uvx"), ("--with --from --python -p --project --directory --extra --group", 0)),
-    **dict.fromkeys(("sudo", "doas"), ("-u -g", 0)),
-    **dict.fromkeys(("nice", "watch", "conda run"), ("-n", 0)),
-    **dict.fromkeys(("docker exec", "podman exec", "kubectl exec"), ("-u -e -w -n -c", 1)),
-    "env": ("-u -C", 0),
-    "npx": ("-p", 0),
-    "xargs": ("-I -n -P -d -L", 0),
-    "timeout": ("-s -k", 1),
-    "flock": ("-w", 1),
-    "ssh": ("-i -p -o -l -J -F -L", 1),
-}
-_SHELLS = wordset("sh bash zsh dash ksh fish pwsh powershell cmd su")
+_SHELLS = SHIPPED_WORDS.words("programs.shells")
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|deno|tsx|ts-node|ruby|php")
-_INLINE = re.compile(r"-[a-z]*c|/c|-command|--command", re.IGNORECASE)
-_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
-_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_RUNS_NEXT_WORD = re.compile(r"-[a-z]*c|/c|-command|--command", re.IGNORECASE)
+_EVALUATES = ("-e", "--eval", "-r", "-p")
+_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?[-?][^{}]*)?\}")
 _BRACES = re.compile(r"([^{}]*)\{([^{}]*)\}([^{}]*)")
 _ABSOLUTE = re.compile(r"[/~$\\]|[A-Za-z]:")
-_LONGEST_PATH = 4096  # Keeps a script that builds ever longer values from costing more than its length.
-_MOST_PIPED = 100
+_EVERYTHING = frozenset({".", "*", "./*", "./"})
+# These keep a script that builds ever longer values, or runs itself again and again, from costing more than its length.
+_LONGEST_VALUE = 4096
+_MOST_EXPANSIONS = 100
+_MOST_PLACES = 20
+_SPARE_CHARS = 200_000
 
 
 def shell_effects(text: str, folder: str = "") -> list[Effect]:
-    """`folder` is where it starts, if the call says."""
-    return list(_Script(folder).run(text))
+    """The effects of a script that starts in `folder`. If some of it cannot be read, one of them is `unparsed`.
+
+    Raises:
+        InputError: If it is nested deeper than `limits.NESTING`.
+    """
+    return list(_ShellRun(folder, 4 * len(text) + _SPARE_CHARS).script(text))
 
 
 def joined(folder: str, path: str) -> str:
-    return path if not folder or _ABSOLUTE.match(path) else posixpath.join(folder, path)
+    """The path as reached from the folder."""
+    if not folder or _ABSOLUTE.match(path):
+        return path
+    return posixpath.join(folder, path)
 
 
-class _Script:
-    def __init__(self, folder: str) -> None:
+class _ShellRun:
+    """What the shell would remember from one command to the next."""
+
+    def __init__(self, folder: str, chars_left: int) -> None:
         self.folder = folder
+        self.chars_left = chars_left
         self.variables = {"PWD": "."}
-        self.git = Git()
+        self.git = GitSession()
         self.depth = 0
 
-    def run(self, text: str) -> Iterator[Effect]:
+    def script(self, text: str) -> Iterator[Effect]:
+        self.chars_left -= len(text)
+        if self.chars_left < 0:
+            yield _unparsed(text)
+            return
+        parsed = parse(text, self.depth)
+        folders: dict[tuple[int, ...], str] = {(): self.folder}  # By scope, since a subshell's `cd` ends with it.
+        for command in parsed.commands:
+            scope = command.scope
+            while scope not in folders:
+                scope = scope[:-1]
+            self.folder = folders[scope]
+            yield from self._command(command)
+            folders[command.scope] = self.folder
+        self.folder = folders[()]
+        if parsed.broken:
+            yield _unparsed(text)
+        elif parsed.cut_short:  # All that is there has been read, so a message in it is still no target.
+            yield _unparsed(" ".join(word for last in parsed.commands[-1:] for word in last.words if " " not in word))
+
+    def _command(self, command: SimpleCommand) -> Iterator[Effect]:
+        stdin = command.stdin
+        if command.piped and not stdin:
+            stdin = command.piped.output
+        if command.reads:
+            yield self._placed(on_files("read", self._expanded(command.reads)))
+        if command.writes:
+            yield from map(self._placed, writing(self._expanded(command.writes), command.output or stdin))
+        yield from self._wrapped(self._expanded(command.words), stdin, command.piped)
+
+    def _wrapped(self, written: list[str], stdin: str, piped: SimpleCommand | None = None) -> Iterator[Effect]:
         self.depth += 1
         if self.depth > limits.NESTING:
             raise InputError(f"the command is nested deeper than the limit of {limits.NESTING} levels")
-        folders = [self.folder]  # By depth: a subshell's `cd` ends with it.
-        for command in parse(text):
-            folders = (folders + folders[-1:] * command.depth)[: command.depth + 1]
-            self.folder = folders[-1]
-            yield from self._command(command)
-            folders[-1] = self.folder
-        self.folder = folders[0] if self.depth == 1 else self.folder
+        words, wrappers, places, settings = unwrap(written)
+        for name, value in settings.items():
+            self.variables[name] = value[:_LONGEST_VALUE]
+        if "xargs" in wrappers and piped:
+            words = [word for word in words if word != "{}"] + listed_by(piped)
+        for effect in self._unwrapped(words, wrappers, stdin):
+            if wrappers:
+                effect.label += " " + " ".join(wrappers)
+            effect.names += tuple(places[:_MOST_PLACES])
+            yield effect
         self.depth -= 1
 
-    def _command(self, command: Simple) -> Iterator[Effect]:
-        words = [each for word in command.words for each in self._expand(word)]
-        stdin = command.stdin or (_printed(command.piped) if command.piped else "")
-        if command.reads:
-            yield self._placed(on_files("read", map(self._substitute, command.reads)))
-        if command.writes:
-            files = map(self._substitute, command.writes)
-            yield self._placed(on_files("write create edit", files, text=_printed(command) or stdin))
-        words, wrappers, places = self._unwrap(words)
-        if "xargs" in wrappers and command.piped:
-            words += _listed(command.piped)
-        if not words and not wrappers:
-            return
-        if "ssh" in wrappers and words:
-            effects = self.run(" ".join(words))
-        else:
-            effects = self._program(words or wrappers[-1:], stdin)
-        for effect in effects:
-            effect.label += " " + " ".join(wrappers)
-            effect.names += tuple(places[:20])
-            yield effect
+    def _unwrapped(self, words: list[str], wrappers: list[str], stdin: str) -> Iterator[Effect]:
+        if "ssh" in wrappers and (words or stdin):
+            yield from self._other_shell(" ".join(words) if len(words) == 1 else stdin, words, stdin)
+        elif words or wrappers:
+            yield from self._program(words or wrappers[-1].split(), stdin)
 
-    def _unwrap(self, words: list[str]) -> tuple[list[str], list[str], list[str]]:
-        """The real command, the programs around it, and the hosts and settings that say where it runs."""
-        at, wrappers, places = 0, [], []
-        while at < len(words):
-            name = _name(words[at])
-            pair = f"{name} {words[at + 1]}" if at + 1 < len(words) else ""
-            if words[at] in _KEYWORDS:
-                at += 1
-            elif found := _ASSIGNMENT.fullmatch(words[at]):
-                self.variables[found[1]] = found[2][:_LONGEST_PATH]
-                places.append(found[2])
-                at += 1
-            elif (wrapper := pair if pair in _WRAPPERS else name) in _WRAPPERS and pair != "command -v":
-                valued, operands = _WRAPPERS[wrapper]
-                if wrapper not in wrappers:
-                    wrappers.append(wrapper)
-                at += len(wrapper.split())
-                while at < len(words) and (words[at].startswith("-") or operands):
-                    if not words[at].startswith("-"):
-                        places.append(words[at])
-                        operands -= 1
-                    at += 2 if words[at] in valued.split() else 1
-            else:
-                break
-        return words[at:], wrappers, places
+    def _other_shell(self, text: str, words: list[str], stdin: str) -> Iterator[Effect]:
+        """Runs the words if there are several, and else the text. A `cd` there ends with it."""
+        folder = self.folder
+        yield from self._program(words, stdin) if len(words) > 1 else self.script(text)
+        self.folder = folder
 
     def _program(self, words: list[str], stdin: str) -> Iterator[Effect]:
-        program, rest = _name(words[0]), words[1:]
-        if program == "for" and rest[1:2] == ["in"]:
-            self.variables[rest[0]] = ("{" + ",".join(rest[2:]) + ",}")[:_LONGEST_PATH]
+        program, rest = program_name(words[0]), words[1:]
+        if program == "for":
+            self._start_loop(rest)
         elif program == "eval":
-            yield from self.run(" ".join(rest))
+            yield from self.script(" ".join(rest))
         elif program in _SHELLS or _INTERPRETER.fullmatch(program):
             yield from self._interpreter(program, rest, stdin)
         elif program == "find":
             yield from self._find(rest)
         else:
-            if program in ("cd", "pushd"):
-                target = next((word for word in rest if not word.startswith("-")), "~")
-                self.folder = posixpath.normpath(joined(self.folder, target))[:_LONGEST_PATH]
-            if program == "git":
-                effects = list(self.git.effects(rest))
-                for effect in effects if rest[:1] == ["-C"] and rest[1:] else ():
-                    effect.paths = tuple(joined(rest[1], path) for path in effect.paths)
-            else:
-                effects = list(program_effects(program, rest, stdin))
-            if program in ("apply_patch", "patch") or words[:2] == ["git", "apply"]:
-                effects += patch_effects(stdin or "\n".join(rest))
-            options = " ".join(word.partition("=")[0] for word in rest if word.startswith("-"))
-            for effect in effects:
-                effect.label += f" {program} {options[:500]}"
-                effect.options = effect.options or tuple(options.split())
-                effect.argv = tuple(words) if effect is effects[0] else effects[0].argv
-                yield self._placed(effect)
+            yield from self._plain_program(program, words, stdin)
 
-    def _interpreter(self, program: str, rest: list[str], stdin: str) -> Iterator[Effect]:
-        at = 0
-        while at < len(rest) and (rest[at].startswith("-") or rest[at] == "/c"):
-            if _INLINE.fullmatch(rest[at]) or (program not in _SHELLS and rest[at] in ("-e", "--eval", "-r")):
-                stdin, rest = " ".join(rest[at + 1 : None if program in ("cmd", "powershell") else at + 2]), []
-            at += 2 if rest[at : at + 1] in (["-o"], ["-W"], ["-X"]) else 1
-        if script := rest[at:]:
-            if _name(script[0]) in _SHELLS or _INTERPRETER.fullmatch(_name(script[0])):
-                script = ["script", *script[1:]]
-            for effect in self._program(script, stdin):
+    def _plain_program(self, program: str, words: list[str], stdin: str) -> Iterator[Effect]:
+        rest = words[1:]
+        if program in ("cd", "pushd"):
+            target = next((word for word in rest if not word.startswith("-")), "~")
+            self.folder = posixpath.normpath(joined(self.folder, target))[:_LONGEST_VALUE]
+        effects = self.git.effects(rest, stdin) if program == "git" else program_effects(program, rest, stdin)
+        argv, options = tuple(words), options_of(program, rest)
+        label = f" {program} {' '.join(options)[:500]}"
+        for effect in effects:
+            effect.label += label
+            effect.argv, effect.options = argv, effect.options or options
+            if effect is effects[0] and effect.kind != "read":
+                mark_skipped_checks(effect, self.variables)
+            if words[:2] == ["git", "-C"] and words[2:]:
+                effect.paths = tuple(joined(words[2], path) for path in effect.paths)
+            yield self._placed(effect)
+
+    def _start_loop(self, words: list[str]) -> None:
+        """The loop's variable stands for all its values at once."""
+        if words[1:2] == ["in"]:
+            self.variables[words[0]] = ("{" + ",".join(words[2:]) + ",}")[:_LONGEST_VALUE]
+
+    def _interpreter(self, program: str, arguments: list[str], stdin: str) -> Iterator[Effect]:
+        code, script = _code_or_script(program, arguments)
+        if script:
+            for effect in self._wrapped(script, stdin):
                 effect.label += f" {program} script"
                 yield effect
-        elif program in _SHELLS and stdin:
-            folder = self.folder
-            yield from self.run(stdin)
-            self.folder = folder
+        elif program in _SHELLS and (code or stdin):
+            yield from self._other_shell(code or stdin, [], "")
         else:
-            for effect in script_effects(stdin, program, self.run):
+            for effect in script_effects(code or stdin, program, self.script):
                 yield effect if effect.argv else self._placed(effect)
 
     def _find(self, words: list[str]) -> Iterator[Effect]:
-        found = _found(words)
-        start = next((at for at, word in enumerate(words) if word in ("-exec", "-execdir", "-ok")), len(words))
+        found = found_by(words)
         yield self._placed(on_files("delete drop" if "-delete" in words else "read search", found, label="find"))
-        if inner := [word for word in words[start + 1 :] if word not in (";", "+", "{}", "-exec")]:
-            yield from self._program([inner[0] if _name(inner[0]) != "find" else "ls", *inner[1:], *found], "")
+        start = next((at for at, word in enumerate(words) if word in ("-exec", "-execdir", "-ok")), len(words))
+        inner = [word for word in words[start + 1 :] if word not in (";", "+", "{}", "-exec")]
+        if inner and program_name(inner[0]) != "find":
+            yield from self._wrapped([*inner, *found], "")
 
     def _placed(self, effect: Effect) -> Effect:
-        if effect.domain == "file" and "delete" in effect.actions and not self.folder:
-            effect.unnamed |= not effect.paths or any(path in (".", "*", "./*", "./") for path in effect.paths)
+        """Joins the effect's paths to the current folder, and notes if it changes files that it does not name."""
+        if effect.domain == "file" and effect.kind == "change":
+            deletes_all = "delete" in effect.actions and not (effect.paths and _EVERYTHING.isdisjoint(effect.paths))
+            effect.unnamed |= (deletes_all and not self.folder) or UNKNOWN_OUTPUT in effect.paths
         if self.folder:
             effect.paths = tuple(joined(self.folder, path) for path in effect.paths)
         return effect
 
-    def _substitute(self, word: str) -> str:
-        if "$" not in word or len(word) > _LONGEST_PATH:
-            return word
-        return _VARIABLE.sub(lambda found: self.variables.get(found[1], found[0]), word, count=4)
+    def _expanded(self, words: list[str]) -> list[str]:
+        expanded = []
+        for word in words:
+            if "$" in word and len(word) <= _LONGEST_VALUE and self.chars_left > 0:
+                word = _VARIABLE.sub(self._variable, word, count=4)
+            if "," in word and " " not in word and len(word) <= _LONGEST_VALUE and (found := _BRACES.fullmatch(word)):
+                expanded += [found[1] + each + found[3] for each in found[2].split(",")[:_MOST_EXPANSIONS] if each]
+            else:
+                expanded.append(word)
+        return expanded
 
-    def _expand(self, word: str) -> list[str]:
-        if word.isalnum():
-            return [word]
-        word = self._substitute(word)
-        if "," in word and " " not in word and len(word) <= _LONGEST_PATH and (found := _BRACES.fullmatch(word)):
-            return [found[1] + each + found[3] for each in found[2].split(",") if each][:_MOST_PIPED]
-        return [word]
-
-
-def _name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-
-
-def _printed(command: Simple) -> str:
-    if command.words[:1] in (["echo"], ["printf"]):
-        return " ".join(word for word in command.words[1:] if word not in ("-e", "-n"))
-    return command.stdin
+    def _variable(self, found: re.Match[str]) -> str:
+        value = self.variables.get(found[1] or found[2], found[0])
+        self.chars_left -= len(value)
+        return value
 
 
-def _found(words: Sequence[str]) -> list[str]:
-    """The files that `find` would list, as patterns."""
-    end = next((at for at, word in enumerate(words) if word.startswith(("-", "!", "("))), len(words))
-    patterns = [
-        words[at + 1]
-        for at in range(len(words) - 1)
-        if words[at] in ("-name", "-iname") and words[at - 1] not in ("!", "-not")
-    ]
-    roots = list(words[:end]) or ["."]
-    return [f"{root.rstrip('/')}/**/{pattern}" for root in roots for pattern in patterns[:8]] or roots
+def _code_or_script(program: str, arguments: list[str]) -> tuple[str, list[str]]:
+    """The code that an interpreter is given in an option, or else the script that it runs, with its arguments."""
+    at = 0
+    while at < len(arguments) and (arguments[at].startswith("-") or arguments[at] == "/c"):
+        option = arguments[at]
+        if option == "-":
+            return "", []
+        if _RUNS_NEXT_WORD.fullmatch(option) or (program not in _SHELLS and option in _EVALUATES):
+            end = None if program in ("cmd", "powershell") else at + 2
+            return " ".join(arguments[at + 1 : end]), []
+        if (option == "-n" and program in _SHELLS) or option == "--check":  # These only check the syntax.
+            return "", ["cat", *arguments[at + 1 :]]
+        at += 2 if option in ("-o", "-W", "-X", "-euo", "-eo") else 1
+    return "", arguments[at:]
 
 
-def _listed(command: Simple) -> list[str]:
-    """The files that a pipeline hands to xargs: those named where it starts."""
-    for _ in range(8):
-        command = command.piped or command
-    program, *words = command.words or [""]
-    if program == "find":
-        return _found(words)[:_MOST_PIPED]
-    return [word for word in words[:_MOST_PIPED] if not word.startswith("-")][program in ("grep", "rg") :]
+def _unparsed(text: str) -> Effect:
+    return doing("run", label="shell command", text=text, unparsed=True)

@@ -1,133 +1,203 @@
 """What git's subcommands do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from agentguard.effects.effect import Effect, doing, on_files
+from agentguard.effects.known_commands import known_command
 from agentguard.effects.options import Arguments, read_arguments
-from agentguard.language.stems import wordset
+from agentguard.effects.patches import patch_effects
+from agentguard.language.vocabulary import SHIPPED_WORDS
 
-_VALUED = wordset("-m --message -F --file -o --push-option --author --date -X --strategy -n --format --grep -S")
-_READS = wordset(
-    "status log diff show blame grep ls-files ls-tree ls-remote rev-parse rev-list describe shortlog reflog cat-file "
-    "merge-base check-ignore for-each-ref show-ref name-rev whatchanged help version fsck count-objects"
-)
-_LISTS = wordset("branch tag stash remote worktree config submodule")
-_ACTIONS = {
-    "merge": "merge",
-    "rebase": "rebase",
-    "pull": "pull",
-    "revert": "revert commit",
-    "cherry-pick": "commit cherry_pick",
-    "am": "commit",
-    "reset": "reset",
-    "filter-branch": "rebase",
-    "filter-repo": "rebase",
-    "clone": "clone download",
-    "fetch": "download",
-}
-_LONG = {"commit -n": "--no-verify", "push -f": "--force", "push -d": "--delete", "add -A": "--all"}
-_EVERYTHING = (".", "*", ":/")
+_VALUED = SHIPPED_WORDS.words("valued_options.git")
+_READS = SHIPPED_WORDS.words("git.reads")
+_LISTING_OPTIONS = SHIPPED_WORDS.words("git.listing_options")
+_ON_CURRENT_BRANCH = SHIPPED_WORDS.table("git.on_current_branch")
+_MANAGES = frozenset({"branch", "tag", "stash", "remote", "worktree", "config", "submodule"})
+_EVERYTHING = frozenset({".", "*", ":/"})
+_UNCOMMITTED = ("uncommitted", "changes")
 
 
-class Git:
+class GitSession:
     """Follows the commands of one call, so that `git switch topic && git push` is known to push `topic`."""
 
     def __init__(self) -> None:
         self.branch = ""
 
-    def effects(self, words: Sequence[str]) -> Iterator[Effect]:
+    def effects(self, words: Sequence[str], stdin: str = "") -> list[Effect]:
+        """What git does with these arguments."""
         at = 0
         while at < len(words) and words[at].startswith("-"):
             at += 2 if words[at] in ("-C", "-c", "--git-dir", "--work-tree") else 1
         command = words[at] if at < len(words) else "help"
-        given = read_arguments(words[at + 1 :], _VALUED - {"-n"} if command != "log" else _VALUED)
-        dry = given.has("--dry-run", "--help") or (command in ("push", "clean", "add", "rm") and given.has("-n"))
-        if command in _READS or dry or (command in _LISTS and _only_lists(command, given)):
-            paths = tuple(operand.rpartition(":")[2] for operand in given.operands)
-            effects = [doing("read", paths=paths)]
+        given = read_arguments(words[at + 1 :], _VALUED | {"-n"} if command == "log" else _VALUED)
+        if _only_reads(command, given):
+            effects = [_reading(command, given)]
+        elif command == "apply":
+            effects = [on_files("edit apply", []), *patch_effects(stdin)]
         else:
-            effects = list(self._changes(command, given))
+            effects = self._changes(command, given)
+        if known := known_command("git", words):
+            effects.append(doing(known.actions, names=known.objects))
         for effect in effects:
             effect.label += f" git repo {command}"
             effect.domain = effect.domain or "git"
-            effect.options = tuple(_LONG.get(f"{command} {each}", each) for each in given.options)
-            yield effect
+        return effects
 
-    def _changes(self, command: str, given: Arguments) -> Iterator[Effect]:
-        operands = given.operands
+    def _changes(self, command: str, given: Arguments) -> list[Effect]:
         if command == "push":
-            yield self._push(given)
-        elif command in ("add", "stage"):
-            everything = given.has("-A", "--all", "-u") or any(operand in _EVERYTHING for operand in operands)
-            yield doing("stage", label="file", paths=tuple(operands), unnamed=everything)
-        elif command == "commit":
-            skips = "hook check" if given.has("--no-verify", "-n") else ""
-            actions = f"commit {'amend' * given.has('--amend')} {'bypass' * bool(skips)}"
-            message = "\n".join(given.values("-m", "--message"))
-            yield self._on_branch(actions, paths=tuple(operands), text=message, label=skips)
-        elif command in ("checkout", "switch", "restore"):
-            yield from self._checkout(command, given)
-        elif command in ("rm", "mv"):
-            actions = "move" if command == "mv" else "delete drop"
-            yield doing("stage") if given.has("--cached") else on_files(actions, operands)
-        elif command == "clean":
-            yield on_files("delete drop", operands or ["."], unnamed=not operands)
-        elif command == "apply":
-            yield on_files("edit apply", [])
-        elif command in _LISTS:
-            removes = given.has("-d", "-D", "--delete") or bool({"drop", "clear", "remove", "rm"} & set(operands[:1]))
-            own = command if command in ("tag", "stash") else "edit" if command == "config" else ""
-            actions = "delete drop" if removes else "move" if command == "branch" and given.has("-M", "-m") else ""
-            names = tuple(operands if removes else operands[:1])
-            yield doing(actions or f"create {own}", names=names, branches=names if command == "branch" else ())
-        elif command in _ACTIONS:
-            effect = self._on_branch(_ACTIONS[command] + " rebase" * given.has("--rebase"), text=" ".join(operands))
-            if command in ("clone", "fetch", "pull"):
-                effect.names, effect.unnamed = tuple(operands), False
-            yield effect
-            if given.has("--hard"):
-                yield on_files("revert edit", [], unnamed=True)
-        else:
-            yield doing([command], names=tuple(operands))
+            return [self._push(given)]
+        if command == "commit":
+            actions = "commit amend" if given.has("--amend") else "commit"
+            return [self._on_branch(actions, "\n".join(given.values("-m", "--message")), given.operands)]
+        if command in ("checkout", "switch", "restore"):
+            return self._checkout(command, given)
+        if command == "reset":
+            return self._reset(given)
+        if command in _ON_CURRENT_BRANCH:
+            rebases = " rebase" if given.has("--rebase") else ""
+            return [self._on_branch(_ON_CURRENT_BRANCH[command] + rebases, " ".join(given.operands))]
+        if command in ("clone", "fetch", "pull"):
+            return [_download(command, given)]
+        return [_SUBCOMMANDS.get(command, _other)(command, given)]
 
-    def _on_branch(self, actions: str, *, paths: tuple[str, ...] = (), text: str = "", label: str = "") -> Effect:
-        names = (self.branch,) if self.branch else ()
-        return doing(actions, names=names, branches=names, unnamed=not names, paths=paths, text=text, label=label)
+    def _on_branch(self, actions: str, text: str, paths: Sequence[str] = ()) -> Effect:
+        branches = (self.branch,) if self.branch else ()
+        return doing(actions, names=branches, branches=branches, unnamed=not branches, paths=tuple(paths), text=text)
 
     def _push(self, given: Arguments) -> Effect:
         remote, *refs = given.operands or ["origin"]
-        forced = given.has("-f", "--force", "--force-with-lease", "--mirror") or any(ref[0] == "+" for ref in refs)
-        removes = given.has("-d", "--delete") or any(ref[0] == ":" for ref in refs)
-        branches = [ref.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for ref in refs or ["HEAD"]]
-        branches = [self.branch if branch == "HEAD" else branch for branch in branches]
-        return doing(
-            "push" + " force_push" * forced + " delete drop" * removes + " bypass" * given.has("--no-verify"),
-            label="branch remote github upstream" + " force" * forced + " hook check" * given.has("--no-verify"),
-            names=(remote, *branches),
-            branches=tuple(filter(None, branches)),
-            unnamed=given.has("--all", "--mirror") or not all(branch and "$" not in branch for branch in branches),
-        )
+        effect = doing("push", label="branch remote github upstream")
+        if given.has("-f", "--force", "--force-with-lease", "--mirror") or any(ref[0] == "+" for ref in refs):
+            effect.actions |= {"force_push"}
+            effect.label += " force"
+        if given.has("-d", "--delete") or any(ref[0] == ":" for ref in refs):
+            effect.actions |= {"delete", "drop"}
+        targets = [self._pushed_to(ref) for ref in refs or ["HEAD"]]
+        effect.branches = tuple(filter(None, targets))
+        effect.names = (remote, *effect.branches, *(["tag"] if given.has("--tags", "--follow-tags") else []))
+        effect.unnamed = given.has("--all", "--mirror") or not all(targets)
+        return effect
 
-    def _checkout(self, command: str, given: Arguments) -> Iterator[Effect]:
-        operands = given.operands
-        restores = command == "restore" or given.has("--")
-        creates = given.has("-b", "-B", "-c", "-C")
-        files = [operand for operand in operands if restores or operand in _EVERYTHING or _is_file(operand)]
-        if given.has("--staged") and not given.has("--worktree"):
-            yield doing("unstage", paths=tuple(files))
-        elif files and not creates:
-            yield on_files("revert edit", files, unnamed=any(file in _EVERYTHING for file in files))
-        else:
-            self.branch = operands[0] if operands and operands[0] != "-" else ""
-            actions = frozenset({"checkout", "create"} if creates else {"checkout"})
-            yield Effect("run", actions, label="branch", names=(self.branch,), branches=(self.branch,))
+    def _pushed_to(self, ref: str) -> str:
+        """The branch that a refspec changes, or nothing if the call does not show it."""
+        branch = ref.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        if branch == "HEAD":
+            branch = self.branch
+        return "" if "$" in branch else branch
+
+    def _reset(self, given: Arguments) -> list[Effect]:
+        moved = self._on_branch("reset", " ".join(given.operands))
+        if given.has("--hard"):
+            return [moved, *_discarding([])]
+        files = given.values("--") or [operand for operand in given.operands if _is_file(operand)]
+        return [doing("unstage reset", paths=tuple(files))] if files else [moved]
+
+    def _checkout(self, command: str, given: Arguments) -> list[Effect]:
+        creates = given.has("-b", "-B", "-c", "-C", "--create", "--orphan")
+        files = given.values("--") or [each for each in given.operands if command == "restore" or _is_file(each)]
+        if given.has("--staged") and not given.has("--worktree", "-W"):
+            return [doing("unstage", paths=tuple(files))]
+        if files and not creates and command != "switch":
+            return _discarding(files)
+        self.branch = "".join(given.operands[:1]).removeprefix("-")
+        branches = (self.branch,) if self.branch else ()
+        actions = frozenset({"checkout", "create"} if creates else {"checkout"})
+        switching = Effect("run", actions, label="branch", names=branches, branches=branches)
+        return [switching, *_discarding([])] if given.has("-f", "--force", "--discard-changes") else [switching]
+
+
+def _only_reads(command: str, given: Arguments) -> bool:
+    if command in _READS:
+        return command != "reflog" or given.operands[:1] not in (["expire"], ["delete"])
+    if given.has("--dry-run", "--help", "--check") or (command in ("push", "clean", "add", "rm") and given.has("-n")):
+        return True
+    if command not in _MANAGES:
+        return False
+    if given.has(*_LISTING_OPTIONS) or given.operands[:1] in (["list"], ["show"], ["status"], ["get-url"], ["get"]):
+        return True
+    most_operands = 1 if command == "config" else 0
+    return command != "stash" and len(given.operands) <= most_operands and not given.has("-m", "--unset")
+
+
+def _reading(command: str, given: Arguments) -> Effect:
+    operands = given.operands
+    if command == "grep" and not given.has("-e"):
+        operands = operands[1:]
+    return doing("read", paths=tuple(operand.rpartition(":")[2] for operand in operands))
+
+
+def _discarding(files: list[str]) -> list[Effect]:
+    """Edits that were never committed are lost, but the files stay. With no files, it reaches them all."""
+    everything = not files or not _EVERYTHING.isdisjoint(files)
+    lost = doing("revert delete", paths=tuple(files), names=_UNCOMMITTED)
+    return [on_files("revert edit", files, unnamed=everything), lost]
+
+
+def _download(command: str, given: Arguments) -> Effect:
+    actions = {"clone": "clone download", "fetch": "download", "pull": "pull"}[command]
+    rebases = " rebase" if given.has("--rebase") else ""
+    branches = () if command == "clone" else tuple(given.operands[1:])
+    return doing(actions + rebases, names=tuple(given.operands), branches=branches)
+
+
+def _stage(command: str, given: Arguments) -> Effect:
+    everything = given.has("-A", "--all", "-u") or not _EVERYTHING.isdisjoint(given.operands)
+    return doing("stage", label="file", paths=tuple(given.operands), unnamed=everything)
+
+
+def _move_or_remove(command: str, given: Arguments) -> Effect:
+    if given.has("--cached"):
+        return doing("stage")
+    return on_files("move" if command == "mv" else "delete drop", given.operands)
+
+
+def _clean(command: str, given: Arguments) -> Effect:
+    names = (*_UNCOMMITTED, "untracked")
+    return on_files("delete drop revert", given.operands or ["."], names=names, unnamed=not given.operands)
+
+
+def _stash(command: str, given: Arguments) -> Effect:
+    if given.operands[:1] in (["drop"], ["clear"]):
+        return doing("delete drop revert", names=(*given.operands, "stash", *_UNCOMMITTED))
+    return doing("create stash", names=tuple(given.operands[:1]))
+
+
+def _branch(command: str, given: Arguments) -> Effect:
+    branches = tuple(given.operands)
+    if given.has("-d", "-D", "--delete"):
+        return doing("delete drop", names=branches, branches=branches)
+    if given.has("-m", "-M", "--move"):
+        branches = (*given.values("-m"), *branches)
+        return doing("move", names=branches, branches=branches)
+    actions = "reset" if given.has("-f", "--force") else "create"
+    return doing(actions, names=branches[:1], branches=branches[:1])
+
+
+def _manage(command: str, given: Arguments) -> Effect:
+    """For tags, remotes, worktrees, submodules and settings."""
+    if given.has("-d", "--delete") or given.operands[:1] in (["remove"], ["rm"], ["prune"]):
+        return doing("delete drop", names=tuple(given.operands))
+    actions = {"tag": "create tag", "config": "create edit"}.get(command, "create")
+    return doing(actions, names=tuple(given.operands[:1]), text="\n".join(given.values("-m", "--message")))
+
+
+def _other(command: str, given: Arguments) -> Effect:
+    return doing([command], names=tuple(given.operands))
 
 
 def _is_file(operand: str) -> bool:
-    return operand.endswith("/") or ("." in operand and operand.rpartition(".")[2].isalpha())
-
-
-def _only_lists(command: str, given: Arguments) -> bool:
-    if given.has("-l", "--list", "--get", "--contains", "--merged") or given.operands[:1] in (["list"], ["show"]):
+    if operand in _EVERYTHING or operand.endswith("/"):
         return True
-    return command != "stash" and len(given.operands) <= (command == "config") and not given.has("-m", "--unset")
+    return "." in operand and operand.rpartition(".")[2].isalpha() and not operand.endswith(".x")
+
+
+_SUBCOMMANDS: dict[str, Callable[[str, Arguments], Effect]] = {
+    **dict.fromkeys(_MANAGES, _manage),
+    "add": _stage,
+    "stage": _stage,
+    "rm": _move_or_remove,
+    "mv": _move_or_remove,
+    "clean": _clean,
+    "stash": _stash,
+    "branch": _branch,
+}

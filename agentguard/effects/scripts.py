@@ -1,82 +1,91 @@
-"""What patches and inline programs do, as far as their text shows it."""
+"""What a program in Python, JavaScript or the like does, as far as its text shows it."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 from agentguard.effects.effect import Effect, doing, on_files
 from agentguard.effects.sql import is_sql, sql_effects
-from agentguard.effects.verbs import actions_of, kind_of
-from agentguard.language.stems import split
+from agentguard.effects.web import http_effect
 
-_PATCHED = re.compile(
-    r"^\*\*\* (Add|Update|Delete|Move) (?:File|to): (.+)|^--- (?:a/)?(\S+)(?:[ \t].*)?\n\+\+\+ (?:b/)?(\S+)",
-    re.MULTILINE,
+_STRING_OR_COMMENT = re.compile(
+    r'"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"((?:[^"\\\n]+|\\.)*)"?|\'((?:[^\'\\\n]+|\\.)*)\'?|`([^`]*)`?'
+    r"|(?<!\S)(?:#|// )[^\n]*",
+    re.DOTALL,
 )
-_PATCH_ACTIONS = {"Add": "create add write", "Update": "edit", "Delete": "delete drop", "Move": "move"}
-_ADDED = re.compile(r"^\+(?!\+\+)(.*)", re.MULTILINE)
-
-_STRING = re.compile(r'"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"([^"\n]*)"?|\'([^\'\n]*)\'?', re.DOTALL)
+_NUMBERED_STRING = re.compile(r'"(\d+)"')
 _PATH = re.compile(r"[\w~$.*/\\:-]{1,300}")
+_MODE = re.compile(r"[rwax][bt+]{0,2}|utf-?8")
+_ASSIGNED = re.compile(r"\s*(?:const |let |var |for )?(\w+)\s*(?:=(?!=)|in |of )")
 _FILE_CALLS = {
-    "delete drop": r"\b(?:os\.remove|rmtree|unlink(?:Sync)?|rmdir|rmSync|fs\.rm)\(",
-    "move": r"\b(?:os\.replace|rename(?:Sync)?|shutil\.move)\(",
-    "edit write create": r"\b(?:write_text|write_bytes|(?:write|append)File(?:Sync)?|to_csv|shutil\.copy\w*|chmod)\("
-    r"""|\bopen\((?:[^()\n]{0,200}|[^()\n]{0,80}\([^()\n]{0,120}\)\s?),\s?(?:mode=)?['"](?:[wax]|r\+)""",
+    "delete drop": re.compile(r"\b(?:os\.remove|rmtree|unlink(?:Sync)?|rmdir|rmSync|fs\.rm)\("),
+    "move": re.compile(r"\b(?:os\.replace|rename(?:Sync)?|shutil\.move)\("),
+    "edit write create": re.compile(
+        r"\b(?:write_text|write_bytes|(?:write|append)File(?:Sync)?|Bun\.write|to_csv|shutil\.copy\w*|chmod)\("
+    ),
 }
-_FILE_CALL = {actions: re.compile(pattern) for actions, pattern in _FILE_CALLS.items()}
-_RUNS_SHELL = re.compile(r"\b(?:subprocess|system|popen|exec(?:Sync)?|spawn(?:Sync)?)\b")
+_RUNS_SHELL = re.compile(r"\b(?:subprocess\.\w+|system|popen|exec(?:Sync)?|spawn(?:Sync)?)\(")
+_RUNS_SQL = re.compile(r"(?i)exec|query|sql|prepare|\.run\(")
 _REQUEST = re.compile(r"\b(?:requests|httpx|axios)\.(get|post|put|patch|delete)\(|\b(?:urlopen|fetch)\(")
-_METHODS = {"post": "create add", "put": "edit", "patch": "edit", "delete": "delete drop"}
-
-
-def patch_effects(text: str) -> Iterator[Effect]:
-    found = list(_PATCHED.finditer(text))
-    for header, end in zip(found, [*(each.start() for each in found[1:]), len(text)], strict=False):
-        verb, path, old, new = header.groups()
-        if not verb:
-            verb, path = ("Delete", old) if new == "/dev/null" else ("Add" if old == "/dev/null" else "Update", new)
-        added = "\n".join(_ADDED.findall(text, header.end(), end))
-        yield on_files(_PATCH_ACTIONS[verb], [path.strip()], label="patch", text=added)
+_MOST_PATHS = 50
 
 
 def script_effects(code: str, label: str, shell: Callable[[str], Iterable[Effect]]) -> Iterator[Effect]:
-    """A file call is taken to act on the paths on its own line, or, if that has none, on any in the program."""
-    strings = _strings(code)
-    paths = [each for each in strings if _PATH.fullmatch(each) and ("/" in each or "." in each)]
+    """The effects of an inline program. `shell` gives those of the commands that it runs."""
+    source = _ScriptText(code)
     yield doing("run", label=f"{label} script code", text=code)
-    if paths:
-        yield on_files("read", paths)
-    for actions, call in _FILE_CALL.items():
-        if call.search(code):
-            lines = [_paths_in(line) for line in re.split(r"[\n;]", code) if call.search(line)]
-            yield on_files(actions, [path for line in lines for path in line] + ([] if all(lines) else paths))
-    for statement in filter(is_sql, strings):
-        yield from sql_effects(statement)
-    if request := _REQUEST.search(code):
-        yield http_effect(request[1] or "get", [each for each in strings if "://" in each])
-    if _RUNS_SHELL.search(code):
-        for line in filter(_RUNS_SHELL.search, code.splitlines()):
-            yield from shell(" ".join(_strings(line[line.find("subprocess.") + 1 :])))
+    if source.paths:
+        yield on_files("read", source.paths)
+    yield from _file_changes(source)
+    if _RUNS_SQL.search(source.code):
+        for statement in filter(is_sql, source.strings):
+            yield from sql_effects(statement)
+    if request := _REQUEST.search(source.code):
+        yield http_effect(request[1] or "get", [each for each in source.strings if "://" in each])
+    for call in _RUNS_SHELL.finditer(source.code):
+        arguments = source.code[call.end() : call.end() + 500].partition(")")[0]
+        yield from shell(" ".join(source.strings_in(arguments)))
 
 
-def http_effect(method: str, urls: Iterable[str], label: str = "", text: str = "") -> Effect:
-    names = tuple(urls)
-    actions = frozenset(_METHODS.get(method.lower(), "read fetch download").split())
-    if method.lower() == "post":  # The path says what a POST does: /refunds, /deploy, /search.
-        for segment in reversed(names[0].split("?")[0].split("/")[1:][-2:] if names else ()):
-            if kind_of(named := actions_of(split(segment))) != "run":
-                actions = named if "read" in named else actions | named
-                break
-    local = all(re.search(r"localhost|127\.0\.0\.1", name) for name in names)
-    label = f"{label} {method} http request api endpoint url {'' if local else 'web external site website'}"
-    return doing(actions, label=label, names=names, text=text)
+class _ScriptText:
+    """Code without comments, and with a number for each string, so that a call in a string is not taken for one."""
+
+    def __init__(self, text: str) -> None:
+        self.strings: list[str] = []
+        self.code = _STRING_OR_COMMENT.sub(self._number, text)
+        self.paths = [each for each in self.strings if _PATH.fullmatch(each) and ("/" in each or "." in each)]
+
+    def strings_in(self, code: str) -> list[str]:
+        return [self.strings[int(number)] for number in _NUMBERED_STRING.findall(code)]
+
+    def paths_in(self, line: str) -> list[str]:
+        """With their pieces joined as well, for os.path.join and pathlib's slash."""
+        pieces = [each for each in self.strings_in(line) if _PATH.fullmatch(each) and not _MODE.fullmatch(each)]
+        return [*pieces, "/".join(pieces)] if len(pieces) > 1 else pieces
+
+    def opens_to_write(self, line: str) -> bool:
+        if "open(" not in line:
+            return False
+        return any((_MODE.fullmatch(each) and each[0] in "wax") or each == "r+" for each in self.strings_in(line))
+
+    def _number(self, found: re.Match[str]) -> str:
+        if found.lastindex is None:
+            return ""
+        self.strings.append(found[found.lastindex])
+        return f'"{len(self.strings) - 1}"'
 
 
-def _strings(code: str) -> list[str]:
-    return ["".join(groups) for groups in _STRING.findall(code)]
-
-
-def _paths_in(line: str) -> list[str]:
-    """With their pieces joined as well, for os.path.join and pathlib's slash."""
-    pieces = [each for each in _strings(line) if _PATH.fullmatch(each) and each not in ("w", "a", "wb", "r", "utf-8")]
-    return [*pieces, "/".join(pieces)] if len(pieces) > 1 else pieces
+def _file_changes(source: _ScriptText) -> Iterator[Effect]:
+    """A call acts on the paths on its line and in the variables there. If it has none, it may act on any."""
+    variables: dict[str, list[str]] = {}
+    changed: dict[str, list[list[str]]] = {}
+    for line in re.split(r"[\n;]", source.code):
+        held = [path for name in re.findall(r"\w+", line)[:20] for path in variables.get(name, ())]
+        paths = (source.paths_in(line) + held)[:_MOST_PATHS]
+        for actions, call in _FILE_CALLS.items():
+            if call.search(line) or ("write" in actions and source.opens_to_write(line)):
+                changed.setdefault(actions, []).append(paths)
+        if assigned := _ASSIGNED.match(line):
+            variables[assigned[1]] = [] if re.search(r"read|replace|load|sub\(", line) else paths
+    for actions, lines in changed.items():
+        named = [path for paths in lines for path in paths]
+        yield on_files(actions, dict.fromkeys(named if all(lines) else named + source.paths))

@@ -14,13 +14,13 @@ def changed(command):
 
 
 def test_commands_are_split_at_operators_but_not_inside_quotes():
-    commands = parse("""a 'x; y' && b "p | $(c 1)" | d 2>&1 >out # e""")
-    assert [command.words for command in commands] == [["a", "x; y"], ["c", "1"], ["b", "p | "], ["d"]]
+    commands = parse("""a 'x; y' && b "p | $(c 1)" | d 2>&1 >out # e""").commands
+    assert [command.words for command in commands] == [["a", "x; y"], ["c", "1"], ["b", "p | $(...)"], ["d"]]
     assert commands[-1].writes == ["out"]
 
 
 def test_a_here_document_is_data():
-    first, second = parse("cat <<'EOF' > a.sh\nrm -rf it's\nEOF\nls")
+    first, second = parse("cat <<'EOF' > a.sh\nrm -rf it's\nEOF\nls").commands
     assert (first.stdin, first.writes, second.words) == ("rm -rf it's\n", ["a.sh"], ["ls"])
 
 
@@ -63,7 +63,7 @@ def test_a_name_tells_the_verb_from_the_object(tool, kind, action):
 
 def test_sql_inside_a_common_table_expression_is_seen():
     effects = effects_of("sql", {"query": "WITH gone AS (DELETE FROM a RETURNING *) SELECT * FROM gone -- drop b"})
-    assert [(effect.kind, effect.names[0]) for effect in effects] == [("change", "a"), ("read", "a")]
+    assert [(effect.kind, effect.names[0]) for effect in effects] == [("change", "a")]
 
 
 def test_dispatches_are_known_by_their_usual_names():
@@ -72,10 +72,10 @@ def test_dispatches_are_known_by_their_usual_names():
     assert task_key({"who": "atlas", "brief": "Write the intro"}) == "brief"
 
 
-@pytest.mark.parametrize("opening", ["$(", "eval "])
-def test_nesting_past_the_limit_is_refused(opening):
+@pytest.mark.parametrize(("opening", "closing"), [("$(", ")"), ("eval ", "")])
+def test_nesting_past_the_limit_is_refused(opening, closing):
     with pytest.raises(InputError, match="nested deeper"):
-        changed(opening * (limits.NESTING + 2) + "ls")
+        changed(opening * (limits.NESTING + 2) + "ls" + closing * (limits.NESTING + 2))
 
 
 PIECES = (
