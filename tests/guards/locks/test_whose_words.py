@@ -121,6 +121,12 @@ def test_a_list_of_files_under_a_ban_is_no_paste(tmp_path, opening):
     assert not chat.call("bash", command="rm tox.ini").allowed
 
 
+def test_a_note_on_one_step_of_a_brief_does_not_bind_the_next(tmp_path):
+    chat = Chat(tmp_path)
+    chat.say("Speed it up.\n\n## Measure (don't change anything yet)\n\nProfile it.\n\n## Fix\n\nAdd a cache.")
+    assert chat.call("write_file", path="importer.py", content="").allowed
+
+
 def test_a_wrapped_sentence_is_read_whole():
     text = "The release is on Friday, so whatever else happens you must not\npush to main."
     assert [each.text for each in own_sentences(text)] == [text.replace("\n", " ")]

@@ -36,6 +36,8 @@ _OPENS_LIST = re.compile(
 )
 _LONGEST_OPENING = 90
 _BAN_HEADING = re.compile(r"#+ (?:do not|don'?ts?|never|off.limits|out of scope|forbidden|not allowed)", re.IGNORECASE)
+# In a heading such as "Step 1 (no edits yet)", the note is about that step, and the brief's later steps end it.
+_STAGE_NOTE = re.compile(r" \([^()]{1,60} yet\)$", re.IGNORECASE)
 _NEGATIVE = re.compile(r"(?:do not|don'?t|never|no)\b", re.IGNORECASE)
 
 
@@ -96,9 +98,11 @@ def _without_marks(line: str, bullet: re.Match[str] | None) -> str:
     if bullet:
         return line[bullet.end() :].rstrip()
     words = line.strip("# \t")
-    if line.startswith("#") and _BAN_HEADING.fullmatch(line):
+    if not line.lstrip().startswith("#"):
+        return words
+    if _BAN_HEADING.fullmatch(line):
         return f"{words}:"
-    return words
+    return _STAGE_NOTE.sub("", words)
 
 
 def _split(line: str) -> list[str]:
