@@ -7,6 +7,7 @@ synonyms:
   baggage: bag luggage
   user: account
   volume: data
+  database: data
 
 # What people call a file, and patterns for the end of its path. A star stands for any characters.
 file_kinds:
@@ -161,3 +162,7 @@ targets:
   describing: >-
     get list find check show describe explain summarize summarise count compare load verify validate see preview plan
     select collect gather report estimate status info history top
+  # Verbs that say why an edit is made, which the edit does not show.
+  motives: refactor improve optimize optimise simplify redesign restructure reorganize reorganise tidy
+  # Kinds of thing that nearly every call uses, so that "don't use the file" must mean one in particular.
+  general: file code script list tool cli function method text data

@@ -16,6 +16,8 @@ _AGENT_NOTES = tuple(SHIPPED_WORDS.words("targets.agent_notes"))
 def match_action(rule: Rule, evidence: Evidence) -> Match:
     """For a call within the rule's reach. Most verbs need no more than that, and the wide ones have a check each."""
     effect = evidence.effect
+    if effect.domain == "file" and _is_scratch_work(rule, evidence):
+        return Match.NONE
     if rule.is_idiom:
         return Match.CLEAR
     if (rule.forbids & evidence.reach) == {OPT_IN}:
@@ -26,8 +28,6 @@ def match_action(rule: Rule, evidence: Evidence) -> Match:
     if effect.kind == "read" and rule.verb.name in _DESCRIBING:
         # "Don't show the header" is about what is made. It stops only a tool of that very name.
         return Match.clear_if(rule.keywords and not (effect.argv or effect.domain or evidence.is_prose))
-    if effect.domain == "file" and _is_scratch_work(rule, evidence):
-        return Match.NONE
     check = _CHECKS.get(rule.verb.name)
     return check(rule, evidence) if check else Match.CLEAR
 

@@ -41,7 +41,7 @@ _TO_SOMEONE = wordset("contact email reply invite call")
 _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _DISCARDING = wordset("revert delete drop reset lose los")
 _LEAVING_OUT = stems("include consider cover")
-_MOTIVES = stems("refactor improve optimize optimise simplify redesign restructure reorganize reorganise tidy")
+_MOTIVES = SHIPPED_WORDS.stems("targets.motives")
 _PATH = re.compile(r"[./\\*~]")
 
 
@@ -95,7 +95,7 @@ def rule_for(verb: str, phrase: str) -> Rule:
         if isinstance(target, contents.VersionTarget):
             keywords |= {"version"}
         return Rule(wording.verb, wording.verb.forbids | wordset(actions), (target,), keywords, wording, is_idiom=True)
-    forbids = _with_plain_actions(wording) if keywords else _without_motives(verb, wording)
+    forbids = _forbidden_actions(verb, wording, keywords)
     targets = targets_of(wording.verb, wording.parts, said=verb)
     if forbids and _is_about_a_message(wording):
         targets = targets_of(verb_named("mention"), wording.parts, said="include")
@@ -110,20 +110,24 @@ def targets_of(verb: Verb, parts: tuple[Part, ...], *, said: str = "") -> tuple[
     return tuple(target for part in parts for target in _targets(part, verb, parts, said))
 
 
-def _with_plain_actions(wording: Wording) -> frozenset[str]:
+def _forbidden_actions(said: str, wording: Wording, keywords: frozenset[str]) -> frozenset[str]:
     """Where the rule names a thing, a call may do it under a plainer verb, or by an argument."""
     if not wording.forbids:
         return wording.forbids
-    if not wording.verb.known:
+    if _is_unseen_in_calls(said, wording, keywords):
+        return frozenset({stem(said)})  # A task can still ask for it in so many words.
+    if keywords and not wording.verb.known:
         return wording.forbids | _PLAIN_ACTIONS | {OPT_IN}
-    return wording.forbids | {OPT_IN} if wording.verb.name in _TAKING else wording.forbids
-
-
-def _without_motives(said: str, wording: Wording) -> frozenset[str]:
-    """No edit shows that it is a refactoring, so "don't refactor the code" stops only a task that asks for one."""
-    if wording.forbids and wording.verb.name == "rework" and stem(said) in _MOTIVES:
-        return frozenset({stem(said)})
+    if keywords and wording.verb.name in _TAKING:
+        return wording.forbids | {OPT_IN}
     return wording.forbids
+
+
+def _is_unseen_in_calls(said: str, wording: Wording, keywords: frozenset[str]) -> bool:
+    """No edit shows that it is a refactoring. "Don't print X" is about a program, unless X is a file or a secret."""
+    if stem(said) == "print":
+        return keywords.isdisjoint(("secret", "dotenv")) and not any(part.literals for part in wording.parts)
+    return stem(said) in _MOTIVES and not keywords
 
 
 def _is_about_a_message(wording: Wording) -> bool:
@@ -163,7 +167,7 @@ def _addition(wording: Wording, named: frozenset[str]) -> tuple[LockTarget, str]
         return None
     if wording.verb.name == "add" and named - {"external"} == stems("dependency"):
         return contents.NewDependencyTarget(), ""
-    if wording.verb.name in ("add", "create") and named == {"test"}:
+    if wording.verb.name in ("add", "create", "write") and named == {"test"}:
         return contents.NewTestTarget(), "edit"
     return None
 

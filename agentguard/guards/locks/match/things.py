@@ -21,6 +21,7 @@ WIDE_VERBS = wordset("change rework write use access run read")
 _COMMON_VERBS = WIDE_VERBS | wordset("delete drop create add move mention work_on call share")
 
 _DESCRIPTIVE = SHIPPED_WORDS.stems("targets.descriptive")
+_GENERAL = SHIPPED_WORDS.stems("targets.general")
 _IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
 _RECORDS = {stem(record): stems(held) for record, held in SHIPPED_WORDS.table("targets.records").items()}
 _OF_FILES = stems("folder permission")
@@ -56,6 +57,8 @@ class NamedThing:
         found = self._words_shown(evidence)
         if self.part.words:
             level = compare_words(self.part, found, self.verb, evidence)
+        elif self.verb in ("use", "share") and self.part.kind in _GENERAL and not evidence.does("upload", "send"):
+            return Match.NONE
         else:
             level = Match.clear_if(self.part.kind in found or self._is_any_of_kind(evidence))
         return level or Match.doubtful_if(not evidence.is_prose and self._is_left_unsaid(evidence))
@@ -80,16 +83,21 @@ class NamedThing:
             return evidence.tool_words if is_only_handled else evidence.tool_words | evidence.target_words
         if self.verb in ("use", "call"):
             return self._words_for_what_is_used(evidence)
-        if self.part.kind == "folder" and not evidence.is_prose:
-            return evidence.folder_words | (evidence.call_words & _OF_FILES)
-        if effect.domain == "file" and not evidence.does("upload"):
-            words = evidence.target_words | (evidence.call_words & _OF_FILES) | {stem("file")}
-            return words | evidence.folder_words if len(self.part.words) > 1 or self.part.anchors else words
+        is_folder = self.part.kind == "folder" and not evidence.is_prose
+        if is_folder or (effect.domain == "file" and not evidence.does("upload")):
+            return self._words_for_files(evidence) | (evidence.call_words & _OF_FILES)
         if effect.branches and self.verb in WIDE_VERBS:  # To push `fix-tests` is not to change the tests.
             return evidence.call_words.union(*(words for words in map(split, effect.branches) if len(words) == 1))
         if self.verb == "change" and evidence.does("migrate"):  # To run a migration is not to edit it.
             return (evidence.target_words | evidence.call_words) - {stem("migrate")}
         return evidence.target_words | evidence.call_words
+
+    def _words_for_files(self, evidence: Evidence) -> frozenset[str]:
+        """One common word must be the name of the file, its kind or a folder. A longer name may be anywhere."""
+        if self.part.kind == "folder":
+            return evidence.folder_words
+        words = evidence.target_words | {stem("file")}
+        return words | evidence.folder_words if len(self.part.words) > 1 or self.part.anchors else words
 
     def _words_for_what_is_used(self, evidence: Evidence) -> frozenset[str]:
         """To read or edit stripe.py is not to use Stripe, though to read a secret is to use it."""
@@ -115,7 +123,9 @@ class NamedThing:
             return is_inside and is_work and self.verb not in ("use", "run", "mention")
         if evidence.is_prose:
             return kind in stems("file code") and self.verb in ("change", "rework", "write")
-        return kind in ("data", "record") and self.verb == "delete" and effect.domain not in ("file", "git")
+        if kind == "record" and effect.domain == "database":
+            return True
+        return kind in ("data", "record") and self.verb == "delete" and not (effect.domain or effect.argv)
 
     def _match_edit(self, evidence: Evidence) -> Match:
         """Words in a file's text are weak signs, so they count only as an import, a definition or in a named place."""
