@@ -123,9 +123,7 @@ class NamedThing:
             return is_inside and is_work and self.verb not in ("use", "run", "mention")
         if evidence.is_prose:
             return kind in stems("file code") and self.verb in ("change", "rework", "write")
-        if kind == "record" and effect.domain == "database":
-            return True
-        return kind in ("data", "record") and self.verb == "delete" and not (effect.domain or effect.argv)
+        return kind in ("data", "record") and self.verb == "delete" and _may_hold_data(evidence)
 
     def _match_edit(self, evidence: Evidence) -> Match:
         """Words in a file's text are weak signs, so they count only as an import, a definition or in a named place."""
@@ -221,6 +219,12 @@ def _may_be_same(part: Part, missing: frozenset[str], found: frozenset[str], ver
     if missing == {part.head} and verb not in WIDE_VERBS and not evidence.is_prose:
         return not (others & DOCUMENTS and part.head in DOCUMENTS)
     return len(missing) == 1 and len(part.words) > 2
+
+
+def _may_hold_data(evidence: Evidence) -> bool:
+    """What a database or a tool deletes is data. A command that loses data says so."""
+    effect = evidence.effect
+    return effect.domain == "database" or not (effect.domain or effect.argv)
 
 
 def _is_result_of_action(part: Part) -> bool:
