@@ -19,7 +19,7 @@ DENIAL = re.compile(
     r"|\b\w+ (?:is|are) (?:excluded|omitted|left out)",
     re.IGNORECASE,
 )
-# The action of a tool call that switches something on in its arguments, as `insurance: "yes"` does.
+# What any tool may do by its name or an argument: give the user a thing, as `insurance: "yes"` does.
 OPT_IN = "opt_in"
 
 _HOME = re.compile(r"^(?:/home/[^/]+|/users/[^/]+|[a-z]:/users/[^/]+|/root|~|\$\{?home\}?)/", re.IGNORECASE)
@@ -79,7 +79,7 @@ class Evidence:
         self.reach = effect.actions | _WIDE_ACTIONS[effect.kind]
         if effect.unparsed:
             self.reach |= _EVERY_ACTION
-        elif effect.options and not effect.argv and effect.kind != "read":
+        elif effect.kind in ("change", "run") and not (effect.argv or effect.domain or spoken):
             self.reach |= {OPT_IN}
 
     def does(self, *actions: str) -> bool:

@@ -59,11 +59,13 @@ def _match_unparsed(rule: Rule, evidence: Evidence) -> Match:
 
 
 def _opts_in(rule: Rule, evidence: Evidence) -> bool:
-    """Whether an argument switches the thing on, as `insurance: "yes"` does "travel insurance"."""
+    """Whether an argument switches the thing on, as `insurance: "yes"` does, or the tool hands it out."""
     if not rule.parts or rule.parts[0].preposition or rule.parts[0].head not in rule.parts[0].words:
         return False
-    switched_on = frozenset(word for option in evidence.effect.options for word in split(option)[-1:])
-    return not evidence.effect.domain and rule.parts[0].head in with_synonyms(switched_on)
+    taken = [word for option in evidence.effect.options for word in split(option)[-1:]]
+    if evidence.does("send") and len(rule.targets) == len(rule.parts[0].words) == 1:
+        taken += evidence.tool_name[1:]
+    return rule.parts[0].head in with_synonyms(frozenset(taken))
 
 
 def _is_excepted(rule: Rule, evidence: Evidence, allowed: Sequence[str], own_domains: tuple[str, ...]) -> bool:

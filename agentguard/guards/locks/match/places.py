@@ -26,6 +26,8 @@ class PathTarget:
         effect = evidence.effect
         if self.verb in ("use", "run", "call") and is_program(self.path, evidence):
             return Match.CLEAR
+        if self.verb == "use" and effect.domain == "file" and evidence.does("edit"):
+            return _match_use_in_code(self.path, evidence)
         if self._is_only_handled(evidence):
             return Match.NONE
         if self._is_among_paths(evidence) or is_named(self.path, effect.names + effect.recipients):
@@ -65,12 +67,30 @@ class IdentifierTarget:
             if is_program(self.name, evidence):
                 return Match.CLEAR
             if effect.domain in ("file", "git"):
-                return Match.NONE
+                return Match.NONE if self.verb == "run" else _match_use_in_code(self.name, evidence)
         if is_named(self.name, (*effect.names, *effect.recipients, *evidence.paths)):
             return Match.CLEAR
         if effect.domain == "file":
             return match_definition(self.name.removesuffix("()"), self.verb, evidence)
         return Match.doubtful_if(effect.unnamed and effect.kind == "change" and not (effect.names or effect.argv))
+
+
+@dataclass(frozen=True)
+class CommandTarget:
+    """A quoted command, such as `git add .`, by its words."""
+
+    words: tuple[str, ...]
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the command has these words in this order. Others may stand between, as in `pnpm run build`."""
+        effect = evidence.effect
+        if evidence.is_prose:
+            return Match.clear_if(" ".join(self.words) in effect.text.lower())
+        given = (word.lower().removeprefix("./") for word in effect.argv)
+        if all(word.removeprefix("./") in given for word in self.words):
+            return Match.CLEAR
+        # A wrapper such as `npx` is in the label alone.
+        return Match.clear_if(set(self.words) <= set(effect.label.lower().split()))
 
 
 @dataclass(frozen=True)
@@ -177,9 +197,15 @@ def is_named(literal: str, names: tuple[str, ...]) -> bool:
 
 
 def is_program(literal: str, evidence: Evidence) -> bool:
-    """Whether the literal is the tool or the program that is run, or how the command starts."""
-    words = evidence.effect.argv[: 8 if " " in literal else 1]
-    return is_named(literal, (" ".join((*words, evidence.effect.label)),))
+    """Whether the literal is the tool or the program that is run."""
+    return is_named(literal, (*evidence.effect.argv[:1], evidence.effect.label))
+
+
+def _match_use_in_code(name: str, evidence: Evidence) -> Match:
+    """Whether an edit to code brings the name in, as it may `@ts-ignore`."""
+    effect = evidence.effect
+    is_added = effect.text.lower().count(name) > effect.replaces.lower().count(name)
+    return Match.doubtful_if(is_added and "implementation" in evidence.target_words)
 
 
 def match_definition(name: str, verb: str, evidence: Evidence) -> Match:

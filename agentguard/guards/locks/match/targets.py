@@ -19,13 +19,14 @@ from agentguard.guards.locks.match.phrases import (
 from agentguard.guards.locks.match.places import (
     ON_BRANCHES,
     BranchTarget,
+    CommandTarget,
     IdentifierTarget,
     OptionTarget,
     PathTarget,
     TableTarget,
 )
 from agentguard.guards.locks.match.quantities import DAYS, AmountTarget, DayTarget, HourTarget
-from agentguard.guards.locks.match.things import DOCUMENTS, ENVIRONMENTS, RUNNING, NamedThing
+from agentguard.guards.locks.match.things import DESCRIPTIVE, DOCUMENTS, ENVIRONMENTS, RUNNING, NamedThing
 from agentguard.guards.locks.match.topics import SettingTarget, TopicTarget
 from agentguard.guards.locks.match.wording import Wording, read_wording
 from agentguard.language.stems import split, stem, stems, wordset
@@ -42,6 +43,7 @@ _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _DISCARDING = wordset("revert delete drop reset lose los")
 _LEAVING_OUT = stems("include consider cover")
 _MOTIVES = SHIPPED_WORDS.stems("targets.motives")
+_EXTENSION = re.compile(r"\w\.\w{1,5}$")
 _PATH = re.compile(r"[./\\*~]")
 
 
@@ -96,7 +98,7 @@ def rule_for(verb: str, phrase: str) -> Rule:
             keywords |= {"version"}
         return Rule(wording.verb, wording.verb.forbids | wordset(actions), (target,), keywords, wording, is_idiom=True)
     forbids = _forbidden_actions(verb, wording, keywords)
-    targets = targets_of(wording.verb, wording.parts, said=verb)
+    targets = targets_of(wording.verb, _telling_parts(wording), said=verb)
     if forbids and _is_about_a_message(wording):
         targets = targets_of(verb_named("mention"), wording.parts, said="include")
         return Rule(wording.verb, forbids | {"mention"}, targets, keywords, wording, is_idiom=True)
@@ -110,10 +112,20 @@ def targets_of(verb: Verb, parts: tuple[Part, ...], *, said: str = "") -> tuple[
     return tuple(target for part in parts for target in _targets(part, verb, parts, said))
 
 
+def _telling_parts(wording: Wording) -> tuple[Part, ...]:
+    """A topic in a path is not the whole path, and nor is one named thing in a file."""
+    inside = wording.contents
+    if not inside or inside.words <= DESCRIPTIVE:
+        return wording.parts
+    is_in_file = any(_EXTENSION.search(literal) for literal in wording.parts[0].literals)
+    return (inside, *wording.parts) if is_in_file or wording.verb.name in ("mention", "use") else wording.parts
+
+
 def _forbidden_actions(said: str, wording: Wording, keywords: frozenset[str]) -> frozenset[str]:
     """Where the rule names a thing, a call may do it under a plainer verb, or by an argument."""
-    if not wording.forbids:
-        return wording.forbids
+    if not wording.forbids:  # Markdown is a matter of style, but Markdown files are files.
+        names_files = any(part.words == {"markdown"} and part.kind == stem("file") for part in wording.parts)
+        return wording.verb.forbids if names_files else wording.forbids
     if _is_unseen_in_calls(said, wording, keywords):
         return frozenset({stem(said)})  # A task can still ask for it in so many words.
     if keywords and not wording.verb.known:
@@ -208,6 +220,8 @@ def _places(part: Part, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
 def _literal(literal: str, verb: str) -> LockTarget:
     if literal.startswith("-"):
         return OptionTarget(literal)
+    if " " in literal and verb in ("run", "use", "call"):
+        return CommandTarget(tuple(literal.split()))
     if _PATH.search(literal):
         return PathTarget(literal, verb)
     return IdentifierTarget(literal, verb)

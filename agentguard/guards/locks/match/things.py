@@ -20,7 +20,7 @@ WIDE_VERBS = wordset("change rework write use access run read")
 # With these, verbs that many unrelated calls do.
 _COMMON_VERBS = WIDE_VERBS | wordset("delete drop create add move mention work_on call share")
 
-_DESCRIPTIVE = SHIPPED_WORDS.stems("targets.descriptive")
+DESCRIPTIVE = SHIPPED_WORDS.stems("targets.descriptive")
 _GENERAL = SHIPPED_WORDS.stems("targets.general")
 _IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
 _RECORDS = {stem(record): stems(held) for record, held in SHIPPED_WORDS.table("targets.records").items()}
@@ -210,8 +210,8 @@ def _may_be_same(part: Part, missing: frozenset[str], found: frozenset[str], ver
     if effect.argv and not part.words & evidence.target_words:  # Docker volumes are not all that `docker` acts on.
         return False
     others = found - part.words
-    if missing <= _DESCRIPTIVE:  # "The weekly sync" may be titled "Sync", but not "Daily sync".
-        return not others & _DESCRIPTIVE
+    if missing <= DESCRIPTIVE:  # "The weekly sync" may be titled "Sync", but not "Daily sync".
+        return not others & DESCRIPTIVE
     if effect.domain == "file":
         return False
     if part.anchors and not others & DOCUMENTS:
@@ -235,8 +235,10 @@ def _is_result_of_action(part: Part) -> bool:
 def _is_record_of(part: Part, evidence: Evidence) -> bool:
     """`cancel_reservation` gives an id, and does not say whether that is "my flight"."""
     held = _RECORDS.get("".join(evidence.tool_name[-1:]), frozenset())
-    if part.head not in held or part.preposition or evidence.does("create"):
+    if part.head not in held or part.preposition:
         return False
+    if evidence.does("create"):
+        return evidence.does("schedule") and held.isdisjoint(evidence.name_words)
     return all(map(_ID.fullmatch, evidence.effect.names))
 
 

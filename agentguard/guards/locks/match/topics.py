@@ -55,6 +55,8 @@ class TopicTarget:
             return self._match_file_text(evidence)
         if effect.argv and not evidence.does("send") and not self._is_about_messages(evidence):
             return Match.NONE
+        if self.part.ends_in_literal:  # In 'terms like "phase two"' the quotation says it all.
+            return Match.CLEAR
         found = evidence.target_words | evidence.call_words | words_said(self.part, evidence)
         return compare_words(self.part, found, self.verb, evidence)
 

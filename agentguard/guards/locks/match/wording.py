@@ -44,6 +44,7 @@ class Wording(NamedTuple):
     parts: tuple[Part, ...]
     everything: bool  # It says "anything" or the like.
     over: float | None  # It is only about amounts above this.
+    contents: Part | None = None  # What it names inside a path: "the timeout" in "the timeout in app/config.yaml".
 
 
 def read_wording(verb: str, phrase: str) -> Wording:
@@ -54,8 +55,8 @@ def read_wording(verb: str, phrase: str) -> Wording:
     if meant.name in _HANDS_OVER and any(part.preposition == "to" for part in parts):
         forbids |= {"dispatch"}  # In "don't send jobs to cedar", any dispatch is a job.
         parts = [part for part in parts if part.preposition or part.literals or not part.words <= _WORK]
-    parts = _without_described_contents(meant, _without_implied(meant, parts))
-    wording = Wording(meant, forbids, tuple(parts), not EVERYTHING.isdisjoint(phrase.lower().split()), over)
+    contents, parts = _take_contents(meant, _without_implied(meant, parts))
+    wording = Wording(meant, forbids, tuple(parts), not EVERYTHING.isdisjoint(phrase.lower().split()), over, contents)
     object_words = _object_words(parts)
     if object_words & _DESTRUCTIVE:
         wording = Wording(verb_named("delete"), wordset("delete force_push reset revert"), tuple(parts[1:]), True, over)
@@ -144,13 +145,13 @@ def _without_implied(verb: Verb, parts: list[Part]) -> list[Part]:
     return [rest, *parts[1:]] if rest.is_specific else parts[1:]
 
 
-def _without_described_contents(verb: Verb, parts: list[Part]) -> list[Part]:
-    """In "the generated code in proto/" the folder says which."""
+def _take_contents(verb: Verb, parts: list[Part]) -> tuple[Part | None, list[Part]]:
+    """In "the generated code in proto/" the folder says which, so the first phrase is set apart."""
     if len(parts) < 2 or parts[1].preposition != "in" or not any("/" in each for each in parts[1].literals):
-        return parts
+        return None, parts
     if verb.name == "add" or parts[0].literals or parts[0].words & (CATEGORIES | _STYLE):
-        return parts
-    return parts[1:]
+        return None, parts
+    return parts[0], parts[1:]
 
 
 def _is_about_style(said: str, verb: Verb, object_words: frozenset[str], phrase: str) -> bool:
