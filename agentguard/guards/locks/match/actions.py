@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, Match, without_home
 from agentguard.guards.locks.match.places import BranchTarget
-from agentguard.guards.locks.match.targets import Rule
+from agentguard.guards.locks.match.targets import PLAIN_ACTIONS, Rule
 from agentguard.guards.locks.match.things import ENVIRONMENTS
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
@@ -22,7 +22,7 @@ def match_action(rule: Rule, evidence: Evidence) -> Match:
         return Match.CLEAR
     if (rule.forbids & evidence.reach) == {OPT_IN}:
         return Match.NONE
-    if not rule.verb.known and rule.verb.forbids.isdisjoint(evidence.reach):
+    if rule.verb.forbids.isdisjoint(evidence.reach) and rule.forbids >= PLAIN_ACTIONS:
         # `apply_discount` may be what "offer a discount" means.
         return Match.doubtful_if(not (effect.domain or effect.argv or evidence.is_prose))
     if effect.kind == "read" and rule.verb.name in _DESCRIBING:

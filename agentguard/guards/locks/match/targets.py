@@ -32,12 +32,22 @@ from agentguard.guards.locks.match.wording import Wording, read_wording
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
 
-__all__ = ["CATEGORIES", "DETERMINERS", "PRONOUNS", "Rule", "direct_object", "is_literal", "rule_for", "targets_of"]
+__all__ = [
+    "CATEGORIES",
+    "DETERMINERS",
+    "PLAIN_ACTIONS",
+    "PRONOUNS",
+    "Rule",
+    "direct_object",
+    "is_literal",
+    "rule_for",
+    "targets_of",
+]
 
 _UNSAVED = SHIPPED_WORDS.stems("targets.unsaved")
 _UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
 # Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
-_PLAIN_ACTIONS = wordset("apply set create edit")
+PLAIN_ACTIONS = wordset("apply set create edit")
 _TO_SOMEONE = wordset("contact email reply invite call")
 _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _DISCARDING = wordset("revert delete drop reset lose los")
@@ -128,8 +138,8 @@ def _forbidden_actions(said: str, wording: Wording, keywords: frozenset[str]) ->
         return wording.verb.forbids if names_files else wording.forbids
     if _is_unseen_in_calls(said, wording, keywords):
         return frozenset({stem(said)})  # A task can still ask for it in so many words.
-    if keywords and not wording.verb.known:
-        return wording.forbids | _PLAIN_ACTIONS | {OPT_IN}
+    if keywords and (not wording.verb.known or wording.verb.name == "upgrade"):
+        return wording.forbids | PLAIN_ACTIONS | {OPT_IN}
     if keywords and wording.verb.name in _TAKING:
         return wording.forbids | {OPT_IN}
     return wording.forbids
@@ -198,7 +208,8 @@ def _targets(part: Part, verb: Verb, parts: tuple[Part, ...], said: str) -> Iter
         is_unmentionable = verb.name == "mention" and stem(said) not in _LEAVING_OUT
         yield TopicTarget(part, verb.name, is_unmentionable, is_placed=len(parts) > 1)
     elif is_first or not _says_nothing_more(part):
-        yield from _places(part, verb.name, is_placed=is_first and len(parts) > 1)
+        is_command = stem(said) == "run" and any(" " in literal for literal in part.literals)
+        yield from _places(part, "run" if is_command else verb.name, is_placed=is_first and len(parts) > 1)
 
 
 def _places(part: Part, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
