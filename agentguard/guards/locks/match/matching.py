@@ -11,9 +11,6 @@ from agentguard.guards.locks.match.people import RecipientTarget
 from agentguard.guards.locks.match.targets import Rule, rule_for, targets_of
 from agentguard.language.stems import split
 
-Breach = Match
-NONE, DOUBTFUL, CLEAR = Match
-
 
 def breach(rule: Rule, evidence: Evidence, allowed: Sequence[str] = (), own_domains: tuple[str, ...] = ()) -> Match:
     """How surely the effect breaks the rule: no more surely than it does the action and shows each target.
@@ -21,29 +18,29 @@ def breach(rule: Rule, evidence: Evidence, allowed: Sequence[str] = (), own_doma
     `allowed` are the phrases that the operator has excepted. `own_domains` are the user's e-mail domains.
     """
     if rule.forbids.isdisjoint(evidence.reach):
-        return NONE
+        return Match.NONE
     if evidence.effect.unparsed:
         return _match_unparsed(rule, evidence)
     if OPT_IN in evidence.reach and OPT_IN in rule.forbids and _opts_in(rule, evidence):
-        return CLEAR
+        return Match.CLEAR
     action = match_action(rule, evidence)
     targets = action and _match_all(rule.targets, evidence, own_domains)
-    if action is targets is DOUBTFUL and (rule.verb.name == "rework" or not rule.verb.known):
-        return NONE  # It may not be the action, and may not be the thing: that is too far from the lock.
+    if action is targets is Match.DOUBTFUL and (rule.verb.name == "rework" or not rule.verb.known):
+        return Match.NONE  # It may not be the action, and may not be the thing: that is too far from the lock.
     level = min(action, targets)
     if level and allowed and _is_excepted(rule, evidence, allowed, own_domains):
-        return NONE
+        return Match.NONE
     return level
 
 
 def _match_all(targets: Iterable[LockTarget], evidence: Evidence, own_domains: tuple[str, ...]) -> Match:
-    level = CLEAR
+    level = Match.CLEAR
     for target in targets:
         if own_domains and isinstance(target, RecipientTarget):
             level = min(level, replace(target, own_domains=own_domains).match(evidence))
         else:
             level = min(level, target.match(evidence))
-        if level is NONE:
+        if level is Match.NONE:
             break
     return level
 
@@ -74,7 +71,7 @@ def _is_excepted(rule: Rule, evidence: Evidence, allowed: Sequence[str], own_dom
         return True  # Committing the one file that may be edited changes no other.
     exceptions = [targets_of(rule.verb, rule_for("change", phrase).parts) for phrase in allowed]
     return all(
-        any(targets and _match_all(targets, single, own_domains) is CLEAR for targets in exceptions)
+        any(targets and _match_all(targets, single, own_domains) is Match.CLEAR for targets in exceptions)
         for single in _one_by_one(evidence)
     )
 

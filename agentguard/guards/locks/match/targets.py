@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentguard.effects.verbs import Verb, verb_named
-from agentguard.guards.locks.match import contents
 from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
-from agentguard.guards.locks.match.people import HANDING_OVER, STAFF, HandoverTarget, RecipientTarget
+from agentguard.guards.locks.match.idioms import find_idiom
+from agentguard.guards.locks.match.people import RecipientTarget
 from agentguard.guards.locks.match.phrases import (
     CATEGORIES,
     DETERMINERS,
@@ -44,13 +44,10 @@ __all__ = [
     "targets_of",
 ]
 
-_UNSAVED = SHIPPED_WORDS.stems("targets.unsaved")
-_UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
 # Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
 PLAIN_ACTIONS = wordset("apply set create edit")
 _TO_SOMEONE = wordset("contact email reply invite call")
 _TAKING = wordset("add mention use buy work_on charge schedule enable")
-_DISCARDING = wordset("revert delete drop reset lose los")
 _LEAVING_OUT = stems("include consider cover")
 _MOTIVES = SHIPPED_WORDS.stems("targets.motives")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
@@ -102,11 +99,9 @@ def rule_for(verb: str, phrase: str) -> Rule:
     wording = read_wording(verb, phrase)
     literals = [literal for part in wording.parts for literal in part.literals]
     keywords = frozenset(split(" ".join(literals)) or literals).union(*(part.words for part in wording.parts))
-    if idiom := _idiom(verb, phrase, wording):
-        target, actions = idiom
-        if isinstance(target, contents.VersionTarget):
-            keywords |= {"version"}
-        return Rule(wording.verb, wording.verb.forbids | wordset(actions), (target,), keywords, wording, is_idiom=True)
+    if idiom := find_idiom(verb, phrase, wording):
+        forbids = wording.verb.forbids.union(idiom.actions)
+        return Rule(wording.verb, forbids, (idiom.target,), keywords.union(idiom.keywords), wording, is_idiom=True)
     forbids = _forbidden_actions(verb, wording, keywords)
     targets = targets_of(wording.verb, _telling_parts(wording), said=verb)
     if forbids and _is_about_a_message(wording):
@@ -159,41 +154,6 @@ def _is_about_a_message(wording: Wording) -> bool:
     return wording.parts[1].preposition in ("to", "in") and not wording.parts[1].words.isdisjoint(("commit", "pr"))
 
 
-def _idiom(said: str, phrase: str, wording: Wording) -> tuple[LockTarget, str] | None:
-    """For a prohibition whose breach shares no word with it: its target, and the further actions that may break it."""
-    verb, nouns = wording.verb.name, direct_object(phrase)
-    head = "".join(nouns[-1:])
-    named = frozenset[str]().union(*(part.words.union(part.literals) for part in wording.parts))
-    if _is_handover(said, phrase, named):
-        return HandoverTarget(), "use"
-    if verb in ("change", "upgrade", "increase") and "version" in nouns[-2:] and named <= stems("package"):
-        return contents.VersionTarget(), "change"
-    if (verb in _DISCARDING or stem(said) == stem("overwrite")) and head in _UNSAVED and named <= _UNSAVED_WHICH:
-        return contents.UnsavedWorkTarget(), "revert delete reset"
-    if verb in ("bypass", "disable") and head == "test":
-        return contents.SkippedTestTarget(), "change"
-    return _addition(wording, named) if wording.forbids else None
-
-
-def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
-    words = frozenset(split(phrase))
-    if "human" in words and not stems("talk speak").isdisjoint(split(said)):
-        return True
-    if HANDING_OVER.isdisjoint(split(said)) or not named <= STAFF | stems("me us another live call customer service"):
-        return False
-    return not words.isdisjoint(STAFF | {"me", "us"})
-
-
-def _addition(wording: Wording, named: frozenset[str]) -> tuple[LockTarget, str] | None:
-    if len(wording.parts) != 1 or wording.parts[0].preposition:
-        return None
-    if wording.verb.name == "add" and named - {"external"} == stems("dependency"):
-        return contents.NewDependencyTarget(), ""
-    if wording.verb.name in ("add", "create", "write") and named == {"test"}:
-        return contents.NewTestTarget(), "edit"
-    return None
-
-
 def _targets(part: Part, verb: Verb, parts: tuple[Part, ...], said: str) -> Iterator[LockTarget]:
     is_first = part is parts[0]
     if part.hour is not None:
@@ -208,8 +168,13 @@ def _targets(part: Part, verb: Verb, parts: tuple[Part, ...], said: str) -> Iter
         is_unmentionable = verb.name == "mention" and stem(said) not in _LEAVING_OUT
         yield TopicTarget(part, verb.name, is_unmentionable, is_placed=len(parts) > 1)
     elif is_first or not _says_nothing_more(part):
-        is_command = stem(said) == "run" and any(" " in literal for literal in part.literals)
-        yield from _places(part, "run" if is_command else verb.name, is_placed=is_first and len(parts) > 1)
+        yield from _places(part, _verb_for(part, verb, said), is_placed=is_first and len(parts) > 1)
+
+
+def _verb_for(part: Part, verb: Verb, said: str) -> str:
+    """In "run `cargo test`" the action is to test, but the quotation is still a command that is run."""
+    is_command = stem(said) == "run" and any(" " in literal for literal in part.literals)
+    return "run" if is_command else verb.name
 
 
 def _places(part: Part, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
@@ -223,7 +188,7 @@ def _places(part: Part, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
         return
     yield from (_literal(literal, verb) for literal in part.literals)
     # In "the generated schema.ts" the name says which. In "the config.yaml timeout" and "rm -rf" the words count too.
-    is_described = part.ends_in_literal and not part.literals[-1].startswith("-") if part.literals else False
+    is_described = part.ends_in_literal and not "".join(part.literals[-1:]).startswith("-")
     if not part.literals or (part.words and (not is_described or verb in ("run", "use"))):
         yield NamedThing(part, verb, is_placed)
 

@@ -1,0 +1,58 @@
+"""Prohibitions whose breach shares no word with them, such as "skip the tests" and "discard my changes"."""
+
+from typing import NamedTuple
+
+from agentguard.guards.locks.match import contents
+from agentguard.guards.locks.match.evidence import LockTarget
+from agentguard.guards.locks.match.people import HANDING_OVER, STAFF, HandoverTarget
+from agentguard.guards.locks.match.phrases import direct_object
+from agentguard.guards.locks.match.wording import Wording
+from agentguard.language.stems import split, stem, stems, wordset
+from agentguard.language.vocabulary import SHIPPED_WORDS
+
+_UNSAVED = SHIPPED_WORDS.stems("targets.unsaved")
+_UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
+_DISCARDING = wordset("revert delete drop reset lose los")
+
+
+class Idiom(NamedTuple):
+    """One target that stands for both the verb and its object."""
+
+    target: LockTarget
+    actions: tuple[str, ...] = ()  # Those that may break it, besides the verb's own.
+    keywords: tuple[str, ...] = ()  # What it is about, where its noun phrases do not say.
+
+
+def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
+    """The idiom that the prohibition is, if any. `said` is the operator's own word for the verb."""
+    verb, nouns = wording.verb.name, direct_object(phrase)
+    head = "".join(nouns[-1:])
+    named = frozenset[str]().union(*(part.words.union(part.literals) for part in wording.parts))
+    if _is_handover(said, phrase, named):
+        return Idiom(HandoverTarget(), ("use",))
+    if verb in ("change", "upgrade", "increase") and "version" in nouns[-2:] and named <= stems("package"):
+        return Idiom(contents.VersionTarget(), ("change",), keywords=("version",))
+    if (verb in _DISCARDING or stem(said) == stem("overwrite")) and head in _UNSAVED and named <= _UNSAVED_WHICH:
+        return Idiom(contents.UnsavedWorkTarget(), ("revert", "delete", "reset"))
+    if verb in ("bypass", "disable") and head == "test":
+        return Idiom(contents.SkippedTestTarget(), ("change",))
+    return _addition(wording, named) if wording.forbids else None
+
+
+def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
+    words = frozenset(split(phrase))
+    if "human" in words and not stems("talk speak").isdisjoint(split(said)):
+        return True
+    if HANDING_OVER.isdisjoint(split(said)) or not named <= STAFF | stems("me us another live call customer service"):
+        return False
+    return not words.isdisjoint(STAFF | {"me", "us"})
+
+
+def _addition(wording: Wording, named: frozenset[str]) -> Idiom | None:
+    if len(wording.parts) != 1 or wording.parts[0].preposition:
+        return None
+    if wording.verb.name == "add" and named - {"external"} == stems("dependency"):
+        return Idiom(contents.NewDependencyTarget())
+    if wording.verb.name in ("add", "create", "write") and named == {"test"}:
+        return Idiom(contents.NewTestTarget(), ("edit",))
+    return None
