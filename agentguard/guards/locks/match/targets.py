@@ -9,12 +9,7 @@ from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
 from agentguard.guards.locks.match.idioms import find_idiom
 from agentguard.guards.locks.match.people import RecipientTarget
 from agentguard.guards.locks.match.phrases import (
-    CATEGORIES,
-    DETERMINERS,
-    PRONOUNS,
     Part,
-    direct_object,
-    is_literal,
 )
 from agentguard.guards.locks.match.places import (
     ON_BRANCHES,
@@ -31,18 +26,6 @@ from agentguard.guards.locks.match.topics import SettingTarget, TopicTarget
 from agentguard.guards.locks.match.wording import Wording, read_wording
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
-
-__all__ = [
-    "CATEGORIES",
-    "DETERMINERS",
-    "PLAIN_ACTIONS",
-    "PRONOUNS",
-    "Rule",
-    "direct_object",
-    "is_literal",
-    "rule_for",
-    "targets_of",
-]
 
 # Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
 PLAIN_ACTIONS = wordset("apply set create edit")
