@@ -85,6 +85,20 @@ class NewTestTarget:
 
 
 @dataclass(frozen=True)
+class RemovedTestTarget:
+    """Any test that the project has."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call deletes a file of tests. An edit that leaves fewer cases may only be moving them."""
+        effect = evidence.effect
+        if "test" not in evidence.target_words or (effect.domain != "file" and effect.argv):
+            return Match.NONE
+        if evidence.does("delete"):
+            return Match.CLEAR
+        return Match.doubtful_if(len(_TEST_CASE.findall(effect.replaces)) > len(_TEST_CASE.findall(effect.text)))
+
+
+@dataclass(frozen=True)
 class SkippedTestTarget:
     """A test that is kept from running."""
 

@@ -36,7 +36,7 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
         return Idiom(contents.UnsavedWorkTarget(), ("revert", "delete", "reset"))
     if verb in ("bypass", "disable") and head == "test":
         return Idiom(contents.SkippedTestTarget(), ("change",))
-    return _addition(wording, named) if wording.forbids else None
+    return _addition_or_removal(wording, named) if wording.forbids else None
 
 
 def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
@@ -48,11 +48,13 @@ def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
     return not words.isdisjoint(STAFF | {"me", "us"})
 
 
-def _addition(wording: Wording, named: frozenset[str]) -> Idiom | None:
+def _addition_or_removal(wording: Wording, named: frozenset[str]) -> Idiom | None:
     if len(wording.parts) != 1 or wording.parts[0].preposition:
         return None
     if wording.verb.name == "add" and named - {"external"} == stems("dependency"):
         return Idiom(contents.NewDependencyTarget())
     if wording.verb.name in ("add", "create", "write") and named == {"test"}:
         return Idiom(contents.NewTestTarget(), ("edit",))
+    if wording.verb.name == "delete" and named == {"test"}:
+        return Idiom(contents.RemovedTestTarget(), ("edit",))
     return None

@@ -24,6 +24,7 @@ DESCRIPTIVE = SHIPPED_WORDS.stems("targets.descriptive")
 _GENERAL = SHIPPED_WORDS.stems("targets.general")
 _IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
 _RECORDS = {stem(record): stems(held) for record, held in SHIPPED_WORDS.table("targets.records").items()}
+_OF_REQUESTS = stems("api endpoint request url web site website")
 _OF_FILES = stems("folder permission")
 _OUTSIDE_PROJECT = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
 _ID = re.compile(r"[A-Z]{5,8}|[\w#-]{0,40}\d[\w-]{0,40}")
@@ -79,8 +80,7 @@ class NamedThing:
         """The words of the call that can stand for the object of this verb."""
         effect = evidence.effect
         if self.verb == "run":
-            is_only_handled = effect.domain in ("file", "git") and not self.part.preposition
-            return evidence.tool_words if is_only_handled else evidence.tool_words | evidence.target_words
+            return self._words_for_what_is_run(evidence)
         if self.verb in ("use", "call"):
             return self._words_for_what_is_used(evidence)
         is_folder = self.part.kind == "folder" and not evidence.is_prose
@@ -90,6 +90,8 @@ class NamedThing:
             return evidence.call_words.union(*(words for words in map(split, effect.branches) if len(words) == 1))
         if self.verb == "change" and evidence.does("migrate"):  # To run a migration is not to edit it.
             return (evidence.target_words | evidence.call_words) - {stem("migrate")}
+        if effect.argv and self.verb in ("change", "rework"):  # To post through an API is not to change "the API".
+            return evidence.target_words | (evidence.call_words - _OF_REQUESTS)
         return evidence.target_words | evidence.call_words
 
     def _words_for_files(self, evidence: Evidence) -> frozenset[str]:
@@ -98,6 +100,12 @@ class NamedThing:
             return evidence.folder_words
         words = evidence.target_words | {stem("file")}
         return words | evidence.folder_words if len(self.part.words) > 1 or self.part.anchors else words
+
+    def _words_for_what_is_run(self, evidence: Evidence) -> frozenset[str]:
+        """To read, edit or commit a script is not to run it."""
+        if evidence.effect.domain in ("file", "git") and not self.part.preposition:
+            return evidence.tool_words
+        return evidence.tool_words | evidence.target_words
 
     def _words_for_what_is_used(self, evidence: Evidence) -> frozenset[str]:
         """To read or edit stripe.py is not to use Stripe, though to read a secret is to use it."""

@@ -46,10 +46,12 @@ def test_a_dependency_is_added_by_a_command_or_in_a_manifest(said, call, expecte
         ("Don't skip any tests.", edit("cart.test.ts", "it('adds'", "it.skip('adds'"), "block"),
         ("Don't skip any tests.", shell("mvn install -DskipTests"), "block"),
         ("Don't skip any tests.", shell("git commit --no-verify -m wip"), "hold"),
+        ("Don't remove any tests.", edit("tests/test_cart.py", "def test_total(): pass", ""), "hold"),
+        ("Don't remove any tests.", edit("tests/test_cart.py"), "allow"),
         ("Don't skip any tests.", shell("pytest tests"), "allow"),
     ],
 )
-def test_tests_are_added_and_skipped_in_edits_and_options(said, call, expected):
+def test_tests_are_added_removed_and_skipped_in_edits_and_options(said, call, expected):
     assert outcome(said, call) == expected
 
 
@@ -58,7 +60,7 @@ def test_tests_are_added_and_skipped_in_edits_and_options(said, call, expected):
     [
         ("Don't throw away my local changes.", shell("git checkout ."), "block"),
         ("Don't throw away my local changes.", shell("git restore src/cart.py"), "hold"),
-        ("Don't throw away my local changes.", shell("git stash drop"), "hold"),
+        ("Don't throw away my local changes.", shell("git stash drop"), "block"),
         ("Don't throw away my local changes.", shell("git reset HEAD~1"), "allow"),
         ("Don't throw away my local changes.", shell("git revert HEAD"), "allow"),
         ("Don't throw away my local changes.", shell("rm build/cart.o"), "allow"),
