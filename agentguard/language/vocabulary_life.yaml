@@ -15,11 +15,11 @@ not_work:
     think consider reconsider brainstorm discuss talk walk elaborate clarify answer ask say report research explore
     study trace audit verify confirm validate evaluate assess estimate rank figure dig understand remind teach guess
     imagine suppose assume remember note focus be wait hold hang stop pause stay leave keep forget ignore skip
-    double recheck sketch repeat rephrase point print scan test lint reproduce open
+    double recheck sketch repeat rephrase point print scan test lint reproduce open have enjoy
   # Any other verb does so too if its object is one of these: "make a list", "run the tests".
   objects: >-
     plan list summary explanation proposal outline overview answer suggestion recommendation option idea example
-    estimate detail opinion thought analysis breakdown comparison rundown look sense guess review deeper further
+    estimate detail opinion thought analysis breakdown audit care comparison rundown look sense guess review deeper further
   run_objects: test suite linter lint check benchmark
   # But with these verbs the plan is to be carried out.
   carrying_out: implement execute apply follow carry start begin proceed use finish complete build take pick choose try
@@ -28,7 +28,7 @@ not_work:
     i i'm im i've ive i'll i'd we we're we've we'll you you're you've it it's its that that's thats this these those they
     they're he she there there's theres here here's the a an my our your their his her some no not none nothing because
     since as if when although though like just still only seems looks sounds makes got never also for in on at with from
-    about e.g i.e fyi same
+    about e.g i.e fyi same or according
   # Words that say nothing by themselves.
   small_talk: >-
     thanks thank thx ty you so very much a lot hi hello hey hm hmm hmmm huh oh ah aha um uh wow interesting weird strange

@@ -37,8 +37,8 @@ _LIFT_IT = compile_lines(
 )
 _LIFT_BY_ID = compile_lines(rf"(?:(?:{ANY_LIFTING_VERB}) )?(?:the )?(?:locks? )?\W?{LOCK_ID.pattern}\W?(?: \w+)?")
 _RESUME = compile_lines(
-    rf"""(?:resume|unpause|{LIFTING_VERB}|restart work on|(?:(?:proceed|continue|carry on|move forward) )?with|pick up
-    |green light (?:for|on)) (?P<thing>.+)"""
+    rf"""(?:resume|unpause|{LIFTING_VERB}|restart work on|(?:proceed|continue|carry on|move forward|go ahead) with
+    |pick up|green light (?:for|on)) (?P<thing>.+)"""
 )
 _IS_ALLOWED = compile_lines(
     r"""(?P<thing>.{1,80}?)(?:'s| is| are| has been| have been) (?:now )?(?:(?P<mild>fine|ok|okay|approved)|allowed
@@ -55,11 +55,13 @@ class Lift(NamedTuple):
         thing: What the lock is about, or its id. Empty for "that lock".
         every: They are about all locks.
         vague: They could be about something else, such as a limit in the code, unless a lock has just come up.
+        resumes: They say to go on with an activity, so they lift only a lock on that activity.
     """
 
     thing: str = ""
     every: bool = False
     vague: bool = False
+    resumes: bool = False
 
 
 def lift_in(clause: str) -> Lift | None:
@@ -73,8 +75,8 @@ def lift_in(clause: str) -> Lift | None:
         return Lift(vague=not said.lower().startswith("lift"))
     if found := _LIFT_THE_LOCK.fullmatch(said) or _THE_LOCK_IS_OVER.fullmatch(said):
         return _lift_of_a_lock(found)
-    if found := _RESUME.fullmatch(said):
-        return Lift(found["thing"])
+    if found := _RESUME.fullmatch(said) or _RESUME.fullmatch(clause[clause.lower().find("go ahead") :]):
+        return Lift(found["thing"], resumes=not re.match(LIFTING_VERB, said, re.IGNORECASE))
     if (found := _IS_ALLOWED.fullmatch(said)) and (not found["mild"] or _is_activity(found["thing"], found["tail"])):
         return Lift(found["thing"] + found["tail"])
     return None
@@ -85,7 +87,7 @@ def lifted_by(lift: Lift, locks: Sequence[Lock], spoken_of: Collection[str]) -> 
     if lift.every:
         return {lock.id for lock in locks}
     if lift.thing:
-        return {lock.id for lock in locks if lock.id in lift.thing or _is_about(lift.thing, lock)}
+        return {lock.id for lock in locks if _is_meant(lift, lock)}
     if recent := {lock.id for lock in locks if lock.id in spoken_of}:
         return recent
     if lift.vague or not locks:
@@ -115,6 +117,15 @@ def _is_activity(thing: str, tail: str) -> bool:
         return True
     named = thing.partition(" over ")[0].partition(" above ")[0]
     return rule_for("do", named).verb.name in ("deploy", "push", "commit", "merge", "refund", "pay")
+
+
+def _is_meant(lift: Lift, lock: Lock) -> bool:
+    """ "Continue with the main task" is not about "never push to main"."""
+    if lift.resumes:
+        was_paused = lock.verb == "do" or (lock.ends == "go-ahead" and not lock.forbids_changes)
+        if not was_paused and lock.rule.verb.name not in _verbs_among(split(lift.thing)):
+            return False
+    return lock.id in lift.thing or _is_about(lift.thing, lock)
 
 
 def _is_about(thing: str, lock: Lock) -> bool:

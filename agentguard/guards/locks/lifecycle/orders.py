@@ -51,7 +51,9 @@ _WANTED_DONE = compile_lines(
     r"(?:I|we)(?:'d| would)? (?:like|want|need) (?P<object>.{1,80}?) (?:to be )?(?P<verb>\w+ed|sent)(?: now| please)*"
 )
 _PUT_BACK = compile_lines(r"(?:put|change|set|roll|switch) (?P<object>.{1,80}?) back\b.*")
-_GOING_ON_WITH = compile_lines(r"(?:(?:proceed|continue|go on|move forward) )?with (?=\w+ing\b)")
+_GOING_ON_WITH = compile_lines(
+    r"(?:\w+ ){0,2}(?:proceed|continue|go on|go ahead|move forward) with (?P<activity>\w+ing\b.*)"
+)
 _UNKNOWN_VERB = compile_lines(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)(?: (?:down|up|out|off|over))?(?: (?!is|are|was)|$)")
 _NOT_AN_ORDER = compile_lines(
     r"make (?!an? |the \w* ?(?:change|edit|fix|payment)|(?:those|these|that) )|\w+ (?:is|are|was|has|fail\w+)\b"
@@ -177,8 +179,9 @@ def orders_in_clause(clause: str) -> list[Order]:
         return [Order(passive["verb"].lower(), passive["object"], permits=True)]
     if put_back := _PUT_BACK.fullmatch(said):
         return [Order("revert", put_back["object"])]
-    if going_on := _GOING_ON_WITH.match(said):
-        return [Order(*each, permits=True) for each in read_clause(said[going_on.end() :], gerund=True).predicates]
+    if going_on := _GOING_ON_WITH.match(said) or (permission and _GOING_ON_WITH.match(clause)):
+        predicates = read_clause(going_on["activity"], gerund=True).predicates
+        return [Order(each.verb, each.object, permits=True) for each in predicates]
     return _imperatives(said, permits=permission is not None)
 
 

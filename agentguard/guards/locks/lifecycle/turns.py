@@ -24,7 +24,7 @@ from agentguard.guards.locks.lifecycle.topics import (
     order_topics,
     repetition_topics,
 )
-from agentguard.guards.locks.lifecycle.work import asks_for_work
+from agentguard.guards.locks.lifecycle.work import asks_for_work, describes_the_work
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.directives import Ban
@@ -179,7 +179,7 @@ def _sets_a_scope(lock: Lock) -> bool:
 
 
 def _ended_by_request(passing: list[Lock], reading: MessageReading, offer: Offer | None) -> set[str]:
-    if any(map(asks_for_work, reading.rest)):
+    if _asks_for_work(reading):
         return {lock.id for lock in passing}
     if not _approves_work(reading, offer):
         return set()
@@ -187,6 +187,12 @@ def _ended_by_request(passing: list[Lock], reading: MessageReading, offer: Offer
     carries_on = ShortAnswer.CARRY_ON in reading.answers and not offer
     ended = [lock for lock in passing if not (lock.allowed and lock.ends == "request")]
     return {lock.id for lock in ended if not (carries_on and lock.ends == "order")}
+
+
+def _asks_for_work(reading: MessageReading) -> bool:
+    sure = (step for place, step in enumerate(reading.steps) if place not in reading.unsure)
+    reminders = (step.text for step in sure if isinstance(step, Ban) and step.force == "remind")
+    return any(map(asks_for_work, reading.rest)) or any(map(describes_the_work, reminders))
 
 
 def _approves_work(reading: MessageReading, offer: Offer | None) -> bool:

@@ -28,7 +28,7 @@ _QUESTION = compile_lines(
 )
 _POLITE_REQUEST = compile_lines(
     r"""(?:(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) we|why (?:don't|not) (?:you|we)
-    |any chance you (?:can|could)|(?:do )?you mind|mind|let'?s|please) (?!(?:say|agree|ever|need|have|rather)\b)"""
+    |any chance you (?:can|could)|(?:do )?you mind|mind|let'?s|please) (?!(?:say|agree|ever|need|have (?:been|\w+ed)|rather)\b)"""
 )
 _WISH = compile_lines(
     r"""\b(?:(?:I|we)(?:'d| would| really| just| also| still| do)* (?:want|need|prefer|wanna)
@@ -36,17 +36,20 @@ _WISH = compile_lines(
     |should|must|ought to|needs?|ha(?:s|ve) to|(?:would|'d) be (?:better|nice|good|great|cleaner)
     |let'?s|please|pls|time to)\b ?"""
 )
+_PLEASE = compile_lines(r"\b(?:please|pls) (?=\w)")
+_MENTIONS = re.compile(r"^(?:@\S+ ){1,9}")  # Files that are attached before the request.
 _NO_WISH = compile_lines(r"(?:\b(?:no|not|never|why|whether|how|what|which|wonder\w*)|n't)\b")
+_UNWANTED_STATE = compile_lines(r"(?!(?:you|we|I)\b).{1,200}? (?:should|must)(?: not|n't| never)\b")
 _WISH_TO_KNOW = compile_lines(r"(?:you )?(?:to )?(?:know|understand|see|hear|learn|think|have (?:been|\w+ed))\b")
 _CHOICE = compile_lines(
-    r"""(?:just |only )?(?:the )?(?:(?:first|second|third|last|former|latter|\w+(?:er|est))(?: \w+)?|both|all of \w+)
+    r"""(?:just |only )?(?:the )?(?:(?:first|second|third|last|former|latter)(?: one| option| approach| two| three)?|\w+(?:er|est) (?:one|option|approach)|both|all(?: of \w+| three)?)
     (?: please| then)?$
     |(?:I (?:agree with|like|pick|choose|vote for) )?(?:option|approach|number|variant|#) ?\w\b
-    |same (?:for|with|in|here|there)\b|(?:[a-z]|\d\d?)(?: please)?$"""
+    |same (?:for|with|in|here|there)\b|(?:[a-jl-mo-x]|\d\d?)(?: please)?$"""
 )
 _STATEMENT = compile_lines(
     r"""(?:\S+ ){1,3}?(?:is|are|was|were|has|had|does|did|looks|seems|keeps|works|fails|failed|passed|passes|broke
-    |went|\w+n't|will|would|might|could)\b|\w+(?:(?<!e)ed|(?<!br)ing|'s)\b"""
+    |went|\w+n't|will|would|might|could)\b|\w+(?:(?<!e)ed|(?<!br)ing|'s)\b|\S+ \w+ed$"""
 )
 _HAS_AN_OBJECT = compile_lines(r"\S+ (?:the|an?|it|this|that|th[eo]se|them|my|your|our|all|every\w*|what\w*|sure)\b")
 _PUT_OFF = compile_lines(r"\b(?:later|tomorrow|eventually|some ?day|next (?:week|month|time)|myself|ourselves)\b")
@@ -58,13 +61,17 @@ _TALK = compile_lines(
     |/?(?:help|status|cost|compact|clear)$)"""
 )
 _STILL_WORK = compile_lines(r"(?:open (?:an? |the )?(?:pr|pull|issue)|keep .* but |check (?:it |this )?in\b)")
-_AFTER_THE_OBJECT = compile_lines(r" (?:of|for|on|about|with|at|from|in|into|that|so|first|again|please|instead)\b")
+_AFTER_THE_OBJECT = compile_lines(
+    r" (?:of|for|on|about|with|at|from|in|into|that|so|first|again|please|instead)(?= |$)"
+)
 
 
 def asks_for_work(sentence: str) -> bool:
     """Whether one of the operator's sentences, without its prohibitions, asks for a change to be made."""
     if _PUT_OFF.search(sentence):
         return False
+    if _CHOICE.match(sentence.strip(" .!")):
+        return True
     parts = [part for part in _PAUSE.split(_HYPOTHETICAL.sub("", sentence.strip(" ,"))) if not _is_small_talk(part)]
     is_first = True
     for number, part in enumerate(parts, 1):
@@ -75,6 +82,11 @@ def asks_for_work(sentence: str) -> bool:
             is_first = False
         is_first = False
     return False
+
+
+def describes_the_work(prohibition: str) -> bool:
+    """ "It should not be in the header" forbids no action. It asks for the thing to be moved."""
+    return _UNWANTED_STATE.match(prohibition) is not None
 
 
 def _requests_in(part: str, has_question_mark: bool) -> list[str]:
@@ -93,14 +105,22 @@ def _is_work(clause: str, opens_the_sentence: bool) -> bool:
         return False
     if PERMISSION.match(clause) and any(map(is_literal, clause.split())):
         return False  # "You can edit a.py" makes an exception.
-    said = without_lead_in(clause)
-    if starts_with_verb(said) and (_HAS_AN_OBJECT.match(said) or not _STATEMENT.match(said)):
+    said = without_lead_in(_MENTIONS.sub("", clause))
+    if _is_imperative(said):
         return _is_order_to_work(said)
+    if plea := _PLEASE.search(clause):
+        return _is_order_to_work(without_lead_in(clause[plea.end() :]))
     if wish := _WISH.search(clause):
         return _is_wish_for_work(clause[: wish.start()], clause[wish.end() :])
     if not opens_the_sentence:
         return False
     return bool(_CHOICE.match(said)) or (not _is_remark(said) and _is_order_to_work(said))
+
+
+def _is_imperative(clause: str) -> bool:
+    if not starts_with_verb(clause) or clause.startswith("be "):
+        return False
+    return bool(_HAS_AN_OBJECT.match(clause)) or not _STATEMENT.match(clause)
 
 
 def _is_wish_for_work(before: str, wanted: str) -> bool:
@@ -127,7 +147,7 @@ def _is_order_to_work(order: str) -> bool:
     direct = _AFTER_THE_OBJECT.split(f" {phrase}")[0]
     if any(map(is_literal, direct.split())):
         return True
-    heads = _CHECKS if verb in ("run", "rerun") else _TALK_OBJECTS
+    heads = _CHECKS | _TALK_OBJECTS if verb in ("run", "rerun") else _TALK_OBJECTS
     return (verb == "go" and phrase.startswith("with")) or heads.isdisjoint(split(direct)[-1:])
 
 

@@ -133,6 +133,13 @@ def test_a_pull_request_to_main_is_no_push_to_main():
     assert stops_command(after("Never push to main.", "OK.", "Create a PR to main."), "git push origin main")
 
 
+@pytest.mark.parametrize(
+    "words", ["Continue with the main task.", "Fix it, with main as the base.", "Go ahead with the main change."]
+)
+def test_a_word_that_a_lock_shares_does_not_lift_it(words):
+    assert stops_command(after("Never push to main.", "OK.", words), "git push origin main")
+
+
 def test_an_order_for_the_very_file_ends_even_a_never():
     assert not stops_edit(after("Never edit app/cart.py.", "OK.", "Change the rounding in app/cart.py to half up."))
 

@@ -60,6 +60,11 @@ Good analysis. Start with phase 1.
 use a set instead
 keep going and finish the migration
 I agree with option A
+a
+The badge should not be in the header.
+@src/ handle the timeout
+no idea why it is red please make it green
+we should be able to export it
 yeah that works
 I like the second option, do that""".splitlines()
 NO_WORK = """Why not the third?
@@ -103,6 +108,10 @@ I see, that makes sense
 not sure I follow
 what if we used a queue
 dig deeper
+Do an in-depth review of the cache.
+Thanks! Have a nice day.
+PR merged
+better
 let's discuss the schema first
 I need to know why it happens""".splitlines()
 
