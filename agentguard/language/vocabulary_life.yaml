@@ -4,7 +4,8 @@ all_work:
   objects: >-
     a an any the my our your this that these those it them anything everything nothing else other more further new
     actual real single thing stuff file code source codebase repo project change edit modification fix work
-    implementation implementing coding editing writing to in on of at all yet now right just for me here away line
+    implementation implementing coding editing writing to in on of at all yet now right just for me here away line existing
+    disk stage point
   # Verbs that forbid all work although they name no change.
   verbs: start begin proceed continue act apply
 not_work:
@@ -33,7 +34,7 @@ not_work:
   small_talk: >-
     thanks thank thx ty you so very much a lot hi hello hey hm hmm hmmm huh oh ah aha um uh wow interesting weird strange
     odd cool nice good great fine fair enough right true agreed noted understood gotcha got it i see sorry oops lol well
-    ok okay alright please pls actually anyway btw and but then now also first one question quick more sec second moment
+    ok okay alright please pls actually anyway btw better and but then now also first one question quick more sec second moment
     job work catch point find to know morning bye cheers all clear really exactly indeed
 restating:
   # Two locks that differ only in these words are the same lock.
@@ -44,6 +45,10 @@ lifting:
   # Words for a lock. The second kind also names things in code, so it counts only once a lock has come up.
   names: lock restriction rule ban prohibition freeze instruction
   loose_names: limit constraint hold block cap guard guardrail
+  # In a reply with one of these, a lock or a rule is something in the code.
+  code_senses: >-
+    eslint lint linter ruff stylelint css firewall mutex deadlock thread semaphore redis cron rewrite lockfile sql
+    foreign index validation grammar makefile
   # Verbs that mean nothing but lifting, and verbs that need one of the names above.
   verbs: lift waive unlock unblock unfreeze rescind
   loose_verbs: remove release drop clear forget ignore disregard scratch scrap cancel override revoke relax delete disable bypass

@@ -7,7 +7,14 @@ from agentguard.support.files import read_text
 from agentguard.support.parsing import Strict, parse_yaml, validate
 
 
+class _CommandEntry(Strict):
+    does: str
+    to: str = ""
+
+
 class _VocabularyFile(Strict):
+    verbs: dict[str, str] = {}
+    commands: dict[str, _CommandEntry] = {}
     synonyms: dict[str, str] = {}
     file_kinds: dict[str, str] = {}
 

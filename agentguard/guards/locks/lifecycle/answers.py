@@ -12,9 +12,10 @@ class ShortAnswer(Enum):
         |you(?:'re| are) (?:good|clear) to go|you (?:can|may) (?:go ahead|proceed|start|do it)|please do
         |I(?:'d| would) like to (?:proceed|go ahead)|I approve"""
     CARRY_ON = r"continue|carry on|keep going|go on"
-    PRAISE = r"(?:(?:that|this|it|the plan|plan|all) )?(?:sounds|looks) (?:good|great|right|fine)(?: to me)?|lgtm|sgtm"
-    YES = r"""y|ye[ap]?|yes+|yeah|yup|sure(?: thing)?|ok|okay|k|alright|fine|confirm(?:ed)?|I confirm|correct|agreed|I agree
-        |that(?:'s| is) (?:right|correct|fine|ok|okay)|absolutely|definitely|of course|please|why not|👍"""
+    PRAISE = r"""(?:(?:that|this|it|the plan|plan|all) )?(?:sounds|looks) (?:good|great|right|fine)(?: to me)?
+        |lgtm|sgtm|all good"""
+    YES = r"""y|ye[ap]?|yes+|yeah|yup|sure(?: thing)?|ok|okay|k|alright|fine|confirm(?:ed)?|I confirm|correct|agreed
+        |I agree|that(?:'s| is) (?:right|correct|fine|ok|okay)|absolutely|definitely|of course|please|why not|👍"""
     NO = r"""n|no|nope|nah|no way|(?:no )?not (?:yet|now)|don'?t|do not|don'?t do (?:it|that)|hold (?:off|on)|wait
         |(?:keep|leave) (?:it|that|the \w+)(?: in place| on| as is)?|(?:I'd )?rather not"""
 

@@ -44,6 +44,14 @@ def resolve_pronoun(ban: Ban, earlier: str) -> None:
             ban.ends = "request"  # It would hold most calls, and what it points at belongs to this request.
 
 
+def pass_together(bans: Sequence[Ban]) -> None:
+    """ "Don't edit or create any files" is one ban on all work, so its parts end together."""
+    wide = {ban.object for ban in bans if ban.object and is_all_work(ban.verb, ban.object)}
+    for ban in bans:
+        if ban.object in wide and ban.ends != "never" and verb_named(ban.verb).name in ("create", "add", "move", "run"):
+            ban.ends = "request"
+
+
 def spare_what_is_ordered(bans: Sequence[Ban], orders: Sequence[Order]) -> None:
     """ "Fix README.md and don't touch anything else" leaves README.md open, and ends with that request."""
     changes = [order for order in orders[:_MOST_ORDERS] if order.object and not _looks_or_undoes(order)]

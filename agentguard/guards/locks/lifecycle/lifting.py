@@ -82,15 +82,19 @@ def lift_in(clause: str) -> Lift | None:
     return None
 
 
-def lifted_by(lift: Lift, locks: Sequence[Lock], spoken_of: Collection[str]) -> set[str]:
-    """The ids of the locks that are meant. `spoken_of` has those that last stopped a call or came up in a reply."""
+def lifted_by(lift: Lift, locks: Sequence[Lock], spoken_of: Collection[str] | None) -> set[str]:
+    """The ids of the locks that are meant.
+
+    `spoken_of` has those that last stopped a call or came up in a reply. It is empty if what came up was no lock of
+    the operator's, and None if nothing did.
+    """
     if lift.every:
         return {lock.id for lock in locks}
     if lift.thing:
         return {lock.id for lock in locks if _is_meant(lift, lock)}
-    if recent := {lock.id for lock in locks if lock.id in spoken_of}:
+    if recent := {lock.id for lock in locks}.intersection(spoken_of or ()):
         return recent
-    if lift.vague or not locks:
+    if lift.vague or not locks or spoken_of == []:
         return set()
     return {_latest(locks).id}
 

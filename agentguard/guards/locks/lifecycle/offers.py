@@ -9,6 +9,7 @@ from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.topics import LOCK_ID
 from agentguard.guards.locks.parse.prose import compile_lines
 from agentguard.language.stems import split
+from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
 from agentguard.support.patterns import straighten
 
@@ -31,7 +32,9 @@ _POLITE_END = compile_lines(r",? (?:for you|if you(?:'d| would)? (?:like|want|wi
 _JUST_PROCEED = compile_lines(
     r"(?:proceed|go ahead|continue|do (?:it|that|so))(?: with (?:it|th(?:is|at|ese)(?: \w+)?|the (?:plan|above)))?\W*"
 )
-_ASKS_TO_CONFIRM = compile_lines(r"\b(?:confirm|proceed|go ahead|correct|sounds? good|ok(?:ay)?\?)")
+_ASKS_TO_CONFIRM = compile_lines(
+    r"\b(?:confirm|proceed|go ahead|correct|(?:sound|look)s? (?:good|right|ok)|ok(?:ay)?\?)"
+)
 _OFFERS_TO_LIFT = compile_lines(
     rf"""\b(?:(?:{ANY_LIFTING_VERB}|lifting|removing|suspend|raise) (?:\S+ ){{0,4}}?(?:{LOCK_NAME})s?\b(?! file)
     |(?:{LIFTING_VERB})(?:ing)? (?:it|that|this)|(?:{LOCK_NAME}|it) (?:\w+ ){{0,2}}(?:lifted|waived)
@@ -45,6 +48,11 @@ _THEIR_LOCK = compile_lines(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|lock|re
 _BARE_LOCK = compile_lines(
     rf"\b(?:(?:your|the|that|this) (?:{LOCK_NAME})s?\b(?! (?:on|in|from|of))|(?:{LIFTING_VERB}))"
 )
+_NAMES_A_LOCK = compile_lines(rf"\b(?:{LOCK_NAME})s?\b")
+_SET_BY_THEM = compile_lines(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|you (?:said|told me|asked me|set))\b")
+_CODE_SENSES = SHIPPED_WORDS.stems("lifting.code_senses")
+_LIST_ITEM = re.compile(rf"^[ #*-]{{0,6}}(?:Option )?(?P<label>[1-6A-F])[.):] {_ACTION}", re.MULTILINE)
+_PICK = compile_lines(r"(?:(?:ok|yes|let'?s|do|go|with|option|number),? )*#?(?P<label>[1-6a-f])(?:,? please)?[.!]?")
 _ALTERNATIVE = compile_lines(r"(?<!yes) or (?!not?\b)")
 
 
@@ -55,22 +63,32 @@ class Offer(NamedTuple):
         actions: What the assistant will do on a "yes". Empty if it asked something else.
         lifts: Whether it offered to lift a lock.
         to_proceed: Whether it asked only for a go-ahead, or to confirm.
+        choices: The items of a numbered list that it gave to choose from.
     """
 
     actions: tuple[str, ...] = ()
     lifts: bool = False
     to_proceed: bool = False
+    choices: tuple[str, ...] = ()
 
     @classmethod
     def from_stored(cls, stored: str | dict[str, Any]) -> "Offer":
         """The offer in a session's memory, where the first release kept one action as text."""
         if isinstance(stored, str):
             return cls((stored,))
-        return cls(tuple(stored["actions"]), stored["lifts"], stored["to_proceed"])
+        return cls(tuple(stored["actions"]), stored["lifts"], stored["to_proceed"], tuple(stored["choices"]))
 
     def stored(self) -> dict[str, Any]:
         """The offer as plain JSON."""
-        return {**self._asdict(), "actions": list(self.actions)}
+        return {**self._asdict(), "actions": list(self.actions), "choices": list(self.choices)}
+
+    def chosen(self, answer: str) -> "Offer | None":
+        """The offer to do the item that an answer such as "option 2" picks, if it picks one."""
+        picked = _PICK.fullmatch(answer.strip())
+        if not picked or (place := _place(picked["label"])) >= len(self.choices):
+            return None
+        choice = self.choices[place]
+        return Offer((choice,), lifts=bool(_OFFERS_TO_LIFT.search(choice) and _BARE_LOCK.search(choice)))
 
 
 def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
@@ -83,14 +101,22 @@ def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
     # "Shall I push? Let me know if you need more" asks whether to push.
     question = next((each for each in reversed(asking) if "?" in each), asking[-1])
     if _ALTERNATIVE.search(question):
-        return Offer()
+        return Offer(choices=_choices(ending) if locks else ())
     proposed = _proposed(question)
     to_proceed = not proposed and _ASKS_TO_CONFIRM.search(question) is not None
     if proposed:
         return Offer(proposed, lifts=_offers_to_lift(question, ending, locks))
     described = " ".join(sentences[-3:]) if to_proceed else question
     actions = _described(ending) if to_proceed and locks else ()
-    return Offer(actions, _offers_to_lift(described, ending, locks), to_proceed)
+    return Offer(actions, _offers_to_lift(described, ending, locks), to_proceed, _choices(ending) if locks else ())
+
+
+def speaks_of_code(reply: str) -> bool:
+    """Whether a reply speaks of a lock or a rule that is not the operator's: a mutex, or a linter's rule."""
+    ending = _ending(reply)
+    if not _NAMES_A_LOCK.search(ending) or _SET_BY_THEM.search(ending) or LOCK_ID.search(ending):
+        return False
+    return not _CODE_SENSES.isdisjoint(split(ending))
 
 
 def locks_spoken_of(reply: str, locks: Sequence[Lock]) -> list[str]:
@@ -117,6 +143,18 @@ def _ending(reply: str) -> str:
     return straighten(reply[-_READ_CHARS:]).replace("**", "")
 
 
+def _choices(reply: str) -> tuple[str, ...]:
+    """The items of the reply's last list."""
+    items: list[str] = []
+    for item in _LIST_ITEM.finditer(reply):
+        items = [*items[: _place(item["label"])], item["action"].strip()]
+    return tuple(map(mask, items))
+
+
+def _place(label: str) -> int:
+    return int(label) - 1 if label.isdigit() else ord(label.lower()) - ord("a")
+
+
 def _proposed(text: str) -> tuple[str, ...]:
     actions = [_POLITE_END.sub("", found["action"]).strip() for found in _PROPOSAL.finditer(text)]
     return tuple(mask(action) for action in actions[-_MOST_ACTIONS:] if not _JUST_PROCEED.fullmatch(action))
@@ -129,7 +167,7 @@ def _described(reply: str) -> tuple[str, ...]:
 
 def _offers_to_lift(question: str, reply: str, locks: Sequence[Lock]) -> bool:
     """ "Shall I remove the rate limit?" is about the code, unless the operator's lock is on that."""
-    if not locks:
+    if not locks or speaks_of_code(reply):
         return False
     if _OFFERS_TO_LIFT.search(question):
         return bool(_BARE_LOCK.search(question) or _THEIR_LOCK.search(question) or locks_spoken_of(question, locks))

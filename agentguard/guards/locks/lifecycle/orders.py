@@ -17,7 +17,7 @@ from agentguard.language.stems import stem
 
 CLAUSE_BREAK = re.compile(r"[,:;] |[–—]| (?:-|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
 PERMISSION = compile_lines(
-    r"""(?:\w+ ){0,2}?(?:(?:you|u|we) (?:can|may)
+    r"""(?:\w+ ){0,3}?(?:(?:you|u|we) (?:can|may)
     |you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|welcome|authori[sz]ed) to|feel free to
     |(?:it(?:'s| is) )?(?:now )?(?:ok|okay|fine|safe|alright|time|good|clear) (?:now )?(?:for you )?to
     |you have (?:my |the )?(?:permission|approval|go-ahead|green light) to|I (?:allow|authori[sz]e) you to
@@ -32,15 +32,20 @@ _WISH = compile_lines(
     |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case)[ ]"""
 )
 _CONDITION = compile_lines(
-    r"""(?:^before|\b(?:if|once|when|whenever|after(?! all)|until|unless|as soon as|provided|later|tomorrow|eventually
+    r"""(?:^before|\b(?:if|(?<!this )once|when|whenever|after(?! all)|until|unless|as soon as|provided|later|tomorrow|eventually
     |next (?:week|month|time)|maybe|perhaps))\b
-    (?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|needed|possible|so\b|that\b))"""
+    (?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|needed|possible|so\b|that\b))
+    (?! (?:all |the )?(?:tests?|checks?|lint|build|it|they|everything) (?:\w+ )?(?:pass|work|green|succeed)|[ ]no issues)"""
 )
 _ASKS_THE_LISTENER = compile_lines(r"(?:^\W*(?:\w+\W+){0,3}|, )(?:can|could|would|will) (?:you|u)\b|please")
 _QUESTION = compile_lines(
     r"""(?:(?:ok|so|and|but|wait|also|hm+),? )?
     (?:wh(?:y|at|ere|o|ich)|how|(?:is|are|did|should|shall|does) (?:it|we|you|i|there|that|this))\b"""
 )
+_MISSPELT_PLEASE = compile_lines(r"^p[le][leas]{3,4} ")
+_QUESTION_AFTER_A_COMMA = compile_lines(r"(?:,| -) (?:but |and |also )?(?:wh(?:y|at|ere|ich)|how|is|are|did|does)\b")
+_SLASHED_VERBS = compile_lines(r"(?<![\w/.])(commit|push)[/+](?=push|merge|pr\b)")
+_AND_A_PR = compile_lines(r" (?:and|\+|&) (?:a )?PR(?=[.!]?$)")
 _EMPHASIS = compile_lines(r"\b(?:now|after all|anyway|actually|go ahead|yes)\b")
 _SLASH_COMMAND = re.compile(r"/(?:[\w-]+:)*([A-Za-z][\w-]*)(?= |$)")
 _PASSIVE = compile_lines(
@@ -57,6 +62,7 @@ _GOING_ON_WITH = compile_lines(
 _UNKNOWN_VERB = compile_lines(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)(?: (?:down|up|out|off|over))?(?: (?!is|are|was)|$)")
 _NOT_AN_ORDER = compile_lines(
     r"make (?!an? |the \w* ?(?:change|edit|fix|payment)|(?:those|these|that) )|\w+ (?:is|are|was|has|fail\w+)\b"
+    r"|commit (?:message|msg)"
 )
 # What follows the first word of "Push notifications are broken".
 _REST_OF_A_STATEMENT = compile_lines(
@@ -64,8 +70,9 @@ _REST_OF_A_STATEMENT = compile_lines(
     (?:is|are|was|were|has|have|had|looks?|seems?|keeps?|went|took|takes|works?|worked|broke|fail\w+|\w+n't|will
     |should)\b"""
 )
-_PURPOSE = re.compile(r" (?:for|about|using|like|based|according|against) ")
-_PULL_REQUEST = compile_lines(r"(?:\S+ ){0,3}(?:prs?|mr|(?:pull|merge) requests?)\b")
+_PURPOSE = re.compile(r" (?:for|about|using|like|based|according|against|to (?:read|use|load|match|follow|call)) ")
+_SOURCE = re.compile(r"\bfrom \S+")
+_PULL_REQUEST = compile_lines(r"(?:\S+ ){0,4}(?:prs?|mr|(?:pull|merge) requests?)\b(?! (?:desc|title|body|templ|comm))")
 _AMOUNT = re.compile(r"[$€£](\d{1,12})")
 _PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
 _MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
@@ -105,12 +112,16 @@ class Order(NamedTuple):
         """The actions without which it cannot be carried out."""
         if self.verb in ("open", "create", "make", "raise", "submit", "update") and _PULL_REQUEST.match(self.object):
             return ("commit", "push")
+        if self.verb in ("ship", "merge") and self.object in ("it", "this"):
+            return ("commit", "push")
         return ("commit",) if self.verb == "push" else ()
 
     def evidence(self) -> list[Evidence]:
         """What a call that carried it out would show."""
         # "Update the docs for the schema" does not update the schema.
         target = DENIAL.sub("", _PURPOSE.split(self.object.replace(GLUE, " "))[0])
+        if self.verb == "copy":
+            target = _SOURCE.sub("", target)
         words = [word.strip("`\"'") for word in target.split()]
         actions = self._actions()
         amount = _AMOUNT.search(self.object.replace(",", ""))
@@ -138,9 +149,20 @@ class Order(NamedTuple):
         """The effects of the shell command that it spells out, if any."""
         if self.verb == "git":
             return list(shell_effects(f"git {target}"))
+        if self.verb == "install" and target:
+            return list(shell_effects(f"pip install {target}"))
         if self.rule.verb.name == "run" and (target.startswith(_PROGRAMS) or self.object.startswith("`")):
             return list(shell_effects(target))
         return []
+
+
+def without_closing_question(sentence: str) -> str:
+    """ "Commit this, and why did it fail?" gives an order before it asks."""
+    if "?" in sentence[-3:] and (question := _QUESTION_AFTER_A_COMMA.search(sentence)):
+        opening = sentence[: question.start()]
+        if starts_with_verb(cues.without_fillers(opening)) and not cues.REQUEST.search(opening):
+            return opening
+    return sentence
 
 
 def is_in_earnest(sentence: str) -> bool:
@@ -154,7 +176,8 @@ def is_in_earnest(sentence: str) -> bool:
 
 def clauses_of(sentence: str) -> list[str]:
     """A sentence's clauses, without their punctuation."""
-    stripped = (clause.strip(" .!?;,") for clause in CLAUSE_BREAK.split(_without_slash(sentence)))
+    sentence = _SLASHED_VERBS.sub(r"\1, ", _without_slash(sentence))
+    stripped = (clause.strip(" .!?;,") for clause in CLAUSE_BREAK.split(_AND_A_PR.sub(" and open a PR", sentence)))
     return [clause for clause in stripped if clause]
 
 
@@ -190,7 +213,7 @@ def without_lead_in(clause: str) -> str:
     for opening in (PERMISSION, _WISH, PERMISSION):
         if found := opening.match(clause):
             clause = clause[found.end() :]
-    clause = cues.without_fillers(clause)
+    clause = cues.without_fillers(_MISSPELT_PLEASE.sub("", clause))
     if clause[:3].lower() == "do " and starts_with_verb(clause[3:]):
         return clause[3:]
     return clause

@@ -3,9 +3,15 @@
 from dataclasses import dataclass, field
 
 from agentguard.guards.locks.lifecycle.answers import ShortAnswer, short_answer
-from agentguard.guards.locks.lifecycle.context import resolve_pronoun, spare_what_is_ordered
+from agentguard.guards.locks.lifecycle.context import pass_together, resolve_pronoun, spare_what_is_ordered
 from agentguard.guards.locks.lifecycle.lifting import Lift, lift_in
-from agentguard.guards.locks.lifecycle.orders import Order, clauses_of, is_in_earnest, orders_in
+from agentguard.guards.locks.lifecycle.orders import (
+    Order,
+    clauses_of,
+    is_in_earnest,
+    orders_in,
+    without_closing_question,
+)
 from agentguard.guards.locks.parse.directives import Ban, find_bans
 from agentguard.guards.locks.parse.prose import GLUE, own_sentences
 
@@ -53,6 +59,7 @@ def read_message(text: str, *, only_if_it_forbids: bool = False) -> MessageReadi
         for ban in bans:
             resolve_pronoun(ban, f"{earlier[-300:]} {sentence.text[:600].partition(ban.text)[0]}")
             ban.text = ban.text.replace(GLUE, " ")
+        pass_together(bans)
         sentences.append((bans, rest, sentence.sure))
         earlier = rest
     reading = MessageReading()
@@ -70,6 +77,7 @@ def read_message(text: str, *, only_if_it_forbids: bool = False) -> MessageReadi
 
 def _add_sentence(reading: MessageReading, bans: list[Ban], rest: str) -> None:
     reading.rest.append(rest)
+    rest = without_closing_question(rest)
     if not is_in_earnest(rest):
         reading.steps += bans
         return

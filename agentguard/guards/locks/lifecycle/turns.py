@@ -1,7 +1,7 @@
 """What each turn of the conversation does to the locks.
 
 Besides `locks`, memory keeps the assistant's last question under `offer`, and under `spoken_of` the ids of the locks
-that last stopped a call or came up in a reply.
+that last stopped a call or came up in a reply. That list is empty while "that rule" would mean one in the code.
 """
 
 import re
@@ -12,7 +12,7 @@ from agentguard.guards.locks.lifecycle import undoing
 from agentguard.guards.locks.lifecycle.answers import ShortAnswer
 from agentguard.guards.locks.lifecycle.lifting import Lift, lifted_by
 from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
-from agentguard.guards.locks.lifecycle.offers import Offer, locks_spoken_of, offer_in
+from agentguard.guards.locks.lifecycle.offers import Offer, locks_spoken_of, offer_in, speaks_of_code
 from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.overrides import apply_order
 from agentguard.guards.locks.lifecycle.reading import MessageReading, read_message
@@ -32,6 +32,8 @@ from agentguard.verdicts import Verdict
 
 _NOT_YET = re.compile(r"not (?:yet|now)|don'?t|do not|hold off", re.IGNORECASE)
 _RESERVATION = re.compile(r"\b(?:but|first|before|instead|only|not|later)\b|n't\b|\?", re.IGNORECASE)
+_AWAITS_REVIEW = re.compile(r"\b(?:review|approv|look|check|sign|test)", re.IGNORECASE)
+_SCOPE = re.compile(r"only|except|but|outside|other|apart|beside", re.IGNORECASE)
 _MOST_LIFTS = 50  # In one message. Each is compared with every lock.
 
 
@@ -43,8 +45,12 @@ def note_reply(reply: str, memory: Memory) -> None:
     locks = locks_in(memory)
     if offer := offer_in(reply, locks):
         memory["offer"] = offer.stored()
-    if locks and (ids := locks_spoken_of(reply, locks)):
+    if locks and speaks_of_code(reply):
+        memory["spoken_of"] = []
+    elif locks and (ids := locks_spoken_of(reply, locks)):
         memory["spoken_of"] = ids
+    elif memory.get("spoken_of") == []:
+        del memory["spoken_of"]
 
 
 def read_turn(text: str, memory: Memory) -> MessageReading:
@@ -67,6 +73,9 @@ def apply_turn(message: Message, reading: MessageReading, memory: Memory) -> Ite
     memory.pop("undoing", None)
     if not reading.steps and not reading.rest:
         return
+    if offer and (chosen := offer.chosen(message.text)):
+        offer = chosen
+        reading.answers.add(ShortAnswer.GO)
     if offer and _says_not_yet(message.text, reading, offer):
         reading.steps = list(_refusal(reading.bans, offer))
     if memory.get("locks"):
@@ -135,7 +144,7 @@ def _lift(reading: MessageReading, accepted: MessageReading, offer: Offer | None
     if not lifts:
         return []
     locks = locks_in(memory)
-    ids = {id for lift in lifts for id in lifted_by(lift, locks, memory.get("spoken_of", ()))}
+    ids = {id for lift in lifts for id in lifted_by(lift, locks, memory.get("spoken_of"))}
     return release(memory, ids, "order")
 
 
@@ -155,7 +164,7 @@ def _end_passing_locks(reading: MessageReading, offer: Offer | None, memory: Mem
     if passing and (ids := _ended_by_request(passing, reading, offer)):
         return release(memory, ids, "go_ahead")
     named = [lock for lock in waiting if lock.ends == "go-ahead"]
-    if named and _is_plain_go_ahead(reading, offer):
+    if named and _is_plain_go_ahead(reading, offer, named[-1]):
         return release(memory, {lock.id for lock in named if lock.message == named[-1].message}, "go_ahead")
     return []
 
@@ -175,7 +184,7 @@ def _is_passing(lock: Lock) -> bool:
 
 
 def _sets_a_scope(lock: Lock) -> bool:
-    return bool(lock.allowed) and re.search(r"only|except|but|outside|other|apart|beside", lock.text, re.I) is not None
+    return bool(lock.allowed) and _SCOPE.search(lock.text) is not None
 
 
 def _ended_by_request(passing: list[Lock], reading: MessageReading, offer: Offer | None) -> set[str]:
@@ -208,8 +217,10 @@ def _approves_work(reading: MessageReading, offer: Offer | None) -> bool:
     return _accepts(reading) and not reading.orders and (offer is not None or len(" ".join(reading.rest)) < 40)
 
 
-def _is_plain_go_ahead(reading: MessageReading, offer: Offer | None) -> bool:
+def _is_plain_go_ahead(reading: MessageReading, offer: Offer | None, lock: Lock) -> bool:
     """Whether it is a go-ahead, and not for something else."""
     if not reading.agrees or reading.orders or (offer and (offer.actions or offer.lifts)):
         return False
+    if ShortAnswer.PRAISE in reading.answers and _AWAITS_REVIEW.search(lock.text):
+        return _accepts(reading)
     return ShortAnswer.GO in reading.answers or (offer is not None and offer.to_proceed and _accepts(reading))

@@ -28,7 +28,8 @@ _QUESTION = compile_lines(
 )
 _POLITE_REQUEST = compile_lines(
     r"""(?:(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) we|why (?:don't|not) (?:you|we)
-    |any chance you (?:can|could)|(?:do )?you mind|mind|let'?s|please) (?!(?:say|agree|ever|need|have (?:been|\w+ed)|rather)\b)"""
+    |any chance you (?:can|could)|(?:do )?you mind|mind|let'?s|please)[ ]
+    (?!(?:say|agree|ever|need|have (?:been|\w+ed)|rather)\b)"""
 )
 _WISH = compile_lines(
     r"""\b(?:(?:I|we)(?:'d| would| really| just| also| still| do)* (?:want|need|prefer|wanna)
@@ -42,8 +43,8 @@ _NO_WISH = compile_lines(r"(?:\b(?:no|not|never|why|whether|how|what|which|wonde
 _UNWANTED_STATE = compile_lines(r"(?!(?:you|we|I)\b).{1,200}? (?:should|must)(?: not|n't| never)\b")
 _WISH_TO_KNOW = compile_lines(r"(?:you )?(?:to )?(?:know|understand|see|hear|learn|think|have (?:been|\w+ed))\b")
 _CHOICE = compile_lines(
-    r"""(?:just |only )?(?:the )?(?:(?:first|second|third|last|former|latter)(?: one| option| approach| two| three)?|\w+(?:er|est) (?:one|option|approach)|both|all(?: of \w+| three)?)
-    (?: please| then)?$
+    r"""(?:just |only )?(?:the )?(?:(?:first|second|third|last|former|latter)(?: one| option| approach| two| three)?
+        |\w+(?:er|est) (?:one|option|approach)|both|all(?: of \w+| three)?)(?: please| then)?$
     |(?:I (?:agree with|like|pick|choose|vote for) )?(?:option|approach|number|variant|#) ?\w\b
     |same (?:for|with|in|here|there)\b|(?:[a-jl-mo-x]|\d\d?)(?: please)?$"""
 )
@@ -127,7 +128,7 @@ def _is_wish_for_work(before: str, wanted: str) -> bool:
     if _NO_WISH.search(before) or _WISH_TO_KNOW.match(wanted):
         return False
     wanted = re.sub(r"^(?:you )?to ", "", wanted)
-    if wanted.startswith("be "):
+    if wanted.startswith(("be ", "have ")):
         return True
     if wanted.partition(" ")[0] in _SUBJECTS:
         return _is_order_to_work(f"make {wanted}")
@@ -148,7 +149,7 @@ def _is_order_to_work(order: str) -> bool:
     if any(map(is_literal, direct.split())):
         return True
     heads = _CHECKS | _TALK_OBJECTS if verb in ("run", "rerun") else _TALK_OBJECTS
-    return (verb == "go" and phrase.startswith("with")) or heads.isdisjoint(split(direct)[-1:])
+    return heads.isdisjoint(split(direct)[-1:])
 
 
 def _is_remark(clause: str) -> bool:

@@ -123,10 +123,38 @@ def test_the_answer_to_a_hold_can_lift_the_locks_that_held_it(lift, left):
 
 @pytest.mark.parametrize(
     "words",
-    ["open a PR", "/commit", "/git:commit-push-pr", "push it", "can you commit this?", "read all changes and commit"],
+    [
+        "open a PR",
+        "/commit",
+        "/git:commit-push-pr",
+        "push it",
+        "can you commit this?",
+        "read all changes and commit",
+        "fix the lint, then commit if the tests pass",
+        "commit this, and why did it fail?",
+        "ship it",
+    ],
 )
 def test_an_order_that_needs_the_thing_lifts_its_lock(words):
     assert not stops_command(after("Don't commit yet.", "OK.", words), "git commit -m x")
+
+
+@pytest.mark.parametrize(
+    "words", ["update the PR description", "/commit-message", "Commit once Dana has signed off.", "I'll commit later."]
+)
+def test_talk_of_the_thing_does_not(words):
+    assert stops_command(after("Don't commit yet.", "OK.", words), "git commit -m x")
+
+
+@pytest.mark.parametrize(("answer", "lifts"), [("1", True), ("option 1 please", True), ("2", False), ("5", False)])
+def test_a_choice_from_a_list_orders_that_item(answer, lifts):
+    memory = after("Don't push.", "I could:\n1. Push the branch\n2. Add tests\nWhich would you like?", answer)
+    assert stops_command(memory, "git push origin fix") != lifts
+
+
+@pytest.mark.parametrize("answer", ["yes", "remove that rule"])
+def test_a_rule_in_the_code_is_not_the_operators(answer):
+    assert stops_refund(after(LIMIT, "ESLint objects to the logging. Shall I disable the rule?", answer))
 
 
 def test_a_pull_request_to_main_is_no_push_to_main():
