@@ -9,6 +9,7 @@ from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.orders import without_lead_in
 from agentguard.guards.locks.lifecycle.topics import LOCK_ID
 from agentguard.guards.locks.match.targets import rule_for
+from agentguard.guards.locks.parse.predicates import starts_with_verb
 from agentguard.guards.locks.parse.prose import compile_lines
 from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS
@@ -125,11 +126,21 @@ def _is_activity(thing: str, tail: str) -> bool:
 
 def _is_meant(lift: Lift, lock: Lock) -> bool:
     """ "Continue with the main task" is not about "never push to main"."""
+    if _is_another_activity(lift.thing, lock):
+        return False
     if lift.resumes:
         was_paused = lock.verb == "do" or (lock.ends == "go-ahead" and not lock.forbids_changes)
         if not was_paused and lock.rule.verb.name not in _verbs_among(split(lift.thing)):
             return False
     return lock.id in lift.thing or _is_about(lift.thing, lock)
+
+
+def _is_another_activity(thing: str, lock: Lock) -> bool:
+    """ "Reading the tests is fine" does not permit editing them."""
+    if not starts_with_verb(thing, gerund=True) or lock.verb == "do":
+        return False
+    verb = verb_at(split(thing))[0]
+    return verb is not None and verb.name != lock.rule.verb.name and lock.rule.forbids.isdisjoint(verb.does)
 
 
 def _is_about(thing: str, lock: Lock) -> bool:

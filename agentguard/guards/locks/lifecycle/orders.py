@@ -32,10 +32,11 @@ _WISH = compile_lines(
     |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case)[ ]"""
 )
 _CONDITION = compile_lines(
-    r"""(?:^before|\b(?:if|(?<!this )once|when|whenever|after(?! all)|until|unless|as soon as|provided|later|tomorrow|eventually
-    |next (?:week|month|time)|maybe|perhaps))\b
+    r"""(?:^before|\b(?:if|(?<!this )once|when|whenever|after(?! all)|until|unless|as soon as|provided|later
+    |tomorrow|eventually|next (?:week|month|time)|maybe|perhaps))\b
     (?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|needed|possible|so\b|that\b))
-    (?! (?:all |the )?(?:tests?|checks?|lint|build|it|they|everything) (?:\w+ )?(?:pass|work|green|succeed)|[ ]no issues)"""
+    (?! (?:all |the )?(?:tests?|checks?|lint|build|it|they|everything) (?:\w+ )?(?:pass|work|green|succeed)
+    |[ ]no issues)"""
 )
 _ASKS_THE_LISTENER = compile_lines(r"(?:^\W*(?:\w+\W+){0,3}|, )(?:can|could|would|will) (?:you|u)\b|please")
 _QUESTION = compile_lines(

@@ -84,11 +84,21 @@ def _add_sentence(reading: MessageReading, bans: list[Ban], rest: str) -> None:
     for clause in clauses_of(rest):
         if answer := short_answer(clause):
             reading.answers.add(answer)
-        if lift := lift_in(clause):
+        if (lift := lift_in(clause)) and not _take_back_last_ban(lift, reading):
             reading.lifts.append(lift)
     orders = [order for order in orders_in(rest) if not _is_only_an_answer(order)]
     # A permission beside a prohibition is an exception to it, so it comes after.
     reading.steps += [*orders, *bans, *(order for order in orders if order.permits and bans)]
+
+
+def _take_back_last_ban(lift: Lift, reading: MessageReading) -> bool:
+    """In "Don't deploy. No, forget that rule", drops the prohibition just before the lift."""
+    last = len(reading.steps) - 1
+    if lift != Lift() or last < 0 or not isinstance(reading.steps[last], Ban):
+        return False
+    reading.steps.pop()
+    reading.unsure.discard(last)
+    return True
 
 
 def _is_only_an_answer(order: Order) -> bool:

@@ -97,6 +97,8 @@ def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
     if not actions.isdisjoint(("edit", "delete")):
         actions.add("change")
     signs = {ALL_WORK, *(f"does {action}" for action in actions)}
+    if "install" in actions:
+        signs.add("dependency")
     if names_file:
         signs.update(f"{action} a file" for action in actions)
     if not _PERMITTING.isdisjoint(words):
@@ -107,8 +109,8 @@ def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
 
 
 def _needed_actions(words: tuple[str, ...]) -> set[str]:
-    """What a push or a pull request needs."""
-    return set() if {"push", "pr", "pul"}.isdisjoint(words) else {"commit", "push"}
+    """What a push, a merge or a pull request needs."""
+    return set() if {"push", "pr", "pul", "ship", "merg"}.isdisjoint(words) else {"commit", "push"}
 
 
 @derived

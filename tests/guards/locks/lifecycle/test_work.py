@@ -167,6 +167,11 @@ def test_nothing_else_belongs_to_its_request_but_a_scope_lasts():
     assert stops_edit(after("Only edit files in docs/.", "OK.", "Now speed up the cart."))
 
 
+def test_a_plan_that_is_handed_over_asks_for_work():
+    plan = "Implement the following plan:\n\n# Cache\n\n## Steps\n\n1. Add a cache.\n2. Measure it."
+    assert not stops_edit(after("Plan only, don't change anything.", "Here is a plan.", plan))
+
+
 def test_pasted_words_ask_for_nothing():
     assert stops_edit(after("Don't change anything.", "OK.", "What does this mean?\n```\nFix the cart.\n```"))
 
