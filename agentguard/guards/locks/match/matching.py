@@ -9,6 +9,7 @@ from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, LockTarget,
 from agentguard.guards.locks.match.lexicon import with_synonyms
 from agentguard.guards.locks.match.people import RecipientTarget
 from agentguard.guards.locks.match.targets import Rule, rule_for, targets_of
+from agentguard.guards.locks.match.things import COMMON_VERBS
 from agentguard.language.stems import split
 
 
@@ -51,8 +52,11 @@ def _match_unparsed(rule: Rule, evidence: Evidence) -> Match:
     words = frozenset(split(" ".join((effect.text, *effect.argv, *effect.names, *effect.paths))))
     actions = effect.actions.union(words, *(VERBS[word].does for word in words if word in VERBS))
     mentions_action = not (rule.verb.forbids - {"use", "run", "mention"}).isdisjoint(actions)
-    mentions_target = bool(rule.keywords) and rule.keywords <= words
-    return Match.doubtful_if(mentions_action or mentions_target or bans_all_changes(rule))
+    if not rule.keywords:
+        return Match.doubtful_if(mentions_action or bans_all_changes(rule))
+    # To create, edit or commit is too everyday to hold for a lock on one thing that the text does not name.
+    is_everyday = rule.verb.name in COMMON_VERBS - {"delete", "drop"} or rule.verb.name == "commit"
+    return Match.doubtful_if(rule.keywords <= words or (mentions_action and not is_everyday))
 
 
 def _opts_in(rule: Rule, evidence: Evidence) -> bool:

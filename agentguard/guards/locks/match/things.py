@@ -18,7 +18,7 @@ RUNNING = _WHOLE | SHIPPED_WORDS.stems("targets.running")
 # Verbs that nearly every call comes under, so that the target alone must decide.
 WIDE_VERBS = wordset("change rework write use access run read")
 # With these, verbs that many unrelated calls do.
-_COMMON_VERBS = WIDE_VERBS | wordset("delete drop create add move mention work_on call share")
+COMMON_VERBS = WIDE_VERBS | wordset("delete drop create add move mention work_on call share")
 
 DESCRIPTIVE = SHIPPED_WORDS.stems("targets.descriptive")
 _GENERAL = SHIPPED_WORDS.stems("targets.general")
@@ -122,7 +122,7 @@ class NamedThing:
     def _is_any_of_kind(self, evidence: Evidence) -> bool:
         """For "the server" and "the repo", which a call stands for without the word."""
         effect, kind = evidence.effect, self.part.kind
-        if self.verb not in _COMMON_VERBS:
+        if self.verb not in COMMON_VERBS:
             may_be_running = evidence.is_bare or evidence.is_prose or not RUNNING.isdisjoint(evidence.call_words)
             return (kind in RUNNING and may_be_running) or kind in (stem("file"), "person")
         if kind in _WHOLE:
@@ -185,7 +185,7 @@ class NamedThing:
     def _may_be_unnamed_object(self, evidence: Evidence) -> bool:
         """The call does the very action, to something that it gives by an id or not at all."""
         effect, part = evidence.effect, self.part
-        is_rare = self.verb not in _COMMON_VERBS
+        is_rare = self.verb not in COMMON_VERBS
         if is_rare and evidence.is_bare and _is_result_of_action(part):
             return self.verb not in ("commit", "push", "restart", "stop", "start")
         if not effect.unnamed or effect.domain == "git" or evidence.does("test", "lint"):
@@ -217,11 +217,16 @@ def _may_be_same(part: Part, missing: frozenset[str], found: frozenset[str], ver
     effect = evidence.effect
     if effect.argv and not part.words & evidence.target_words:  # Docker volumes are not all that `docker` acts on.
         return False
+    if any(missing.intersection(pieces) for _, pieces in part.fused):  # Half of `eu-billing` is another name.
+        return False
     others = found - part.words
     if missing <= DESCRIPTIVE:  # "The weekly sync" may be titled "Sync", but not "Daily sync".
         return not others & DESCRIPTIVE
-    if effect.domain == "file":
-        return False
+    return effect.domain != "file" and _lacks_little(part, missing, others, verb, evidence)
+
+
+def _lacks_little(part: Part, missing: frozenset[str], others: frozenset[str], verb: str, evidence: Evidence) -> bool:
+    """Whether the call has the proper name, or all but one word, and does not show another kind of document."""
     if part.anchors and not others & DOCUMENTS:
         return True
     if missing == {part.head} and verb not in WIDE_VERBS and not evidence.is_prose:

@@ -16,12 +16,13 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
         ("push", "to main", Match.DOUBTFUL),
         ("touch", "notes.txt", Match.DOUBTFUL),
         ("change", "anything", Match.DOUBTFUL),
+        ("commit", "the report", Match.NONE),
         ("deploy", "", Match.NONE),
         ("touch", "the tests", Match.NONE),
     ],
 )
 def test_what_could_not_be_read_is_doubtful_if_it_mentions_the_lock(verb, phrase, expected):
-    garbled = Effect("run", frozenset(), text="if (( git push > notes.txt", unparsed=True)
+    garbled = Effect("run", frozenset(), text="if (( git commit; git push > notes.txt", unparsed=True)
     assert breach(rule_for(verb, phrase), Evidence(garbled)) is expected
 
 
