@@ -54,12 +54,12 @@ def _is_scratch(path: str, *, at_any_depth: bool) -> bool:
 
 def _changes(rule: Rule, evidence: Evidence) -> Match:
     effect, verb = evidence.effect, rule.verb.name
+    if rule.parts and evidence.does("stage", "unstage", "checkout"):
+        return Match.NONE
     if bans_all_changes(rule):
         if effect.kind != "change" or evidence.does("send"):
             return Match.NONE
         return Match.clear_if(verb == "change" or effect.domain == "file" or evidence.is_prose or rule.parts)
-    if evidence.does("stage", "unstage", "checkout"):
-        return Match.NONE
     if effect.kind == "run":
         return Match.doubtful_if(_may_change(rule, evidence))
     # An edit does not say whether it is a fix or a refactoring.

@@ -10,7 +10,9 @@ from agentguard.guards.locks.match.lexicon import with_synonyms
 from agentguard.guards.locks.match.people import RecipientTarget
 from agentguard.guards.locks.match.targets import Rule, rule_for, targets_of
 from agentguard.guards.locks.match.things import COMMON_VERBS
-from agentguard.language.stems import split
+from agentguard.language.stems import split, stems
+
+_ANYTHING = stems("file code repo project codebase")
 
 
 def breach(rule: Rule, evidence: Evidence, allowed: Sequence[str] = (), own_domains: tuple[str, ...] = ()) -> Match:
@@ -52,11 +54,12 @@ def _match_unparsed(rule: Rule, evidence: Evidence) -> Match:
     words = frozenset(split(" ".join((effect.text, *effect.argv, *effect.names, *effect.paths))))
     actions = effect.actions.union(words, *(VERBS[word].does for word in words if word in VERBS))
     mentions_action = not (rule.verb.forbids - {"use", "run", "mention"}).isdisjoint(actions)
-    if not rule.keywords:
+    subject = rule.keywords or {part.kind for part in rule.parts} - _ANYTHING
+    if not subject:
         return Match.doubtful_if(mentions_action or bans_all_changes(rule))
     # To create, edit or commit is too everyday to hold for a lock on one thing that the text does not name.
     is_everyday = rule.verb.name in COMMON_VERBS - {"delete", "drop"} or rule.verb.name == "commit"
-    return Match.doubtful_if(rule.keywords <= words or (mentions_action and not is_everyday))
+    return Match.doubtful_if(subject <= words or (mentions_action and not is_everyday))
 
 
 def _opts_in(rule: Rule, evidence: Evidence) -> bool:
