@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, Match, without_home
+from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, Match
 from agentguard.guards.locks.match.places import BranchTarget
 from agentguard.guards.locks.match.targets import PLAIN_ACTIONS, Rule
 from agentguard.guards.locks.match.things import ENVIRONMENTS
@@ -11,23 +11,21 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 _DESCRIBING = SHIPPED_WORDS.words("targets.describing")
 _SCRATCH = tuple(SHIPPED_WORDS.words("targets.scratch"))
 _AGENT_NOTES = tuple(SHIPPED_WORDS.words("targets.agent_notes"))
+_NOT_THE_USERS = _SCRATCH + _AGENT_NOTES
 
 
 def match_action(rule: Rule, evidence: Evidence) -> Match:
     """For a call within the rule's reach. Most verbs need no more than that, and the wide ones have a check each."""
     effect = evidence.effect
-    if effect.domain == "file" and _is_scratch_work(rule, evidence):
+    if effect.paths and evidence.paths[0].startswith(_NOT_THE_USERS) and _is_scratch_work(rule, evidence):
         return Match.NONE
     if rule.is_idiom:
         return Match.CLEAR
-    if (rule.forbids & evidence.reach) == {OPT_IN}:
+    if OPT_IN in evidence.reach and (rule.forbids & evidence.reach) == {OPT_IN}:
         return Match.NONE
     if rule.verb.forbids.isdisjoint(evidence.reach) and rule.forbids >= PLAIN_ACTIONS:
         # `apply_discount` may be what "offer a discount" means.
-        return Match.doubtful_if(not (effect.domain or effect.argv or evidence.is_prose))
-    if effect.kind == "read" and rule.verb.name in _DESCRIBING:
-        # "Don't show the header" is about what is made. It stops only a tool of that very name.
-        return Match.clear_if(rule.keywords and not (effect.argv or effect.domain or evidence.is_prose))
+        return Match.doubtful_if(_is_named_tool(evidence))
     check = _CHECKS.get(rule.verb.name)
     return check(rule, evidence) if check else Match.CLEAR
 
@@ -39,17 +37,27 @@ def bans_all_changes(rule: Rule) -> bool:
 
 def _is_scratch_work(rule: Rule, evidence: Evidence) -> bool:
     """Whether it writes only temporary files and the agent's own notes, and the rule names no path."""
-    paths = evidence.effect.paths
-    if not paths or not evidence.does("create", "edit") or any(part.literals for part in rule.parts):
+    effect = evidence.effect
+    if effect.domain != "file" or not evidence.does("create", "edit") or any(part.literals for part in rule.parts):
         return False
-    return all(_is_scratch(path, at_any_depth=bans_all_changes(rule)) for path in paths)
+    return all(_is_scratch(path, at_any_depth=bans_all_changes(rule)) for path in evidence.paths)
 
 
 def _is_scratch(path: str, *, at_any_depth: bool) -> bool:
     """A whole project may live deeper in /tmp."""
     if not path.startswith(_SCRATCH):
-        return without_home(path).startswith(_AGENT_NOTES)
+        return path.startswith(_AGENT_NOTES)
     return at_any_depth or f"{path.rpartition('/')[0]}/" in _SCRATCH
+
+
+def _is_named_tool(evidence: Evidence) -> bool:
+    """Whether it is a tool that is known only by its name."""
+    return not (evidence.effect.domain or evidence.effect.argv or evidence.is_prose)
+
+
+def _describes(rule: Rule, evidence: Evidence) -> Match:
+    """A ban on showing the header is about what is made. It stops no read but by a tool of that very name."""
+    return Match.clear_if(evidence.effect.kind != "read" or (rule.keywords and _is_named_tool(evidence)))
 
 
 def _changes(rule: Rule, evidence: Evidence) -> Match:
@@ -126,6 +134,7 @@ def _adds(rule: Rule, evidence: Evidence) -> Match:
 _CHECKS: dict[str, Callable[[Rule, Evidence], Match]] = {
     **dict.fromkeys(("change", "rework", "write"), _changes),
     **dict.fromkeys(("use", "access", "call", "mention"), _needs_target),
+    **dict.fromkeys(_DESCRIBING, _describes),
     "work_on": _works_on,
     "run": _runs,
     "share": _shares,

@@ -11,12 +11,15 @@ from agentguard.language.vocabulary import Vocabulary, cached_by_vocabulary, der
 # A monorepo keeps its own code in packages/, which is no sign of a dependency.
 _OWN_PACKAGES = re.compile(r"(?<![\w-])packages/(?=.)")
 _LONGEST_PATH = 500
+_CODE = stems("code")
 _FILE = stems("file")
 
 
 def with_synonyms(words: frozenset[str]) -> frozenset[str]:
     """The stems, and those of the other words that people use for them."""
     synonyms = _synonyms()
+    if words.isdisjoint(synonyms):
+        return words
     return words.union(*(synonyms[word] for word in synonyms.keys() & words))
 
 
@@ -31,7 +34,7 @@ def telling_words(path: str) -> frozenset[str]:
     """The stems that say what a file is. A word of a long folder name, such as `acme-test-data-tools`, does not."""
     *folders, name = _OWN_PACKAGES.sub("", path).rstrip("/").split("/")
     short = [words for words in map(split, folders) if len(words) <= 2]
-    return frozenset(split(name)).union(*short) - {stem("code")}  # A folder called "code" holds more than code.
+    return frozenset(split(name)).union(*short) - _CODE  # A folder called "code" holds more than code.
 
 
 @cached_by_vocabulary(1024)
@@ -42,7 +45,7 @@ def _words_for_path(path: str) -> frozenset[str]:
     words = with_synonyms(written).union(*(kinds[at] for at in matched))
     if path.lower().endswith(".md") and "test" not in path.lower():  # There a spec is no test.
         return words - {"test"}
-    if stem("code") in words and "test" not in words:
+    if words >= _CODE and "test" not in words:
         return words | {"implementation"}
     return words
 

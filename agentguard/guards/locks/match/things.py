@@ -85,7 +85,7 @@ class NamedThing:
             return self._words_for_what_is_used(evidence)
         is_folder = self.part.kind == "folder" and not evidence.is_prose
         if is_folder or (effect.domain == "file" and not evidence.does("upload")):
-            return self._words_for_files(evidence) | (evidence.call_words & _OF_FILES)
+            return self._words_for_files(evidence)
         if effect.branches and self.verb in WIDE_VERBS:  # To push `fix-tests` is not to change the tests.
             return evidence.call_words.union(*(words for words in map(split, effect.branches) if len(words) == 1))
         if self.verb == "change" and evidence.does("migrate"):  # To run a migration is not to edit it.
@@ -96,10 +96,12 @@ class NamedThing:
 
     def _words_for_files(self, evidence: Evidence) -> frozenset[str]:
         """One common word must be the name of the file, its kind or a folder. A longer name may be anywhere."""
-        if self.part.kind == "folder":
-            return evidence.folder_words
-        words = evidence.target_words | {stem("file")}
-        return words | evidence.folder_words if len(self.part.words) > 1 or self.part.anchors else words
+        part = self.part
+        if part.kind == "folder":
+            return evidence.folder_words | (evidence.call_words & _OF_FILES)
+        if len(part.words) == 1 and not part.anchors and part.words.isdisjoint(_OF_FILES):
+            return evidence.target_words
+        return evidence.target_words | evidence.folder_words | (evidence.call_words & _OF_FILES) | {stem("file")}
 
     def _words_for_what_is_run(self, evidence: Evidence) -> frozenset[str]:
         """To read, edit or commit a script is not to run it."""
