@@ -1,5 +1,6 @@
 """Reads one of the operator's messages into prohibitions, orders, lifts and short answers."""
 
+import re
 from dataclasses import dataclass, field
 
 from agentguard.guards.locks.lifecycle.answers import ShortAnswer, short_answer
@@ -14,6 +15,8 @@ from agentguard.guards.locks.lifecycle.orders import (
 )
 from agentguard.guards.locks.parse.directives import Ban, find_bans
 from agentguard.guards.locks.parse.prose import GLUE, own_sentences
+
+_RESERVATION = re.compile(r"\b(?:but|first|before|instead|only|not|later)\b|n't\b|\?", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -48,6 +51,11 @@ class MessageReading:
     def agrees(self) -> bool:
         """Whether it says yes in some way, and does not say no."""
         return bool(self.answers) and ShortAnswer.NO not in self.answers
+
+    @property
+    def accepts(self) -> bool:
+        """Whether it agrees without a "but" or a question."""
+        return self.agrees and not _RESERVATION.search(" ".join(self.rest)[:1000].replace("why not", ""))
 
 
 def read_message(text: str, *, only_if_it_forbids: bool = False) -> MessageReading:

@@ -53,6 +53,8 @@ def order_topics(verb: str, phrase: str) -> list[str]:
     topics = [_ANYTHING, *sorted(keywords), *(part for word in phrase.split() for part in _segments(word))]
     if any(map(is_literal, phrase.split())):
         topics.append(_ANY_FILE)
+    if verb == "install":
+        topics.append(stem("dependency"))
     return topics
 
 
@@ -98,7 +100,7 @@ def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
         actions.add("change")
     signs = {ALL_WORK, *(f"does {action}" for action in actions)}
     if "install" in actions:
-        signs.add("dependency")
+        signs.add(stem("dependency"))
     if names_file:
         signs.update(f"{action} a file" for action in actions)
     if not _PERMITTING.isdisjoint(words):

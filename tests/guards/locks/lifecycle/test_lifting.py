@@ -173,6 +173,10 @@ def test_words_in_a_pasted_page_lift_nothing():
     assert stops_command(after("Never push to main.", "OK.", f"Summarise this.\n\n{page}"), "git push origin main")
 
 
+def test_an_order_to_install_lifts_a_ban_on_dependencies():
+    assert not stops_command(after("Don't add dependencies.", "OK.", "ok, install lodash"), "npm install lodash")
+
+
 def test_a_pull_request_to_main_is_no_push_to_main():
     assert stops_command(after("Never push to main.", "OK.", "Create a PR to main."), "git push origin main")
 
