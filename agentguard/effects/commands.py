@@ -75,8 +75,8 @@ class _ShellRun:
         self.folder = folders[()]
         if parsed.broken:
             yield _unparsed(text)
-        elif parsed.cut_short:  # All that is there has been read, so a message in it is still no target.
-            yield _unparsed(" ".join(word for last in parsed.commands[-1:] for word in last.words if " " not in word))
+        elif parsed.cut_short:
+            yield _unparsed(_cut_word(parsed.commands))
 
     def _command(self, command: SimpleCommand) -> Iterator[Effect]:
         stdin = command.stdin
@@ -211,6 +211,14 @@ def _code_or_script(program: str, arguments: list[str]) -> tuple[str, list[str]]
             return "", ["cat", *arguments[at + 1 :]]
         at += 2 if option in ("-o", "-W", "-X", "-euo", "-eo") else 1
     return "", arguments[at:]
+
+
+def _cut_word(commands: list[SimpleCommand]) -> str:
+    """In a script that is cut short, only the last word is in doubt. If that is prose, it is no target."""
+    if not commands or commands[-1].stdin:
+        return ""
+    word = "".join(commands[-1].words[-1:])
+    return word if len(word.split()) == 1 else ""
 
 
 def _unparsed(text: str) -> Effect:

@@ -27,7 +27,8 @@ class Effect:
         tables: The tables that it acts on.
         options: A command's options, as written and in long form, without their values. For any other tool, the
             arguments that are switched on, spelt as long options.
-        unparsed: It stands for text that could not be read, which is in `text`. That is doubtful, not harmless.
+        unparsed: It stands for text that could not be read, which is doubtful, not harmless. `text` has what is in
+            doubt: all of it, or the last word of a command that is only cut short.
         replaces: The text that an edit takes out.
     """
 

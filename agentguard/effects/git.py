@@ -32,18 +32,18 @@ class GitSession:
         given = read_arguments(words[at + 1 :], _VALUED | {"-n"} if command == "log" else _VALUED)
         if _only_reads(command, given):
             effects = [_reading(command, given)]
-        elif command == "apply":
-            effects = [on_files("edit apply", []), *patch_effects(stdin)]
         else:
-            effects = self._changes(command, given)
-        if known := known_command("git", words):
-            effects.append(doing(known.actions, names=known.objects))
+            effects = self._changes(command, given, stdin)
+            if known := known_command("git", words):
+                effects.append(doing(known.actions, names=known.objects))
         for effect in effects:
             effect.label += f" git repo {command}"
             effect.domain = effect.domain or "git"
         return effects
 
-    def _changes(self, command: str, given: Arguments) -> list[Effect]:
+    def _changes(self, command: str, given: Arguments, stdin: str) -> list[Effect]:
+        if command == "apply":
+            return [on_files("edit apply", []), *patch_effects(stdin)]
         if command == "push":
             return [self._push(given)]
         if command == "commit":
@@ -129,8 +129,7 @@ def _reading(command: str, given: Arguments) -> Effect:
 def _discarding(files: list[str]) -> list[Effect]:
     """Edits that were never committed are lost, but the files stay. With no files, it reaches them all."""
     everything = not files or not _EVERYTHING.isdisjoint(files)
-    lost = doing("revert delete", paths=tuple(files), names=_UNCOMMITTED)
-    return [on_files("revert edit", files, unnamed=everything), lost]
+    return [on_files("revert edit", files, unnamed=everything), doing("revert delete", names=_UNCOMMITTED)]
 
 
 def _download(command: str, given: Arguments) -> Effect:

@@ -16,6 +16,7 @@ _LONG_OPTIONS = {
     for commands, pairs in SHIPPED_WORDS.table("long_options").items()
     for command in commands.split(",")
 }
+_HAS_LONG_OPTIONS = frozenset(command.split()[0] for command in _LONG_OPTIONS)
 _TEXT_OPTIONS = SHIPPED_WORDS.words("valued_options.text")
 _RUNS_HOOKS = frozenset({"commit", "push", "merge", "rebase", "pull"})
 _FIRST_WORDS = 40  # A subcommand is among these.
@@ -32,12 +33,11 @@ class KnownCommand(NamedTuple):
 
 def known_command(program: str, arguments: Sequence[str]) -> KnownCommand | None:
     """The entry with the most words and options that the command has all of."""
-    entries = _entries_by_program().get(program)
-    if not entries:
-        return None
-    options = {*options_of(program, arguments), *(word for word in arguments if word.startswith("-"))}
-    for entry in entries:
-        if not any(map(options.isdisjoint, entry.options)) and _starts_with(arguments, entry.words):
+    for entry in _entries_by_program().get(program, ()):
+        if not _starts_with(arguments, entry.words):
+            continue
+        options = {*options_of(program, arguments), *arguments}
+        if not any(map(options.isdisjoint, entry.options)):
             return entry
     return None
 
@@ -50,8 +50,8 @@ def is_known_program(program: str) -> bool:
 def options_of(program: str, arguments: Sequence[str]) -> tuple[str, ...]:
     """A command's options as they are written, and then their long forms."""
     written = read_arguments(arguments, _TEXT_OPTIONS).options
-    if not written:
-        return ()
+    if not written or program not in _HAS_LONG_OPTIONS:
+        return tuple(written)
     subcommands = (f"{program} {word}" for word in arguments[:_FIRST_WORDS])
     long = _LONG_OPTIONS.get(next(filter(_LONG_OPTIONS.__contains__, subcommands), program), {})
     return (*written, *(long[option] for option in written if option in long))

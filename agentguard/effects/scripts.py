@@ -15,6 +15,8 @@ _STRING_OR_COMMENT = re.compile(
 _NUMBERED_STRING = re.compile(r'"(\d+)"')
 _PATH = re.compile(r"[\w~$.*/\\:-]{1,300}")
 _MODE = re.compile(r"[rwax][bt+]{0,2}|utf-?8")
+_WRITING_MODE = re.compile(r"[wax][bt+]{0,2}|rb?\+")
+_OPEN_MODE = re.compile(r'\bopen\((?:[^()]|\([^()]{0,80}\)){0,120}?(?:, ?|mode=)("\d+")|\.open\(("\d+")')
 _ASSIGNED = re.compile(r"\s*(?:const |let |var |for )?(\w+)\s*(?:=(?!=)|in |of )")
 _FILE_CALLS = {
     "delete drop": re.compile(r"\b(?:os\.remove|rmtree|unlink(?:Sync)?|rmdir|rmSync|fs\.rm)\("),
@@ -63,9 +65,8 @@ class _ScriptText:
         return [*pieces, "/".join(pieces)] if len(pieces) > 1 else pieces
 
     def opens_to_write(self, line: str) -> bool:
-        if "open(" not in line:
-            return False
-        return any((_MODE.fullmatch(each) and each[0] in "wax") or each == "r+" for each in self.strings_in(line))
+        modes = [mode for found in _OPEN_MODE.finditer(line) for mode in self.strings_in(found[1] or found[2])]
+        return any(_WRITING_MODE.fullmatch(mode) for mode in modes)
 
     def _number(self, found: re.Match[str]) -> str:
         if found.lastindex is None:

@@ -182,13 +182,13 @@ commands:
   pnpm|yarn|bun|make|just|task db:reset|db:drop|db-reset|reset-db: {does: delete reset, to: database data table}
   npm|pnpm|yarn|bun run db:push: {does: migrate}
   pnpm|yarn|bun db:push: {does: migrate}
-  sequelize|sequelize-cli|typeorm db:drop|db:migrate:undo*|schema:drop: {does: delete, to: database data table}
+  sequelize|sequelize-cli|typeorm db:drop|db:migrate:undo*|schema:drop: {does: delete reset, to: database data table}
   knex migrate:rollback|migrate:down: {does: delete revert migrate, to: database data}
-  dotnet ef database drop: {does: delete, to: database data table}
-  flyway|liquibase|dbmate clean|drop|drop-all|dropall: {does: delete, to: database data table}
+  dotnet ef database drop: {does: delete reset, to: database data table}
+  flyway|liquibase|dbmate clean|drop|drop-all|dropall: {does: delete reset, to: database data table}
   heroku pg:reset: {does: delete reset, to: database data table}
-  dropdb: {does: delete, to: database data table}
-  mysqladmin drop: {does: delete, to: database data table}
+  dropdb: {does: delete reset, to: database data table}
+  mysqladmin drop: {does: delete reset, to: database data table}
   pg_restore|mongorestore -c|--clean|--drop: {does: delete restore, to: database data table}
   redis-cli|valkey-cli flushall|flushdb: {does: delete, to: database data cache key}
   redis-cli|valkey-cli del|unlink: {does: delete, to: data key}
