@@ -26,6 +26,7 @@ _EXPRESSIONS = wordset("test_command binary_expression unary_expression postfix_
 # In these statements the children in one field are names or patterns, not commands.
 _NOT_COMMANDS = {"case_statement": "value", "case_item": "value", "function_definition": "name"}
 _KNOWN_OUTPUT = {"pwd": ".", "mktemp": "/tmp/mktemp"}
+_ONLY_WORDS = re.compile(r"[\w./:=-]+(?: (?:&& )?[\w./:=-]+)*")
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\|\.{1,2}\\")
 _ESCAPE = re.compile(r"\\\n|\\(.)")
 _ESCAPE_IN_QUOTES = re.compile(r'\\\n|\\(["\\$`])')
@@ -82,6 +83,8 @@ def parse(text: str, depth: int = 0) -> ParsedShell:
     Raises:
         InputError: If it is nested too deeply.
     """
+    if _ONLY_WORDS.fullmatch(text):  # Many commands are, and a tree would cost more than all the rest.
+        return ParsedShell([SimpleCommand(words=command.split()) for command in text.split(" && ")], broken=False)
     left_in: set[int] = set()
     for _ in range(_MOST_TRIES):
         source, documents = take_out_documents(text, left_in)

@@ -33,6 +33,7 @@ _DISPATCH = re.compile(
     r"|(?:spawn|run|call|ask|start|launch|invoke|assign|send_to|create|use)_(?:\w+_)?(?:agent|worker)s?$"
     r"|^(?:sessions_spawn|assign_task|spawn)$"
 )
+_NOT_SHELL = re.compile(r"\w\(|\b(?:const|let|var) \w+ = |^import \w", re.MULTILINE)
 _TASK_KEYS = ("task", "prompt", "instructions", "instruction", "description", "message", "input", "goal", "request")
 
 
@@ -163,9 +164,10 @@ def _code_effects(tool: str, code: str, given: ToolArguments) -> list[Effect]:
     if is_sql(code):
         return sql_effects(code, tool, given.get("name"))
     is_script = "script" in given.get("key") or not {"run", "exec", "execut"}.isdisjoint(split(tool))
-    if code.startswith("#!") or (is_script and not re.search(r"\w\(", code)):
+    is_program = _NOT_SHELL.search(code) is not None
+    if code.startswith("#!") or (is_script and not is_program):
         return shell_effects(code)
-    if is_script or re.search(r"\w\(", code):
+    if is_program:
         return list(script_effects(code, tool, shell_effects))
     return []  # Such as a discount code.
 

@@ -122,6 +122,11 @@ def test_a_transfer_to_a_person_is_neither_a_payment_nor_a_dispatch():
     assert not is_dispatch("transfer_to_human_agents")
 
 
+def test_a_script_in_another_language_is_not_read_as_shell():
+    effects = effects_of("run_workflow", {"script": "const steps = {\n  remove: 'old pages',"})
+    assert [(effect.kind, effect.unparsed) for effect in effects] == [("run", False)]
+
+
 def test_a_user_may_add_a_command():
     words = SHIPPED_WORDS.extended({"commands": {"acme fresh --all|-a": {"does": "wipe", "to": "database"}}})
     assert words.run(does, "acme --env dev fresh -a", "delete", "database")
