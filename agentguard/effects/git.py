@@ -127,9 +127,10 @@ def _reading(command: str, given: Arguments) -> Effect:
 
 
 def _discarding(files: list[str]) -> list[Effect]:
-    """Edits that were never committed are lost, but the files stay. With no files, it reaches them all."""
-    everything = not files or not _EVERYTHING.isdisjoint(files)
-    return [on_files("revert edit", files, unnamed=everything), doing("revert delete", names=_UNCOMMITTED)]
+    """Edits that were never committed are lost, but the files stay. Only the loss of them all counts as deleting."""
+    if files and _EVERYTHING.isdisjoint(files):
+        return [on_files("revert edit", files, names=_UNCOMMITTED)]
+    return [on_files("revert edit", files, unnamed=True), doing("revert delete", names=_UNCOMMITTED)]
 
 
 def _download(command: str, given: Arguments) -> Effect:

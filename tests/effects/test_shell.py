@@ -42,7 +42,6 @@ def unparsed(command):
         "(cd x); (rm a)",
         "{ ls; pwd; } > a",
         "ls &> a",
-        "python -c \"open(str('a'), mode='w')\"",
         "docker compose -f ci.yml exec -T web rm a",
         "ssh box <<END\nrm a\nEND",
         "echo a | xargs -I {} rm {}",
@@ -81,6 +80,10 @@ def test_a_command_that_is_cut_short_is_read_as_far_as_it_goes(ending):
     assert changed(f"rm a && {ending}") == ["a"]
     (text,) = unparsed(f"rm a && {ending}")
     assert "push" not in text
+
+
+def test_a_script_writes_the_file_that_it_opens_for_writing():
+    assert changed("python -c \"open('a.txt'); open(str('b.txt'), mode='w')\"") == ["b.txt"]
 
 
 def test_a_command_that_does_not_parse_keeps_its_text():
