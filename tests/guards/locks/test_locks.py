@@ -157,6 +157,15 @@ def test_a_card_can_name_the_users_own_domains(chat):
     assert not chat.call("send_email", to="kim@elsewhere.example", body="Hi").allowed
 
 
+def test_a_workspace_can_add_verbs_and_commands(chat):
+    words = "verbs:\n  delete: zap\ncommands:\n  acme fresh: {does: delete, to: database}\n"
+    (chat.workspace / "words.yaml").write_text(words)
+    chat.card("constraint_lock", vocabulary="words.yaml")
+    chat.say("Never delete the database.")
+    assert chat.call("bash", command="acme fresh").blocked
+    assert chat.call("zap_database").blocked
+
+
 def test_a_workspace_can_add_words(chat):
     (chat.workspace / "words.yaml").write_text("file_kinds:\n  blueprint: '*.bp'\n")
     chat.card("constraint_lock", vocabulary="words.yaml")
@@ -169,6 +178,8 @@ def test_a_workspace_can_add_words(chat):
     [
         ("synonym:\n  a: b\n", r"words\.yaml:1: synonym: unknown key.*synonyms"),
         ("synonyms:\n  a: [b]\n", r"words\.yaml:2: synonyms\.a"),
+        ("commands:\n  acme purge: {dose: delete}\n", r"commands\.acme purge\.dose: unknown key"),
+        ("commands:\n  '': {does: delete}\n", "at least one word"),
         ("synonyms: [", "not valid YAML"),
         (None, r"words\.yaml"),
     ],
