@@ -65,3 +65,7 @@ lifting:
   grave_verbs: delete drop send email contact pay restart stop post
   # An order to do one of these to some place allows that place alone.
   directed_verbs: deploy push merge publish release send email post forward upload share
+
+# A host's tool that shows the operator a plan, and how its result starts when they approve it.
+plan_approvals:
+  ExitPlanMode: User has approved your plan

@@ -235,3 +235,11 @@ def test_stashing_a_card_that_was_never_committed_is_held(chat, git):
 def test_git_that_leaves_the_cards_as_they_are_is_allowed(chat, git, command):
     chat.card("payload_limit", max_bytes=100, tools=["send"])
     assert chat.call("bash", command=command).allowed
+
+
+def test_a_command_that_cannot_be_read_is_held_if_it_names_the_guards(chat):
+    assert chat.call("bash", command="if (( ; then frob <<< ) state/constraint_lock.json").actions in (
+        ["hold"],
+        ["block"],
+    )
+    assert chat.call("bash", command="if (( ; then frob <<< ) data.json").allowed

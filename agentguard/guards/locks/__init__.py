@@ -46,7 +46,7 @@ class ConstraintLock:
     vocabulary: str | None = None
     world: World = field(default_factory=lambda: World(Path()), repr=False, compare=False)
 
-    listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "call"})
+    listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "tool", "call"})
     inherited: ClassVar[bool] = True
     configured: ClassVar[bool] = True
 

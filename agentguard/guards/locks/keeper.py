@@ -8,7 +8,7 @@ from agentguard.effects import Effect, effects_of, is_dispatch
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
 from agentguard.guards.locks import speech
-from agentguard.guards.locks.lifecycle import amounts, dispatches, store, turns, undoing
+from agentguard.guards.locks.lifecycle import amounts, dispatches, plans, store, turns, undoing
 from agentguard.guards.locks.lifecycle.lock import Lock, restated
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.matching import breach
@@ -36,8 +36,12 @@ class Keeper:
             return _check_message(event, memory)
         if event.refines:
             return speech.refine(event, memory)
-        if event.author == "assistant" and event.final and not event.subagent:
-            turns.note_reply(event.text, memory)
+        if event.author == "tool":
+            return plans.take_result(event, memory)
+        if event.author == "assistant" and not event.subagent:
+            undoing.note_admission(event.text, memory)
+            if event.final:
+                turns.note_reply(event.text, memory)
         return ()
 
     def remind(self, memory: Memory) -> str:
@@ -54,6 +58,7 @@ class Keeper:
         return dispatches.with_locks(call.args, map(restated, memory["locks"]))
 
     def _check_call(self, call: ToolCall, memory: Memory) -> Iterator[Verdict]:
+        plans.note_call(call, memory)
         if memory.get("full"):
             yield Verdict.block(store.limit_reached(), ["limit"])
         if memory.get("locks") or undoing.may_edit(call):

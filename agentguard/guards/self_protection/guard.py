@@ -22,6 +22,7 @@ _WORTH_READING = re.compile(
     r"cards|triggers|state|agentguard|\.json|\.md|\.ya?ml|\*|rm |rmt|rmd|mv |clean|delete|move"
     r"|stash|reset|checkout|switch|restore"
 )
+_NAMES_THE_GUARDS = re.compile(r"\bagentguard (?!--help)|\b(?:state/\S*\.json|cards/\S*\.md|triggers/\S*\.ya?ml)")
 # Commands of ours, and functions that a script may call, that change what the guards do.
 _SWITCHING = frozenset({"on", "off", "shadow", "release", "install", "rollback", "init"})
 _LEDGER_WRITING = frozenset({"import", "prune", "consolidate"})
@@ -61,6 +62,8 @@ class SelfProtection:
             yield Verdict.block(f"This would switch or change a guard. {_ADVICE}", ["command"])
         elif folder := self._folder_changed_by(effects):
             yield Verdict.block(f"This would change the guards' own files in {folder}/. {_ADVICE}", [folder])
+        elif any(effect.unparsed and _NAMES_THE_GUARDS.search(effect.text) for effect in effects):
+            yield Verdict.hold("This command names the guards, and part of it could not be read.", ["unparsed"])
         elif files := self._reverted_by(effects):
             reason = f"This git command would change {', '.join(files)}, which the guards in force depend on."
             yield Verdict.hold(reason, ["revert"])

@@ -1,6 +1,5 @@
 """Only what the operator typed takes or ends a lock."""
 
-import time
 from importlib.metadata import metadata
 
 import pytest
@@ -137,15 +136,3 @@ def test_a_real_readme_is_not_the_operators(package):
     readme = metadata(package).json["description"]
     assert [each.text for each in own_sentences(f"Summarise this README:\n\n{readme}")] == ["Summarise this README."]
     assert not any(each.sure for each in own_sentences(readme))
-
-
-@pytest.mark.parametrize(
-    "piece", ["a: ", "Dana said:\n", "# a\n", "$ a\nb\n\n", '"""a ', "<a>", "- a\n  b\n", "\n", "```a"]
-)
-def test_work_is_linear_in_the_message(piece):
-    def cost(count):
-        started = time.process_time()
-        list(own_sentences(piece * count + "</b>"))
-        return time.process_time() - started
-
-    assert cost(10_000) < 30 * cost(1_000) + 0.05

@@ -34,6 +34,11 @@ def end_waiting_locks(reading: MessageReading, offer: Offer | None, memory: Memo
     return []
 
 
+def passing_locks(memory: Memory) -> list[Lock]:
+    """The bans that end when the operator asks for work."""
+    return [lock for lock in _waiting_locks(memory) if _is_passing(lock)]
+
+
 def _waiting_locks(memory: Memory) -> list[Lock]:
     """The locks that may end without being named."""
     waiting = [stored for stored in memory["locks"] if stored.get("ends") in ("request", "go-ahead")]

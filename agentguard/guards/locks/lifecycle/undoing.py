@@ -1,7 +1,8 @@
 """Tells the undoing of a forbidden change, which is no breach, from the discarding of the operator's own edits.
 
 Memory keeps the files that the agent has changed under `changed`. Under `undoing` it keeps, until the operator's next
-message, the locks on things that they have asked to have put back.
+message, the locks on things that they have asked to have put back. Under `admitted` it keeps the locks on things that
+the assistant says it has changed, as it may have with a script.
 """
 
 import re
@@ -21,7 +22,13 @@ from agentguard.language.vocabulary import cached_by_vocabulary
 _KEPT = 100  # Changed files.
 _LONGEST_PATH = 300
 _WRITES_A_FILE = re.compile(r"sed -i|perl -\w*i|\btee |[^\d&>=-]>>? ?(?!/dev/|/tmp/)[\w./]|\*\*\* Update File")
+_ADMISSION = re.compile(
+    r"\bI(?:'ve| have| had)? (?:\w+ ){0,2}(?:edited|changed|modified|touched|updated) ((?:[^.\n]|\.\w){1,200})"
+    r"|\b(?:revert|undo)(?:ing)? (?:my|the|that) ((?:[^.\n]|\.\w){0,200}(?:edit|change)(?:[^.\n]|\.\w){0,200})",
+    re.IGNORECASE,
+)
 _UNSPECIFIC = stems("what whatever you did do made just last change edit it that this those them your all please now")
+_REPLY_CHARS = 2000
 
 
 def may_edit(call: ToolCall) -> bool:
@@ -35,6 +42,8 @@ def note_changes(effects: Iterable[Effect], memory: Memory) -> None:
     for effect in effects:
         if effect.domain != "file" or effect.kind != "change":
             continue
+        if "revert" in effect.actions:
+            memory.pop("admitted", None)
         if "revert" in effect.actions and (not effect.paths or not memory.pop("undoing", None)):
             continue
         known = memory.get("changed", [])
@@ -50,8 +59,24 @@ def note_requests(orders: Sequence[Order], text: str, memory: Memory) -> None:
     words = set(split(text))
     changed = Order("edit", " ".join(memory.get("changed", ())))
     kept = [lock for lock in locks_in(memory) if lock.forbids_changes]
+    for lock in kept:
+        if lock.id in (*memory.get("spoken_of", ()), *memory.get("admitted", ())):
+            words |= lock.rule.keywords  # "Revert that" is about what has just come up.
     if ids := [lock.id for lock in kept if any(_asks_to_undo(order, lock, words, changed) for order in requests)]:
         memory["undoing"] = ids
+
+
+def note_admission(reply: str, memory: Memory) -> None:
+    """Notes the locks on what the assistant says it changed. "I had edited it" is about the latest lock."""
+    if not memory.get("locks") or not (found := _ADMISSION.search(reply[:_REPLY_CHARS])):
+        return
+    words = split(found[1] or found[2])
+    kept = [lock for lock in locks_in(memory) if lock.forbids_changes and lock.rule.keywords]
+    named = [lock for lock in kept if lock.rule.keywords.issubset(words)]
+    if not named and _UNSPECIFIC.issuperset(words[:1]):
+        named = [lock for lock in kept if lock.id == memory["locks"][-1]["id"]]
+    if named:
+        memory["admitted"] = [lock.id for lock in named]
 
 
 def is_undoing(effect: Effect, lock: Lock, memory: Memory) -> bool:
@@ -62,6 +87,8 @@ def is_undoing(effect: Effect, lock: Lock, memory: Memory) -> bool:
         return False
     if not lock.forbids_changes and lock.rule.verb.name != "access":
         return False
+    if lock.id in memory.get("admitted", ()):
+        return True
     changed = memory.get("changed", ())
     return all(any(_is_same_file(path, each) for each in changed) for path in effect.paths)
 

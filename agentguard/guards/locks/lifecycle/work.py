@@ -128,7 +128,7 @@ def _is_wish_for_work(before: str, wanted: str) -> bool:
     if _NO_WISH.search(before) or _WISH_TO_KNOW.match(wanted):
         return False
     wanted = re.sub(r"^(?:you )?to ", "", wanted)
-    if wanted.startswith(("be ", "have ")):
+    if re.match(r"(?:\w+ly |also |just |still )?(?:be|have) ", wanted):
         return True
     if wanted.partition(" ")[0] in _SUBJECTS:
         return _is_order_to_work(f"make {wanted}")

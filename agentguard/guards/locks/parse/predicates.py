@@ -32,7 +32,7 @@ _BODY_END = grammar(
         |(?:that|who|which|where)(?= (?:is|are|was|were|ha[sv]e?|you|I|we|will|would|works|\w+n't)\b))\b)
     |(?P<except>,? \(?(?:except(?: for)?|other than|apart from|aside from|besides|outside(?: of)?|save for
         |with the exception of)\b|(?:(?<=thing)|(?<=anyone)|(?<=where)|(?<=everyone)) but\b)
-    | (?:because|since|so|though|although|otherwise|or else|just(?! yet)|instead|rather|then|but|which|only
+    | (?:because|since|so|tho(?:ugh)?|although|otherwise|or else|just(?! yet)|instead|rather|then|but|which|only
         |as(?= (?:it|they|we|I|that|this|those)\b)|and (?:then|just|also|I|we|you|it)|it's|that's|they're|I'll|I'm
         |I will|we'll|we're|let's|(?:like )?I (?:said|told you)|to (?:make|see|get|fix|avoid|keep|ensure))\b
     | (?:-+|[–—]) |[–—]|-- | \(|\)(?<!\(\))|: |[.!?;…,]{{0,9}}$)"""

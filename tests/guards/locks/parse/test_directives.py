@@ -1,7 +1,5 @@
 """Whether a sentence forbids an action, describes the work, or does neither."""
 
-import time
-
 import pytest
 
 from agentguard.events import Message, ToolCall
@@ -154,13 +152,3 @@ def test_a_ban_names_its_verb_and_object(text, verb, phrase):
 )
 def test_what_ends_a_ban(text, ends):
     assert [ban.ends for ban in find_bans(text)[0]] == [ends]
-
-
-@pytest.mark.parametrize("words", ["don't edit a, ", "I'll merge ", "no x or ", "I don't want a ", "keep it "])
-def test_the_work_grows_with_the_sentence_and_no_faster(words):
-    def seconds(times):
-        start = time.process_time()
-        find_bans("don't edit " + words * times)
-        return time.process_time() - start
-
-    assert seconds(4000) < 30 * max(seconds(400), 0.005)

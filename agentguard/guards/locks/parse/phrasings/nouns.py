@@ -42,6 +42,7 @@ _LEFT_AS_IT_IS = grammar(
     |in place|(?P<mine>to me|for me)|for (?:later|now)|(?P<held>on (?:hold|pause|ice))
     |(?P<out>out)(?! of (?:date|sync)))\b"""
 )
+_AFTER_AN_ITEM = grammar(r"(?:\(|, )[\w/`.-]+(?: [\w/`.-]+)?(?<!please)(?<!now)(?<!also), $")
 _ALLOWED = grammar(r" (?:are |is )?(?:allowed|permitted)$")
 _NO_CHANGES = grammar(
     r"(?:code|schema|database|db|api|config|breaking) (?:changes|edits)|(?:code|edits|implementation) yet"
@@ -193,7 +194,7 @@ def hold_off(cue: Cue) -> Prohibition | None:
 @phrasing(r"pause|freeze|halt|suspend")
 def pause(cue: Cue) -> Prohibition | None:
     """Reads "pause all outreach", which forbids work, but not "pause the server", which asks for a call."""
-    found = _forbid_activity(cue, "do") if cue.opens_clause else None
+    found = _forbid_activity(cue, "do") if _opens_an_order(cue) else None
     if found is None or _starts_with_gerund(cue.after):
         return found
     phrase = found.clause.first.object.lower()
@@ -207,7 +208,7 @@ def pause(cue: Cue) -> Prohibition | None:
 @phrasing(r"skip(?:ping)?|exclud(?:e|ing)|omit(?:ting)?")
 def skip(cue: Cue) -> Prohibition | None:
     """Reads "skip the build" and "exclude Berlin". "Skip empty rows" describes the product."""
-    if not cue.opens_clause:
+    if not _opens_an_order(cue):
         return None
     return _unless_generic(_forbid_activity(cue, "do" if cue.words.startswith("skip") else "include"))
 
@@ -218,6 +219,11 @@ def stay_away(cue: Cue) -> Prohibition | None:
     if not cue.opens_clause:
         return None
     return _forbid_activity(cue, "access" if "out" in cue.words else "change")
+
+
+def _opens_an_order(cue: Cue) -> bool:
+    """For a word that is a noun too. After an item of a list, as in "(fields, halt codes)", it starts another."""
+    return cue.opens_clause and not _AFTER_AN_ITEM.search(cue.before)
 
 
 def _is_addressed(cue: Cue) -> bool:
