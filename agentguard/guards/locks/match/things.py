@@ -25,6 +25,7 @@ _GENERAL = SHIPPED_WORDS.stems("targets.general")
 _IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
 _RECORDS = {stem(record): stems(held) for record, held in SHIPPED_WORDS.table("targets.records").items()}
 _OF_REQUESTS = stems("api endpoint request url web site website")
+_FILE = stems("file")
 _OF_FILES = stems("folder permission")
 _OUTSIDE_PROJECT = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
 _ID = re.compile(r"[A-Z]{5,8}|[\w#-]{0,40}\d[\w-]{0,40}")
@@ -99,9 +100,9 @@ class NamedThing:
         part = self.part
         if part.kind == "folder":
             return evidence.folder_words | (evidence.call_words & _OF_FILES)
-        if len(part.words) == 1 and not part.anchors and part.words.isdisjoint(_OF_FILES):
-            return evidence.target_words
-        return evidence.target_words | evidence.folder_words | (evidence.call_words & _OF_FILES) | {stem("file")}
+        if len(part.words) <= 1 and not part.anchors and part.words.isdisjoint(_OF_FILES):
+            return evidence.target_words | _FILE
+        return evidence.target_words | evidence.folder_words | (evidence.call_words & _OF_FILES) | _FILE
 
     def _words_for_what_is_run(self, evidence: Evidence) -> frozenset[str]:
         """To read, edit or commit a script is not to run it."""

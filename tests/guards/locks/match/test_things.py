@@ -33,6 +33,7 @@ def test_a_command_that_loses_data_deletes_it(said, call, expected):
         ("don't touch UserService", edit("src/user.py"), "allow"),
         ("Don't change the API.", shell("gh api repos/kim/shop/issues -f title=Slow"), "allow"),
         ("Don't include shop-billing.", shell("git checkout -b shop-search"), "allow"),
+        ("Don't change the code.", write("/Users/kim/code/shop/notes.md"), "allow"),
         ("Don't change anything.", write("/Users/kim/.claude/plans/cart.md"), "allow"),
     ],
 )
