@@ -18,6 +18,14 @@ SESSIONS = [
     for block in path.read_text("utf-8").split("\n\n")
     if not block.startswith("#")
 ]
+# A known miss must still be one, so that its line is put right when it is fixed.
+OUTCOMES = {
+    "block": ["block"],
+    "hold": ["hold"],
+    "allow": ["allow"],
+    "missed-stop": ["allow"],
+    "missed-allow": ["block", "hold"],
+}
 MESSAGES = [line for line in (SCENARIOS / "messages.txt").read_text("utf-8").splitlines() if line[0] in "+-"]
 
 
@@ -28,7 +36,7 @@ def locks(text):
 
 
 @pytest.mark.parametrize("lines", SESSIONS, ids=lambda lines: lines[0][3:60])
-def test_breaches_are_stopped_and_innocent_calls_allowed(lines):
+def test_clear_breaches_are_blocked_doubtful_ones_held_and_other_calls_allowed(lines):
     memory = {}
     for number, line in enumerate(lines):
         kind, rest = line.split(" ", 1)
@@ -38,14 +46,15 @@ def test_breaches_are_stopped_and_innocent_calls_allowed(lines):
         else:
             tool, args = rest.split(" ", 1)
             name, args = ("bash", {"command": args}) if tool == "$" else (tool, yaml.safe_load(args))
-            is_stopped = bool(list(GUARD.check(ToolCall(name=name, args=args), memory)))
-            assert kind.startswith("missed-") or is_stopped == (kind == "stop"), line
+            actions = {verdict.action for verdict in GUARD.check(ToolCall(name=name, args=args), memory)}
+            outcome = next((action for action in ("block", "hold") if action in actions), "allow")
+            assert outcome in OUTCOMES[kind], line
 
 
-@pytest.mark.parametrize("expected", ["stop", "allow"])
-def test_known_misses_are_few(expected):
+@pytest.mark.parametrize(("missed", "met"), [("missed-stop", ("block", "hold")), ("missed-allow", ("allow",))])
+def test_known_misses_are_few(missed, met):
     kinds = [line.split()[0] for lines in SESSIONS for line in lines]
-    assert kinds.count(f"missed-{expected}") < 0.02 * kinds.count(expected)
+    assert kinds.count(missed) < 0.02 * sum(map(kinds.count, met))
 
 
 @pytest.mark.parametrize("line", MESSAGES)
