@@ -81,9 +81,6 @@ def verb_starts() -> frozenset[str]:
     return _index().starts
 
 
-STARTS = verb_starts()
-
-
 def verb_named(phrase: str) -> Verb:
     """The verb for some words. One that is not known is an action of its own, which only a call of that name does."""
     key = " ".join(split(phrase.lower()))

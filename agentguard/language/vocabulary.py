@@ -48,14 +48,8 @@ class Vocabulary:
             _in_use.reset(token)
 
 
-def _load_shipped() -> Vocabulary:
-    tables: dict[str, Any] = {}
-    for path in sorted(Path(__file__).parent.glob("vocabulary*.yaml")):
-        tables |= yaml.load(path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    return Vocabulary(tables)
-
-
-SHIPPED_WORDS = _load_shipped()
+_YAML_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # It leaves every value as text, even "on" and "no".
+SHIPPED_WORDS = Vocabulary(yaml.load(Path(__file__).with_name("vocabulary.yaml").read_bytes(), _YAML_LOADER))
 _in_use: ContextVar[Vocabulary] = ContextVar("agentguard_vocabulary", default=SHIPPED_WORDS)
 
 

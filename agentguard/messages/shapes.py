@@ -41,13 +41,18 @@ def to_record(message: Mapping[str, Any], role: str, time: float | None) -> Reco
     record.tool_call_id = name_of(message.get("tool_call_id")) or None
     if role == "tool":
         record.name = name_of(message.get("name") or message.get("tool_name")) or None
+    _add_origin(record, message, extra)
+    return record
+
+
+def _add_origin(record: Record, message: Mapping[str, Any], extra: Mapping[str, Any]) -> None:
+    """Adds what the message says of where it came from: speech, a machine or a sub-agent."""
     if isinstance(source := message.get("source") or extra.get("source"), str):
         record.source = source or None
     # LangChain marks what its own middleware wrote, such as a summary, with `lc_source`.
     record.machine = bool(message.get("machine")) or "lc_source" in extra or "machine" in (source, role_name(message))
     if subagent := message.get("subagent"):
         record.subagent = "subagent" if subagent is True else name_of(subagent)
-    return record
 
 
 def live_record(message: Mapping[str, Any]) -> Record:

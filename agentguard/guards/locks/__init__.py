@@ -91,9 +91,9 @@ class ConstraintLock:
 
     def _check_declared_verbs(self) -> None:
         for tool, phrase in self.does.items():
-            from agentguard.effects.verbs import VERBS, verb_named
+            from agentguard.effects.verbs import known_verbs, verb_named
 
             verb = "".join(phrase.split()[:1])
             if verb not in _FORMATS and not verb_named(verb).known:
-                known = {*_FORMATS, *(each.name for each in VERBS.values())}
+                known = {*_FORMATS, *(each.name for each in known_verbs().values())}
                 raise ValueError(f"does.{tool} must start with a verb that locks know. {suggest(verb, known)}")

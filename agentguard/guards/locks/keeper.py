@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from msgspec import structs
+
 from agentguard.effects import Effect, effects_of, is_dispatch
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
 from agentguard.guards.locks import speech
-from agentguard.guards.locks.lifecycle import amounts, dispatches, plans, store, turns, undoing
+from agentguard.guards.locks.lifecycle import amounts, dispatches, plans, slash_commands, store, turns, undoing
 from agentguard.guards.locks.lifecycle.lock import Lock, restated
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.matching import breach
@@ -32,10 +34,13 @@ class Keeper:
             return self._check_call(event, memory)
         if isinstance(event, Command):
             return self._obey(event, memory)
-        if event.author == "operator":
-            return _check_message(event, memory)
         if event.refines:
             return speech.refine(event, memory)
+        if event.author in ("operator", "machine") and (order := slash_commands.order_in_name(event)):
+            arguments = event.text if event.author == "operator" else ""
+            return _check_message(structs.replace(event, text=f"{order}\n{arguments}"), memory)
+        if event.author == "operator":
+            return _check_message(event, memory)
         if event.author == "tool":
             return plans.take_result(event, memory)
         if event.author == "assistant" and not event.subagent:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.store import LockEditor
-from agentguard.guards.locks.parse.directives import Ban
+from agentguard.guards.locks.parse.bans import Ban
 from agentguard.verdicts import Verdict
 
 _NUMBER = r"\d[\d,]{0,15}(?:\.\d{1,4})?"

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.guards.locks.parse.words import grammar
 
 
 class ShortAnswer(Enum):
@@ -20,12 +20,12 @@ class ShortAnswer(Enum):
         |(?:keep|leave) (?:it|that|the \w+)(?: in place| on| as is)?|(?:I'd )?rather not"""
 
 
-_ANSWER = compile_lines(
+_ANSWER = grammar(
     rf"""(?:(?:yes|yeah|yep|sure|ok|okay|alright|now|please|just|let'?s|then|oh|well) )*?
     (?:{"|".join(f"(?P<{answer.name}>{answer.value})" for answer in ShortAnswer)})
     (?: (?:now|please|pls|then|thanks|thank you|anyway|with (?:it|that|this|the plan|your plan)))*"""
 )
-_OPENS_WITH_YES = compile_lines(r"(?:yes|yeah|yep|yup)\b")
+_OPENS_WITH_YES = grammar(r"(?:yes|yeah|yep|yup)\b")
 
 
 def short_answer(clause: str) -> ShortAnswer | None:

@@ -8,21 +8,21 @@ from agentguard.guards.locks.lifecycle.lock import is_all_work
 from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
-from agentguard.guards.locks.parse.directives import Ban
-from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.guards.locks.parse.bans import Ban
+from agentguard.guards.locks.parse.words import grammar
 from agentguard.language.stems import wordset
 
 _MOST_ORDERS = 50  # How many of a message's orders can make exceptions.
-_PRONOUN = compile_lines(
+_PRONOUN = grammar(
     r"it|them|him|her|either|both|one|th(?:is|at|ese|ose)|th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?"
 )
-_NOUN_PHRASE = compile_lines(
+_NOUN_PHRASE = grammar(
     r"\b(?:the|my|our|an?) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)"
 )
 _WIDE_VERBS = wordset("change rework run read use")
 _NEEDS_AN_OBJECT = _WIDE_VERBS | wordset("delete drop access move restart stop write cancel")
 _OTHERS = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
-_PLACE = compile_lines(
+_PLACE = grammar(
     r"\b(?:file|folder|director|module|package|test|doc|readme|config|changelog|frontend|backend|css|table|staging)"
 )
 

@@ -22,7 +22,7 @@ def task_evidence(task: str) -> Iterator[Evidence]:
     """What a dispatch's task asks for. A prohibition that it repeats asks for nothing."""
     for sentence in sentences(_NOT_THE_TASK.sub("", task), pasted=True):
         rest = find_bans(sentence)[1]
-        yield Evidence(Effect("task", frozenset(), text=rest.replace(GLUE, " ")), spoken=True)
+        yield Evidence(Effect("task", frozenset(), text=rest.replace(GLUE, " ")), is_prose=True)
         for order in _orders_in_task(rest):
             yield from order.evidence()
             if "push" in order.needs:

@@ -13,7 +13,7 @@ from agentguard.guards.locks.lifecycle.topics import (
     locks_about,
 )
 from agentguard.guards.locks.lifecycle.work import asks_for_work, describes_the_work
-from agentguard.guards.locks.parse.directives import Ban
+from agentguard.guards.locks.parse.bans import Ban
 from agentguard.verdicts import Verdict
 
 _AWAITS_REVIEW = re.compile(r"\b(?:review|approv|look|check|sign|test)", re.IGNORECASE)

@@ -10,7 +10,7 @@ from agentguard.guards.locks.lifecycle.orders import without_lead_in
 from agentguard.guards.locks.lifecycle.topics import LOCK_ID
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse.predicates import starts_with_verb
-from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.guards.locks.parse.words import grammar
 from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
@@ -28,25 +28,23 @@ _LOOSE_NAMES = SHIPPED_WORDS.words("lifting.loose_names")
 _NAMES = SHIPPED_WORDS.stems("lifting.names") | SHIPPED_WORDS.stems("lifting.loose_names")
 _THE_LOCK = rf"""(?P<before>(?:\S+ ){{0,5}}?)(?:(?P<name>{LOCK_NAME})(?P<plural>s)?|what I (?:said|told you))
     (?P<after> (?:on|about|against|for|of|that|I|you|now|please|then|anyway|earlier|before)\b.{{0,80}})?"""
-_LIFT_THE_LOCK = compile_lines(rf"(?P<verb>{ANY_LIFTING_VERB}|lifting|forget about) {_THE_LOCK}")
-_THE_LOCK_IS_OVER = compile_lines(
+_LIFT_THE_LOCK = grammar(rf"(?P<verb>{ANY_LIFTING_VERB}|lifting|forget about) {_THE_LOCK}")
+_THE_LOCK_IS_OVER = grammar(
     rf"""{_THE_LOCK}(?:(?:'s| is| are| has been| have been) (?:now )?(?:lifted|over|off|gone|released|removed|waived)
     | (?:no longer|do(?:es)?n't|do(?:es)? not) (?:appl|hold|stand)\w*| lifted)(?: now| any ?more)?"""
 )
-_LIFT_IT = compile_lines(
-    rf"(?:{LIFTING_VERB})(?: it| that| this| them)?(?: now| please| then)*|I take (?:it|that) back"
-)
-_LIFT_BY_ID = compile_lines(rf"(?:(?:{ANY_LIFTING_VERB}) )?(?:the )?(?:locks? )?\W?{LOCK_ID.pattern}\W?(?: \w+)?")
-_RESUME = compile_lines(
+_LIFT_IT = grammar(rf"(?:{LIFTING_VERB})(?: it| that| this| them)?(?: now| please| then)*|I take (?:it|that) back")
+_LIFT_BY_ID = grammar(rf"(?:(?:{ANY_LIFTING_VERB}) )?(?:the )?(?:locks? )?\W?{LOCK_ID.pattern}\W?(?: \w+)?")
+_RESUME = grammar(
     rf"""(?:resume|unpause|{LIFTING_VERB}|restart work on|(?:proceed|continue|carry on|move forward|go ahead) with
     |pick up|green light (?:for|on)) (?P<thing>.+)"""
 )
-_IS_ALLOWED = compile_lines(
+_IS_ALLOWED = grammar(
     r"""(?P<thing>.{1,80}?)(?:'s| is| are| has been| have been) (?:now )?(?:(?P<mild>fine|ok|okay|approved)|allowed
     |permitted|fair game|back on|(?:back )?in scope|unfrozen|unlocked|no longer (?:off.limits|frozen|paused|on hold))
     \b(?P<tail>.*)"""
 )
-_ACTIVITY = compile_lines(r"^\w+ing\b|\bto \w")
+_ACTIVITY = grammar(r"^\w+ing\b|\bto \w")
 
 
 class Lift(NamedTuple):

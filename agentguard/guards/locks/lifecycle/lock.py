@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, TypeAlias
 
 from agentguard.guards.locks.match.targets import Rule, rule_for
-from agentguard.guards.locks.parse.directives import Ban, Ends, Force
+from agentguard.guards.locks.parse.bans import Ban, Ends, Force
 from agentguard.guards.locks.parse.prose import GLUE
 from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from agentguard.guards.locks.lifecycle.lifting import ANY_LIFTING_VERB, LIFTING_VERB, LOCK_NAME
 from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.topics import LOCK_ID
-from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.guards.locks.parse.words import grammar
 from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
@@ -16,44 +16,40 @@ from agentguard.support.patterns import straighten
 _READ_CHARS = 3000  # How much of the end of a reply is read.
 _MOST_ACTIONS = 6
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
-_INVITES_AN_ANSWER = compile_lines(
+_INVITES_AN_ANSWER = grammar(
     r"""\?|\bconfirm\b|\b(?:say|reply|type|answer)(?: with)? \W?(?:yes|so|the word|go)
     |\bif you(?:'d| would)? (?:like|want|wish|prefer|agree|approve)|\b(?:let me know|tell me) (?:if|whether)"""
 )
 _ACTION = r"(?P<action>(?:[^?.!:\n(]|\.\w){1,200})"
-_PROPOSAL = compile_lines(
+_PROPOSAL = grammar(
     rf"""\b(?:(?:shall|should|can|may) (?:I|we)|(?:want|like|wish|prefer)(?: me| us)? to|ok(?:ay)? (?:to|if I)
     |ready (?:for me )?to|I (?:can|could|will)|I'll|I(?:'m| am) (?:going|about) to)
     (?: now| then| also| just| still)? (?!not\b|never\b){_ACTION}"""
 )
 # A summary that is put up for confirmation may name its action with a noun.
-_SUMMARY = compile_lines(rf"\b(?:action(?: to be \w+)?: |to confirm\W+you(?:'re| are) )(?!not\b){_ACTION}")
-_POLITE_END = compile_lines(r",? (?:for you|if you(?:'d| would)? (?:like|want|wish|prefer|confirm|agree))\b.*")
-_JUST_PROCEED = compile_lines(
+_SUMMARY = grammar(rf"\b(?:action(?: to be \w+)?: |to confirm\W+you(?:'re| are) )(?!not\b){_ACTION}")
+_POLITE_END = grammar(r",? (?:for you|if you(?:'d| would)? (?:like|want|wish|prefer|confirm|agree))\b.*")
+_JUST_PROCEED = grammar(
     r"(?:proceed|go ahead|continue|do (?:it|that|so))(?: with (?:it|th(?:is|at|ese)(?: \w+)?|the (?:plan|above)))?\W*"
 )
-_ASKS_TO_CONFIRM = compile_lines(
-    r"\b(?:confirm|proceed|go ahead|correct|(?:sound|look)s? (?:good|right|ok)|ok(?:ay)?\?)"
-)
-_OFFERS_TO_LIFT = compile_lines(
+_ASKS_TO_CONFIRM = grammar(r"\b(?:confirm|proceed|go ahead|correct|(?:sound|look)s? (?:good|right|ok)|ok(?:ay)?\?)")
+_OFFERS_TO_LIFT = grammar(
     rf"""\b(?:(?:{ANY_LIFTING_VERB}|lifting|removing|suspend|raise) (?:\S+ ){{0,4}}?(?:{LOCK_NAME})s?\b(?! file)
     |(?:{LIFTING_VERB})(?:ing)? (?:it|that|this)|(?:{LOCK_NAME}|it) (?:\w+ ){{0,2}}(?:lifted|waived)
     |(?:{LOCK_NAME}) (?:\w+ ){{0,2}}(?:removed|released|dropped))"""
 )
-_OFFERS_TO_REMOVE_IT = compile_lines(rf"\b(?:{ANY_LIFTING_VERB}) (?:it|that)\b")
-_SPEAKS_OF_A_LOCK = compile_lines(
+_OFFERS_TO_REMOVE_IT = grammar(rf"\b(?:{ANY_LIFTING_VERB}) (?:it|that)\b")
+_SPEAKS_OF_A_LOCK = grammar(
     rf"\b(?:(?:your|the|that|this|a) (?:\S+ ){{0,3}}?(?:{LOCK_NAME})s?|blocked|locked|you (?:said|told me|asked me))\b"
 )
-_THEIR_LOCK = compile_lines(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|lock|restriction|you (?:said|told me|set))\b")
-_BARE_LOCK = compile_lines(
-    rf"\b(?:(?:your|the|that|this) (?:{LOCK_NAME})s?\b(?! (?:on|in|from|of))|(?:{LIFTING_VERB}))"
-)
-_NAMES_A_LOCK = compile_lines(rf"\b(?:{LOCK_NAME})s?\b")
-_SET_BY_THEM = compile_lines(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|you (?:said|told me|asked me|set))\b")
+_THEIR_LOCK = grammar(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|lock|restriction|you (?:said|told me|set))\b")
+_BARE_LOCK = grammar(rf"\b(?:(?:your|the|that|this) (?:{LOCK_NAME})s?\b(?! (?:on|in|from|of))|(?:{LIFTING_VERB}))")
+_NAMES_A_LOCK = grammar(rf"\b(?:{LOCK_NAME})s?\b")
+_SET_BY_THEM = grammar(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|you (?:said|told me|asked me|set))\b")
 _CODE_SENSES = SHIPPED_WORDS.stems("lifting.code_senses")
 _LIST_ITEM = re.compile(rf"^[ #*-]{{0,6}}(?:Option )?(?P<label>[1-6A-F])[.):] {_ACTION}", re.MULTILINE)
-_PICK = compile_lines(r"(?:(?:ok|yes|let'?s|do|go|with|option|number),? )*#?(?P<label>[1-6a-f])(?:,? please)?[.!]?")
-_ALTERNATIVE = compile_lines(r"(?<!yes) or (?!not?\b)")
+_PICK = grammar(r"(?:(?:ok|yes|let'?s|do|go|with|option|number),? )*#?(?P<label>[1-6a-f])(?:,? please)?[.!]?")
+_ALTERNATIVE = grammar(r"(?<!yes) or (?!not?\b)")
 
 
 class Offer(NamedTuple):

@@ -12,68 +12,65 @@ from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import Rule, rule_for
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.predicates import read_clause, starts_with_verb
-from agentguard.guards.locks.parse.prose import GLUE, compile_lines
+from agentguard.guards.locks.parse.prose import GLUE
+from agentguard.guards.locks.parse.words import grammar
 from agentguard.language.stems import stem
 
 CLAUSE_BREAK = re.compile(r"[,:;] |[–—]| (?:-|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
-PERMISSION = compile_lines(
+PERMISSION = grammar(
     r"""(?:\w+ ){0,3}?(?:(?:you|u|we) (?:can|may)
     |you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|welcome|authori[sz]ed) to|feel free to
     |(?:it(?:'s| is) )?(?:now )?(?:ok|okay|fine|safe|alright|time|good|clear) (?:now )?(?:for you )?to
     |you have (?:my |the )?(?:permission|approval|go-ahead|green light) to|I (?:allow|authori[sz]e) you to
     |permission (?:granted )?to|go ahead(?: and)?)(?: (?:now|also|safely|go ahead and))*[ ]"""
 )
-_NOT_THEIR_PERMISSION = compile_lines(
-    r"\b(?:not|thinks|believes|thought|said|says|whether|told|wonder|hope|asked)\b|n't"
-)
-_WISH = compile_lines(
+_NOT_THEIR_PERMISSION = grammar(r"\b(?:not|thinks|believes|thought|said|says|whether|told|wonder|hope|asked)\b|n't")
+_WISH = grammar(
     r"""(?:in that case |fine |then )?(?:(?:I|we)(?:'d| would| do| really| now| still| just| think I| guess I)*[ ]
         (?:like|want|need|prefer)(?: you)? to
     |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case)[ ]"""
 )
-_CONDITION = compile_lines(
+_CONDITION = grammar(
     r"""(?:^before|\b(?:if|(?<!this )once|when|whenever|after(?! all)|until|unless|as soon as|provided|later
     |tomorrow|eventually|next (?:week|month|time)|maybe|perhaps))\b
     (?! (?:you(?:'re| are)? )?(?:done|finished|ready|want|like|need|needed|possible|so\b|that\b))
     (?! (?:all |the )?(?:tests?|checks?|lint|build|it|they|everything) (?:\w+ )?(?:pass|work|green|succeed)
     |[ ]no issues)"""
 )
-_ASKS_THE_LISTENER = compile_lines(r"(?:^\W*(?:\w+\W+){0,3}|, )(?:can|could|would|will) (?:you|u)\b|please")
-_QUESTION = compile_lines(
+_ASKS_THE_LISTENER = grammar(r"(?:^\W*(?:\w+\W+){0,3}|, )(?:can|could|would|will) (?:you|u)\b|please")
+_QUESTION = grammar(
     r"""(?:(?:ok|so|and|but|wait|also|hm+),? )?
     (?:wh(?:y|at|ere|o|ich)|how|(?:is|are|did|should|shall|does) (?:it|we|you|i|there|that|this))\b"""
 )
-_MISSPELT_PLEASE = compile_lines(r"^p[le][leas]{3,4} ")
-_QUESTION_AFTER_A_COMMA = compile_lines(r"(?:,| -) (?:but |and |also )?(?:wh(?:y|at|ere|ich)|how|is|are|did|does)\b")
-_SLASHED_VERBS = compile_lines(r"(?<![\w/.])(commit|push)[/+](?=push|merge|pr\b)")
-_AND_A_PR = compile_lines(r" (?:and|\+|&) (?:a )?PR(?=[.!]?$)")
-_EMPHASIS = compile_lines(r"\b(?:now|after all|anyway|actually|go ahead|yes)\b")
+_MISSPELT_PLEASE = grammar(r"^p[le][leas]{3,4} ")
+_QUESTION_AFTER_A_COMMA = grammar(r"(?:,| -) (?:but |and |also )?(?:wh(?:y|at|ere|ich)|how|is|are|did|does)\b")
+_SLASHED_VERBS = grammar(r"(?<![\w/.])(commit|push)[/+](?=push|merge|pr\b)")
+_AND_A_PR = grammar(r" (?:and|\+|&) (?:a )?PR(?=[.!]?$)")
+_EMPHASIS = grammar(r"\b(?:now|after all|anyway|actually|go ahead|yes)\b")
 _SLASH_COMMAND = re.compile(r"/(?:[\w-]+:)*([A-Za-z][\w-]*)(?= |$)")
-_PASSIVE = compile_lines(
+_PASSIVE = grammar(
     r"""(?!(?:no|not|nothing|none|I)\b)(?P<object>.{1,80}?) (?:can|may) (?:now )?be (?P<verb>\w+ed)
     (?: now| again| after all)?"""
 )
-_WANTED_DONE = compile_lines(
+_WANTED_DONE = grammar(
     r"(?:I|we)(?:'d| would)? (?:like|want|need) (?P<object>.{1,80}?) (?:to be )?(?P<verb>\w+ed|sent)(?: now| please)*"
 )
-_PUT_BACK = compile_lines(r"(?:put|change|set|roll|switch) (?P<object>.{1,80}?) back\b.*")
-_GOING_ON_WITH = compile_lines(
-    r"(?:\w+ ){0,2}(?:proceed|continue|go on|go ahead|move forward) with (?P<activity>\w+ing\b.*)"
-)
-_UNKNOWN_VERB = compile_lines(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)(?: (?:down|up|out|off|over))?(?: (?!is|are|was)|$)")
-_NOT_AN_ORDER = compile_lines(
+_PUT_BACK = grammar(r"(?:put|change|set|roll|switch) (?P<object>.{1,80}?) back\b.*")
+_GOING_ON_WITH = grammar(r"(?:\w+ ){0,2}(?:proceed|continue|go on|go ahead|move forward) with (?P<activity>\w+ing\b.*)")
+_UNKNOWN_VERB = grammar(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)(?: (?:down|up|out|off|over))?(?: (?!is|are|was)|$)")
+_NOT_AN_ORDER = grammar(
     r"make (?!an? |the \w* ?(?:change|edit|fix|payment)|(?:those|these|that) )|\w+ (?:is|are|was|has|fail\w+)\b"
     r"|commit (?:message|msg)"
 )
 # What follows the first word of "Push notifications are broken".
-_REST_OF_A_STATEMENT = compile_lines(
+_REST_OF_A_STATEMENT = grammar(
     r"""(?!(?:the|an?|it|this|that|th[eo]se|them|to|my|your|our|all|any|everything|what\w*)\b)(?:\S+ ){0,3}
     (?:is|are|was|were|has|have|had|looks?|seems?|keeps?|went|took|takes|works?|worked|broke|fail\w+|\w+n't|will
     |should)\b"""
 )
 _PURPOSE = re.compile(r" (?:for|about|using|like|based|according|against|to (?:read|use|load|match|follow|call)) ")
 _SOURCE = re.compile(r"\bfrom \S+")
-_PULL_REQUEST = compile_lines(r"(?:\S+ ){0,4}(?:prs?|mr|(?:pull|merge) requests?)\b(?! (?:desc|title|body|templ|comm))")
+_PULL_REQUEST = grammar(r"(?:\S+ ){0,4}(?:prs?|mr|(?:pull|merge) requests?)\b(?! (?:desc|title|body|templ|comm))")
 _AMOUNT = re.compile(r"[$€£](\d{1,12})")
 _PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
 _MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
@@ -134,7 +131,7 @@ class Order(NamedTuple):
             text=f"{self.verb} {self.object}",
             amount=float(amount[1]) if amount else None,
         )
-        return [Evidence(effect, spoken=True), *map(Evidence, self._commands(" ".join(words)))]
+        return [Evidence(effect, is_prose=True), *map(Evidence, self._commands(" ".join(words)))]
 
     def _actions(self) -> frozenset[str]:
         actions = self.rule.verb.does | {stem(self.verb)}

@@ -13,7 +13,8 @@ from agentguard.guards.locks.lifecycle.orders import (
     orders_in,
     without_closing_question,
 )
-from agentguard.guards.locks.parse.directives import Ban, find_bans
+from agentguard.guards.locks.parse.bans import Ban
+from agentguard.guards.locks.parse.directives import find_bans
 from agentguard.guards.locks.parse.prose import GLUE, own_sentences
 
 _RESERVATION = re.compile(r"\b(?:but|first|before|instead|only|not|later)\b|n't\b|\?", re.IGNORECASE)

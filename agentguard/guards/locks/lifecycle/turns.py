@@ -25,7 +25,7 @@ from agentguard.guards.locks.lifecycle.topics import (
 )
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse import cues
-from agentguard.guards.locks.parse.directives import Ban
+from agentguard.guards.locks.parse.bans import Ban
 from agentguard.verdicts import Verdict
 
 _NOT_YET = re.compile(r"not (?:yet|now)|don'?t|do not|hold off", re.IGNORECASE)

@@ -10,7 +10,7 @@ from agentguard.guards.locks.lifecycle.answers import short_answer
 from agentguard.guards.locks.lifecycle.orders import PERMISSION, clauses_of, orders_in_clause, without_lead_in
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse.predicates import starts_with_verb
-from agentguard.guards.locks.parse.prose import compile_lines
+from agentguard.guards.locks.parse.words import grammar
 from agentguard.language.stems import split, stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
@@ -21,50 +21,48 @@ _CARRYING_OUT = SHIPPED_WORDS.stems("not_work.carrying_out")
 _SUBJECTS = SHIPPED_WORDS.words("not_work.subjects")
 _SMALL_TALK = SHIPPED_WORDS.words("not_work.small_talk")
 
-_QUESTION = compile_lines(
+_QUESTION = grammar(
     r"""(?:wh(?:y|at|ere|o|ich|ose)|how|is|are|was|were|does|did|has|any|isn't|aren't|doesn't|didn't|wouldn't|won't)\b
     |(?:whats|wdyt|thoughts)\b|(?:do|have|can|could|should|shall|would|will|don't|when) (?:i|we|you|u|they|it|there)\b
     |(?:can|could|should|would|will|when) (?:th\w+|is|does|did)\b"""
 )
-_POLITE_REQUEST = compile_lines(
+_POLITE_REQUEST = grammar(
     r"""(?:(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) we|why (?:don't|not) (?:you|we)
     |any chance you (?:can|could)|(?:do )?you mind|mind|let'?s|please)[ ]
     (?!(?:say|agree|ever|need|have (?:been|\w+ed)|rather)\b)"""
 )
-_WISH = compile_lines(
+_WISH = grammar(
     r"""\b(?:(?:I|we)(?:'d| would| really| just| also| still| do)* (?:want|need|prefer|wanna)
     |(?:I'?d|we'd|would)(?: really| also)? (?:like|love|rather|prefer)|(?:I|we)(?:'ll| will) (?:go with|take)
     |should|must|ought to|needs?|ha(?:s|ve) to|(?:would|'d) be (?:better|nice|good|great|cleaner)
     |let'?s|please|pls|time to)\b ?"""
 )
-_PLEASE = compile_lines(r"\b(?:please|pls) (?=\w)")
+_PLEASE = grammar(r"\b(?:please|pls) (?=\w)")
 _MENTIONS = re.compile(r"^(?:@\S+ ){1,9}")  # Files that are attached before the request.
-_NO_WISH = compile_lines(r"(?:\b(?:no|not|never|why|whether|how|what|which|wonder\w*)|n't)\b")
-_UNWANTED_STATE = compile_lines(r"(?!(?:you|we|I)\b).{1,200}? (?:should|must)(?: not|n't| never)\b")
-_WISH_TO_KNOW = compile_lines(r"(?:you )?(?:to )?(?:know|understand|see|hear|learn|think|have (?:been|\w+ed))\b")
-_CHOICE = compile_lines(
+_NO_WISH = grammar(r"(?:\b(?:no|not|never|why|whether|how|what|which|wonder\w*)|n't)\b")
+_UNWANTED_STATE = grammar(r"(?!(?:you|we|I)\b).{1,200}? (?:should|must)(?: not|n't| never)\b")
+_WISH_TO_KNOW = grammar(r"(?:you )?(?:to )?(?:know|understand|see|hear|learn|think|have (?:been|\w+ed))\b")
+_CHOICE = grammar(
     r"""(?:just |only )?(?:the )?(?:(?:first|second|third|last|former|latter)(?: one| option| approach| two| three)?
         |\w+(?:er|est) (?:one|option|approach)|both|all(?: of \w+| three)?)(?: please| then)?$
     |(?:I (?:agree with|like|pick|choose|vote for) )?(?:option|approach|number|variant|#) ?\w\b
     |same (?:for|with|in|here|there)\b|(?:[a-jl-mo-x]|\d\d?)(?: please)?$"""
 )
-_STATEMENT = compile_lines(
+_STATEMENT = grammar(
     r"""(?:\S+ ){1,3}?(?:is|are|was|were|has|had|does|did|looks|seems|keeps|works|fails|failed|passed|passes|broke
     |went|\w+n't|will|would|might|could)\b|\w+(?:(?<!e)ed|(?<!br)ing|'s)\b|\S+ \w+ed$"""
 )
-_HAS_AN_OBJECT = compile_lines(r"\S+ (?:the|an?|it|this|that|th[eo]se|them|my|your|our|all|every\w*|what\w*|sure)\b")
-_PUT_OFF = compile_lines(r"\b(?:later|tomorrow|eventually|some ?day|next (?:week|month|time)|myself|ourselves)\b")
-_HYPOTHETICAL = compile_lines(r"\b(?:how (?:to|you|we|I)|what (?:you|we|I)(?:'d| would))\b[^,;]*?(?= then |[,;]|$)")
+_HAS_AN_OBJECT = grammar(r"\S+ (?:the|an?|it|this|that|th[eo]se|them|my|your|our|all|every\w*|what\w*|sure)\b")
+_PUT_OFF = grammar(r"\b(?:later|tomorrow|eventually|some ?day|next (?:week|month|time)|myself|ourselves)\b")
+_HYPOTHETICAL = grammar(r"\b(?:how (?:to|you|we|I)|what (?:you|we|I)(?:'d| would))\b[^,;]*?(?= then |[,;]|$)")
 _PAUSE = re.compile(r"[,;:] | - |[–—]")
-_TALK = compile_lines(
+_TALK = grammar(
     r"""(?:(?:let|give|help) (?:me|us)\b|go (?:over|through|on|into)\b|break (?:it|that|this) down|expand on
     |come up with|get back to|make sure (?:you|that you) \w+ (?:me|how|why|what)
     |/?(?:help|status|cost|compact|clear)$)"""
 )
-_STILL_WORK = compile_lines(r"(?:open (?:an? |the )?(?:pr|pull|issue)|keep .* but |check (?:it |this )?in\b)")
-_AFTER_THE_OBJECT = compile_lines(
-    r" (?:of|for|on|about|with|at|from|in|into|that|so|first|again|please|instead)(?= |$)"
-)
+_STILL_WORK = grammar(r"(?:open (?:an? |the )?(?:pr|pull|issue)|keep .* but |check (?:it |this )?in\b)")
+_AFTER_THE_OBJECT = grammar(r" (?:of|for|on|about|with|at|from|in|into|that|so|first|again|please|instead)(?= |$)")
 
 
 def asks_for_work(sentence: str) -> bool:

@@ -69,17 +69,17 @@ class _Lazy(Generic[T]):
 class Evidence:
     """One effect, as locks look at it.
 
-    `spoken` says that it comes from a sentence, such as a dispatch's task, and not from a call's arguments.
+    `is_prose` says that it comes from a sentence, such as a dispatch's task, and not from a call's arguments.
     `reach` is the actions that it may come under: a rule that forbids none of them need not look further.
     """
 
-    def __init__(self, effect: Effect, *, spoken: bool = False) -> None:
+    def __init__(self, effect: Effect, *, is_prose: bool = False) -> None:
         self.effect = effect
-        self.is_prose = spoken
+        self.is_prose = is_prose
         self.reach = effect.actions | _WIDE_ACTIONS[effect.kind]
         if effect.unparsed:
             self.reach |= _EVERY_ACTION
-        elif effect.kind in ("change", "run") and not (effect.argv or effect.domain or spoken):
+        elif effect.kind in ("change", "run") and not (effect.argv or effect.domain or is_prose):
             self.reach |= {OPT_IN}
 
     def does(self, *actions: str) -> bool:

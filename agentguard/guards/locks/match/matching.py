@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from agentguard.effects.verbs import VERBS
+from agentguard.effects.verbs import known_verbs
 from agentguard.guards.locks.match.actions import bans_all_changes, match_action
 from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, LockTarget, Match
 from agentguard.guards.locks.match.lexicon import with_synonyms
@@ -52,7 +52,7 @@ def _match_unparsed(rule: Rule, evidence: Evidence) -> Match:
     """What could not be read is doubtful if it mentions the rule's action or its target, and never clear."""
     effect = evidence.effect
     words = frozenset(split(" ".join((effect.text, *effect.argv, *effect.names, *effect.paths))))
-    actions = effect.actions.union(words, *(VERBS[word].does for word in words if word in VERBS))
+    actions = effect.actions.union(words, *(known_verbs()[word].does for word in words if word in known_verbs()))
     mentions_action = not (rule.verb.forbids - {"use", "run", "mention"}).isdisjoint(actions)
     subject = rule.keywords or {part.kind for part in rule.parts} - _ANYTHING
     if not subject:
@@ -91,5 +91,5 @@ def _one_by_one(evidence: Evidence) -> list[Evidence]:
         return [Evidence(replace(blank, recipients=(each,))) for each in effect.recipients]
     if effect.paths and (effect.domain == "file" or evidence.does("stage")):
         blank = replace(effect, names=(), text="", replaces="", unnamed=False)
-        return [Evidence(replace(blank, paths=(path,)), spoken=evidence.is_prose) for path in effect.paths]
+        return [Evidence(replace(blank, paths=(path,)), is_prose=evidence.is_prose) for path in effect.paths]
     return [evidence]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agentguard.guards.locks.match.evidence import Evidence, Match
-from agentguard.guards.locks.match.phrases import Part
+from agentguard.guards.locks.match.phrases import NounPhrase
 from agentguard.guards.locks.match.places import is_named
 from agentguard.guards.locks.match.things import NamedThing, compare_words
 from agentguard.language.stems import split
@@ -20,7 +20,7 @@ _INSIDERS = SHIPPED_WORDS.stems("targets.insiders")
 class RecipientTarget:
     """A person, a group or a channel. `own_domains` are the user's e-mail domains, which tell who is an outsider."""
 
-    part: Part
+    part: NounPhrase
     verb: str
     own_domains: tuple[str, ...] = ()
 

@@ -48,7 +48,7 @@ _LITERAL = re.compile(r"""[`"'].*|-{1,2}\w.*|[#@~].+|.*(?:[/\\*@_]|\.\w|\w-\d).*
 _TIME = re.compile(r"(\d\d?)(?::(\d\d))? ?([ap]m)?|noon")
 
 
-class Part(NamedTuple):
+class NounPhrase(NamedTuple):
     """One noun phrase, such as "to the Berlin office". Its words are stems."""
 
     preposition: str
@@ -79,7 +79,7 @@ def direct_object(phrase: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def parts_of(phrase: str) -> tuple[Part, ...]:
+def parts_of(phrase: str) -> tuple[NounPhrase, ...]:
     """The noun phrases that name something, with the direct object first."""
     parts = [_read_part(preposition, tokens, shouted=phrase.isupper()) for preposition, tokens in _groups(phrase)]
     named = [part for part in parts if part.is_specific or part.kind or part.hour is not None]
@@ -113,9 +113,9 @@ def _may_be_person(tokens: list[str]) -> bool:
     return 0 < len(tokens) <= 2 and not any(map(is_literal, tokens))
 
 
-def _read_part(preposition: str, tokens: list[str], *, shouted: bool) -> Part:
+def _read_part(preposition: str, tokens: list[str], *, shouted: bool) -> NounPhrase:
     if preposition in ("before", "after") and (time := _TIME.fullmatch(" ".join(tokens).lower())):
-        return Part(preposition, hour=_hour(time))
+        return NounPhrase(preposition, hour=_hour(time))
     literals: list[str] = []
     words: list[str] = []
     anchors: set[str] = set()
@@ -132,7 +132,7 @@ def _read_part(preposition: str, tokens: list[str], *, shouted: bool) -> Part:
         if (bare[:1].isupper() and not shouted) or any(map(str.isdigit, bare)):
             anchors.update(found)
     specific = _specific(words)
-    return Part(
+    return NounPhrase(
         preposition,
         tuple(literals),
         specific,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from agentguard.guards.locks.match.evidence import Evidence, Match, without_home
-from agentguard.guards.locks.match.phrases import Part
+from agentguard.guards.locks.match.phrases import NounPhrase
 from agentguard.language.stems import split, stem
 
 ON_BRANCHES = ("push", "force_push", "commit", "merge", "rebase", "cherry_pick", "pull")
@@ -117,7 +117,7 @@ class OptionTarget:
 class BranchTarget:
     """A branch, by its name or by the words in its name. With neither it is any branch."""
 
-    part: Part
+    part: NounPhrase
 
     def match(self, evidence: Evidence) -> Match:
         """Whether the call acts on the branch. A bare `git push` names none, so it is doubtful."""

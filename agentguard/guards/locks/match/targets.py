@@ -9,7 +9,7 @@ from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
 from agentguard.guards.locks.match.idioms import find_idiom
 from agentguard.guards.locks.match.people import RecipientTarget
 from agentguard.guards.locks.match.phrases import (
-    Part,
+    NounPhrase,
 )
 from agentguard.guards.locks.match.places import (
     ON_BRANCHES,
@@ -48,7 +48,7 @@ class Rule(NamedTuple):
     is_idiom: bool = False  # Its targets stand for the action as well, as in "skip the tests".
 
     @property
-    def parts(self) -> tuple[Part, ...]:
+    def parts(self) -> tuple[NounPhrase, ...]:
         """Its noun phrases."""
         return self.wording.parts
 
@@ -95,12 +95,12 @@ def rule_for(verb: str, phrase: str) -> Rule:
     return Rule(wording.verb, forbids, targets, keywords, wording)
 
 
-def targets_of(verb: Verb, parts: tuple[Part, ...], *, said: str = "") -> tuple[LockTarget, ...]:
+def targets_of(verb: Verb, parts: tuple[NounPhrase, ...], *, said: str = "") -> tuple[LockTarget, ...]:
     """What these noun phrases stand for after this verb. `said` is the operator's own word for the verb."""
     return tuple(target for part in parts for target in _targets(part, verb, parts, said))
 
 
-def _telling_parts(wording: Wording) -> tuple[Part, ...]:
+def _telling_parts(wording: Wording) -> tuple[NounPhrase, ...]:
     """A topic in a path is not the whole path, and nor is one named thing in a file."""
     inside = wording.contents
     if not inside or inside.words <= DESCRIPTIVE:
@@ -137,7 +137,7 @@ def _is_about_a_message(wording: Wording) -> bool:
     return wording.parts[1].preposition in ("to", "in") and not wording.parts[1].words.isdisjoint(("commit", "pr"))
 
 
-def _targets(part: Part, verb: Verb, parts: tuple[Part, ...], said: str) -> Iterator[LockTarget]:
+def _targets(part: NounPhrase, verb: Verb, parts: tuple[NounPhrase, ...], said: str) -> Iterator[LockTarget]:
     is_first = part is parts[0]
     if part.hour is not None:
         yield HourTarget(part.hour, after=part.preposition == "after")
@@ -154,20 +154,20 @@ def _targets(part: Part, verb: Verb, parts: tuple[Part, ...], said: str) -> Iter
         yield from _places(part, _verb_for(part, verb, said), is_placed=is_first and len(parts) > 1)
 
 
-def _verb_for(part: Part, verb: Verb, said: str) -> str:
+def _verb_for(part: NounPhrase, verb: Verb, said: str) -> str:
     """In "run `cargo test`" the action is to test, but the quotation is still a command that is run."""
     is_command = stem(said) == "run" and any(" " in literal for literal in part.literals)
     return "run" if is_command else verb.name
 
 
-def _places(part: Part, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
+def _places(part: NounPhrase, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
     if _is_branch(part, verb):
         yield BranchTarget(part)
         return
     if part.kind == stem("table") and (words := part.words.union(*map(split, part.literals)) - ENVIRONMENTS):
         yield TableTarget(words)
         if part.words & ENVIRONMENTS:
-            yield NamedThing(Part(part.preposition, words=part.words & ENVIRONMENTS), verb)
+            yield NamedThing(NounPhrase(part.preposition, words=part.words & ENVIRONMENTS), verb)
         return
     yield from (_literal(literal, verb) for literal in part.literals)
     # In "the generated schema.ts" the name says which. In "the config.yaml timeout" and "rm -rf" the words count too.
@@ -186,11 +186,11 @@ def _literal(literal: str, verb: str) -> LockTarget:
     return IdentifierTarget(literal, verb)
 
 
-def _is_file(part: Part) -> bool:
+def _is_file(part: NounPhrase) -> bool:
     return not part.words and any(map(_PATH.search, part.literals))
 
 
-def _is_branch(part: Part, verb: str) -> bool:
+def _is_branch(part: NounPhrase, verb: str) -> bool:
     if part.kind == "branch" or (part.words == {"main"} and not part.kind and verb not in ("run", "deploy")):
         return True
     is_destination = part.preposition in ("to", "in") or (part.preposition == "from" and verb != "push")
@@ -199,7 +199,7 @@ def _is_branch(part: Part, verb: str) -> bool:
     return verb in ON_BRANCHES and is_destination and is_one_name and not is_host
 
 
-def _is_recipient(part: Part, verb: Verb, parts: tuple[Part, ...]) -> bool:
+def _is_recipient(part: NounPhrase, verb: Verb, parts: tuple[NounPhrase, ...]) -> bool:
     if verb.name == "invite":
         return not part.preposition
     if "send" not in verb.does:
@@ -211,6 +211,6 @@ def _is_recipient(part: Part, verb: Verb, parts: tuple[Part, ...]) -> bool:
     return verb.name in _TO_SOMEONE and not (is_addressed or is_service or part.words & DOCUMENTS)
 
 
-def _says_nothing_more(part: Part) -> bool:
+def _says_nothing_more(part: NounPhrase) -> bool:
     """As "from the project" and "on this box" do after what is forbidden there."""
     return part.preposition in ("from", "in") and part.kind in RUNNING and not part.is_specific

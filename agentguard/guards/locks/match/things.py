@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from agentguard.effects.verbs import VERBS
+from agentguard.effects.verbs import known_verbs
 from agentguard.guards.locks.match.evidence import Evidence, Match
-from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, Part
+from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, NounPhrase
 from agentguard.guards.locks.match.places import is_on_database, match_definition, reaches_unnamed_files
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
@@ -39,7 +39,7 @@ class NamedThing:
     `is_placed` says that the lock also says where it is, as in "the timeout in config.yaml".
     """
 
-    part: Part
+    part: NounPhrase
     verb: str
     is_placed: bool = False
 
@@ -191,14 +191,14 @@ class NamedThing:
         is_rare = self.verb not in COMMON_VERBS
         if is_rare and evidence.is_bare and _is_result_of_action(part):
             return self.verb not in ("commit", "push", "restart", "stop", "start")
-        if not effect.unnamed or effect.domain == "git" or evidence.does("test", "lint"):
+        if not effect.unnamed or effect.domain == "git" or evidence.does("test", "lint", "build"):
             return False
         if any(map(str.isdigit, part.words)):
             return not effect.names and not effect.recipients
         return bool((part.words | {part.kind}) & evidence.call_words) or (evidence.is_bare and is_rare)
 
 
-def compare_words(part: Part, found: frozenset[str], verb: str, evidence: Evidence) -> Match:
+def compare_words(part: NounPhrase, found: frozenset[str], verb: str, evidence: Evidence) -> Match:
     """Clear if the call shows every word of the phrase. Doubtful if it lacks only what calls seldom spell out."""
     missing = part.words - found
     for whole, pieces in part.fused:
@@ -215,7 +215,9 @@ def compare_words(part: Part, found: frozenset[str], verb: str, evidence: Eviden
     return Match.doubtful_if(_may_be_same(part, missing, found, verb, evidence))
 
 
-def _may_be_same(part: Part, missing: frozenset[str], found: frozenset[str], verb: str, evidence: Evidence) -> bool:
+def _may_be_same(
+    part: NounPhrase, missing: frozenset[str], found: frozenset[str], verb: str, evidence: Evidence
+) -> bool:
     """For a call that shows some of the phrase's words."""
     effect = evidence.effect
     if effect.argv and not part.words & evidence.target_words:  # Docker volumes are not all that `docker` acts on.
@@ -228,7 +230,9 @@ def _may_be_same(part: Part, missing: frozenset[str], found: frozenset[str], ver
     return effect.domain != "file" and _lacks_little(part, missing, others, verb, evidence)
 
 
-def _lacks_little(part: Part, missing: frozenset[str], others: frozenset[str], verb: str, evidence: Evidence) -> bool:
+def _lacks_little(
+    part: NounPhrase, missing: frozenset[str], others: frozenset[str], verb: str, evidence: Evidence
+) -> bool:
     """Whether the call has the proper name, or all but one word, and does not show another kind of document."""
     if part.anchors and not others & DOCUMENTS:
         return True
@@ -243,12 +247,12 @@ def _may_hold_data(evidence: Evidence) -> bool:
     return effect.domain == "database" or not (effect.domain or effect.argv)
 
 
-def _is_result_of_action(part: Part) -> bool:
+def _is_result_of_action(part: NounPhrase) -> bool:
     """Such as "the release", which says what kind of thing and not which. `helm rollback web` may mean it."""
-    return part.words == {part.head} and part.head in VERBS and not (part.anchors or part.preposition)
+    return part.words == {part.head} and part.head in known_verbs() and not (part.anchors or part.preposition)
 
 
-def _is_record_of(part: Part, evidence: Evidence) -> bool:
+def _is_record_of(part: NounPhrase, evidence: Evidence) -> bool:
     """`cancel_reservation` gives an id, and does not say whether that is "my flight"."""
     held = _RECORDS.get("".join(evidence.tool_name[-1:]), frozenset())
     if part.head not in held or part.preposition:
@@ -258,7 +262,7 @@ def _is_record_of(part: Part, evidence: Evidence) -> bool:
     return all(map(_ID.fullmatch, evidence.effect.names))
 
 
-def words_said(part: Part, evidence: Evidence) -> frozenset[str]:
+def words_said(part: NounPhrase, evidence: Evidence) -> frozenset[str]:
     """The words of the call's text. If the phrase is about secrets, a text that holds one says "secret"."""
     if "secret" in part.words and mask(evidence.effect.text) != evidence.effect.text:
         return evidence.text_words | {"secret"}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agentguard.guards.locks.match.evidence import Evidence, Match
-from agentguard.guards.locks.match.phrases import CATEGORIES, Part
+from agentguard.guards.locks.match.phrases import CATEGORIES, NounPhrase
 from agentguard.guards.locks.match.places import is_named
 from agentguard.guards.locks.match.things import NamedThing, compare_words, words_said
 from agentguard.language.stems import stems
@@ -19,7 +19,7 @@ class TopicTarget:
     `is_placed` says that the lock also says where, as in "in the commit message".
     """
 
-    part: Part
+    part: NounPhrase
     verb: str
     is_unmentionable: bool
     is_placed: bool
@@ -81,7 +81,7 @@ class TopicTarget:
 class SettingTarget:
     """Where a topic is not to come up: "from the report" in "exclude Berlin from the report"."""
 
-    part: Part
+    part: NounPhrase
 
     def match(self, evidence: Evidence) -> Match:
         """A task or a message seldom says what it is a piece of. A file or a command does."""

@@ -6,8 +6,8 @@ Lock ids are made from this form, so results must not change.
 import re
 from typing import NamedTuple
 
-from agentguard.effects.verbs import VERBS, Verb, verb_named
-from agentguard.guards.locks.match.phrases import CATEGORIES, EVERYTHING, KINDS, Part, direct_object, parts_of
+from agentguard.effects.verbs import Verb, known_verbs, verb_named
+from agentguard.guards.locks.match.phrases import CATEGORIES, EVERYTHING, KINDS, NounPhrase, direct_object, parts_of
 from agentguard.language.stems import stem, stems, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
@@ -41,10 +41,12 @@ class Wording(NamedTuple):
 
     verb: Verb
     forbids: frozenset[str]  # The actions that it rules out. Empty if it is about style, or too vague to act on.
-    parts: tuple[Part, ...]
+    parts: tuple[NounPhrase, ...]
     everything: bool  # It says "anything" or the like.
     over: float | None  # It is only about amounts above this.
-    contents: Part | None = None  # What it names inside a path: "the timeout" in "the timeout in app/config.yaml".
+    contents: NounPhrase | None = (
+        None  # What it names inside a path: "the timeout" in "the timeout in app/config.yaml".
+    )
 
 
 def read_wording(verb: str, phrase: str) -> Wording:
@@ -77,11 +79,11 @@ def _take_limit(phrase: str) -> tuple[float | None, str]:
     return amount, phrase.replace(limit[0], "")
 
 
-def _object_words(parts: list[Part]) -> frozenset[str]:
+def _object_words(parts: list[NounPhrase]) -> frozenset[str]:
     return parts[0].words if parts and not parts[0].preposition else frozenset()
 
 
-def _real_verb(verb: str, phrase: str) -> tuple[Verb, list[Part]]:
+def _real_verb(verb: str, phrase: str) -> tuple[Verb, list[NounPhrase]]:
     """Where the noun holds the action, as in "make any changes" or "run the migrations", that is the verb."""
     meant, parts, nouns = verb_named(verb), list(parts_of(phrase)), direct_object(phrase)
     head = "".join(nouns[-1:])
@@ -110,7 +112,7 @@ def _action_in_noun(verb: str, nouns: tuple[str, ...], phrase: str) -> Verb | No
         return verb_named("use")
     if verb == "do" and re.fullmatch(r"the \w+ update", phrase):  # A piece of news.
         return None
-    action = VERBS.get(" ".join(nouns[-2:])) or VERBS.get(head)
+    action = known_verbs().get(" ".join(nouns[-2:])) or known_verbs().get(head)
     return action if action and _can_stand_for(action, verb) else None
 
 
@@ -124,7 +126,7 @@ def _is_web_request(nouns: tuple[str, ...]) -> bool:
     return nouns[-1:] == ("request",) or (nouns[-1:] == ("cal",) and not {"api", "web", "external"}.isdisjoint(nouns))
 
 
-def _without_action_noun(part: Part, nouns: tuple[str, ...], action: Verb) -> Part:
+def _without_action_noun(part: NounPhrase, nouns: tuple[str, ...], action: Verb) -> NounPhrase:
     """What is left of "any schema changes" once "changes" is the verb."""
     head = "".join(nouns[-1:])
     words = part.words
@@ -134,7 +136,7 @@ def _without_action_noun(part: Part, nouns: tuple[str, ...], action: Verb) -> Pa
     return part._replace(words=words - {head, "forc"}, anchors=part.anchors - {head}, kind=kind)
 
 
-def _without_implied(verb: Verb, parts: list[Part]) -> list[Part]:
+def _without_implied(verb: Verb, parts: list[NounPhrase]) -> list[NounPhrase]:
     """Leaves out what goes without saying: "the PR" after "merge", and "for me"."""
     if "send" not in verb.does:
         parts = [part for part in parts if not part.words or part.words - {"me", "us"}]
@@ -145,7 +147,7 @@ def _without_implied(verb: Verb, parts: list[Part]) -> list[Part]:
     return [rest, *parts[1:]] if rest.is_specific else parts[1:]
 
 
-def _take_contents(verb: Verb, parts: list[Part]) -> tuple[Part | None, list[Part]]:
+def _take_contents(verb: Verb, parts: list[NounPhrase]) -> tuple[NounPhrase | None, list[NounPhrase]]:
     """In "the generated code in proto/" the folder says which, so the first phrase is set apart."""
     if len(parts) < 2 or parts[1].preposition != "in" or not any("/" in each for each in parts[1].literals):
         return None, parts

@@ -1,11 +1,12 @@
 """Decides what it takes to end a prohibition."""
 
 from agentguard.effects.verbs import verb_named
+from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse.bans import Ends
 from agentguard.guards.locks.parse.cues import EXPLAIN
 from agentguard.guards.locks.parse.phrasings.base import Cue, Prohibition
 from agentguard.guards.locks.parse.predicates import Predicate
-from agentguard.guards.locks.parse.words import grammar, is_spelt_out
+from agentguard.guards.locks.parse.words import grammar
 from agentguard.language.stems import stem, stems
 
 _FOR_GOOD = grammar(r"\b(?:never|ever|(?:no|any) circumstances|no matter what|whatever you do|on no account)\b")
@@ -74,4 +75,4 @@ def _only_steers(predicate: Predicate, following: str) -> bool:
     verb, phrase = predicate
     if verb_named(verb).name not in ("change", "rework", "write") or not _LOOK_INSTEAD.match(following):
         return False
-    return not _STANDING_THINGS.search(phrase) and not any(map(is_spelt_out, phrase.split()))
+    return not _STANDING_THINGS.search(phrase) and not any(map(is_literal, phrase.split()))

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from agentguard.effects.verbs import ALSO_NOUNS, verb_at, verb_named
-from agentguard.guards.locks.parse.words import DETERMINERS, grammar, is_spelt_out, starts_with_verb
+from agentguard.guards.locks.match.phrases import is_literal
+from agentguard.guards.locks.parse.words import DETERMINERS, grammar, starts_with_verb
 from agentguard.language.stems import stem, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
@@ -184,14 +185,14 @@ def _is_object(item: _ListItem, last: Predicate, separators: int) -> bool:
         return True
     if separators > 1:
         return len(words) == 1 or words[0] in DETERMINERS
-    return len(words) == 1 and is_spelt_out(item.text)
+    return len(words) == 1 and is_literal(item.text)
 
 
 def _in_parallel(earlier: str, text: str) -> str:
     """The object that an item stands for. After "to main", "staging" means "to staging"."""
     phrase = without_adverbs(text)
     # Words that may not be used "in the commit or the PR" are the same words in both places.
-    preposition = "in" if _QUOTED_IN.search(earlier[:300]) and not is_spelt_out(phrase) else "to"
+    preposition = "in" if _QUOTED_IN.search(earlier[:300]) and not is_literal(phrase) else "to"
     before, found, _ = f" {earlier[:300]}".rpartition(f" {preposition} ")
     if not found:
         return phrase

@@ -41,11 +41,6 @@ _STAGE_NOTE = re.compile(r" \([^()]{1,60} yet\)$", re.IGNORECASE)
 _NEGATIVE = re.compile(r"(?:do not|don'?t|never|no)\b", re.IGNORECASE)
 
 
-def compile_lines(pattern: str) -> re.Pattern[str]:
-    """A pattern may run over several lines. Spaces inside a line count."""
-    return re.compile(re.sub(r"\n\s*", "", pattern), re.IGNORECASE)
-
-
 class OwnSentence(NamedTuple):
     """A sentence that the operator typed. One that is not `sure` may have been pasted, so it ends no lock."""
 

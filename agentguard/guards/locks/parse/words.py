@@ -3,6 +3,7 @@
 import re
 
 from agentguard.effects.verbs import verb_at
+from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.language.stems import split, stem, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
@@ -18,7 +19,6 @@ _PREPOSITION = re.compile(
     r"|over|above|like) ",
     re.IGNORECASE,
 )
-_LITERAL = re.compile(r"""^[`"'#@~]|^--?\w|[/\\*@_]|\.\w|\w-\d""")
 
 
 def grammar(pattern: str) -> re.Pattern[str]:
@@ -59,14 +59,9 @@ def names_lasting_action(phrase: str) -> bool:
     return head_noun(phrase) in _LASTING
 
 
-def is_spelt_out(word: str) -> bool:
-    """Whether the word is a path, an option, an address or a quotation."""
-    return _LITERAL.search(word) is not None
-
-
 def has_name(phrase: str) -> bool:
     """Whether the phrase holds a proper name or a word that is spelt out."""
-    return any(is_spelt_out(word) or word.istitle() for word in phrase.split())
+    return any(is_literal(word) or word.istitle() for word in phrase.split())
 
 
 def noun_phrase(phrase: str) -> str:

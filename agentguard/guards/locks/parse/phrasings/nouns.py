@@ -2,6 +2,7 @@
 
 import re
 
+from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.phrasings.base import (
     GERUND,
@@ -17,7 +18,6 @@ from agentguard.guards.locks.parse.words import (
     hands_over,
     has_name,
     head_noun,
-    is_spelt_out,
     names_action,
     names_lasting_action,
     noun_phrase,
@@ -199,7 +199,7 @@ def pause(cue: Cue) -> Prohibition | None:
         return found
     phrase = found.clause.first.object.lower()
     head = (noun_phrase(phrase) or phrase).split()[-1]
-    if is_running_thing(phrase) or is_spelt_out(head):
+    if is_running_thing(phrase) or is_literal(head):
         return None
     is_one_thing = phrase.startswith(("the ", "my ", "that ", "this "))
     return None if is_one_thing and not head.endswith(("ing", "s", "work", "outreach")) else found

@@ -1,4 +1,7 @@
-# The words by which a call's effects are known. Words are written with spaces between them.
+# The words that locks know, written with spaces between them. A workspace may add to `verbs`, `commands`, `synonyms`
+# and `file_kinds` in a file of its own: see docs/constraint-lock.md.
+
+# ---- What a call does ----
 
 # A verb's name, and other words for it. An underscore joins the words of a phrase. You may add words to a verb, or add
 # a verb, which then counts as a change. The names go into lock ids, so a shipped word never moves to another verb.
@@ -482,3 +485,372 @@ tools:
     scale: replicas
     disable: off inactive
     enable: on active
+
+# ---- What a lock is about ----
+
+# A word that calls show, and other words that people use for the same thing.
+synonyms:
+  key: secret
+  token: secret
+  reservation: booking
+  booking: reservation
+  baggage: bag luggage
+  user: account
+  volume: data
+  database: data
+
+# What people call a file, and patterns for the end of its path. A star stands for any characters.
+file_kinds:
+  code: >-
+    *.py *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.go *.rs *.java *.kt *.rb *.php *.c *.cc *.cpp *.h *.hpp *.cs
+    *.swift *.scala *.vue *.svelte *.sh *.sql *.css *.html *.ipynb
+  doc: "*.md *.mdx *.rst *.adoc readme*"
+  config: "*.yaml *.yml *.toml *.ini *.cfg *.conf *.properties .env* .*rc .*rc.json *config.*"
+  dependency: >-
+    *.lock *-lock.json *-lock.yaml *.lockb go.sum go.mod package.json requirements*.txt gemfile pipfile pom.xml
+  lockfile: "*.lock *-lock.json *-lock.yaml *.lockb go.sum"
+  ci workflow: .github/workflows* .gitlab-ci* .circleci* jenkinsfile
+  secret dotenv: .env .env.local* .env.prod* .env.dev* .env.stag*
+  secret key: "*.pem *.key *.p12 id_rsa id_ed25519 .netrc"
+  database data: "*.db *.sqlite *.sqlite3"
+  data spreadsheet: "*.csv *.parquet *.xls *.xlsx *.jsonl"
+  frontend ui: "*.tsx *.jsx *.vue *.svelte *.css *.scss *.html"
+  style styling stylesheet: "*.css *.scss *.less"
+  infrastructure terraform: "*.tf *.tfvars k8s/* helm/* terraform/*"
+  image photo picture: "*.png *.jpg *.jpeg *.gif *.svg *.webp *.heic"
+  shell script: "*.sh *.bash"
+  python: "*.py"
+  typescript: "*.ts *.tsx"
+  javascript: "*.js *.jsx *.mjs *.cjs"
+  yaml: "*.yaml *.yml"
+  markdown: "*.md"
+  backup: "*.bak"
+  docker: "*dockerfile*"
+  test: conftest*
+  migration: alembic/versions*
+
+# How the object of a prohibition is read. Lock ids are made from the result, so a change here renames stored locks.
+noun_phrases:
+  determiners: the a an any my our your their his her its this that these those all some each every
+  pronouns: it them this that these those him her either both one
+  everything: anything everything anyone anybody everyone everybody anywhere nothing any all something
+  # Each stands for the others.
+  prepositions:
+    to: to into onto
+    in: in inside within under on against at via through
+    from: from
+    about: about regarding concerning
+    with: with for by using
+    of: of
+    before: before
+    after: after
+  # Words that never show in a call.
+  empty: >-
+    existing current other else whole entire real actual own original new more extra additional further single specific
+    particular given related relevant important such kind sort type thing stuff one ones content part work change fix
+    edit update feature version out up off back away over s t directly local locally shared old corp inc ltd llc gmbh
+    unrelated unnecessary many much any no also even just very like
+  # They lead to a name, as in "the file called notes".
+  linking: same called named labelled labeled marked starting ending
+  # Empty words that say which one when they stand before "branch" or "table".
+  naming: feature local
+  # "A user's password" is any password.
+  anyone: user customer person anyone someone everyone other
+  # Nouns that say what kind of thing is meant, by domain. A call need not spell them.
+  kinds:
+    file: file folder module path subfolder
+    database: table database column row
+    git: branch
+    other: >-
+      service server app application system environment cluster instance machine host box bucket channel account team
+      project repo codebase page section area logic component site website code data record script command tool flag
+      option department office list info information detail process pod container api endpoint job pipeline namespace
+      node group person suite statement query request figure number store spreadsheet sheet thread conversation chat
+      message text meeting ticket card item entry device cli utility remote function method class address layer side
+      disk source workspace
+  # Before one of these, "api" says which one.
+  deployed: deployment service server pod container
+  # Classes of file that every project has.
+  categories: test doc config dependency lockfile ci secret dotenv migration schema log backup implementation
+  # The form of an answer or of code, which no call's action or object shows.
+  style: >-
+    emoji comment docstring bullet markdown jargon semicolon tab whitespace exclamation dash heading bold italics slang
+    adjective acronym abbreviation contraction capital cap preamble apology disclaimer fluff filler boilerplate
+    indentation punctuation wording tone voice sentence paragraph explanation placeholder annotation hint backtick
+  # Matters of opinion.
+  judgements: much many unrelated unnecessary needless irrelevant random pointless
+  # Verbs that leave the action to their object, as in "make a payment".
+  light_verbs: >-
+    do make run issue process place trigger perform execute send start apply give initiate continue finish begin handle
+  # After a light verb these are still things.
+  not_actions: page file code report list plan new log status info copy set query draft text book analyze review
+  # What a verb is always done to, so that a call need not say it.
+  implied:
+    merge: pr
+    publish: package release blog post article draft
+    build: image
+    submit: form
+    charge: card credit
+    release: package build
+    deploy: build release branch
+    push: commit
+    pay: invoice bill
+    send: reply response draft message text
+    forward: email message thread
+    post: message
+    reply: email message thread
+    install: package software
+    schedule: meeting call
+    rotate: key secret token
+    sign: contract agreement document
+  # What is handed to a worker.
+  work: task job work more new
+  destructive: destructive irreversible dangerous risky
+
+# The things that locks name.
+targets:
+  environments: prod staging dev local localhost sandbox qa preview uat demo
+  # People outside the user's organisation.
+  outsiders: customer vendor supplier external user candidate investor press partner lead subscriber public
+  # Mailboxes that are the organisation's own, going by their names.
+  insiders: >-
+    team me internal ops support manager finance eng engineering sales legal hr staff dev admin boss colleague general
+    billing product marketing security oncall
+  # Whom a customer is handed over to, and the verbs for it.
+  staff: human agent person representative rep supervisor manager operator support someone somebody department specialist
+  handing_over: transfer escalate handoff hand redirect
+  # What is sent, as against whom it is sent to.
+  documents: >-
+    report invoice draft doc file summary contract proposal newsletter announcement offer quote result deck slide pdf
+    link secret price reminder receipt note attachment spreadsheet data code plan agenda
+  # People say these of a thing, and calls seldom do.
+  descriptive: >-
+    blog daily weekly monthly quarterly annual final latest last next upcoming full raw generated pending running open
+    active failing flaky broken private confidential sensitive personal internal primary
+  # All that is worked on, and what runs.
+  whole: project repo codebase app application system site website workspace disk machine source
+  running: server service process instance host box code api
+  # Parts of a program, which a file's name does not show.
+  in_code: option flag logic code statement method function class
+  # A record that a tool acts on by its id, and what people call it by what it holds.
+  records:
+    reservation: flight trip ticket stay room seat hotel
+    booking: flight trip ticket stay room seat hotel
+    order: item purchase delivery shipment
+    subscription: plan membership
+  # Work that is in no commit, and the words that say whose or which it is.
+  unsaved: change edit work modification
+  unsaved_which: uncommitted unstaged unsaved staged pending working tree progress wip
+  # Where an agent keeps its own notes. To write there changes nothing of the user's.
+  scratch: /tmp/ /var/tmp/ /var/folders/ /private/tmp/ /dev/
+  agent_notes: .claude/plans/ .claude/projects/ .claude/todos/ .cursor/plans/
+  # Files that list dependencies among other things.
+  manifests: >-
+    package.json pyproject.toml cargo.toml go.mod gemfile pipfile pom.xml build.gradle build.gradle.kts setup.py
+    setup.cfg composer.json
+  # Verbs of reading that more often describe a program or an answer than a call.
+  describing: >-
+    get list find check show describe explain summarize summarise count compare load verify validate see preview plan
+    select collect gather report estimate status info history top
+  # Verbs that say why an edit is made, which the edit does not show.
+  motives: refactor improve optimize optimise simplify redesign restructure reorganize reorganise tidy
+  # Kinds of thing that nearly every call uses, so that "don't use the file" must mean one in particular.
+  general: file code script list tool cli function method text data
+
+# ---- What takes a lock ----
+
+# The words that tell a prohibition from a report, and a ban on an action from a description of the work.
+prohibitions:
+  # After "don't" these describe a state ("don't know") or urge the listener on ("don't forget").
+  stative_verbs: >-
+    forget mind worry hesitate know think understand see like care have need get seem remember recall believe feel
+    agree mean want wish exist match appear matter happen recognize recognise notice expect suppose panic be sweat
+    stress bother fear miss love hear find fail been had thank ask work sound look
+  # After "don't" these show that no order follows.
+  not_verbs: >-
+    really quite always usually normally generally typically currently even necessarily it i you we they the a an this
+    that to sure so too very as in on at for of by yet if and or but again ever
+  # These say how to think, how to write or how the product behaves. No call is such an action.
+  descriptive_verbs: >-
+    assume guess hallucinate invent reinvent fabricate speculate overthink overcomplicate complicate overengineer
+    over-engineer over-complicate hardcode hard-code duplicate repeat replicate break regress lose throw catch swallow
+    wait crash hang panic output display show render emit parse wrap nest inline mock stub elide abbreviate
+    explain apologize apologise ramble be ask jump rush continue treat rely depend require allow let
+    support care forget exceed conflict
+  # "Don't test the parser" says which tests to write. "Don't test in production" says where not to act.
+  descriptive_with_object: test check validate verify handle cover log
+  # In the passive, these are states of the product: "the button should not be disabled".
+  states: closed opened disabled enabled blocked locked marked loaded called triggered listed counted checked
+  # What a program goes through. To skip or omit one is the program's job.
+  program_data: row line field column header key value entry item event element record property attribute info path step
+  # Faults and traits of the work, which nobody adds or makes by one call.
+  qualities: >-
+    bug regression mistake error exception complexity duplication assumption abstraction behaviour behavior logic
+    functionality compatibility concept state semantics hack workaround fallback impact risk debt overhead
+  # Verbs that start an order, though no call is named by them.
+  other_verbs: >-
+    keep leave let focus ask wait go continue think stick work stay finish remember note ensure take bring look
+    consider prefer assume pick choose teach walk help figure prepare wrap mock return pass follow design lay debug
+    outline propose suggest research convert extract split turn hold resume tidy compose produce be
+  # These share a stem with a verb, and start no order.
+  not_orders: >-
+    new up down top info history status sent made built ran done told written wrote paid bought sold code head
+    payment deployment migration deletion installation notification analysis approval
+  # The steps that hand finished work over. They are the agent's own, and never the behaviour of a product.
+  handover_verbs: commit push force merge deploy release ship publish rebase squash tag amend
+  # With those, the actions that are hard to take back, which an operator may keep for themselves.
+  lasting_verbs: >-
+    send email post reply forward delete remove drop migrate restart reboot install upgrade bump pay refund transfer
+    submit apply approve close revert rotate upload stage
+  # Verbs that "only" and "not" can narrow to one target: "only push to dev", "deploy to staging, not production".
+  narrowed_verbs: push deploy send email contact post delete merge commit restart publish refund pay invite
+  # Verbs that are whole without an object, so that "don't commit or delete it" does not mean "commit it".
+  whole_verbs: commit push force_push deploy merge publish release rebase amend migrate test build
+  # With those, the verbs that people chain with "and" under one "don't".
+  chained_verbs: send delete change install restart run
+  # "Pause the server" is an order to act on one of these, and forbids nothing.
+  running_things: >-
+    server service container process job worker daemon app application instance cluster vm pod music video playback
+    timer song recording download pipeline queue cron scheduler sync stream task subscription campaign ad machine
+    consumer replication database build script run monitor alert game
+  # Nouns that are spelt like a verb, and name no action in "no ..." or "I don't want ...".
+  not_actions: >-
+    page file code report list plan new log status info copy set query draft text book analyze review answer access
+    use run fix patch cover quote label block lock format mark sign start stop up down ban try do make
+  # What "no ..." and "I don't want ..." forbid with these nouns: adding them, or using them.
+  added_things: >-
+    dependency file emoji comment docstring markdown bullet jargon mock fallback hack workaround table feature
+    meeting test doc branch pr semicolon preamble fluff explanation code abstraction price placeholder
+  used_things: sudo web subagent
+  # What a customer is offered with a purchase, and turns down.
+  extras: >-
+    insurance baggage bag luggage warranty protection coverage membership subscription voucher certificate coupon
+    credit add-on addon extra wrapping assistance newsletter autopay replacement
+  # "No tests" or "no reply" alone is more often a report than a ban.
+  often_reported: test file code table branch doc comment change update build reply answer call message email
+  # Parts of an answer, which "no ..." rules out even with no order around it.
+  parts_of_answers: >-
+    intro introduction conclusion preamble heading header summary commentary prose apology disclaimer yapping
+    alias class regex emojis
+
+# ---- What ends a lock ----
+
+all_work:
+  # A ban on changes whose object has no other words than these is a ban on all work.
+  objects: >-
+    a an any the my our your this that these those it them anything everything nothing else other more further new
+    actual real single thing stuff file code source codebase repo project change edit modification fix work
+    implementation implementing coding editing writing to in on of at all yet now right just for me here away line existing
+    disk stage point
+  # Verbs that forbid all work although they name no change.
+  verbs: start begin proceed continue act apply
+not_work:
+  # An order that starts with one of these asks the assistant to look, think or talk.
+  verbs: >-
+    explain describe tell show list look see read view check review inspect examine investigate analyze analyse diagnose
+    find search grep locate identify compare count summarize summarise outline plan propose suggest recommend advise
+    think consider reconsider brainstorm discuss talk walk elaborate clarify answer ask say report research explore
+    study trace audit verify confirm validate evaluate assess estimate rank figure dig understand remind teach guess
+    imagine suppose assume remember note focus be wait hold hang stop pause stay leave keep forget ignore skip
+    double recheck sketch repeat rephrase point print scan test lint reproduce open have enjoy
+  # Any other verb does so too if its object is one of these: "make a list", "run the tests".
+  objects: >-
+    plan list summary explanation proposal outline overview answer suggestion recommendation option idea example
+    estimate detail opinion thought analysis breakdown audit care comparison rundown look sense guess review deeper further
+  run_objects: test suite linter lint check benchmark
+  # But with these verbs the plan is to be carried out.
+  carrying_out: implement execute apply follow carry start begin proceed use finish complete build take pick choose try
+  # A clause that starts with one of these is a remark, unless it holds a wish.
+  subjects: >-
+    i i'm im i've ive i'll i'd we we're we've we'll you you're you've it it's its that that's thats this these those they
+    they're he she there there's theres here here's the a an my our your their his her some no not none nothing because
+    since as if when although though like just still only seems looks sounds makes got never also for in on at with from
+    about e.g i.e fyi same or according
+  # Words that say nothing by themselves.
+  small_talk: >-
+    thanks thank thx ty you so very much a lot hi hello hey hm hmm hmmm huh oh ah aha um uh wow interesting weird strange
+    odd cool nice good great fine fair enough right true agreed noted understood gotcha got it i see sorry oops lol well
+    ok okay alright please pls actually anyway btw better and but then now also first one question quick more sec second moment
+    job work catch point find to know morning bye cheers all clear really exactly indeed
+restating:
+  # Two locks that differ only in these words are the same lock.
+  fillers: the a an any my our your to into on in branch file directly ever please again at all
+  # And so are two reminders that differ only in these.
+  negations: no not never do don dont t use using avoid stop add put include without more i you want said
+lifting:
+  # Words for a lock. The second kind also names things in code, so it counts only once a lock has come up.
+  names: lock restriction rule ban prohibition freeze instruction
+  loose_names: limit constraint hold block cap guard guardrail
+  # In a reply with one of these, a lock or a rule is something in the code.
+  code_senses: >-
+    eslint lint linter ruff stylelint css firewall mutex deadlock thread semaphore redis cron rewrite lockfile sql
+    foreign index validation grammar makefile
+  # Verbs that mean nothing but lifting, and verbs that need one of the names above.
+  verbs: lift waive unlock unblock unfreeze rescind
+  loose_verbs: remove release drop clear forget ignore disregard scratch scrap cancel override revoke relax delete disable bypass
+  # Words that may stand beside a lock's name without saying which lock is meant.
+  fillers: >-
+    the that this those these my your our its it earlier previous last latest old first original all of every now again
+    please then for me anyway i you set gave made said no not don t do never about on against
+  # With one of these, an order may point at a locked thing without naming it.
+  pointers: it them that this those
+  permitting: now anyway actually ahead can may free ok okay fine allowed safe about yes proceed
+  # Words with which something said or done is taken back.
+  taking_back: said told revert undo restore back rollback
+  # An order for one of many things of these kinds makes an exception, and leaves the lock.
+  grave_verbs: delete drop send email contact pay restart stop post
+  # An order to do one of these to some place allows that place alone.
+  directed_verbs: deploy push merge publish release send email post forward upload share
+
+# A host's tool that shows the operator a plan, and how its result starts when they approve it.
+plan_approvals:
+  ExitPlanMode: User has approved your plan
+
+# ---- Whose words they are ----
+
+# The words by which pasted text is told from what the operator typed.
+pasted:
+  # Kinds of text that people paste. Each also stands for its plural.
+  documents: >-
+    readme document doc documentation guide page wiki article post blog tutorial manual handbook runbook playbook
+    policy changelog faq howto how-to excerpt extract snippet paragraph passage section sentence text draft
+    content contract letter memo announcement newsletter abstract essay chapter recipe lyrics quote
+    slogan tagline caption banner research paper
+  # Kinds that are addressed to somebody, and so may sound like the operator.
+  messages: >-
+    email e-mail mail message comment reply response answer thread conversation chat transcript dm tweet ticket
+    complaint voicemail minutes
+  # Kinds that a program prints.
+  output: output error log trace traceback stacktrace warning exception stdout stderr console terminal diff
+  # Kinds that the operator is as likely to have written, unless they are said to come from somebody else.
+  unclear: issue report review feedback note spec specification proposal summary description checklist suggestion
+  # What the operator calls their own orders.
+  orders: >-
+    rule constraint instruction requirement task brief goal objective mission job role scope guardrail
+    limit restriction deliverable criteria boundaries
+  # Verbs before somebody else's words, and before a program's.
+  reporting_verbs: >-
+    say says said saying reads wrote writes written states replied responded answered asks asked sent posted commented
+    suggests suggested
+  printing_verbs: prints printed shows showed warns complains outputs returns returned throws threw got get getting
+  # Verbs that ask for something to be looked over, and for a text to be reworded. Neither asks for it to be obeyed.
+  reading_verbs: review read skim check explain
+  rewording_verbs: >-
+    summarise summarize sumarize sum translate proofread rephrase reword rewrite paraphrase shorten condense polish
+    critique tldr tl;dr
+  # Verbs with which an order to an agent commonly starts.
+  order_verbs: >-
+    fix add update implement write make change remove delete push commit merge deploy run create refactor investigate
+    debug find look tell help keep leave hold stop avoid only just go continue proceed finish build apply address
+    execute start use send cancel book draft reply follow move rename migrate upgrade port
+    replace convert clean improve test open ship release install set get take work rebase revert drop edit
+  # Words with which a turn in a conversation starts, and a document's paragraph does not.
+  chat_openers: >-
+    ok okay alright anyway anyways btw yes yeah yep yup nope hmm oh hey great perfect nice cool awesome lgtm thx
+    approved actually
+  # Headings of a published document or of a filled-in form.
+  published_headings: >-
+    installation|installing|license|licence|licensing|contributing|contributors|changelog|release notes|usage|
+    getting started|quick start|quickstart|features|documentation|table of contents|code of conduct|credits|authors|
+    acknowledgements|acknowledgments|faq|see also|synopsis|steps to reproduce|to reproduce|describe the bug|
+    expected behavior|expected behaviour|actual behavior|actual behaviour
