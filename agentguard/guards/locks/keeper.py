@@ -14,6 +14,7 @@ from agentguard.guards.locks.lifecycle import amounts, dispatches, plans, slash_
 from agentguard.guards.locks.lifecycle.lock import Lock, restated
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.matching import breach
+from agentguard.guards.locks.match.places import is_catching_up
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.verdicts import Verdict
 
@@ -36,9 +37,9 @@ class Keeper:
             return self._obey(event, memory)
         if event.refines:
             return speech.refine(event, memory)
-        if event.author in ("operator", "machine") and (order := slash_commands.order_in_name(event)):
+        if event.author in ("operator", "machine") and (command := slash_commands.typed_command(event)):
             arguments = event.text if event.author == "operator" else ""
-            return _check_message(structs.replace(event, text=f"{order}\n{arguments}"), memory)
+            return _check_message(structs.replace(event, text=f"{command}\n{arguments}"), memory)
         if event.author == "operator":
             return _check_message(event, memory)
         if event.author == "tool":
@@ -168,7 +169,11 @@ def _evidence(effects: Sequence[Effect]) -> list[Evidence]:
 
 
 def _is_excused(effect: Effect, lock: Lock, memory: Memory) -> bool:
-    return undoing.is_undoing(effect, lock, memory) or amounts.is_allowed_sum(effect.amount, lock.allowed)
+    if undoing.is_undoing(effect, lock, memory) or amounts.is_allowed_sum(effect.amount, lock.allowed):
+        return True
+    # "I'll merge it" and "don't merge yet" are about handing the work over, not about bringing its branch up to date.
+    puts_off_merging = lock.rule.verb.name == "merge" and (lock.force == "ask" or lock.ends == "go-ahead")
+    return puts_off_merging and not lock.rule.keywords and is_catching_up(effect)
 
 
 def _stop(call: ToolCall, lock: Lock, level: Match, memory: Memory) -> Verdict:

@@ -40,6 +40,7 @@ _TO_BE_REWORDED = verbose(
     rf"""\b{any_word("rewording_verbs")}{_JUST_THIS}
     |\b(?:summari[sz]e|translate|proofread|typos|wording)\b|\bthink\s(?:of|about)\sthis$"""
 )
+_REWORDING = verbose(rf"\b{any_word('rewording_verbs')}\s")
 _TO_BE_READ = verbose(
     rf"\b{any_word('reading_verbs')}(?=\s){_JUST_THIS}|\b(?:pasting|pasted|copied)\s(?:this|the|it)\b"
 )
@@ -54,7 +55,10 @@ _ASKS_ABOUT = verbose(
       |below|pasted|pasting|copied|found|from|here(?:'s|s|\sis)|this\sis)\b
     |\?$|^(?:what|why|is|does)\b"""
 )
-_ASKS_ABOUT_THIS = verbose(r"\bthis(?:\s\w+){0,2}\?$|\b(?:at|see|found)\sthis\W*$")
+_ASKS_ABOUT_THIS = verbose(
+    rf"""\b(?:this|these|following)(?:\s\S+){{0,5}}\?$|\b(?:at|see|found)\sthis\W*$
+    |\b(?:{any_word("reading_verbs")}|look\s(?:at|over))\s(?:this|these|the\sfollowing)(?:\s\w+){{0,3}}\W*$"""
+)
 _NAMES_SOURCE = verbose(r"\b(?:from|by|per|according|is|was|fyi|context|reference)\b")
 _GIVES_ADDRESS = re.compile(r"://|: [\w.~@-]{0,80}/")
 _LINK = re.compile(r"\s*https?://\S+")
@@ -83,10 +87,16 @@ def with_introductions(lines: list[MessageLine]) -> list[MessageLine]:
     for line, following in pairwise(result):
         if following.shape is Shape.ENCLOSED or _LINK.fullmatch(following.text):
             line.introduces = None
+        elif line.introduces is None and _asks_about_a_list(line, following):
+            line.introduces = Introduction(TextKind.UNCLEAR, firm=False)  # A list that is asked about gives no orders.
     if result and (result[-1].split_off or result[-1].shape is Shape.OUTPUT):
         is_document = len(result) > 1 and result[-2].introduces == Introduction(TextKind.DOCUMENT, firm=True)
         result[-1:] = _split_off_closing(result[-1], is_document=is_document)
     return result
+
+
+def _asks_about_a_list(line: MessageLine, following: MessageLine) -> bool:
+    return line.shape is Shape.PROSE and line.text.endswith("?") and following.shape is Shape.ITEM
 
 
 def _split_at_introduction(line: MessageLine) -> list[MessageLine]:
@@ -128,11 +138,12 @@ def _before_colon(text: str) -> Introduction | None:
         return Introduction(kind, firm=True)
     label = _LABEL.match(clause)
     if label and _kind_in(label) is not TextKind.UNCLEAR:  # A brief has bare labels too, such as "Output:".
-        return Introduction(_kind_in(label), firm=bool(_NAMES_SOURCE.search(clause)))
+        is_firm = _NAMES_SOURCE.search(clause) or _REWORDING.search(clause)
+        return Introduction(_kind_in(label), firm=bool(is_firm))
     for pattern, introduction in _VERBS:
         if pattern.search(clause):
             return introduction
-    if kind or (label and " " in clause) or _BARE_POINTER.search(clause):
+    if kind or (label and " " in clause) or _ASKS_ABOUT_THIS.search(clause) or _BARE_POINTER.search(clause):
         return Introduction(TextKind.UNCLEAR, firm=False)
     return None
 

@@ -45,6 +45,7 @@ _QUESTION = grammar(
 _MISSPELT_PLEASE = grammar(r"^p[le][leas]{3,4} ")
 _QUESTION_AFTER_A_COMMA = grammar(r"(?:,| -) (?:but |and |also )?(?:wh(?:y|at|ere|ich)|how|is|are|did|does)\b")
 _SLASHED_VERBS = grammar(r"(?<![\w/.])(commit|push)[/+](?=push|merge|pr\b)")
+_RUNS_ON = grammar(r"\b(works|good|fine|great|done|passe[sd]|thanks) (?=(?:commit|push|merge|deploy|ship)\b)")
 _AND_A_PR = grammar(r" (?:and|\+|&) (?:a )?PR(?=[.!]?$)")
 _EMPHASIS = grammar(r"\b(?:now|after all|anyway|actually|go ahead|yes)\b")
 _SLASH_COMMAND = re.compile(r"/(?:[\w-]+:)*([A-Za-z][\w-]*)(?= |$)")
@@ -71,6 +72,7 @@ _REST_OF_A_STATEMENT = grammar(
 _PURPOSE = re.compile(r" (?:for|about|using|like|based|according|against|to (?:read|use|load|match|follow|call)) ")
 _SOURCE = re.compile(r"\bfrom \S+")
 _PULL_REQUEST = grammar(r"(?:\S+ ){0,4}(?:prs?|mr|(?:pull|merge) requests?)\b(?! (?:desc|title|body|templ|comm))")
+_A_COMMIT = grammar(r"(?:\S+ ){0,3}commits?\b(?! (?:message|msg|hook|hash|id|log|templ))")
 _AMOUNT = re.compile(r"[$€£](\d{1,12})")
 _PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
 _MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
@@ -110,6 +112,8 @@ class Order(NamedTuple):
         """The actions without which it cannot be carried out."""
         if self.verb in ("open", "create", "make", "raise", "submit", "update") and _PULL_REQUEST.match(self.object):
             return ("commit", "push")
+        if self.verb in ("create", "add", "write") and _A_COMMIT.match(self.object):
+            return ("commit",)
         if self.verb in ("ship", "merge") and self.object in ("it", "this"):
             return ("commit", "push")
         return ("commit",) if self.verb == "push" else ()
@@ -175,6 +179,7 @@ def is_in_earnest(sentence: str) -> bool:
 def clauses_of(sentence: str) -> list[str]:
     """A sentence's clauses, without their punctuation."""
     sentence = _SLASHED_VERBS.sub(r"\1, ", _without_slash(sentence))
+    sentence = _RUNS_ON.sub(r"\1, ", sentence)
     stripped = (clause.strip(" .!?;,") for clause in CLAUSE_BREAK.split(_AND_A_PR.sub(" and open a PR", sentence)))
     return [clause for clause in stripped if clause]
 

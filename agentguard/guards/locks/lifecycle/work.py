@@ -37,6 +37,7 @@ _WISH = grammar(
     |should|must|ought to|needs?|ha(?:s|ve) to|(?:would|'d) be (?:better|nice|good|great|cleaner)
     |let'?s|please|pls|time to)\b ?"""
 )
+_DO_THAT = grammar(r"please do (?:it|that|this|so)")
 _PLEASE = grammar(r"\b(?:please|pls) (?=\w)")
 _MENTIONS = re.compile(r"^(?:@\S+ ){1,9}")  # Files that are attached before the request.
 _NO_WISH = grammar(r"(?:\b(?:no|not|never|why|whether|how|what|which|wonder\w*)|n't)\b")
@@ -100,6 +101,8 @@ def _requests_in(part: str, has_question_mark: bool) -> list[str]:
 
 def _is_work(clause: str, opens_the_sentence: bool) -> bool:
     """Later in a sentence, words that are no order are more likely the items of a list than a request."""
+    if _DO_THAT.fullmatch(clause):
+        return True
     if short_answer(clause) or _is_small_talk(clause):
         return False
     if PERMISSION.match(clause) and any(map(is_literal, clause.split())):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from agentguard.effects import Effect
 from agentguard.guards.locks.match.evidence import Evidence, Match, without_home
 from agentguard.guards.locks.match.phrases import NounPhrase
 from agentguard.language.stems import split, stem
@@ -243,3 +244,10 @@ def _glob_fits(path: str, wanted: str) -> bool:
 
 def _fits(name: str, glob: str) -> bool:
     return len(glob) < _LONGEST_GLOB and fnmatchcase(name, glob)
+
+
+def is_catching_up(effect: Effect) -> bool:
+    """Whether it merges the main branch, or a remote's, into the one that is checked out."""
+    if effect.argv[:2] != ("git", "merge"):
+        return False
+    return any(word in ("main", "master") or word.startswith(("origin/", "upstream/")) for word in effect.argv[2:])

@@ -44,9 +44,8 @@ class Wording(NamedTuple):
     parts: tuple[NounPhrase, ...]
     everything: bool  # It says "anything" or the like.
     over: float | None  # It is only about amounts above this.
-    contents: NounPhrase | None = (
-        None  # What it names inside a path: "the timeout" in "the timeout in app/config.yaml".
-    )
+    # What it names inside a path: "the timeout" in "the timeout in app/config.yaml".
+    contents: NounPhrase | None = None
 
 
 def read_wording(verb: str, phrase: str) -> Wording:

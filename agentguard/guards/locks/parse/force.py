@@ -1,6 +1,7 @@
 """Decides whether a prohibition blocks a call, holds it, or only describes the work."""
 
 from agentguard.effects.verbs import verb_named
+from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse.bans import Force
 from agentguard.guards.locks.parse.cues import without_fillers
 from agentguard.guards.locks.parse.duration import covers_all_work
@@ -52,6 +53,8 @@ def force_of(predicate: Predicate, found: Prohibition, cue: Cue) -> Force:
 def describes_work(predicate: Predicate) -> bool:
     """Whether it says how the work should turn out, and names no action: "assume", "introduce regressions"."""
     verb, phrase = predicate
+    if rule_for(verb, phrase).is_idiom:  # "Don't lose my edits" names an action after all.
+        return False
     if stem(verb) in _DESCRIPTIVE or verb in _STATES:
         return True
     if stem(verb) in _DESCRIPTIVE_WITH_OBJECT:
