@@ -11,7 +11,7 @@ from typing import Any
 from agentguard.replay import replay
 from benchmarks.figures import Figure
 
-# Nobody reads these repositories' sessions while changing the locks.
+# No rule has been tuned on these repositories' sessions.
 SET_ASIDE = ("agent-swarm", "cipher-box", "code-insights")
 Row = dict[str, Any]
 

@@ -21,7 +21,7 @@ _POINTERS = SHIPPED_WORDS.stems("lifting.pointers")
 _PERMITTING = SHIPPED_WORDS.stems("lifting.permitting")
 _LIFTING_WORDS = frozenset().union(
     *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs", "taking_back"))
-)
+) - {stem("told")}  # Its stem is that of the everyday "tell me", so it is looked for as it is spelt.
 _FILE = re.compile(r"\w[./]\w|`")
 
 
@@ -71,7 +71,7 @@ def locks_about(topics: set[str], locks: Iterable[StoredLock]) -> list[StoredLoc
 def may_end_a_lock(text: str, locks: Iterable[StoredLock]) -> bool:
     """A quick test. Most messages name nothing that is locked, and are not worth parsing for orders."""
     words = set(said := split(text))
-    if not _LIFTING_WORDS.isdisjoint(words) or LOCK_ID.search(text):
+    if not _LIFTING_WORDS.isdisjoint(words) or "told" in text.lower() or LOCK_ID.search(text):
         return True
     signs = words | _signs_of_orders(said, names_file=_FILE.search(text) is not None)
     return any(
