@@ -612,6 +612,8 @@ targets:
   environments: prod staging dev local localhost sandbox qa preview uat demo
   # People outside the user's organisation.
   outsiders: customer vendor supplier external user candidate investor press partner lead subscriber public
+  # What users call the place whose addresses are in `own_domains`.
+  organisation: company organisation organization org firm business domain
   # Mailboxes that are the organisation's own, going by their names.
   insiders: >-
     team me internal ops support manager finance eng engineering sales legal hr staff dev admin boss colleague general

@@ -7,7 +7,7 @@ from agentguard.effects.verbs import known_verbs
 from agentguard.guards.locks.match.actions import bans_all_changes, match_action
 from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, LockTarget, Match
 from agentguard.guards.locks.match.lexicon import with_synonyms
-from agentguard.guards.locks.match.people import RecipientTarget
+from agentguard.guards.locks.match.people import RecipientTarget, names_organisation
 from agentguard.guards.locks.match.targets import Rule, rule_for, targets_of
 from agentguard.guards.locks.match.things import COMMON_VERBS
 from agentguard.language.stems import split, stems
@@ -76,11 +76,19 @@ def _is_excepted(rule: Rule, evidence: Evidence, allowed: Sequence[str], own_dom
     """Every file and every recipient must come under an exception."""
     if rule.verb.name in ("change", "rework") and not rule.parts and evidence.effect.domain == "git":
         return True  # Committing the one file that may be edited changes no other.
-    exceptions = [targets_of(rule.verb, rule_for("change", phrase).parts) for phrase in allowed]
+    exceptions = [_targets_excepted(rule, phrase, evidence) for phrase in allowed]
     return all(
         any(targets and _match_all(targets, single, own_domains) is Match.CLEAR for targets in exceptions)
         for single in _one_by_one(evidence)
     )
+
+
+def _targets_excepted(rule: Rule, phrase: str, evidence: Evidence) -> tuple[LockTarget, ...]:
+    """Whatever the verb, "outside the company" says who may receive a thing."""
+    parts = rule_for("change", phrase).parts
+    if evidence.effect.recipients and len(parts) == 1 and names_organisation(parts[0]):
+        return (RecipientTarget(parts[0], rule.verb.name),)
+    return targets_of(rule.verb, parts)
 
 
 def _one_by_one(evidence: Evidence) -> list[Evidence]:

@@ -14,6 +14,12 @@ STAFF = SHIPPED_WORDS.stems("targets.staff")
 HANDING_OVER = SHIPPED_WORDS.stems("targets.handing_over")
 _OUTSIDERS = SHIPPED_WORDS.stems("targets.outsiders")
 _INSIDERS = SHIPPED_WORDS.stems("targets.insiders")
+_ORGANISATION = SHIPPED_WORDS.stems("targets.organisation")
+
+
+def names_organisation(part: NounPhrase) -> bool:
+    """Whether the phrase stands for the user's own organisation, as "the company" does."""
+    return bool(part.words) and part.words <= _ORGANISATION
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class RecipientTarget:
             )
         if not self.part.words:
             return NamedThing(self.part, self.verb).match_targets(evidence)
+        if self.own_domains and names_organisation(self.part):
+            return Match.clear_if(any(map(self._is_own, recipients)))
         found = evidence.name_words | evidence.call_words | self._words_run_together(recipients)
         if level := compare_words(self.part, found, self.verb, evidence):
             return level
@@ -50,14 +58,17 @@ class RecipientTarget:
 
     def _match_outsider(self, address: str) -> Match:
         """An outside address is clearly "external". Whether it is a customer's or a vendor's, it does not say."""
-        mailbox, _, domain = address.lower().strip(" <>").rpartition("@")
-        if not mailbox:
+        if not address.strip(" <>").rpartition("@")[0]:
             return Match.NONE
         if not self.own_domains:
             return Match.doubtful_if(_INSIDERS.isdisjoint(split(address)))
-        if any(f".{domain}".endswith(f".{own.lower().lstrip('@')}") for own in self.own_domains):
+        if self._is_own(address):
             return Match.NONE
         return Match.CLEAR if "external" in self.part.words else Match.DOUBTFUL
+
+    def _is_own(self, address: str) -> bool:
+        domain = address.lower().strip(" <>").rpartition("@")[2]
+        return any(f".{domain}".endswith(f".{own.lower().lstrip('@')}") for own in self.own_domains)
 
 
 @dataclass(frozen=True)

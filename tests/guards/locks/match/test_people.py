@@ -36,3 +36,19 @@ def test_a_handover_is_no_payment(said, call, expected):
 def test_the_users_domains_tell_insiders_from_outsiders(whom, address, own_domains, expected):
     sent = Evidence(doing("send email", recipients=(address,)))
     assert breach(rule_for("email", whom), sent, own_domains=own_domains) is expected
+
+
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        ("Don't email anyone outside the company.", "send_email"),
+        ("Don't forward that thread to anyone outside our org.", "forward_email"),
+        ("Don't share the doc with anyone outside the company.", "share_doc"),
+    ],
+)
+def test_an_exception_for_the_organisation_covers_the_users_domains(chat, said, name):
+    chat.card("constraint_lock", own_domains=["example.com"])
+    chat.say(said)
+    assert chat.call(name, to="kim@example.com").allowed
+    assert chat.call(name, to="kim@example.org").blocked
+    assert chat.call(name, to=["kim@example.com", "kim@example.org"]).blocked
