@@ -59,12 +59,10 @@ class Workspace:
 
     def card_path(self, name: str) -> Path:
         """The file of the card with this name. Raises `InputError` if there is none."""
-        paths = self.card_paths()
-        if name in paths:
-            return paths[name]
-        if name in (path.stem for path in _files(self.cards, ".md")):
-            raise InputError(f"{self.cards / name}.md:1: a card starts with YAML front matter that gives its kind")
-        raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, paths)}")
+        paths = self.card_paths(known=[name])  # However broken it is, so that it can be switched off.
+        if name not in paths:
+            raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, paths)}")
+        return paths[name]
 
     def guard_source_names(self) -> list[str]:
         """The names of the Python files in `cards/` that a card gives as its kind."""
