@@ -32,7 +32,6 @@ class Verb(NamedTuple):
 class _VerbIndex(NamedTuple):
     by_stems: dict[str, Verb]
     phrase_starts: frozenset[str]
-    starts: frozenset[str]
     changes: frozenset[str]
 
 
@@ -66,7 +65,6 @@ def _index(vocabulary: Vocabulary) -> _VerbIndex:
     return _VerbIndex(
         by_stems=verbs,
         phrase_starts=frozenset(key.split()[0] for key in verbs if " " in key),
-        starts=frozenset(key.split()[0] for key in verbs),
         changes=frozenset(action for action in actions if _HARMLESS.isdisjoint((action, stem(action)))),
     )
 
@@ -74,11 +72,6 @@ def _index(vocabulary: Vocabulary) -> _VerbIndex:
 def known_verbs() -> Mapping[str, Verb]:
     """The verbs of the vocabulary in use, by their stems with spaces between them."""
     return _index().by_stems
-
-
-def verb_starts() -> frozenset[str]:
-    """The stems that a verb of the vocabulary in use can start with."""
-    return _index().starts
 
 
 def verb_named(phrase: str) -> Verb:
