@@ -34,6 +34,7 @@ class Message(Struct, frozen=True, kw_only=True, gc=False):
         error: For a tool's result: whether the call failed or was refused.
         final: False for an assistant's text that comes with tool calls.
         subagent: Whether it belongs to a sub-agent's run.
+        context: What the application knows about the run, such as the tenant. Read it; never change it.
 
     Example:
         >>> Message(author="operator", text="That's wrong.")
@@ -52,6 +53,7 @@ class Message(Struct, frozen=True, kw_only=True, gc=False):
     error: bool = False
     final: bool = True
     subagent: bool = False
+    context: Mapping[str, Any] = {}
 
 
 class ToolCall(Struct, frozen=True, kw_only=True):
@@ -65,6 +67,7 @@ class ToolCall(Struct, frozen=True, kw_only=True):
         session: The session's id.
         time: Epoch seconds, or None where that is not known.
         subagent: Whether a sub-agent made it.
+        context: What the application knows about the run, such as the tenant. Read it; never change it.
     """
 
     name: str
@@ -74,6 +77,7 @@ class ToolCall(Struct, frozen=True, kw_only=True):
     session: str = ""
     time: float | None = None
     subagent: bool = False
+    context: Mapping[str, Any] = {}
 
     @property
     def size(self) -> int:

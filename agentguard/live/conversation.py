@@ -1,8 +1,9 @@
 """The owner of one session's state for one step. Every host shows its events to the guards through this."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -27,6 +28,7 @@ class Conversation:
         stored: The state that the last step left, or None.
         refresh: Whether to read the cards and switches again first, as at the start of a turn.
         subagent: True for a sub-agent that does not run inside `as_parent`.
+        context: The run's context. A sub-agent has its parent's as well.
 
     Attributes:
         engine: The cards in force for this step.
@@ -43,11 +45,13 @@ class Conversation:
         *,
         refresh: bool = False,
         subagent: bool = False,
+        context: Mapping[str, Any] | None = None,
     ) -> None:
         self.runtime = runtime
         self.parent: Conversation | None = _parent.get()
         self.subagent: bool = subagent or self.parent is not None
         self.session: str = self.parent.session if self.parent else session
+        self.context: Mapping[str, Any] = {**(self.parent.context if self.parent else {}), **(context or {})}
         self.state = SessionState.load(self.session, stored)
         self.engine = runtime.engine(refresh=refresh)
         self.needs_saving = False
@@ -120,7 +124,7 @@ class Conversation:
 
     def _in_session(self, record: Record, time: float | None) -> Record:
         run = "subagent" if self.subagent else record.subagent
-        return replace(record, session=self.session, time=time, subagent=run)
+        return replace(record, session=self.session, time=time, subagent=run, context=self.context)
 
 
 def inside_a_tool_call() -> bool:

@@ -53,6 +53,7 @@ class Runtime:
         catalog: The cards and modes in force.
         store: Where sessions are kept outside the host's checkpoint.
         problems: Reports the faults that must not stop a turn.
+        holds_answered: Whether somebody who may decide a hold is there to ask. A customer may not.
     """
 
     def __init__(
@@ -72,6 +73,7 @@ class Runtime:
         self.run = run
         self.clock = clock
         self.problems = Problems()
+        self.holds_answered = True
         self.catalog = Catalog(workspace, world, self.problems, defaults)
         self.store: SessionStore = FileStore(workspace)
         self._on_fire = on_fire

@@ -39,6 +39,7 @@ def to_message(record: Record, author: Author, text: str) -> Message:
         error=record.error,
         final=not record.tool_calls,
         subagent=bool(record.subagent),
+        context=record.context or {},
     )
 
 
@@ -53,6 +54,7 @@ def to_calls(record: Record) -> list[ToolCall]:
             session=record.session,
             time=record.time,
             subagent=bool(record.subagent),
+            context=record.context or {},
         )
         for position, call in enumerate(record.tool_calls)
     ]

@@ -1,6 +1,6 @@
 """The one form into which every host's and every archive's message is put."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -40,6 +40,7 @@ class Record(Struct, gc=False, omit_defaults=True):
         key: Identifies the message across sessions and files. Without it, `session` and `id` do.
         line: Where it starts in its file.
         agent: Whose it is, where one file holds several agents' sessions.
+        context: The context of the run that it belongs to, if any is known.
 
     Example:
         >>> Record("assistant", "", session="s1", tool_calls=[Call("bash", {"command": "ls"})])
@@ -61,3 +62,4 @@ class Record(Struct, gc=False, omit_defaults=True):
     key: str = ""
     line: int = 0
     agent: str = ""
+    context: Mapping[str, Any] | None = None
