@@ -49,7 +49,7 @@ def to_calls(record: Record) -> list[ToolCall]:
         ToolCall(
             name=call.name,
             args=parse_arguments(call.args),
-            id=call.id or f"{record.id}.{position}",
+            id=call_id(record, position),
             message=record.id,
             session=record.session,
             time=record.time,
@@ -58,6 +58,11 @@ def to_calls(record: Record) -> list[ToolCall]:
         )
         for position, call in enumerate(record.tool_calls)
     ]
+
+
+def call_id(record: Record, position: int) -> str:
+    """The id of one of the record's calls. One that has none is named by the message and its position there."""
+    return record.tool_calls[position].id or f"{record.id}.{position}"
 
 
 def parse_arguments(given: Any) -> Mapping[str, Any]:

@@ -49,10 +49,18 @@ def archived_record(message: Mapping[str, Any], dates: DateOrder | None = None) 
     record.session = name_of(first_given(message, SESSION_KEYS))
     if isinstance(agent := message.get("agent"), str):
         record.agent = agent
+    record.context = _context_of(message)
+    record.error = record.error or message.get("is_error") is True
     content = message.get("content", message.get("text"))
     if type(content) is list and "session" not in message:
         _add_tool_blocks(record, content)
     return record
+
+
+def _context_of(value: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """Only an object is a run's context. Some archives have a column of text by that name."""
+    context = value.get("context")
+    return context if isinstance(context, dict) else None
 
 
 def _unwrapped(message: Mapping[str, Any]) -> tuple[Mapping[str, Any], Any]:
@@ -150,6 +158,8 @@ class OpenAI(Reader):
                 records += super().take_lines([line], number)
                 continue
             record.line = number
+            if type(record.context) is not dict:
+                record.context = None
             if record.time is not None:
                 record.time = plausible(record.time.timestamp())
             if not (record.id and record.session):
@@ -175,10 +185,11 @@ class OpenAI(Reader):
             yield record
 
     def _read_conversation(self, messages: list[Any], conversation: dict[str, Any]) -> Iterator[Record]:
-        """A message that lacks a session or a time takes the conversation's."""
+        """A message that lacks a session, a time or a context takes the conversation's."""
         given_session = name_of(first_given(conversation, (*SESSION_KEYS, "id")))
         session = given_session or self.session_name()
         began = epoch(first_given(conversation, TIME_KEYS), self.dates)
+        context = _context_of(conversation)
         for number, message in enumerate(messages, self.offset):
             record = self._read_message(message, number)
             if record is None:
@@ -188,6 +199,10 @@ class OpenAI(Reader):
             record.session = record.session or session
             if record.time is None:
                 record.time = began
+            if record.context is None:
+                record.context = context
+            elif context is not None:
+                context = record.context
             if not record.id:
                 record.id = f"m{number}"  # As a live session numbers them.
                 record.key = f"{record.session}\0{number}\0{xxh3_64_hexdigest(record.content.encode())}"

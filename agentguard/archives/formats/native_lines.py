@@ -19,7 +19,7 @@ _LATEST_TIME = 1e11
 
 
 class _UndecodedCall(Call, forbid_unknown_fields=True):
-    args: msgspec.Raw = msgspec.Raw()  # Decoded only if a card listens to calls.
+    args: msgspec.Raw = msgspec.Raw(b"null")  # Decoded only if a card listens to calls.
 
 
 class _NativeFields(Record, gc=False):
@@ -27,6 +27,7 @@ class _NativeFields(Record, gc=False):
 
     role: Literal["user", "assistant", "tool", "system"]
     tool_calls: tuple[_UndecodedCall, ...] = ()
+    context: Any = None  # The reader drops one that is not an object.
     # The reader fills these in. They are renamed so that a line cannot.
     key: str = msgspec.field(default="", name="(key)")
     line: int = msgspec.field(default=0, name="(line)")
@@ -35,6 +36,7 @@ class _NativeFields(Record, gc=False):
     function_call: None = None
     tool_name: None = None
     status: None = None
+    is_error: None = None
 
 
 class _PlainLine(_NativeFields):
@@ -83,6 +85,8 @@ class Skimmed(list[Any]):
             for record in batch:
                 if record.role == "user":
                     record.content = _content_text(record.content, "user")
+                if record.context is not None and type(record.context) is not dict:
+                    record.context = None
             times = [record.time for record in batch]
             batch.first, batch.last = min(times).timestamp(), max(times).timestamp()
         except (ValueError, RecursionError, OverflowError):

@@ -12,10 +12,19 @@ _LONGEST_NAMED_SECRET = 300
 
 
 def masked(record: Record) -> Record:
-    """Masks the secrets in a record's text and its calls' arguments, in place, and returns it."""
+    """Masks the secrets in a record's text, context and calls' arguments, in place, and returns it."""
     record.content = mask(record.content)
     record.tool_calls = [Call(call.name, _masked_args(call.args), call.id) for call in record.tool_calls]
+    if record.context:
+        record.context = _masked_context(record.context)
     return record
+
+
+def _masked_context(context: Mapping[str, Any]) -> Any:
+    try:
+        return _masked_value(context)
+    except RecursionError:
+        return {}
 
 
 def _masked_args(args: Any) -> Any:

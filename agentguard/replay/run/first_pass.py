@@ -11,12 +11,13 @@ from agentguard.archives.formats import index_table
 from agentguard.archives.formats.native_lines import Skimmed
 from agentguard.archives.reading import DAMAGE_KEPT
 from agentguard.engine import Verdicts
-from agentguard.events import Author, Message
+from agentguard.events import AUTHORS, Author, Message
 from agentguard.messages import Record, author_of, to_calls, to_message
 from agentguard.replay.run.collecting import FireCollector, TaskFires
 from agentguard.replay.run.counting import Counts
 from agentguard.replay.run.duplicates import Duplicates, Identities
 from agentguard.replay.run.job import Job, load_job
+from agentguard.replay.run.passes import cards_by_pass
 from agentguard.replay.run.prefilter import prefilter
 from agentguard.replay.run.set_aside import SetAside
 from agentguard.replay.run.spool import Spool
@@ -49,11 +50,12 @@ class TaskResult:
     fires: TaskFires
     set_aside: Spool
     damage: TaskDamage
+    has_contexts: bool
 
 
-def run_first_pass(job: Job, task: ReadTask, duplicates: Duplicates | None) -> TaskResult:
+def run_first_pass(job: Job, task: ReadTask, duplicates: Duplicates | None, has_contexts: bool) -> TaskResult:
     """Reads one task. This runs in a worker. With `duplicates`, it is a second run, which leaves those out."""
-    first_pass = _FirstPass(job, duplicates)
+    first_pass = _FirstPass(job, duplicates, has_contexts)
     for part in task:
         if part.operator_only:
             first_pass.read_operator_messages(part)
@@ -63,18 +65,19 @@ def run_first_pass(job: Job, task: ReadTask, duplicates: Duplicates | None) -> T
 
 
 class _FirstPass:
-    def __init__(self, job: Job, duplicates: Duplicates | None) -> None:
-        loaded = load_job(job)
+    def __init__(self, job: Job, duplicates: Duplicates | None, has_contexts: bool) -> None:
+        loaded, passes = load_job(job), cards_by_pass(job, has_contexts)
         self._job = job
         self._machinery = loaded.machinery
         self._is_first_copy = duplicates.first_copies() if duplicates else None
         self._may_fire = prefilter(loaded.cards)
-        self._run_now = loaded.without_memory.listens
-        self._collector = FireCollector(loaded.without_memory, loaded.world, job.scratch)
-        self._set_aside = SetAside(job, loaded.with_memory)
+        self._run_now = passes.first.listens
+        self._collector = FireCollector(passes.first, loaded.world, job.scratch)
+        self._set_aside = SetAside(job, passes.second)
         self._counts = Counts()
         self._identities = Identities()
         self._damage = TaskDamage()
+        self._has_contexts = False
 
     def read(self, part: SourcePart) -> None:
         # Skimmed records have no times yet, and only their batch can complete them, so no message may be dropped.
@@ -95,7 +98,7 @@ class _FirstPass:
 
     def finish(self) -> TaskResult:
         fires, set_aside = self._collector.finish(), self._set_aside.finish()
-        return TaskResult(self._counts, self._identities, fires, set_aside, self._damage)
+        return TaskResult(self._counts, self._identities, fires, set_aside, self._damage, self._has_contexts)
 
     def _without_duplicates(self, batch: list[Record]) -> list[Record]:
         if self._is_first_copy is None:
@@ -106,6 +109,7 @@ class _FirstPass:
         return kept
 
     def _take(self, batch: list[Record]) -> None:
+        self._has_contexts = self._has_contexts or bool([each for each in batch if each.context is not None])
         period = self._job.period
         if period.is_all_time:
             self._counts.count(batch, self._pass_on_wanted(batch), self._job.look_for)
@@ -133,6 +137,8 @@ class _FirstPass:
         complete: Callable[[int], Record] = batch.open if isinstance(batch, Skimmed) else batch.__getitem__
         machinery, may_fire = self._machinery, self._may_fire
         authors: list[Any] = [record.role for record in batch]  # For an assistant or a tool, the role is the author.
+        if self._has_contexts and self._set_aside.takes_contexts:
+            wanted, may_fire = frozenset({*AUTHORS, "system"}), None  # Any message may give one.
         for position, role in enumerate(authors):
             if role == "user":
                 record = batch[position]
@@ -142,11 +148,13 @@ class _FirstPass:
                     continue
                 if may_fire is None or may_fire(Message(author=author, text=text, raw=record.content)):
                     self._pass_on(complete(position), author, text)
+            elif role == "system":  # Counted, but no guard is shown a system prompt, live or in replay.
+                authors[position] = "machine"
+                if role in wanted:
+                    self._set_aside.keep_context(complete(position))
             elif role in wanted:
                 record = complete(position)
                 self._pass_on(record, role, record.content)
-            elif role == "system":  # Counted, but no guard is shown a system prompt, live or in replay.
-                authors[position] = "machine"
         self._set_aside.flush()
         return authors
 

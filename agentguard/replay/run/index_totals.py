@@ -13,6 +13,8 @@ def usable_totals(job: Job, loaded: LoadedJob, sources: Sequence[Source]) -> ind
     """The index's own counts, if they are this replay's too and the cards need only the operator's messages."""
     if len(sources) != 1 or sources[0].layout != "index" or not job.period.is_all_time or job.look_for:
         return None
+    if any(card.kind != "advice" for card in loaded.cards):  # It may need a context from anyone's message.
+        return None
     needed = loaded.with_memory.listens
     if prefilter(loaded.with_memory.cards):
         needed -= {"assistant"}  # They need only each session's first reply, which the index gives with the operator's.

@@ -12,7 +12,8 @@ from agentguard.replay.run.collecting import TaskFires
 from agentguard.replay.run.duplicates import Duplicates, find_duplicates
 from agentguard.replay.run.first_pass import TaskResult, run_first_pass
 from agentguard.replay.run.job import Job, load_job
-from agentguard.replay.run.second_pass import SecondPassResult, SessionProgress, run_second_pass
+from agentguard.replay.run.passes import cards_by_pass
+from agentguard.replay.run.second_pass import SecondPassResult, UnfinishedSession, run_second_pass
 from agentguard.replay.run.set_aside import in_session_order
 from agentguard.replay.run.spool import Spool
 from agentguard.replay.run.tasks import ReadTask, count_lines, task_size
@@ -33,11 +34,15 @@ class Scheduler:
     workers: Workers
     scratch: str
     progress: OnProgress
+    _has_contexts: bool = False
 
     def first_pass(self, tasks: list[ReadTask]) -> list[TaskResult]:
         """Reads every task, and again those that hold duplicates."""
         self._number_lines(tasks)
         results = self._read("Reading", tasks, dict.fromkeys(range(len(tasks))))
+        if any(result.has_contexts for result in results.values()) and self._contexts_matter():
+            self._has_contexts = True
+            results = self._read("Reading contexts", tasks, dict.fromkeys(results))
         duplicates = find_duplicates([result.identities for result in results.values()])
         results |= self._read("Leaving out repeats", tasks, duplicates)
         return list(results.values())
@@ -50,10 +55,10 @@ class Scheduler:
 
         def submitted() -> Iterator[Pending[SecondPassResult]]:
             nonlocal done
-            resumed: list[SessionProgress] = []
+            resumed: UnfinishedSession | None = None
             for rows, goes_on in _session_tasks(in_session_order(spools, self.scratch)):
-                pending = self.workers.submit(run_second_pass, self.job, rows, resumed, goes_on)
-                resumed = pending.result().unfinished if goes_on else []
+                pending = self.workers.submit(run_second_pass, self.job, rows, resumed, goes_on, self._has_contexts)
+                resumed = pending.result().unfinished if goes_on else None
                 yield pending
                 done += sum(map(len, rows))
 
@@ -62,10 +67,17 @@ class Scheduler:
             yield result.fires
         self.progress("Running sessions", total, total)
 
+    def _contexts_matter(self) -> bool:
+        """Whether a card that has run in the first pass must wait for the second, where contexts are handed on."""
+        return cards_by_pass(self.job, has_contexts=True) != cards_by_pass(self.job, has_contexts=False)
+
     def _read(self, stage: str, tasks: list[ReadTask], todo: Mapping[int, Duplicates | None]) -> dict[int, TaskResult]:
         """Runs the first pass over the tasks at some positions, each with the duplicates to leave out, if known."""
         total, done = sum(task_size(tasks[position]) for position in todo), 0
-        pending = (self.workers.submit(run_first_pass, self.job, tasks[at], leave) for at, leave in todo.items())
+        pending = (
+            self.workers.submit(run_first_pass, self.job, tasks[at], leave, self._has_contexts)
+            for at, leave in todo.items()
+        )
         results = {}
         for position, result in zip(todo, self.workers.in_order(pending), strict=True):
             result.set_aside.move_to_disk(self.scratch)

@@ -1,16 +1,20 @@
 """The second pass: shows whole sessions, in order, to the cards with memory, as a live run would."""
 
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from agentguard.config.machinery import Machinery
 from agentguard.engine import Engine, Memories, Verdicts
 from agentguard.events import Message, ToolCall
 from agentguard.messages import Record, author_of, to_calls, to_message
 from agentguard.replay.run.collecting import FireCollector, TaskFires
 from agentguard.replay.run.job import Job, load_job
+from agentguard.replay.run.links import SessionLinks
+from agentguard.replay.run.passes import cards_by_pass
 from agentguard.replay.run.set_aside import decode_record
 from agentguard.world import in_the_past
 
@@ -47,14 +51,23 @@ class SessionProgress:
     waiting: _WaitingCalls | None = None
 
 
+class UnfinishedSession(NamedTuple):
+    """A session that goes on in the next task, with each engine's progress in it."""
+
+    links: SessionLinks
+    progress: list[SessionProgress]
+
+
 class SecondPassResult(NamedTuple):
-    """A task's fires, and if its last session goes on in the next task, each engine's progress in it."""
+    """A task's fires, and its last session if that goes on in the next task."""
 
     fires: TaskFires
-    unfinished: list[SessionProgress]
+    unfinished: UnfinishedSession | None
 
 
-def run_second_pass(job: Job, rows: list[bytes], resumed: list[SessionProgress], goes_on: bool) -> SecondPassResult:
+def run_second_pass(
+    job: Job, rows: list[bytes], resumed: UnfinishedSession | None, goes_on: bool, has_contexts: bool
+) -> SecondPassResult:
     """Runs some sessions. This runs in a worker.
 
     Args:
@@ -62,18 +75,22 @@ def run_second_pass(job: Job, rows: list[bytes], resumed: list[SessionProgress],
         rows: The sessions' messages, from `in_session_order`.
         resumed: If the first session began in the task before this one, that task's `unfinished`.
         goes_on: Whether the last session goes on in the next task.
+        has_contexts: As for `cards_by_pass`.
     """
     loaded = load_job(job)
-    collector = FireCollector(loaded.with_memory, loaded.world, job.scratch)
-    progress = deepcopy(resumed)  # A scheduler may run a task twice on the same arguments.
-    session = None
+    collector = FireCollector(cards_by_pass(job, has_contexts).second, loaded.world, job.scratch)
+    resumed = deepcopy(resumed)  # A scheduler may run a task twice on the same arguments.
+    session, links = None, SessionLinks()
     runs: list[_SessionRun] = []
     for record in map(decode_record, rows):
         if record.session != session:
             _end_waits(runs)
-            progress = progress or [SessionProgress() for _ in collector.engines]
+            links, progress = resumed or (SessionLinks(), [SessionProgress() for _ in collector.engines])
             runs = [_SessionRun(*pair, collector) for pair in zip(collector.engines, progress, strict=True)]
-            session, progress = record.session, []
+            session, resumed = record.session, None
+        links.complete(record)
+        if record.role == "system":
+            continue
         message = to_message(record, *author_of(record, loaded.machinery))
         in_period = job.period.covers(record.time)
         for run in runs:
@@ -82,9 +99,20 @@ def run_second_pass(job: Job, rows: list[bytes], resumed: list[SessionProgress],
             else:
                 run.remember(record, message)
     if goes_on:
-        return SecondPassResult(collector.finish(), [run.progress for run in runs])
+        return SecondPassResult(collector.finish(), UnfinishedSession(links, [run.progress for run in runs]))
     _end_waits(runs)
-    return SecondPassResult(collector.finish(), [])
+    return SecondPassResult(collector.finish(), None)
+
+
+def session_events(rows: Iterable[tuple[str, bytes]], machinery: Machinery) -> Iterator[Message | ToolCall]:
+    """One session's events as guards are shown them, given its rows from `in_session_order`."""
+    links = SessionLinks()
+    for _, data in rows:
+        record = decode_record(data)
+        links.complete(record)
+        if record.role != "system":
+            yield to_message(record, *author_of(record, machinery))
+            yield from to_calls(record)
 
 
 class _SessionRun(NamedTuple):

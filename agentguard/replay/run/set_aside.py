@@ -25,12 +25,16 @@ class SetAside:
 
     Attributes:
         kinds: The authors, and "call", whose messages it may keep.
+        takes_contexts: Whether it also keeps the context that any other message gives.
     """
 
     def __init__(self, job: Job, cards: CardGroups) -> None:
         self.kinds: frozenset[str] = frozenset(AUTHORS) if job.keep_all else cards.listens
         if {"call", "machine"} <= self.kinds:
             self.kinds |= {"tool"}  # A result shows that its call no longer waits for a later transcription.
+        if "tool" in self.kinds:
+            self.kinds |= {"call"}  # A result may leave it to its call to name the tool.
+        self.takes_contexts = job.keep_all or any(card.kind != "advice" for card in cards.cards)
         self._only_sessions = job.only_sessions
         self._may_fire = prefilter(cards.cards)
         self._first_replies = FirstReplies()
@@ -42,6 +46,16 @@ class SetAside:
         is_listened_to = author in self.kinds or (record.tool_calls and "call" in self.kinds)
         if is_listened_to and self._is_needed(record, author, text):
             self._rows.append((record.session, record.time, _encode_record(record)))
+        else:
+            self.keep_context(record)
+
+    def keep_context(self, record: Record) -> None:
+        """Keeps only the message's context, if it gives one, as a system message, which no guard is shown."""
+        if record.context is None or not self.takes_contexts:
+            return
+        if self._only_sessions is None or record.session in self._only_sessions:
+            bare = Record("system", "", session=record.session, time=record.time, context=record.context)
+            self._rows.append((record.session, record.time, _encode_record(bare)))
 
     def flush(self) -> None:
         """Writes out what has been kept so far."""
