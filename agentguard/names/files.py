@@ -24,6 +24,9 @@ _HEADING = re.compile(
 )
 _LIKE_ALIASES = re.compile(r"(?i)al+[ia]{2}s")
 _NAME_COLUMNS = ("name", "names", "canonical", "canonical name", "id", "worker", "agent", "host", "service")
+# The title of a file's only column: "Worker", "hostname", "agent_id" or "Canonical names", but not "worker-1".
+_KINDS_OF_NAME = "worker|agent|host|service|node|server|machine|target|member|user|entity|entities|entry|entries|item"
+_TITLE = re.compile(rf"(?:{_KINDS_OF_NAME})s?(?: ?(?:name|id)s?)?|(?:\w+ )?(?:name|id)s?")
 _HEADER_SEARCH_ROWS = 10
 
 
@@ -158,7 +161,19 @@ def _csv_entries(lines: list[str], path: Path) -> list[_NameAndAliases]:
             raise InputError(
                 f"{path}:{line}: with {len(cells)} columns, the file needs a header row, such as name,aliases"
             )
-    return [(_checked_name(cells[0], f"{path}:{line}"), []) for line, cells in rows_by_delimiter[","]]
+    rows = rows_by_delimiter[","]
+    if rows and _is_title(rows[0].cells[0], path):
+        rows = rows[1:]
+    return [(_checked_name(cells[0], f"{path}:{line}"), []) for line, cells in rows]
+
+
+def _is_title(cell: str, path: Path) -> bool:
+    """Whether the first line of a one-column file says what the names are, as "worker" does, or "boat" in boats.csv."""
+    title = cell.casefold().replace("_", " ").removesuffix(":")
+    file_name = path.stem.casefold().replace("_", " ")
+    # A final s is likely a plural's after a consonant or an e, and part of a name in "atlas" or "argus".
+    names_the_file = file_name in (title, f"{title}s") and re.search("[^aiosu]s$", file_name)
+    return bool(_TITLE.fullmatch(title) or names_the_file)
 
 
 def _without_comments(rows: Iterable[tables.TableRow]) -> list[tables.TableRow]:

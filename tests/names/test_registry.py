@@ -94,6 +94,18 @@ def test_registries_are_read_as_people_write_them(tmp_path, file, text):
     assert read_entries(tmp_path / file) == {"falcon": ["hawk"], "no": []}
 
 
+@pytest.mark.parametrize("heading", ["worker", "Workers", "hostname", "agent_id", "Canonical name", "boat", "Boats:"])
+def test_the_heading_of_a_single_column_is_no_name(tmp_path, heading):
+    (tmp_path / "boats.csv").write_text(f"{heading}\nfalcon\nhost\n")
+    assert list(read_entries(tmp_path / "boats.csv")) == ["falcon", "host"]
+
+
+@pytest.mark.parametrize("name", ["worker-1", "atlas", "david", "host2"])
+def test_a_single_column_needs_no_heading(tmp_path, name):
+    (tmp_path / "atlas.csv").write_text(f"{name}\nfalcon\n")
+    assert list(read_entries(tmp_path / "atlas.csv")) == [name, "falcon"]
+
+
 @pytest.mark.parametrize(
     ("file", "text", "cause"),
     [
