@@ -39,7 +39,7 @@ class Engine:
 
     Args:
         cards: The cards. Those that are off are left out.
-        modes: Each card's mode, by name.
+        modes: Each card's mode, by name, and that of any rule which is not simply on, as `CARD.RULE`.
         log: Called with each fire.
         world: The look-ups that the guards were built with.
 
@@ -117,8 +117,16 @@ class Engine:
             Ruling(self.cards[name], verdict)
             for name, given in verdicts.items()
             for verdict in given
-            if verdict.action == action and self.modes.get(name) == "on"
+            if verdict.action == action and self.mode_of(name, verdict) == "on"
         ]
+
+    def mode_of(self, name: str, verdict: Verdict) -> Mode:
+        """The mode in which a card gave a verdict. One of its rules may be switched lower than the card."""
+        card = self.cards.get(name)
+        if card is None:  # Switched off since it gave it.
+            return "off"
+        rules_mode = self.modes.get(f"{name}.{verdict.terms[0]}", "on") if card.parts and verdict.terms else "on"
+        return self.modes[name] if rules_mode == "on" else rules_mode
 
     def strictest(self, verdicts: Verdicts) -> list[Ruling]:
         """What stops a call: the blocks, or if there is none, the holds."""
@@ -138,15 +146,21 @@ class Engine:
         """What a sub-agent starts with: a copy of its parent's memory, for each card that hands its memory down."""
         return {name: copy_memory(parent.get(name, {})) for name, card in self.cards.items() if card.inherited}
 
+    def hand_back(self, parent: Memories, child: Memories) -> None:
+        """Adds to a parent's memories what its sub-agent has learnt. Doing so twice changes nothing more."""
+        for name, card in self.cards.items():
+            if card.take_back and name in child:
+                card.take_back(parent.setdefault(name, {}), child[name])
+
     def log_fires(self, event: Event, verdicts: Verdicts, logged: list[str] | None = None) -> None:
         """Logs a fire for each verdict. For an event that may be checked again, `logged` collects the ids written."""
         if logged is None:
             logged = []
         for name, given in verdicts.items():
-            if name not in self.cards:  # Switched off since it gave them.
-                continue
             for verdict in given:
-                fire = make_fire(self.cards[name], self.modes[name], event, verdict)
+                if (mode := self.mode_of(name, verdict)) == "off":
+                    continue
+                fire = make_fire(self.cards[name], mode, event, verdict)
                 if fire.id not in logged:
                     logged.append(fire.id)
                     self._log(fire)
@@ -172,6 +186,8 @@ class Engine:
             return [_failure(card, event, f"it could not read the operator's last message ({memory[_UNREAD]})")]
         if _UNREAD in memory and _is_operators(event):
             del memory[_UNREAD]
+        if card.speaker == "customer" and isinstance(event, Message) and event.speaker is None:
+            event = replace(event, speaker="customer")
         verdicts: list[Verdict] = []
         try:
             if isinstance(event, Message):

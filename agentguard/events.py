@@ -35,6 +35,7 @@ class Message(Struct, frozen=True, kw_only=True, gc=False):
         final: False for an assistant's text that comes with tool calls.
         subagent: Whether it belongs to a sub-agent's run.
         context: What the application knows about the run, such as the tenant. Read it; never change it.
+        speaker: `customer` if it is part of a chat with one. `staff` for the reason given in answer to a hold.
 
     Example:
         >>> Message(author="operator", text="That's wrong.")
@@ -54,6 +55,7 @@ class Message(Struct, frozen=True, kw_only=True, gc=False):
     final: bool = True
     subagent: bool = False
     context: Mapping[str, Any] = {}
+    speaker: Literal["customer", "staff"] | None = None
 
 
 class ToolCall(Struct, frozen=True, kw_only=True):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -36,6 +36,7 @@ class Fire(msgspec.Struct, frozen=True, kw_only=True):
         action: The verdict's action, or `error` for a guard that raised where there was nothing to stop.
         reason: The verdict's reason, with secrets masked.
         terms: The names of the rules behind it.
+        context: Those keys of the run's context that the application chose to log, or None.
     """
 
     v: int = 1
@@ -53,6 +54,7 @@ class Fire(msgspec.Struct, frozen=True, kw_only=True):
     action: str
     reason: str
     terms: tuple[str, ...]
+    context: dict[str, Any] | None = None
 
 
 def make_fire(card: "Card", mode: str, event: Event, verdict: Verdict) -> Fire:
@@ -77,6 +79,7 @@ def make_fire(card: "Card", mode: str, event: Event, verdict: Verdict) -> Fire:
         action=verdict.action,
         reason=reason,
         terms=terms,
+        context=_logged_context(event, card.log_context) if card.log_context else None,
     )
 
 
@@ -97,6 +100,13 @@ def read_fires(workspace: Workspace, card: str, damaged: Callable[[str], None] =
             yield msgspec.convert(record, Fire)
         except msgspec.ValidationError as error:
             damaged(f"{path} ({error})")
+
+
+def _logged_context(event: Event, keys: tuple[str, ...]) -> dict[str, Any]:
+    """Numbers and booleans stay as they are. Anything else is logged as text, with secrets masked."""
+    context = {} if isinstance(event, Command) else event.context
+    chosen = {key: context[key] for key in keys if key in context}
+    return {key: value if isinstance(value, int | float | None) else mask(str(value)) for key, value in chosen.items()}
 
 
 def _author(event: Event) -> Author:

@@ -1,12 +1,31 @@
 """What a guard can decide."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from msgspec import Struct
 
 # The engine logs `error` for a guard that raised where there was nothing to stop.
 Action: TypeAlias = Literal["attach", "block", "hold", "wait", "rewrite", "revise", "lock", "release", "error"]
+
+# Whether a card's verdicts take effect, are not asked for, or are only logged.
+Mode: TypeAlias = Literal["on", "off", "shadow"]
+
+
+class Part(NamedTuple):
+    """One of a card's rules. The verdicts whose first term is its name follow its switch as well as the card's.
+
+    Attributes:
+        name: Its name in the card.
+        default_mode: Its mode while it has no state file.
+        says: The rule as it was written.
+        understood: What it stops, in words.
+    """
+
+    name: str
+    default_mode: Mode
+    says: str
+    understood: str
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):

@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from agentguard.errors import InputError, suggest
+from agentguard.support.imports import import_program_object
 
 _PACKAGE = Path(__file__).parent
 # A wheel packs the data folders; in a checkout they lie beside the package.
@@ -22,25 +24,96 @@ CARD_KEYS = re.compile(r"""(?m)(?:^|[{,])[ \t]*["']?(?:kind|default_mode)["']?[ 
 
 _FRONT_MATTER_BYTES = 4096
 _CARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+_REFERENCE = re.compile(r"(.+\.py|[A-Za-z_][\w.]+):[A-Za-z_]\w*")
+
+Speaker: TypeAlias = Literal["operator", "customer"]
+"""Who is chatting: somebody who runs the agent, or somebody whom it serves."""
+
+
+class GivenCard(NamedTuple):
+    """A card that has no file: a guard, or front matter as a dictionary, and a hash that stands for its bytes."""
+
+    source: Any
+    hash: str
+
+
+class InCode(NamedTuple):
+    """What a program adds to its workspace's files. `Guards` describes each field."""
+
+    cards: Mapping[str, GivenCard] = {}
+    modes: Mapping[str, Any] = {}
+    defaults: Mapping[str, Mapping[str, Any]] = {}
+    speaker: str = "operator"
+    log_context: tuple[str, ...] = ()
+
+    @property
+    def card_names(self) -> set[str]:
+        """The cards of which it says anything."""
+        return {*self.cards, *self.defaults, *(name.partition(".")[0] for name in self.modes)}
 
 
 class Workspace:
     """A folder with `cards/`, `triggers/` and `state/`, none of which need exist yet.
 
     Args:
-        root: The folder. By default `AGENTGUARD_WORKSPACE`, or else the current folder.
+        root: The folder. By default `AGENTGUARD_WORKSPACE`, or else the current folder. `FILE.py:NAME` or
+            `module:NAME` names a `Guards` object, and gives its folder with all that it was given in code.
+        in_code: What the program adds to the files.
+
+    Attributes:
+        reference: The `FILE.py:NAME` that it came from, if any.
 
     Raises:
-        InputError: If there is no such folder.
+        InputError: If there is no such folder or object.
     """
 
-    def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
-        self.root = workspace_root(root)
+    def __init__(self, root: str | os.PathLike[str] | None = None, in_code: InCode | None = None) -> None:
+        self.reference = _as_reference(root)
+        self.in_code = in_code or InCode()
+        if (speaker := self.in_code.speaker) not in get_args(Speaker):
+            raise InputError(f"speaker: {speaker!r} is not allowed. {suggest(str(speaker), get_args(Speaker))}")
+        if self.reference:
+            theirs = _workspace_named(self.reference)
+            root, self.in_code = theirs.root, theirs.in_code
+        self.root: Path = workspace_root(root)
         if not self.root.is_dir():
             raise InputError(f"{self.root}: no such workspace folder. Create it with: agentguard init {self.root}")
         self.cards = self.root / "cards"
         self.triggers = self.root / "triggers"
         self.state = self.root / "state"
+        self.code_record_path = self.state / "history" / "code.json"
+
+    def __getstate__(self) -> tuple[str, InCode]:
+        # A guard may hold anything, so another process imports it again and is sent only the speaker.
+        if self.reference:
+            return self.reference, InCode(speaker=self.in_code.speaker)
+        return str(self.root), self.in_code
+
+    def __setstate__(self, state: tuple[str, InCode]) -> None:
+        Workspace.__init__(self, *state)
+        self.in_code = self.in_code._replace(speaker=state[1].speaker)
+
+    def with_speaker(self, speaker: str | None) -> "Workspace":
+        """The same workspace with somebody else chatting. With None, it is this one."""
+        if speaker is None:
+            return self
+        other = Workspace(self.root, self.in_code._replace(speaker=speaker))
+        other.reference = self.reference
+        return other
+
+    @property
+    def can_be_sent(self) -> bool:
+        """Whether another process can load the same cards. A guard that was built in this one cannot go."""
+        return bool(self.reference) or all(isinstance(card.source, dict) for card in self.in_code.cards.values())
+
+    def card_names(self) -> list[str]:
+        """The name of every card, in a file or in code, the four main ones first."""
+        return list(self.card_paths() | dict.fromkeys(self.in_code.cards))
+
+    def check_card(self, name: str) -> None:
+        """Raises `InputError` unless there is a card of this name, in a file or in code."""
+        if name not in self.in_code.cards:
+            self.card_path(name)
 
     def card_paths(self, known: Container[str] = ()) -> dict[str, Path]:
         """Every card's file by name, the four main ones first. The workspace's own replaces a shipped one.
@@ -60,8 +133,10 @@ class Workspace:
     def card_path(self, name: str) -> Path:
         """The file of the card with this name. Raises `InputError` if there is none."""
         paths = self.card_paths(known=[name])  # However broken it is, so that it can be switched off.
+        if name in self.in_code.cards:
+            raise InputError(f"the card {name!r} is given in code, and this needs a card that is a file")
         if name not in paths:
-            raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, paths)}")
+            raise InputError(f"there is no card named {name!r} in {self.cards}. {suggest(name, self.card_names())}")
         return paths[name]
 
     def guard_source_names(self) -> list[str]:
@@ -79,8 +154,8 @@ class Workspace:
         return [SHIPPED / "triggers" / MACHINERY, *own]
 
     def switch_path(self, card: str) -> Path:
-        """Where the card's state file is, or would be."""
-        return self.state / f"{checked_name(card)}.json"
+        """Where the state file of a card, or of one of its rules as `CARD.RULE`, is or would be."""
+        return self.state / f"{'.'.join(map(checked_name, card.split('.', 1)))}.json"
 
     def fire_log_path(self, card: str) -> Path:
         """Where the card's fires are logged."""
@@ -97,6 +172,22 @@ def checked_name(card: str) -> str:
     if not _CARD_NAME.fullmatch(card):
         raise InputError(f"{card!r} cannot name a card. Use letters, digits, '_' and '-'.")
     return card
+
+
+def _as_reference(given: str | os.PathLike[str] | None) -> str | None:
+    """The text with its file's path made absolute, if it names an object and no folder."""
+    text = os.fspath(given or "")
+    if not _REFERENCE.fullmatch(text) or os.path.isdir(text):
+        return None
+    return os.path.abspath(text) if ".py:" in text else text
+
+
+def _workspace_named(reference: str) -> Workspace:
+    found = import_program_object(reference)
+    workspace = getattr(found, "workspace", None)
+    if not isinstance(workspace, Workspace):
+        raise InputError(f"{reference} is a {type(found).__name__}. Name a Guards object.")
+    return workspace
 
 
 def _has_card_keys(path: Path) -> bool:

@@ -93,7 +93,7 @@ class ArmRunner(Runtime):
             shutil.copy(path, triggers)
         scratch = Workspace(self._scratch.name)
         super().__init__(
-            scratch, World(scratch.root), defaults=None, on_fire=None, keep_cards=False, run="bench", clock=time
+            scratch, World(scratch.root), holds_answered=True, on_fire=None, keep_cards=False, run="bench", clock=time
         )
 
     def close(self) -> None:

@@ -11,7 +11,12 @@ import typer
 
 WorkspaceOption = Annotated[
     Path | None,
-    typer.Option("--workspace", "-w", metavar="DIR", help="Else AGENTGUARD_WORKSPACE, else the current folder."),
+    typer.Option(
+        "--workspace",
+        "-w",
+        metavar="DIR",
+        help="A folder, or a Guards object as FILE.py:NAME. Else AGENTGUARD_WORKSPACE, else the current folder.",
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 ModelOption = Annotated[str | None, typer.Option("--model", help="An Ollama model. Else AGENTGUARD_MODEL.")]

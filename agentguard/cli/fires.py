@@ -118,7 +118,7 @@ def _check_filters(workspace: Workspace, cards: list[str], action: str | None) -
     """A misspelt card or action must not look like one that never fired."""
     for card in cards:
         if card != SELF_PROTECTION and not workspace.fire_log_path(card).exists():
-            workspace.card_path(card)  # Raises if there is no such card.
+            workspace.check_card(card)
     if action is not None and action not in get_args(Action):
         raise InputError(f"--action: {action!r} is not an action. {suggest(action, get_args(Action))}")
 

@@ -13,7 +13,7 @@ import typer
 
 from agentguard.errors import InputError
 from agentguard.events import from_iso
-from agentguard.workspace import Workspace
+from agentguard.workspace import MAIN_CARDS, Workspace
 
 if TYPE_CHECKING:
     from agentguard.archives import ReadOptions
@@ -51,6 +51,10 @@ JobsOption = Annotated[
     int | None,
     typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. Else one a core.", rich_help_panel=READING),
 ]
+SpeakerOption = Annotated[
+    str | None,
+    typer.Option("--speaker", metavar="operator|customer", help="Who was chatting. A customer takes no lock."),
+]
 AskModelsOption = Annotated[
     bool, typer.Option("--ask-models", help="Ask a trigger's second-stage model for answers that are not cached.")
 ]
@@ -80,9 +84,21 @@ def subjects(cards: list[str] | None, triggers: list[str] | None, *, default: Se
     """
     from agentguard.replay import Subject
 
+    for card in cards or ():
+        if ".py:" in card:
+            raise InputError(f"--card takes a card's name or file. To replay a Guards object: --workspace {card}")
     given = [Subject(card) for card in cards or ()]
     given += [Subject("challenge_card", trigger) for trigger in triggers or ()]
     return given or [Subject(card) for card in default]
+
+
+def default_cards(workspace: Workspace) -> list[str]:
+    """What to replay if no card is named: all that a `Guards` object runs, or else the four main cards."""
+    from agentguard.replay.subjects import subjects_in_force
+
+    if workspace.reference:
+        return [subject.card for subject in subjects_in_force(workspace)]
+    return list(MAIN_CARDS)
 
 
 def moment(text: str, option: str, *, end: bool = False) -> float:

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
-from agentguard.config.switches import Mode, write_mode
+from agentguard.config.code_record import CardSummary, recorded_cards
+from agentguard.config.switches import Mode, read_mode, write_mode
+from agentguard.errors import InputError, suggest
 from agentguard.workspace import Workspace
 
-CardArgument = Annotated[str, typer.Argument(metavar="CARD", help="A card's name, as `agentguard status` lists it.")]
+CardArgument = Annotated[str, typer.Argument(metavar="CARD", help="A card, or one rule as CARD.RULE. See `status`.")]
 
 _MODE_IN_WORDS = {"on": "on", "off": "off", "shadow": "in shadow (it logs, and changes nothing)"}
 
@@ -40,18 +42,30 @@ def shadow(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonO
 
 def _switch(name: str, mode: Mode, root: Path | None, as_json: bool) -> None:
     workspace = Workspace(root)
-    if mode != "off":
-        from agentguard.config.loader import Loader
-        from agentguard.world import World
-
-        card = Loader(workspace, World(workspace.root)).card(workspace.card_path(name))
-        if not card.configured:
-            warn(f"{name} is unconfigured, so it checks nothing yet. {configure_hint(workspace, name)}")
+    if mode != "off" or "." in name:
+        _check_switch(workspace, name)
     write_mode(workspace, name, mode)
     if as_json:
         print_json({"card": name, "mode": mode})
     else:
         say(f"{name} is {_MODE_IN_WORDS[mode]} from the next turn, in {workspace.root}")
+
+
+def _check_switch(workspace: Workspace, name: str) -> None:
+    """Raises `InputError` if the card does not load or has no such rule, and warns if the switch can do nothing yet."""
+    from agentguard.config.loader import Loader
+    from agentguard.world import World
+
+    card_name, _, rule = name.partition(".")
+    card = recorded_cards(workspace).get(card_name)
+    card = card or CardSummary.of(Loader(workspace, World(workspace.root)).named(card_name))
+    rules = [part.name for part in card.parts]
+    if rule and rule not in rules:
+        raise InputError(f"{card_name} has no rule named {rule!r}. {suggest(rule, rules)}")
+    if not card.configured:
+        warn(f"{name} is unconfigured, so it checks nothing yet. {configure_hint(workspace, name)}")
+    if rule and (cards_mode := read_mode(workspace, card_name) or card.default_mode) != "on":
+        warn(f"the card {card_name} is {_MODE_IN_WORDS[cards_mode]}, and none of its rules does more than that")
 
 
 def configure_hint(workspace: Workspace, card: str) -> str:

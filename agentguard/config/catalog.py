@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 
 from agentguard.config.cards import Card
-from agentguard.config.loader import Defaults, Loader
-from agentguard.config.switches import Mode, logged_modes, looks_like_a_switch, read_mode
+from agentguard.config.code_record import recorded_cards
+from agentguard.config.loader import Loader
+from agentguard.config.switches import MODES, Mode, logged_modes, looks_like_a_switch, read_mode
 from agentguard.errors import InputError, Problems, suggest
 from agentguard.support.files import read_bytes, sha256
 from agentguard.support.watching import FileWatch
@@ -23,17 +24,17 @@ class Catalog:
 
     Attributes:
         cards: Every card by name, whatever its mode.
-        modes: Each card's mode. It is a new object whenever a card or a mode has changed.
+        speaker: Who is chatting.
+        modes: Each card's mode, and each rule's as `CARD.RULE`. It is a new object whenever one has changed.
         machinery: The rules that say who wrote user-role text.
         invalid: For each card whose file does not load now: the file, and its hash if it can be read.
     """
 
-    def __init__(
-        self, workspace: Workspace, world: World, problems: Problems, defaults: Defaults | None = None
-    ) -> None:
+    def __init__(self, workspace: Workspace, world: World, problems: Problems) -> None:
         self._workspace = workspace
         self._problems = problems
-        self._loader = Loader(workspace, world, defaults)
+        self._loader = Loader(workspace, world)
+        self.speaker = workspace.in_code.speaker
         self._protection = self._loader.self_protection(self._files_in_force)
         self.cards: dict[str, Card] = {}
         self.modes: dict[str, Mode] = {}
@@ -42,8 +43,7 @@ class Catalog:
         self._settings = FileWatch(self._settings_paths(), trust_recent=True)
         if faults := self._load_cards():
             raise InputError("\n".join(faults))
-        if unknown := min((defaults or {}).keys() - self.cards.keys(), default=None):
-            raise InputError(f"defaults: there is no card named {unknown!r}. {suggest(unknown, self.cards)}")
+        self._check_names_in_code()
         self.modes = self._read_modes()
         self._warn_of_stray_switches()
 
@@ -54,6 +54,21 @@ class Catalog:
             self.modes = self._read_modes()
         elif self._switches.changed() and (modes := self._read_modes()) != self.modes:
             self.modes = modes
+
+    def default_modes(self) -> dict[str, Mode]:
+        """Every switch there is, with its mode while it has no state file."""
+        cards = [card for card in self.cards.values() if card.name != SELF_PROTECTION]
+        return {name: mode for card in cards for name, mode in card.default_modes.items()}
+
+    def _check_names_in_code(self) -> None:
+        in_code, switches = self._workspace.in_code, self.default_modes()
+        if unknown := min(in_code.defaults.keys() - (self.cards.keys() & switches), default=None):
+            raise InputError(f"defaults: there is no card named {unknown!r}. {suggest(unknown, self.cards)}")
+        for name, mode in in_code.modes.items():
+            if name not in switches:
+                raise InputError(f"modes: there is no card named {name!r}. {suggest(name, switches)}")
+            if mode not in MODES:
+                raise InputError(f"modes[{name!r}]: {mode!r} is not a mode. {suggest(str(mode), MODES)}")
 
     def _settings_paths(self) -> list[Path]:
         folders = [self._workspace.cards, self._workspace.triggers]
@@ -68,8 +83,8 @@ class Catalog:
         """The files from which the cards that are not off take their settings, or would if they existed."""
         files = self._workspace.machinery_paths()
         for name, card in self.cards.items():
-            if card.path and self.modes[name] != "off":
-                files += [self._workspace.cards / f"{name}.md", self._workspace.switch_path(name)]
+            if name != SELF_PROTECTION and self.modes[name] != "off":
+                files += [self._workspace.cards / f"{name}.md", *map(self._workspace.switch_path, card.default_modes)]
                 files += [card.trigger.path] if card.trigger else []
         return files
 
@@ -93,12 +108,15 @@ class Catalog:
         cards: dict[str, Card] = {}
         faults: list[str] = []
         self.invalid = {}
-        for name, path in self._workspace.card_paths(known=self.cards).items():
+        in_code = dict.fromkeys(self._workspace.in_code.cards)
+        for name, path in (self._workspace.card_paths(known=self.cards) | in_code).items():
             try:
-                cards[name] = self._loader.card(path)
+                cards[name] = self._loader.card(path) if path else self._loader.named(name)
             except InputError as error:
-                faults.append(str(error))
-                self.invalid[name] = path, sha256(read_bytes(path)) if os.access(path, os.R_OK) else None
+                if str(error) not in faults:  # The rules fail with the lock's card.
+                    faults.append(str(error))
+                if path:
+                    self.invalid[name] = path, sha256(read_bytes(path)) if os.access(path, os.R_OK) else None
                 if name in self.cards:
                     cards[name] = self.cards[name]
         for path in self._workspace.trigger_paths():
@@ -119,27 +137,32 @@ class Catalog:
             self._problems.report(f"disarmed {old.name}", message, logging.WARNING)
 
     def _read_modes(self) -> dict[str, Mode]:
-        names = [name for name in self.cards if name != SELF_PROTECTION]
-        self._switches = FileWatch([self._workspace.switch_path(name) for name in names])
-        return {name: self._mode(self.cards[name]) for name in names} | {SELF_PROTECTION: "on"}
+        defaults = self.default_modes()
+        self._switches = FileWatch([self._workspace.switch_path(name) for name in defaults])
+        return {name: self._mode(name, default) for name, default in defaults.items()} | {SELF_PROTECTION: "on"}
 
-    def _mode(self, card: Card) -> Mode:
-        """The card's mode. While its state file is broken, a gate is on and any other card stays as it was."""
+    def _mode(self, name: str, default: Mode) -> Mode:
+        """A switch's mode. While its state file is broken, a gate is on and any other card stays as it was."""
         try:
-            mode = read_mode(self._workspace, card.name) or card.default_mode
+            mode = read_mode(self._workspace, name) or default
         except InputError as error:
-            last = self.modes.get(card.name) or logged_modes(self._workspace).get(card.name, card.default_mode)
-            mode = "on" if card.gate else last
-            self._problems.report(
-                f"switch {card.name}", f"{str(error).rstrip('.')}. Until it is mended, {card.name} is {mode}."
-            )
+            last = self.modes.get(name) or logged_modes(self._workspace).get(name, default)
+            mode = "on" if self.cards[name.partition(".")[0]].gate else last
+            self._problems.report(f"switch {name}", f"{str(error).rstrip('.')}. Until it is mended, {name} is {mode}.")
         else:
-            self._problems.clear(f"switch {card.name}")
+            self._problems.clear(f"switch {name}")
         return mode
 
     def _warn_of_stray_switches(self) -> None:
-        known = self.cards.keys() - {SELF_PROTECTION}
+        known = self.default_modes()
         for path in self._workspace.state.glob("*.json"):
-            if path.stem not in known and looks_like_a_switch(path):
+            if path.stem not in known and looks_like_a_switch(path) and not self._is_recorded(path.stem):
                 message = f"{path}: there is no card named {path.stem!r} to switch. {suggest(path.stem, known)}"
                 self._problems.report(str(path), message, logging.WARNING)
+
+    def _is_recorded(self, switch: str) -> bool:
+        """Whether the switch is for a card that another program sets up in code."""
+        try:
+            return switch.partition(".")[0] in recorded_cards(self._workspace)
+        except InputError:
+            return False

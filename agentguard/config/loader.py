@@ -3,9 +3,9 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias, get_args, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from pydantic import Field, create_model
 
@@ -14,15 +14,13 @@ from agentguard.config.machinery import Machinery
 from agentguard.config.switches import Mode
 from agentguard.errors import InputError, suggest
 from agentguard.guards import KINDS
+from agentguard.guards.locks import ConstraintLock
 from agentguard.support.files import decode, read_bytes, sha256
 from agentguard.support.imports import import_object
 from agentguard.support.parsing import FormatVersion, Strict, Version, locate_field, parse_yaml, validate
 from agentguard.triggers import Trigger
-from agentguard.workspace import SELF_PROTECTION, SHIPPED, Workspace, checked_name
+from agentguard.workspace import SELF_PROTECTION, SHIPPED, GivenCard, Workspace, checked_name
 from agentguard.world import World
-
-# By card: the options to use while its file names no tools.
-Defaults: TypeAlias = Mapping[str, Mapping[str, Any]]
 
 _FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 _OPTION = "option_"  # Before each option's field, so that an option may share its name with a method of pydantic's.
@@ -36,18 +34,24 @@ class _FrontMatter(Strict):
     options: dict[str, Any] | None = None
 
 
+class _GivenFrontMatter(_FrontMatter):
+    default_mode: Mode = "on"  # Whoever passes a card to `Guards` means it to run.
+    body: str = ""
+
+
 @dataclass(frozen=True)
 class _CardFile:
-    """A card's file, parsed. Its guard is not built yet."""
+    """A card's file, or the dictionary that stands for one, parsed. Its guard is not built yet."""
 
-    path: Path
+    where: str
+    path: Path | None
     hash: str
     yaml: str
     front: _FrontMatter
     body: str
 
     def error(self, cause: object, *field: str) -> InputError:
-        return InputError(f"{locate_field(self.path, field, self.yaml)}: {cause}")
+        return InputError(f"{locate_field(self.where, field, self.yaml)}: {cause}")
 
 
 class Loader:
@@ -56,13 +60,11 @@ class Loader:
     Args:
         workspace: Where the files are.
         world: The look-ups to give to each guard that asks for them.
-        defaults: By card, the options to use while its file names no tools.
     """
 
-    def __init__(self, workspace: Workspace, world: World, defaults: Defaults | None = None) -> None:
+    def __init__(self, workspace: Workspace, world: World) -> None:
         self.workspace = workspace
         self.world = world
-        self._defaults = defaults or {}
 
     def machinery(self) -> Machinery:
         """The rules that say who wrote user-role text: the shipped ones, with the workspace's own on top."""
@@ -86,25 +88,80 @@ class Loader:
             raise InputError(f"there is no trigger {reference!r}. {suggest(reference, known)}")
         return self.world.load(str(shipped[reference]), Trigger)
 
+    def named(self, name: str, trigger: Trigger | None = None) -> Card:
+        """The card of this name, in code or in a file. `trigger` stands in for its own, to try a candidate."""
+        given = self.workspace.in_code.cards.get(name)
+        if given is None:
+            return self.card(self.workspace.card_path(name), trigger=trigger)
+        where = f"cards[{name!r}]"
+        _check_name(name, where)
+        replaced = self._replaced_file(name, given)
+        if isinstance(given.source, dict):
+            return self._from_front_matter(_given_file(where, given, replaced), name, trigger)
+        card = Card(name, given.source, type(given.source).__name__, "1.0.0", "on", hash=given.hash)
+        if name in self.workspace.in_code.defaults:
+            raise InputError(f"defaults[{name!r}]: that card is a guard that is built already, so it takes no options")
+        return self._finished(card)
+
     def card(self, path: Path, *, name: str | None = None, trigger: Trigger | None = None) -> Card:
         """Loads a card file and builds its guard. `name` and `trigger` stand in for its own, to try a candidate."""
-        name = _card_name(path, name)
-        file = _read_card(path)
-        options = file.front.options or {}
-        card = self._build(file, name, options, trigger)
-        if name in self._defaults and not card.configured:
-            card = self._build(file, name, {**options, **self._defaults[name]}, card.trigger)
-        if card.kind == "advice" and not card.body:
-            raise InputError(f"{path}: an advice card needs a body, below the front matter, to show to the model")
-        if unknown := min(card.listens - EVENT_KINDS, default=None):
-            raise InputError(f"{path}: {card.kind} listens to {unknown!r}. {suggest(unknown, EVENT_KINDS)}")
-        return card
+        name = name or path.stem
+        _check_name(name, path)
+        return self._from_front_matter(_read_card(path), name, trigger)
 
     def self_protection(self, files_in_force: Callable[[], list[Path]] = list) -> Card:
         """The built-in guard of the guards' own files. It has no file, so no call can switch it off."""
         from agentguard.guards.self_protection import SelfProtection
 
-        return Card(SELF_PROTECTION, SelfProtection(self.world, files_in_force), default_mode="on")
+        return self._finished(Card(SELF_PROTECTION, SelfProtection(self.world, files_in_force), default_mode="on"))
+
+    def _replaced_file(self, name: str, given: GivenCard) -> _CardFile | None:
+        """The file of a card that is given in code too. The user's own options there must not be lost in silence."""
+        path = self.workspace.card_paths().get(name)
+        if path is None:
+            return None
+        file, shipped = _read_card(path), SHIPPED / "cards" / path.name
+        is_own = not shipped.exists() or file.front.options != _read_card(shipped).front.options
+        keeps_options = isinstance(given.source, dict) and given.source.keys().isdisjoint({"kind", "options"})
+        if is_own and not keeps_options:
+            raise InputError(f"the card {name!r} is set up both in {path} and in code. Keep one, or rename one.")
+        return file
+
+    def _from_front_matter(self, file: _CardFile, name: str, trigger: Trigger | None) -> Card:
+        options = file.front.options or {}
+        card = self._build(file, name, options, trigger)
+        if defaults := self.workspace.in_code.defaults.get(name):
+            in_code = replace(file, where=f"defaults[{name!r}]", yaml="")
+            _checked_options(in_code, *self._guard_class(file), {**options, **defaults})
+            if not card.configured:
+                card = self._build(in_code, name, {**options, **defaults}, trigger)
+            elif not card.tools:
+                card = self._build(in_code, name, {**defaults, **options}, trigger)
+        if card.kind in KINDS and card.obeys is None:
+            card.obeys = ()
+        if card.kind == "advice" and not card.body:
+            raise InputError(f"{file.where}: an advice card needs a body, below the front matter, to show to the model")
+        if card.kind == "rules" and card.body and not card.parts:
+            raise InputError(f"{file.where}: a body stops no call. List the rules under `rules`, in `options`.")
+        return self._finished(card)
+
+    def _finished(self, card: Card) -> Card:
+        """The card, checked, with what the program says about every card and about this one's modes."""
+        if unknown := min(card.listens - EVENT_KINDS, default=None):
+            raise InputError(f"{card.where}: {card.kind} listens to {unknown!r}. {suggest(unknown, EVENT_KINDS)}")
+        in_code = self.workspace.in_code
+        card.speaker, card.log_context = in_code.speaker, in_code.log_context
+        card.default_mode = in_code.modes.get(card.name, card.default_mode)
+        card.parts = tuple(
+            part._replace(default_mode=in_code.modes.get(f"{card.name}.{part.name}", part.default_mode))
+            for part in card.parts
+        )
+        return card
+
+    def _lock(self) -> ConstraintLock:
+        """The workspace's lock, whose options say what each tool does."""
+        guard = self.named("constraint_lock").guard
+        return guard if isinstance(guard, ConstraintLock) else ConstraintLock()
 
     def _own_triggers(self, reference: str) -> tuple[list[Trigger], list[InputError]]:
         """The workspace's triggers that load, and the errors of those that do not."""
@@ -119,10 +176,12 @@ class Loader:
         return triggers, faults
 
     def _build(self, file: _CardFile, name: str, options: Mapping[str, Any], trigger: Trigger | None) -> Card:
-        """Calls the guard's constructor. A parameter gets the world or a trigger if its type says so."""
+        """Calls the guard's constructor. A parameter gets the world, the lock or a trigger if its type says so."""
         guard_class, types = self._guard_class(file)
         arguments = _checked_options(file, guard_class, types, options)
         arguments |= {key: self.world for key, hint in types.items() if _accepts(hint, World)}
+        if name != "constraint_lock":
+            arguments |= {key: self._lock() for key, hint in types.items() if hint is ConstraintLock}
         trigger_key = next((key for key, hint in types.items() if _accepts(hint, Trigger)), None)
         if trigger_key is None:
             trigger = None
@@ -157,14 +216,23 @@ class Loader:
         return found, {key: hints.get(key, Any) for key in named}
 
 
-def _card_name(path: Path, given: str | None) -> str:
+def _check_name(name: str, where: object) -> None:
     try:
-        name = checked_name(given or path.stem)
+        checked_name(str(name))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{where}: {error}") from None
     if name == SELF_PROTECTION:
-        raise InputError(f"{path}: the name {name} is taken by a built-in guard that has no card")
-    return name
+        raise InputError(f"{where}: the name {name} is taken by a built-in guard that has no card")
+
+
+def _given_file(where: str, given: GivenCard, replaced: _CardFile | None) -> _CardFile:
+    """A card from a dictionary. What that leaves out comes from the file of the same name and kind, if there is one."""
+    fields, hash = given.source, given.hash
+    if replaced and fields.get("kind") in (None, replaced.front.kind):
+        inherited = replaced.front.model_dump(include={"kind", "version", "options"})
+        fields, hash = inherited | {"body": replaced.body} | fields, sha256(f"{replaced.hash}{hash}".encode())
+    front = validate(_GivenFrontMatter, fields, where)
+    return _CardFile(where, None, hash, "", front, front.body.strip())
 
 
 def _read_card(path: Path) -> _CardFile:
@@ -174,7 +242,7 @@ def _read_card(path: Path) -> _CardFile:
         raise InputError(f"{path}:1: a card starts with YAML front matter between two lines of ---")
     yaml, body = parts.groups()
     front = validate(_FrontMatter, parse_yaml(yaml, path) or {}, path, text=yaml)
-    return _CardFile(path, sha256(data), yaml, front, body.strip())
+    return _CardFile(str(path), path, sha256(data), yaml, front, body.strip())
 
 
 def _checked_options(
@@ -184,13 +252,13 @@ def _checked_options(
     parameters = inspect.signature(guard_class).parameters
     fields: dict[str, Any] = {}
     for key, hint in types.items():
-        if _accepts(hint, World):
+        if _accepts(hint, World) or hint is ConstraintLock:
             continue
         required = parameters[key].default is inspect.Parameter.empty
         field = Field(alias=key) if required else Field(None, alias=key)
         fields[_OPTION + key] = (str if _accepts(hint, Trigger) else hint), field
     model = create_model("Options", __base__=Strict, **fields)
-    checked = validate(model, options, file.path, text=file.yaml, under=["options"])
+    checked = validate(model, options, file.where, text=file.yaml, under=["options"])
     return {key.removeprefix(_OPTION): value for key, value in checked if key in checked.model_fields_set}
 
 

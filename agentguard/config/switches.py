@@ -4,15 +4,16 @@ import json
 import os
 import time
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, get_args
 
+from agentguard.config.code_record import recorded_cards
 from agentguard.errors import InputError, suggest
 from agentguard.events import to_iso
 from agentguard.support.files import append_line, locked, read_records, read_text, write_atomic
 from agentguard.support.versions import FORMAT, check_format
+from agentguard.verdicts import Mode as Mode
 from agentguard.workspace import Workspace
 
-Mode: TypeAlias = Literal["on", "off", "shadow"]
 MODES: tuple[Mode, ...] = get_args(Mode)
 
 
@@ -44,8 +45,10 @@ def looks_like_a_switch(path: Path) -> bool:
 
 
 def write_mode(workspace: Workspace, card: str, mode: Mode, *, by: str = "command") -> None:
-    """Switches a card, and logs the change with `by` as its cause. Raises `InputError` if there is no such card."""
-    workspace.card_path(card)
+    """Switches a card or a `CARD.RULE`, and logs `by` as the cause. Raises `InputError` if there is no such card."""
+    name = card.partition(".")[0]
+    if name not in workspace.card_names() and name not in recorded_cards(workspace):
+        workspace.check_card(name)
     with locked(workspace.state):
         write_atomic(workspace.switch_path(card), json.dumps({"v": FORMAT, "mode": mode}) + "\n")
         _log_change(workspace, card, mode, logged_modes(workspace).get(card), by)

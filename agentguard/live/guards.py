@@ -4,11 +4,13 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from agentguard.config.loader import Defaults
+from agentguard.config.cards import Card, Guard
+from agentguard.config.in_code import given_cards, plain_json
+from agentguard.config.switches import MODES, Mode, write_mode
 from agentguard.engine import Engine
 from agentguard.errors import InputError, suggest
 from agentguard.events import Memory
@@ -19,7 +21,7 @@ from agentguard.live.runtime import Clock, Runtime
 from agentguard.live.state import SessionState
 from agentguard.privacy import mask
 from agentguard.support.files import sha256
-from agentguard.workspace import Workspace
+from agentguard.workspace import InCode, Speaker, Workspace, workspace_root
 from agentguard.world import World, in_the_past
 
 
@@ -29,6 +31,14 @@ class Guards:
     Args:
         workspace: A folder with `cards/`, `triggers/` and `state/`. By default `AGENTGUARD_WORKSPACE`, or else the
             current folder. What it lacks comes from the shipped files.
+        rules: Standing rules, which nothing said in a chat can lift: sentences, or dictionaries with a CEL
+            expression as `when`. They make a card named `rules`.
+        cards: More cards, by name: each a guard, or a card's front matter as a dictionary, with its text as `body`.
+            They are on unless they say otherwise.
+        modes: By card, or by rule as `CARD.RULE`, its mode while it has no state file.
+        speaker: Who is chatting. A `customer` takes and lifts only the locks that the lock's card allows them.
+        staff_answer_holds: With a customer chatting, True says that holds go to staff. Otherwise they are refused.
+        log_context: The keys of the run's context that each fire is to carry, such as a tenant's.
         lookups: Functions that cards may call by name, such as a live registry.
         defaults: By card, the options to use while its file names no tools.
         on_fire: Called with each fire as it is logged.
@@ -37,7 +47,7 @@ class Guards:
         clock: An object with `time()` and `sleep(seconds)`, for tests.
 
     Raises:
-        InputError: If the folder is missing, or a card or a trigger is at fault.
+        InputError: If the folder is missing, or a card, a rule or a trigger is at fault.
 
     Example:
         >>> guards = Guards()
@@ -48,19 +58,55 @@ class Guards:
         self,
         workspace: str | os.PathLike[str] | None = None,
         *,
+        rules: Sequence[str | Mapping[str, Any]] | None = None,
+        cards: Mapping[str, Guard | Mapping[str, Any]] | None = None,
+        modes: Mapping[str, Mode] | None = None,
+        speaker: Speaker = "operator",
+        staff_answer_holds: bool = False,
+        log_context: Iterable[str] = (),
         lookups: Mapping[str, Callable[..., Any]] | None = None,
-        defaults: Defaults | None = None,
+        defaults: Mapping[str, Mapping[str, Any]] | None = None,
         on_fire: Callable[[Fire], None] | None = None,
         keep_cards: bool = False,
         run: str | None = None,
         clock: Clock = time,
     ) -> None:
-        self.workspace = Workspace(workspace)
+        in_code = InCode(
+            cards=given_cards(cards, rules),
+            modes=dict(modes or {}),
+            defaults=plain_json(defaults or {}, "defaults"),
+            speaker=speaker,
+            log_context=(log_context,) if isinstance(log_context, str) else tuple(log_context),
+        )
+        self.workspace = Workspace(workspace_root(workspace), in_code)
         self.run = run or uuid.uuid4().hex[:12]
         world = World(self.workspace.root, lookups=lookups)
         self._runtime = Runtime(
-            self.workspace, world, defaults=defaults, on_fire=on_fire, keep_cards=keep_cards, run=self.run, clock=clock
+            self.workspace,
+            world,
+            holds_answered=speaker == "operator" or staff_answer_holds,
+            on_fire=on_fire,
+            keep_cards=keep_cards,
+            run=self.run,
+            clock=clock,
         )
+
+    def switch(self, card: str, mode: Mode) -> None:
+        """Switches a card, or one rule as `CARD.RULE`, for every agent of this workspace, from its next turn.
+
+        Args:
+            card: The card's name.
+            mode: `on`, `off`, or `shadow` to log what it would do and change nothing.
+
+        Raises:
+            InputError: If there is no such card or mode.
+        """
+        if mode not in MODES:
+            raise InputError(f"{mode!r} is not a mode. {suggest(str(mode), MODES)}")
+        switches = self._runtime.card(card.partition(".")[0]).default_modes
+        if card not in switches:
+            raise InputError(f"there is no rule named {card!r}. {suggest(card, switches)}")
+        write_mode(self.workspace, card, mode)
 
     def session(self, id: str, *, ask: AskOperator | None = None) -> Session:
         """The guards for one thread of a turn loop of your own.
@@ -94,9 +140,9 @@ class Guards:
             **args: Its details, as plain JSON.
 
         Raises:
-            InputError: If there is no such card.
+            InputError: If there is no such card, or it says that it has no such command.
         """
-        self.workspace.card_path(card)
+        _check_command(self._runtime.card(card), name, args)
         item = PostedCommand(_new_id(), self._runtime.clock.time(), card, name, json.loads(json.dumps(args)))
         self._runtime.store.post(str(session), item)
 
@@ -158,6 +204,20 @@ class Guards:
 def runtime_of(guards: Guards) -> Runtime:
     """The inside of a `Guards`, for this package's adapters. It is no part of the public surface."""
     return guards._runtime
+
+
+def _check_command(card: Card, name: str, args: Mapping[str, Any]) -> None:
+    """A guard may list its commands, or map each to its arguments. One that does neither is sent any."""
+    if card.obeys is None:
+        return
+    if name not in card.obeys:
+        raise InputError(
+            f"{card.name} has no command {name!r}. {suggest(name, card.obeys)}"
+            " To forbid something in every session, use Guards(rules=[...])."
+        )
+    known = card.obeys[name] if isinstance(card.obeys, Mapping) else args
+    if unknown := min(args.keys() - set(known), default=None):
+        raise InputError(f"{card.name}'s {name} takes no {unknown!r}. {suggest(unknown, known)}")
 
 
 def _new_id() -> str:

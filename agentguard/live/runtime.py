@@ -11,7 +11,7 @@ from typing import Protocol
 
 from agentguard.config.cards import Card
 from agentguard.config.catalog import Catalog
-from agentguard.config.loader import Defaults
+from agentguard.config.code_record import record_cards_in_code
 from agentguard.config.switches import Mode, log_noticed_mode
 from agentguard.engine import Engine
 from agentguard.errors import InputError, Problems, suggest
@@ -20,7 +20,7 @@ from agentguard.live.snapshots import Snapshots
 from agentguard.live.store import FileStore, SessionStore
 from agentguard.receipts import record_consume
 from agentguard.support.recent import RecentlyUsed
-from agentguard.workspace import SELF_PROTECTION, Workspace
+from agentguard.workspace import Workspace
 from agentguard.world import World
 
 _under_test: ContextVar[tuple[str, ...] | None] = ContextVar("agentguard_under_test", default=None)
@@ -54,6 +54,7 @@ class Runtime:
         store: Where sessions are kept outside the host's checkpoint.
         problems: Reports the faults that must not stop a turn.
         holds_answered: Whether somebody who may decide a hold is there to ask. A customer may not.
+        observers: The adapters' own functions to call with each fire, in the context of the step that gave it.
     """
 
     def __init__(
@@ -61,7 +62,7 @@ class Runtime:
         workspace: Workspace,
         world: World,
         *,
-        defaults: Defaults | None,
+        holds_answered: bool,
         on_fire: Callable[[Fire], None] | None,
         keep_cards: bool,
         run: str,
@@ -73,8 +74,9 @@ class Runtime:
         self.run = run
         self.clock = clock
         self.problems = Problems()
-        self.holds_answered = True
-        self.catalog = Catalog(workspace, world, self.problems, defaults)
+        self.holds_answered = holds_answered
+        self.observers: list[Callable[[Fire], None]] = []
+        self.catalog = Catalog(workspace, world, self.problems)
         self.store: SessionStore = FileStore(workspace)
         self._on_fire = on_fire
         self._lock = threading.RLock()
@@ -105,9 +107,11 @@ class Runtime:
 
     def card(self, name: str) -> Card:
         """The card as its file is now, whatever its mode. Raises `InputError` if there is none of that name."""
-        self.workspace.card_path(name)
+        self.workspace.check_card(name)
         with self._lock:
             self.catalog.refresh()
+        if name not in self.catalog.cards:
+            raise InputError(f"the card {name!r} does not load. See why with: agentguard status")
         return self.catalog.cards[name]
 
     def snapshots(self, session: str) -> Snapshots:
@@ -126,7 +130,7 @@ class Runtime:
         for card in self.engine().cards.values():
             for tool in card.tools:
                 if tool not in names and not fnmatch.filter(names, tool):
-                    message = f"{card.path}: the agent has no tool named {tool!r}. {suggest(tool, names)}"
+                    message = f"{card.where}: the agent has no tool named {tool!r}. {suggest(tool, names)}"
                     self.problems.report(f"tool {card.name} {tool}", message, logging.WARNING)
 
     @contextmanager
@@ -141,10 +145,13 @@ class Runtime:
 
     def _record_loading(self, engine: Engine, modes_before: Mapping[str, Mode]) -> None:
         """Logs the modes that have changed, and writes a receipt for each file that the new engine was built from."""
-        for name, card in self.catalog.cards.items():
-            if name != SELF_PROTECTION and engine.modes[name] != modes_before.get(name):
+        for name, default in self.catalog.default_modes().items():
+            if engine.modes[name] != modes_before.get(name):
                 with self.writing():
-                    log_noticed_mode(self.workspace, name, engine.modes[name], card.default_mode)
+                    log_noticed_mode(self.workspace, name, engine.modes[name], default)
+        if not modes_before:
+            with self.writing():
+                record_cards_in_code(self.workspace, self.catalog.cards.values())
         for card in engine.cards.values():
             if card.path:
                 self.consume(card.name, card.path, card.hash, "read")
@@ -160,6 +167,8 @@ class Runtime:
             log_fire(self.workspace, fire)
         if "error" in fire.terms:
             self.problems.report(f"guard {fire.card}", fire.reason)
+        for observe in self.observers:
+            observe(fire)
         if self._on_fire is None:
             return
         try:

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentguard.config.cards import Card
+from agentguard.config.catalog import Catalog
 from agentguard.config.loader import Loader
-from agentguard.errors import InputError
-from agentguard.workspace import SELF_PROTECTION
+from agentguard.errors import InputError, Problems
+from agentguard.workspace import SELF_PROTECTION, Workspace
+from agentguard.world import World
 
 
 class Subject(NamedTuple):
@@ -39,10 +41,18 @@ def load_subject(loader: Loader, subject: Subject) -> Card:
     """The card that a subject names, built with its trigger. Raises `InputError` if either is missing or at fault."""
     if subject == Subject(SELF_PROTECTION):
         return loader.self_protection()
-    path = Path(subject.card) if subject.card.endswith(".md") else loader.workspace.card_path(subject.card)
-    if not subject.trigger:
-        return loader.card(path)
-    card = loader.card(path, trigger=loader.trigger(subject.trigger))
-    if not card.trigger:
+    trigger = loader.trigger(subject.trigger) if subject.trigger else None
+    if subject.card.endswith(".md"):
+        card = loader.card(Path(subject.card), trigger=trigger)
+    else:
+        card = loader.named(subject.card, trigger)
+    if trigger and not card.trigger:
         raise InputError(f"{card.name} takes no trigger, so {subject.trigger} cannot be tried on it")
     return card
+
+
+def subjects_in_force(workspace: Workspace) -> list[Subject]:
+    """The configured cards that an agent with this workspace runs or gives in code."""
+    catalog = Catalog(workspace, World(workspace.root, live=False, ask_models=False), Problems())
+    wanted = [name for name in catalog.cards if catalog.modes[name] != "off" or name in workspace.in_code.cards]
+    return [Subject(name) for name in wanted if name != SELF_PROTECTION and catalog.cards[name].configured]

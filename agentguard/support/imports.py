@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,16 @@ def import_object(reference: str, folder: Path) -> Any:
     if not hasattr(module, name):
         raise InputError(f"{source} has no {name!r}. {suggest(name, (n for n in vars(module) if n[0] != '_'))}")
     return getattr(module, name)
+
+
+def import_program_object(reference: str) -> Any:
+    """As `import_object`, for a whole application: it may import the modules beside it, and may print."""
+    source = reference.rpartition(":")[0]
+    folder = os.path.dirname(source) if source.endswith(".py") else os.getcwd()
+    if folder not in sys.path:
+        sys.path.append(folder)
+    with redirect_stdout(sys.stderr):  # Standard output may have to hold one JSON value.
+        return import_object(reference, Path())
 
 
 def import_file(path: Path) -> Any:

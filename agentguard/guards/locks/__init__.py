@@ -49,6 +49,7 @@ class ConstraintLock:
     listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "tool", "call"})
     inherited: ClassVar[bool] = True
     configured: ClassVar[bool] = True
+    obeys: ClassVar[dict[str, tuple[str, ...]]] = {"release": ("lock", "among")}
 
     def __post_init__(self) -> None:
         if not 0 <= self.settle_seconds <= 600:

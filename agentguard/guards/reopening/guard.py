@@ -36,6 +36,7 @@ class Reopening:
 
     listens: ClassVar = frozenset({"call", "tool"})
     inherited: ClassVar = True
+    obeys: ClassVar = (RECORD, UPDATE, FORGET)
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
         """Checks calls, and changes the records on the operator's command or once the agent's own tool has run."""
@@ -50,7 +51,7 @@ class Reopening:
             if note and not event.error:
                 name, args = note
                 yield from change(book, name, args, operator=False)
-        elif isinstance(event, Command) and event.name in (RECORD, UPDATE, FORGET):
+        elif isinstance(event, Command) and event.name in self.obeys:
             yield from change(book, event.name, event.args, operator=True)
 
     def remind(self, memory: Memory) -> str:

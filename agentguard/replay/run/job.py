@@ -1,7 +1,6 @@
 """What to replay, in a form that can be sent to a worker, and the cards that the worker loads from it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from agentguard.config.cards import Card
@@ -10,6 +9,7 @@ from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
 from agentguard.replay.period import Period
 from agentguard.replay.subjects import Subject, load_subject
+from agentguard.support.recent import RecentlyUsed
 from agentguard.workspace import Workspace
 from agentguard.world import World
 
@@ -20,7 +20,7 @@ class Job:
 
     Attributes:
         id: Random, so that a worker loads the cards once for each replay and no more.
-        workspace: The workspace's folder.
+        workspace: Where the cards are.
         subjects: The cards to run.
         period: The messages to report on. Earlier ones still build the guards' memory.
         ask_models: Whether a trigger's second stage may call its model.
@@ -32,7 +32,7 @@ class Job:
     """
 
     id: str
-    workspace: str
+    workspace: Workspace
     subjects: tuple[Subject, ...] = ()
     period: Period = Period()  # noqa: RUF009
     ask_models: bool = False
@@ -83,17 +83,18 @@ class LoadedJob(NamedTuple):
         return self.machinery.hash, *(card.hash for card in self.cards), *triggers
 
 
+_loaded: RecentlyUsed[LoadedJob] = RecentlyUsed(2)
+
+
 def load_job(job: Job) -> LoadedJob:
     """The job's cards and rules. Raises `InputError` if they are at fault, or are not those that the caller loaded."""
-    loaded = _load(job.id, job.workspace, job.subjects, job.ask_models)
+    loaded = _loaded.get(job.id, lambda: _load(job.workspace, job.subjects, job.ask_models))
     if job.hashes and job.hashes != loaded.hashes:
-        raise InputError(f"a worker found other cards or triggers in {job.workspace}. All must see the same files.")
+        raise InputError(f"a worker found other cards or triggers in {job.workspace.root}. All must see the same.")
     return loaded
 
 
-@lru_cache(maxsize=2)
-def _load(job_id: str, root: str, subjects: tuple[Subject, ...], ask_models: bool) -> LoadedJob:
-    workspace = Workspace(root)
+def _load(workspace: Workspace, subjects: tuple[Subject, ...], ask_models: bool) -> LoadedJob:
     world = World(workspace.root, live=False, ask_models=ask_models)
     loader = Loader(workspace, world)
     cards = [load_subject(loader, subject) for subject in subjects]

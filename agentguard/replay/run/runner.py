@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from agentguard.archives import ReadOptions, find
 from agentguard.errors import InputError
@@ -21,8 +21,11 @@ from agentguard.replay.run.scheduling import OnProgress, schedule
 from agentguard.replay.run.set_aside import decode_record, in_session_order
 from agentguard.replay.run.summing_up import add_damage, add_fires, conclude
 from agentguard.replay.run.tasks import split_into_tasks
-from agentguard.replay.subjects import Subject
-from agentguard.workspace import Workspace
+from agentguard.replay.subjects import Subject, subjects_in_force
+from agentguard.workspace import Speaker, Workspace
+
+if TYPE_CHECKING:
+    from agentguard.live.guards import Guards
 
 Paths: TypeAlias = Iterable[str | os.PathLike[str]]
 
@@ -31,7 +34,8 @@ def replay(
     paths: Paths,
     subjects: Iterable[Subject | str] = (),
     *,
-    workspace: Workspace | str | os.PathLike[str] | None = None,
+    workspace: "Guards | Workspace | str | os.PathLike[str] | None" = None,
+    speaker: Speaker | None = None,
     since: float | None = None,
     until: float | None = None,
     options: ReadOptions | None = None,
@@ -47,8 +51,12 @@ def replay(
 
     Args:
         paths: Archives: files, folders, ZIPs or database URLs.
-        subjects: The cards to run, each as a name, the path of a `.md` file, or a `Subject`.
-        workspace: Where the cards are. By default `AGENTGUARD_WORKSPACE`, or else the current folder.
+        subjects: The cards to run, each as a name, the path of a `.md` file, or a `Subject`. For a `Guards`, the
+            default is all that its agent runs.
+        workspace: Where the cards are: a folder, a `Guards`, or `FILE.py:NAME` that names one. By default
+            `AGENTGUARD_WORKSPACE`, or else the current folder. Guard instances run in this process alone, unless the
+            workers can import them by that name.
+        speaker: Who was chatting, `operator` or `customer`. By default, what the `Guards` says, or else `operator`.
         since: The start of the period, in epoch seconds. Earlier messages still build the guards' memory.
         until: The end of the period, which is not part of it.
         options: What cannot be told from the archives themselves, such as a CSV's columns.
@@ -70,9 +78,14 @@ def replay(
     """
     if since is not None and until is not None and since >= until:
         raise InputError(f"the period starts at {to_iso(since)}, which is not before its end, {to_iso(until)}")
+    space = _workspace(workspace, speaker)
+    if scheduler and not space.can_be_sent:
+        raise InputError("a cluster cannot be sent guard instances. Name their Guards as workspace='FILE.py:NAME'.")
     given = [Subject(each) if isinstance(each, str) else each for each in subjects]
+    if not given and (space.reference or hasattr(workspace, "workspace")):
+        given = subjects_in_force(space)
     absolute = tuple(subject.absolute() for subject in given)
-    job = Job(_new_id(), _root(workspace), absolute, Period(since, until), ask_models, frozenset(look_for))
+    job = Job(_new_id(), space, absolute, Period(since, until), ask_models, frozenset(look_for))
     loaded = load_job(job)
     found = find(paths, options)
     result = Result([SubjectOutcome(*pair) for pair in zip(given, loaded.cards, strict=True)], ignored=found.ignored)
@@ -81,7 +94,7 @@ def replay(
     if totals := usable_totals(job, loaded, found.sources):
         add_totals(counts, totals)
     tasks = split_into_tasks(found.sources, totals)
-    with schedule(job, tasks, jobs, scheduler, progress) as run:
+    with schedule(job, tasks, jobs if space.can_be_sent else 1, scheduler, progress) as run:
         read = run.first_pass(tasks)
         for task in read:
             counts.add(task.counts)
@@ -119,7 +132,8 @@ def sessions(
     Yields:
         Each session's id, and its events in order, as guards are shown them. Read those before asking for the next.
     """
-    job = Job(_new_id(), _root(workspace), keep_all=True, only_sessions=None if only is None else frozenset(only))
+    folder = Workspace(_workspace(workspace).root)
+    job = Job(_new_id(), folder, keep_all=True, only_sessions=None if only is None else frozenset(only))
     machinery = load_job(job).machinery
     tasks = split_into_tasks(find(paths, options).sources)
 
@@ -140,7 +154,9 @@ def _new_id() -> str:
     return os.urandom(8).hex()
 
 
-def _root(workspace: Workspace | str | os.PathLike[str] | None) -> str:
-    if not isinstance(workspace, Workspace):
-        workspace = Workspace(workspace)
-    return str(workspace.root)
+def _workspace(
+    given: "Guards | Workspace | str | os.PathLike[str] | None", speaker: Speaker | None = None
+) -> Workspace:
+    if isinstance(given, str | os.PathLike | None):
+        return Workspace(given).with_speaker(speaker)
+    return (given if isinstance(given, Workspace) else given.workspace).with_speaker(speaker)
