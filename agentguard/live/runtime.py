@@ -54,6 +54,7 @@ class Runtime:
         store: Where sessions are kept outside the host's checkpoint.
         problems: Reports the faults that must not stop a turn.
         holds_answered: Whether somebody who may decide a hold is there to ask. A customer may not.
+        logs_fires: Whether fires go to the live log. A test's do not.
         observers: The adapters' own functions to call with each fire, in the context of the step that gave it.
     """
 
@@ -75,6 +76,7 @@ class Runtime:
         self.clock = clock
         self.problems = Problems()
         self.holds_answered = holds_answered
+        self.logs_fires = True
         self.observers: list[Callable[[Fire], None]] = []
         self.catalog = Catalog(workspace, world, self.problems)
         self.store: SessionStore = FileStore(workspace)
@@ -163,8 +165,9 @@ class Runtime:
     def _log(self, fire: Fire) -> None:
         if self._logged.get(fire.id, lambda: fire) is not fire:  # A host may run a step twice, as after an interrupt.
             return
-        with self.writing():
-            log_fire(self.workspace, fire)
+        if self.logs_fires:
+            with self.writing():
+                log_fire(self.workspace, fire)
         if "error" in fire.terms:
             self.problems.report(f"guard {fire.card}", fire.reason)
         for observe in self.observers:

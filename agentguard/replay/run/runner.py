@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, TypeAlias
 from agentguard.archives import ReadOptions, find
 from agentguard.errors import InputError
 from agentguard.events import Message, ToolCall, to_iso
-from agentguard.messages import author_of, to_calls, to_message
 from agentguard.replay.period import Period
 from agentguard.replay.result import Result, SubjectOutcome
 from agentguard.replay.run.counting import Counts
 from agentguard.replay.run.index_totals import add_totals, usable_totals
 from agentguard.replay.run.job import Job, load_job
 from agentguard.replay.run.scheduling import OnProgress, schedule
-from agentguard.replay.run.set_aside import decode_record, in_session_order
+from agentguard.replay.run.second_pass import session_events
+from agentguard.replay.run.set_aside import in_session_order
 from agentguard.replay.run.summing_up import add_damage, add_fires, conclude
 from agentguard.replay.run.tasks import split_into_tasks
 from agentguard.replay.subjects import Subject, subjects_in_force
@@ -137,17 +137,11 @@ def sessions(
     machinery = load_job(job).machinery
     tasks = split_into_tasks(find(paths, options).sources)
 
-    def events(rows: Iterable[tuple[str, bytes]]) -> Iterator[Message | ToolCall]:
-        for _, data in rows:
-            record = decode_record(data)
-            yield to_message(record, *author_of(record, machinery))
-            yield from to_calls(record)
-
     with schedule(job, tasks, jobs, scheduler, progress) as run:
         set_aside = [task.set_aside for task in run.first_pass(tasks)]
         with closing(in_session_order(set_aside, run.scratch)) as rows:
             for session, its_rows in groupby(rows, itemgetter(0)):
-                yield session, events(its_rows)
+                yield session, session_events(its_rows, machinery)
 
 
 def _new_id() -> str:
