@@ -9,10 +9,12 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.config import get_config
 from langgraph.constants import TAG_NOSTREAM
+from langgraph.runtime import get_runtime
 from langgraph.types import interrupt
 
 from agentguard.events import ToolCall
 from agentguard.graph import messages as lc
+from agentguard.graph.context import context_map
 from agentguard.live.calls import decide_calls, held_calls
 from agentguard.live.conversation import Conversation
 from agentguard.live.holds import answer_model, apply_answer, hold_question
@@ -48,7 +50,8 @@ class Hooks:
         """The conversation for this step. With `refresh`, the cards and switches are read again first."""
         stored = state.get(KEY) or {}
         session = _session_id(stored, state["messages"])
-        return Conversation(self._runtime, session, stored, refresh=refresh, subagent=self._subagent)
+        context = context_map(_run_context())
+        return Conversation(self._runtime, session, stored, refresh=refresh, subagent=self._subagent, context=context)
 
     def begin(self, state: GraphState, only: Collection[str] | None = None) -> GraphUpdate:
         """Starts a turn, and shows the new messages to all cards or `only` to those named.
@@ -165,6 +168,13 @@ def _configurable() -> Mapping[str, Any]:
         return get_config().get("configurable", {})
     except RuntimeError:  # Called outside a graph.
         return {}
+
+
+def _run_context() -> object:
+    try:
+        return getattr(get_runtime(), "context", None)
+    except RuntimeError:  # Called outside a graph.
+        return None
 
 
 def _has_checkpointer() -> bool:

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMes
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from agentguard.events import ToolCall
-from agentguard.live.calls import ABANDONED
+from agentguard.live.calls import ABANDONED, Refusal
 from agentguard.live.transcript import Transcript
 from agentguard.messages import Record, live_record, with_text
 from agentguard.messages.shapes import live_role
@@ -83,8 +83,15 @@ def with_calls(reply: AIMessage, calls: Iterable[ToolCall]) -> AIMessage:
     return reply.model_copy(update={"tool_calls": written})
 
 
-def refusal(call_id: str, tool: str, text: str) -> ToolMessage:
-    """The result of a call that was not run."""
+def refused(call: ToolCall, refusal: Refusal) -> ToolMessage:
+    """The result of a refused call."""
+    result = error_result(call.id, call.name, refusal.text)
+    result.response_metadata = {"agentguard": refusal.fields}
+    return result
+
+
+def error_result(call_id: str, tool: str, text: str) -> ToolMessage:
+    """A result for a call that has none of its own."""
     return ToolMessage(text, tool_call_id=call_id, name=tool, status="error", id=str(uuid.uuid4()))
 
 
@@ -93,7 +100,7 @@ def with_every_result(messages: Sequence[AnyMessage]) -> list[AnyMessage] | None
     if (reply := last_reply(messages)) is None:
         return None
     answered = answered_call_ids(messages)
-    missing = [refusal(c["id"] or "", c["name"], ABANDONED) for c in reply.tool_calls if c["id"] not in answered]
+    missing = [error_result(c["id"] or "", c["name"], ABANDONED) for c in reply.tool_calls if c["id"] not in answered]
     if not missing:
         return None
     after = 1 + max(position for position, message in enumerate(messages) if message is reply)

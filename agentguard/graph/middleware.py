@@ -117,7 +117,7 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
         [proposed] = conversation.call_events(record)
         call, refusal = clear_call(conversation, proposed)
         if refusal is not None:
-            return lc.refusal(call.id, call.name, refusal)
+            return lc.refused(call, refusal)
         if call.args is not proposed.args:
             request = request.override(tool_call={**request.tool_call, "args": dict(call.args)})
         result = yield HostCall(partial(handler, request), conversation.as_parent)

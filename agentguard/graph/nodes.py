@@ -173,7 +173,7 @@ class GuardNodes:
         messages = state["messages"]
         cleared = [clear_call(conversation, call) for call in pending_calls(conversation, messages)]
         allowed = [call for call, refusal in cleared if refusal is None]
-        refusals = [lc.refusal(call.id, call.name, refusal) for call, refusal in cleared if refusal is not None]
+        refusals = [lc.refused(call, refusal) for call, refusal in cleared if refusal is not None]
         output: Any = {}
         if allowed and (reply := lc.last_reply(messages)):
             shown = [lc.with_calls(reply, allowed) if message is reply else message for message in messages]

@@ -4,7 +4,7 @@ Each decision is kept in the session's state, so a run that resumes after a hold
 """
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -19,13 +19,31 @@ from agentguard.support.files import digest
 SAME_CALL_TRIES = 3
 REFUSALS_IN_A_TURN = 8
 ABANDONED = "Not run: the operator sent a new message before this call could run."
+CUT_OFF = "No result: the turn was cut off, and this call may have run. Check before you repeat it."
+MALFORMED = "Not run: this call's arguments were not valid JSON."
+SENT_BACK = "Not run: the reply that made this call was sent back."
+
+_ASK_OPERATOR = "This needs the operator's confirmation. Ask them in your reply."
+_NEEDS_STAFF = "Only staff can allow this, whatever the customer says. Tell the customer that you cannot do it here."
+
+
+class Refusal(NamedTuple):
+    """Why a call does not run.
+
+    Attributes:
+        text: What the model is told in place of the call's result.
+        fields: The same for a program: `card`, `action`, `reason`, `terms` and `rejected`.
+    """
+
+    text: str
+    fields: dict[str, Any]
 
 
 class Clearance(NamedTuple):
     """The call as it may run, unless there is a refusal to give the model instead."""
 
     call: ToolCall
-    refusal: str | None = None
+    refusal: Refusal | None = None
 
 
 def check_calls(conversation: Conversation, calls: Sequence[ToolCall], only: Collection[str] | None = None) -> None:
@@ -42,8 +60,9 @@ def check_calls(conversation: Conversation, calls: Sequence[ToolCall], only: Col
 def decide_calls(conversation: Conversation, calls: Sequence[ToolCall], *, can_ask: bool) -> None:
     """Checks one reply's calls, logs their fires, sits out any wait, and marks each as free, held or refused.
 
-    Without `can_ask`, there is nobody to answer a hold, so it is a refusal.
+    A hold is a refusal if the host cannot ask, or if nobody who may decide it would be asked.
     """
+    can_ask = can_ask and conversation.runtime.holds_answered
     if deliver(conversation, conversation.inbox()):
         calls = _start_again(conversation, calls)
     while (seconds := _check_and_log(conversation, calls)) > 0:
@@ -53,7 +72,7 @@ def decide_calls(conversation: Conversation, calls: Sequence[ToolCall], *, can_a
         calls = _start_again(conversation, calls)
     for call in calls:
         _hold_or_refuse(conversation, decision_on(conversation, call), can_ask)
-    _count_refusals(conversation, [decision_on(conversation, call) for call in calls])
+    count_refusals(conversation, [decision_on(conversation, call) for call in calls])
 
 
 def clear_call(conversation: Conversation, call: ToolCall) -> Clearance:
@@ -65,7 +84,7 @@ def clear_call(conversation: Conversation, call: ToolCall) -> Clearance:
     call_digest = _digest(call)
     unchanged = earlier.digest == call_digest
     if earlier.refusal is not None and (unchanged or earlier.rejected):
-        return Clearance(call, earlier.refusal)
+        return Clearance(call, refusal_in(earlier))
     has_news = deliver(conversation, conversation.inbox())
     if has_news or not unchanged or earlier.holds or earlier.stale:
         fresh = CallDecision(call_digest, verdicts={}, approved=earlier.approved, logged=earlier.logged)
@@ -73,8 +92,24 @@ def clear_call(conversation: Conversation, call: ToolCall) -> Clearance:
         decide_calls(conversation, [call], can_ask=False)
     decision = conversation.state.calls[call.id]
     if decision.refusal is not None:
-        return Clearance(call, decision.refusal)
+        return Clearance(call, refusal_in(decision))
     return _dispatch(conversation, rewritten(call, decision))
+
+
+def refusal_in(decision: CallDecision) -> Refusal | None:
+    """The refusal, if that is what was decided."""
+    if decision.refusal is None:
+        return None
+    # A checkpoint from before causes were kept has only the text.
+    unknown = {"card": "", "action": "block", "reason": decision.refusal, "terms": []}
+    return Refusal(decision.refusal, {**(decision.cause or unknown), "rejected": decision.rejected})
+
+
+def card_refusal(card: str, reason: str, terms: Sequence[str] = ()) -> Refusal:
+    """The refusal of a call that a card allowed, but whose verdict could not be carried out."""
+    reason = mask(reason)
+    fields = {"card": card, "action": "block", "reason": reason, "terms": list(terms), "rejected": False}
+    return Refusal(f"Blocked by {card}: {reason}", fields)
 
 
 def held_calls(conversation: Conversation, calls: Sequence[ToolCall]) -> list[ToolCall]:
@@ -96,6 +131,20 @@ def rewritten(call: ToolCall, decision: CallDecision) -> ToolCall:
     if decision.args is None:
         return call
     return replace(call, args=decision.args)
+
+
+def count_refusals(conversation: Conversation, decisions: Sequence[CallDecision]) -> None:
+    """Ends the turn once the model keeps trying one refused call, or has had too many refused in all."""
+    refused = {decision.digest: decision.refusal for decision in decisions if decision.refusal is not None}
+    if not refused:
+        return
+    counts = conversation.state.refusals
+    for key in (*refused, "all"):
+        counts[key] = counts.get(key, 0) + 1
+    most_tried = max(refused, key=lambda key: counts[key])
+    if counts[most_tried] >= SAME_CALL_TRIES or counts["all"] >= REFUSALS_IN_A_TURN:
+        reason = refused[most_tried].splitlines()[0]
+        conversation.state.stop = f"[agentguard] Stopped this turn after {counts['all']} refused tries. {reason}"
 
 
 def _check_and_log(conversation: Conversation, calls: Sequence[ToolCall]) -> float:
@@ -122,30 +171,18 @@ def _start_again(conversation: Conversation, calls: Sequence[ToolCall]) -> list[
 
 def _hold_or_refuse(conversation: Conversation, decision: CallDecision, can_ask: bool) -> None:
     stops = conversation.engine.strictest(decision.verdicts)
+    is_blocked = bool(stops) and stops[0].verdict.action == "block"
+    if not is_blocked:
+        stops = [hold for hold in stops if _card_and_reason(hold) not in decision.approved]
     if not stops:
         return
-    if stops[0].verdict.action == "block":
-        decision.refusal = _refusal(stops)
-        return
-    unanswered = [hold for hold in stops if _card_and_reason(hold) not in decision.approved]
-    if unanswered and can_ask:
-        decision.holds = [_card_and_reason(hold) for hold in unanswered]
-    elif unanswered:
-        decision.refusal = _refusal(unanswered)
-
-
-def _count_refusals(conversation: Conversation, decisions: Sequence[CallDecision]) -> None:
-    """Ends the turn once the model keeps trying one refused call, or has had too many refused in all."""
-    refused = {decision.digest: decision.refusal for decision in decisions if decision.refusal is not None}
-    if not refused:
-        return
-    counts = conversation.state.refusals
-    for key in (*refused, "all"):
-        counts[key] = counts.get(key, 0) + 1
-    most_tried = max(refused, key=lambda key: counts[key])
-    if counts[most_tried] >= SAME_CALL_TRIES or counts["all"] >= REFUSALS_IN_A_TURN:
-        reason = refused[most_tried].splitlines()[0]
-        conversation.state.stop = f"[agentguard] Stopped this turn after {counts['all']} refused tries. {reason}"
+    card, verdict = stops[0]
+    terms = [mask(str(term)) for term in verdict.terms]
+    decision.cause = {"card": card.name, "action": verdict.action, "reason": mask(verdict.reason), "terms": terms}
+    if can_ask and not is_blocked:
+        decision.holds = [_card_and_reason(hold) for hold in stops]
+    else:
+        decision.refusal = _refusal_text(conversation, stops)
 
 
 def _dispatch(conversation: Conversation, call: ToolCall) -> Clearance:
@@ -156,7 +193,7 @@ def _dispatch(conversation: Conversation, call: ToolCall) -> Clearance:
         try:
             args = card.dispatch(call, conversation.state.memories.get(card.name, {}))
         except Exception as error:
-            return Clearance(call, mask(f"Blocked by {card.name}: it failed with {error!r}."))
+            return Clearance(call, card_refusal(card.name, f"it failed with {error!r}.", ["error"]))
         if args:
             call = replace(call, args=args)
     return Clearance(call)
@@ -173,11 +210,12 @@ def _card_and_reason(ruling: Ruling) -> list[str]:
     return [ruling.card.name, mask(ruling.verdict.reason)]
 
 
-def _refusal(stops: Sequence[Ruling]) -> str:
+def _refusal_text(conversation: Conversation, stops: Sequence[Ruling]) -> str:
     """What the model is told in place of the call's result."""
     lines = [f"Blocked by {card.name}: {mask(verdict.reason)}" for card, verdict in stops]
     if stops[0].verdict.action == "hold":
-        lines.append("This needs the operator's confirmation. Ask them in your reply.")
+        is_customer = getattr(conversation.runtime.catalog, "speaker", "operator") == "customer"
+        lines.append(_NEEDS_STAFF if is_customer else _ASK_OPERATOR)
     # A card that reminds has shown its body already.
     lines += dict.fromkeys(card.body for card, _ in stops if card.body and card.remind is None)
     return "\n".join(lines)

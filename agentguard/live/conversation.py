@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,12 +12,21 @@ from agentguard.engine import Verdicts
 from agentguard.events import Command, Message, ToolCall
 from agentguard.live.inbox import Inbox
 from agentguard.live.runtime import Runtime
-from agentguard.live.state import Note, SessionState, StoredState
+from agentguard.live.state import Note, SessionState, StoredState, is_subagents, session_of
 from agentguard.messages import Record, author_of, to_calls, to_message
 
 LATEST = ""  # In place of a message's id, for a note: whichever user message is the last.
 
-_parent: ContextVar["Conversation | None"] = ContextVar("agentguard_parent", default=None)
+
+@dataclass
+class _ToolRun:
+    """One run of a conversation's tool. Work that the tool leaves in the background has a copy of this context."""
+
+    caller: "Conversation"
+    is_over: bool = False
+
+
+_tool_run: ContextVar[_ToolRun | None] = ContextVar("agentguard_tool_run", default=None)
 
 
 class Conversation:
@@ -48,11 +58,12 @@ class Conversation:
         context: Mapping[str, Any] | None = None,
     ) -> None:
         self.runtime = runtime
-        self.parent: Conversation | None = _parent.get()
+        self.parent: Conversation | None = _parent_of(stored)
         self.subagent: bool = subagent or self.parent is not None
         self.session: str = self.parent.session if self.parent else session
         self.context: Mapping[str, Any] = {**(self.parent.context if self.parent else {}), **(context or {})}
         self.state = SessionState.load(self.session, stored)
+        self.state.subagent = self.subagent
         self.engine = runtime.engine(refresh=refresh)
         self.needs_saving = False
 
@@ -116,11 +127,13 @@ class Conversation:
     @contextmanager
     def as_parent(self) -> Iterator[None]:
         """A guarded agent that runs inside this block is a sub-agent of this conversation."""
-        token = _parent.set(self)
+        run = _ToolRun(self)
+        token = _tool_run.set(run)
         try:
             yield
         finally:
-            _parent.reset(token)
+            run.is_over = True
+            _tool_run.reset(token)
 
     def _in_session(self, record: Record, time: float | None) -> Record:
         run = "subagent" if self.subagent else record.subagent
@@ -129,4 +142,18 @@ class Conversation:
 
 def inside_a_tool_call() -> bool:
     """Whether a guarded agent's tool is running this code, which makes any agent here a sub-agent."""
-    return _parent.get() is not None
+    return tool_caller() is not None
+
+
+def tool_caller() -> Conversation | None:
+    """The conversation whose tool is running this code. None once that tool has returned."""
+    run = _tool_run.get()
+    return None if run is None or run.is_over else run.caller
+
+
+def _parent_of(stored: StoredState | None) -> Conversation | None:
+    """The conversation whose tool is running, unless the state is that of another session with turns of its own."""
+    caller = tool_caller()
+    if caller and stored and not is_subagents(stored) and session_of(stored) != caller.session:
+        return None
+    return caller

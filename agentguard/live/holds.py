@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from agentguard.events import Command, ToolCall
-from agentguard.live.calls import decision_on, rewritten
+from agentguard.live.calls import count_refusals, decision_on, rewritten
 from agentguard.live.conversation import Conversation
 from agentguard.messages import author_of, live_record, to_message
 
@@ -69,6 +69,7 @@ def apply_answer(conversation: Conversation, held: Sequence[ToolCall], answer: B
         _apply_choice(conversation, call, choice)
         if choice["type"] == "edit":
             edited[call.id] = replace(call, name=choice["edited_action"]["name"], args=choice["edited_action"]["args"])
+    count_refusals(conversation, [decision_on(conversation, call) for call in held])
     for decision in conversation.state.calls.values():
         decision.stale = True  # Cards and locks may have changed while the operator was away.
     return edited
@@ -81,6 +82,7 @@ def _apply_choice(conversation: Conversation, call: ToolCall, choice: dict[str, 
     if choice["type"] == "reject":
         decision.refusal = f"The operator rejected this call. {choice.get('message') or 'Do not retry it.'}"
         decision.rejected = True
+        decision.cause = decision.cause or {"card": holds[0][0], "action": "hold", "reason": holds[0][1], "terms": []}
     else:
         decision.approved = holds
     args = {**choice, "tool": call.name, "args": dict(rewritten(call, decision).args)}

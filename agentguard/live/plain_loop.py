@@ -76,7 +76,7 @@ class Session:
         """Runs those of the reply's calls that the guards allow.
 
         Args:
-            reply: What `respond` returned.
+            reply: What `respond` returned. If the operator edits a held call, it is changed here too.
             tools: Functions, in a list or by name. Each is called with a call's arguments as keywords.
 
         Returns:
@@ -90,9 +90,11 @@ class Session:
         return await adrive(self._run_tools(reply, tools))
 
     def _respond(self, messages: Sequence[Any], model: CallModel) -> Step[PlainMessage]:
-        history = plain.with_every_result([plain.as_dict(message) for message in messages])
+        history = [plain.as_dict(message) for message in messages]
         is_new_turn = not history or history[-1]["role"] != "tool"
         conversation = self._open(refresh=is_new_turn)
+        history = plain.with_every_result(history, last_were_held=conversation.state.asking)
+        conversation.state.asking = False
         offset = plain.first_number(history, conversation.state.last)
         transcript = plain.PlainTranscript(history, offset)
         if is_new_turn:
@@ -111,16 +113,24 @@ class Session:
         self._runtime.warn_of_missing_tools(functions)
         conversation = self._open(refresh=False)
         number = conversation.state.last.number if conversation.state.last else 0
-        calls = conversation.call_events(plain.numbered_record(plain.as_dict(reply), number))
+        message = plain.with_distinct_ids(plain.as_dict(reply), number)
+        calls = conversation.call_events(plain.numbered_record(message, number))
         if not calls:
             return []
         decide_calls(conversation, calls, can_ask=self._ask is not None)
         if self._ask and (held := held_calls(conversation, calls)):
+            conversation.state.asking = True
+            conversation.finish(always_save=True)
             given = yield HostCall(partial(self._ask, hold_question(conversation, held)))
             answer = validate(answer_model(len(held)), given, "the answer to a hold")
             conversation = Conversation(self._runtime, self.id, conversation.finish(), refresh=True)
             edited = apply_answer(conversation, held, answer)
-            calls = [edited.get(call.id, call) for call in calls]
+            conversation.state.asking = False
+            conversation.finish(always_save=True)
+            for position, call in enumerate(calls):
+                if call.id in edited:
+                    calls[position] = edited[call.id]
+                    plain.write_edit(reply, position, edited[call.id])
         results = []
         for call in calls:
             results.append((yield from self._run_call(conversation, call, functions)))
@@ -132,10 +142,11 @@ class Session:
     ) -> Step[PlainMessage]:
         call, refusal = clear_call(conversation, proposed)
         self._stored = conversation.finish()
-        if refusal is None and call.name not in functions:
-            refusal = f"There is no tool named {call.name!r}. {suggest(call.name, functions)}"
         if refusal is not None:
-            return plain.tool_result(call.id, call.name, refusal, error=True)
+            return plain.refusal_result(call, refusal)
+        if call.name not in functions:
+            unknown = f"There is no tool named {call.name!r}. {suggest(call.name, functions)}"
+            return plain.tool_result(call.id, call.name, unknown, error=True)
         output = yield HostCall(partial(_attempt, functions[call.name], call.args), conversation.as_parent)
         if isinstance(output, Exception):
             return plain.tool_result(call.id, call.name, f"Error: {output!r}", error=True)
@@ -167,7 +178,7 @@ def _reply(conversation: Conversation, model: CallModel, prompt: list[PlainMessa
         return plain.numbered_record(plain.as_dict(response), number)
 
     response, warning = yield from checked_reply(conversation, ask, reply_in)
-    reply = plain.as_dict(response)
+    reply = plain.with_distinct_ids(plain.as_dict(response), number)
     if warning:
         reply["content"] = with_text(reply.get("content"), warning)
     return reply

@@ -5,16 +5,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from agentguard.errors import InputError
-from agentguard.live.calls import ABANDONED
+from agentguard.events import ToolCall
+from agentguard.live.calls import ABANDONED, CUT_OFF, Refusal
 from agentguard.live.state import LastMessage
 from agentguard.live.transcript import Transcript
 from agentguard.messages import Record, live_record, with_text
-from agentguard.messages.shapes import live_role, to_call
+from agentguard.messages.shapes import distinct_ids, live_role, to_call
 from agentguard.support.files import digest
 
 PlainMessage: TypeAlias = dict[str, Any]
 
-_OUR_KEYS = ("id", "time", "source", "refines", "machine", "error")  # Providers refuse keys that they do not know.
+# Providers refuse keys that they do not know.
+_OUR_KEYS = ("id", "time", "source", "refines", "machine", "error", "response_metadata")
 
 
 def as_dict(message: Any) -> PlainMessage:
@@ -76,6 +78,12 @@ def message_digest(message: PlainMessage) -> str:
 def to_prompt(history: Sequence[PlainMessage], notes: Mapping[int, str]) -> list[PlainMessage]:
     """A copy of the history for the model's eyes: with the hidden notes, and without the keys that only we read."""
     prompt = [{key: value for key, value in message.items() if key not in _OUR_KEYS} for message in history]
+    is_openai = False
+    for message in prompt:
+        if calls := message.get("tool_calls"):
+            is_openai = calls[0].get("type") in ("function", "custom")
+        elif is_openai:
+            message.pop("tool_name", None)  # Ollama pairs a result with its call by this. OpenAI has no such key.
     for position, text in notes.items():
         if position == len(prompt):
             prompt.append({"role": "user"})
@@ -92,13 +100,46 @@ def tool_result(call_id: str, tool: str, output: Any, *, error: bool = False) ->
     return result
 
 
-def with_every_result(history: Sequence[PlainMessage]) -> list[PlainMessage]:
-    """The history with a result for each call that never ran. Providers refuse a call without one."""
+def refusal_result(call: ToolCall, refusal: Refusal) -> PlainMessage:
+    """The message that answers a refused call."""
+    result = tool_result(call.id, call.name, refusal.text, error=True)
+    return result | {"response_metadata": {"agentguard": refusal.fields}}
+
+
+def with_distinct_ids(reply: PlainMessage, number: int) -> PlainMessage:
+    """The reply with a new id for each call whose id is empty or taken. Ollama's calls have none, and get none."""
+    calls = reply.get("tool_calls") or ()
+    given = [call.get("id") for call in calls]
+    if all(each is None for each in given) or (ids := distinct_ids(given, _id(reply, number))) == given:
+        return reply
+    return reply | {"tool_calls": [{**call, "id": id} for call, id in zip(calls, ids, strict=True)]}
+
+
+def write_edit(reply: Any, position: int, edited: ToolCall) -> None:
+    """Puts the operator's edit in the reply itself, so that the model is shown the call that was made."""
+    if not isinstance(reply, dict):
+        return
+    call = dict(reply["tool_calls"][position])
+    if "custom" in call:
+        call["custom"] = {"name": edited.name, "input": edited.args.get("input", "")}
+    elif "function" in call:
+        is_text = isinstance(call["function"].get("arguments"), str)
+        call["function"] = {"name": edited.name, "arguments": json.dumps(edited.args) if is_text else edited.args}
+    else:
+        call |= {"name": edited.name, "args": edited.args}
+    reply["tool_calls"] = [*reply["tool_calls"][:position], call, *reply["tool_calls"][position + 1 :]]
+
+
+def with_every_result(history: Sequence[PlainMessage], *, last_were_held: bool) -> list[PlainMessage]:
+    """The history with a result for each call that has none. Providers refuse a call without one."""
     complete: list[PlainMessage] = []
     waiting: list[Any] = []
+    replies_left = sum(message["role"] == "assistant" for message in history)
     for message in history:
         if message["role"] != "tool":
-            complete += [tool_result(call.id, call.name, ABANDONED, error=True) for call in map(to_call, waiting)]
+            text = ABANDONED if last_were_held and not replies_left else CUT_OFF
+            complete += [tool_result(call.id, call.name, text, error=True) for call in map(to_call, waiting)]
+            replies_left -= message["role"] == "assistant"
             waiting = list(message.get("tool_calls") or ())
         elif waiting:  # Ollama's results name no call, and answer them in order.
             named = (call for call in waiting if call.get("id") == message.get("tool_call_id"))

@@ -64,6 +64,7 @@ class CallDecision(Struct, omit_defaults=True):
         holds: The card and the reason of each hold that waits for the operator.
         approved: The holds that the operator has approved.
         refusal: What to tell the model instead of running it.
+        cause: The card, action, reason and terms of the strictest verdict that holds or refuses it.
         rejected: Whether the refusal is the operator's own.
         stale: Whether the run has been paused since it was checked.
     """
@@ -75,6 +76,7 @@ class CallDecision(Struct, omit_defaults=True):
     holds: list[list[str]] = []
     approved: list[list[str]] = []
     refusal: str | None = None
+    cause: dict[str, Any] = {}
     rejected: bool = False
     stale: bool = False
 
@@ -106,6 +108,8 @@ class SessionState(Struct, omit_defaults=True):
         refusals: How often a call was refused in this turn, by its digest, and under "all" how many replies had one.
         stop: The reply with which this turn must end, once too many calls were refused.
         last: In a plain loop, its last message.
+        asking: In a plain loop, whether that message's calls wait for the operator, so that none of them has run.
+        subagent: Whether it is the state of a sub-agent's run, and not the session's own.
     """
 
     v: int
@@ -117,6 +121,8 @@ class SessionState(Struct, omit_defaults=True):
     refusals: dict[str, int] = field(default_factory=dict, name="strikes")
     stop: str | None = None
     last: LastMessage | None = None
+    asking: bool = False
+    subagent: bool = False
 
     @classmethod
     def load(cls, session: str, stored: StoredState | None) -> Self:
@@ -192,6 +198,11 @@ class SessionState(Struct, omit_defaults=True):
 def session_of(stored: StoredState) -> str | None:
     """The id of the session whose state this is."""
     return stored.get("session")
+
+
+def is_subagents(stored: StoredState) -> bool:
+    """Whether the state is that of a sub-agent's run."""
+    return bool(stored.get("subagent"))
 
 
 def has_holds(stored: StoredState) -> bool:

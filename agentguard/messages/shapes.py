@@ -7,6 +7,7 @@ from agentguard.messages.content import text_by_role
 from agentguard.messages.quoting import quoted
 from agentguard.messages.records import Call, Record
 from agentguard.messages.times import DateOrder, epoch
+from agentguard.support.files import digest
 
 TIME_KEYS = ("time", "timestamp", "created_at")
 
@@ -99,6 +100,15 @@ def to_call(call: Mapping[str, Any]) -> Call:
     """Reads one tool call. OpenAI and Ollama nest its name and arguments under `function`."""
     function = call.get("function") or call.get("custom") or call
     return Call(function["name"], first_given(function, ("args", "arguments", "input")), name_of(call.get("id")))
+
+
+def distinct_ids(given: Sequence[str | None], message_id: str) -> list[str]:
+    """The ids of one message's calls, with a new one in place of each that is empty or repeats an earlier one."""
+    ids: list[str] = []
+    for position, id in enumerate(given):
+        # Nine letters and digits suit every provider: Mistral takes nothing else.
+        ids.append(id if id and id not in ids else digest(message_id, position)[:9])
+    return ids
 
 
 def name_of(value: Any) -> str:

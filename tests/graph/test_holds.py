@@ -3,6 +3,7 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langgraph.types import Command
 
 from agentguard.graph.scripted import calls
+from agentguard.live.guards import runtime_of
 from tests.ways import APPROVE, GRAPHS, REJECT, WAYS, Agent, configure, edit, together
 
 
@@ -119,3 +120,35 @@ def test_a_lock_switched_on_during_a_hold_judges_the_approved_call(way, operator
     operator.switch("constraint_lock", "on")
     agent.resume(APPROVE)
     assert agent.ran == []
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_where_nobody_may_answer_a_hold_is_a_refusal(way, tmp_path):
+    agent = Agent(tmp_path, way)
+    runtime_of(agent.guards).holds_answered = False
+    agent.say("Send it.", calls("dispatch", worker="bacon", task="Build."), answers=[APPROVE] if way == "plain" else ())
+    assert (agent.ran, agent.questions) == ([], [])
+    assert agent.results[0].startswith("Blocked by registry_grounding")
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_rejections_count_towards_ending_the_turn(way, tmp_path):
+    agent = Agent(tmp_path, way)
+    agent.say("Send it.", *(calls("dispatch", worker="bacon", task="Build.") for _ in range(9)), answers=[REJECT])
+    while way != "plain" and agent.graph.get_state(agent.config).interrupts:
+        agent.resume(REJECT)
+    assert len(agent.questions) == 3
+    assert agent.history[-1]["content"].startswith("[agentguard] Stopped this turn")
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_refusal_carries_its_cause_in_fields(way, tmp_path):
+    agent = Agent(tmp_path, way)
+    script = [calls("bash", command="git push origin main"), calls("dispatch", worker="bacon", task="Build.")]
+    agent.say("Never push to main.", *script, answers=[REJECT])
+    causes = [message["response_metadata"]["agentguard"] for message in agent.history if message["role"] == "tool"]
+    stops = [fire for fire in agent.fires if fire.call]
+    assert causes == [
+        {"card": fire.card, "action": fire.action, "reason": fire.reason, "terms": [*fire.terms], "rejected": rejected}
+        for fire, rejected in zip(stops, (False, True), strict=True)
+    ]

@@ -1,6 +1,9 @@
+import json
+
 from ollama import Message
 
 from agentguard import Guards
+from tests.ways import configure, edit
 
 
 def user(text, **extra):
@@ -70,3 +73,31 @@ def test_an_older_session_object_sees_locks_taken_since(tmp_path):
     turn(Guards(tmp_path).session("s"), [user("Never push to main.")], "Understood.")
     push = {"role": "assistant", "tool_calls": [{"name": "bash", "args": {"command": "git push origin main"}}]}
     assert turn(older, [user("Carry on.")], push, [bash]).startswith("Blocked")
+
+
+def openai_call(id, **args):
+    return {"id": id, "type": "function", "function": {"name": "dispatch", "arguments": json.dumps(args)}}
+
+
+def test_openai_is_shown_only_its_own_keys_with_distinct_ids_and_the_edited_call(tmp_path):
+    configure(tmp_path)
+    session = Guards(tmp_path).session("s", ask=lambda question: {"decisions": [edit("dispatch", worker="beacon")]})
+    made = [openai_call("", worker="harbor"), openai_call("c", worker="harbor"), openai_call("c", worker="bacon")]
+    messages, shown = [{"role": "user", "content": "Send them."}], []
+    messages.append(session.respond(messages, lambda prompt: {"role": "assistant", "tool_calls": made}))
+    messages += session.run_tools(messages[-1], {"dispatch": lambda worker: worker})
+    session.respond(messages, lambda prompt: shown.extend(prompt) or "Done.")
+    ids = [call["id"] for call in shown[1]["tool_calls"]]
+    assert len(set(filter(None, ids))) == 3
+    assert shown[1]["tool_calls"][2] == openai_call(ids[2], worker="beacon")
+    results = zip(ids, ["harbor", "harbor", "beacon"], strict=True)
+    assert shown[2:] == [{"role": "tool", "tool_call_id": id, "content": text} for id, text in results]
+
+
+def test_a_call_whose_result_was_lost_is_not_said_never_to_have_run(tmp_path):
+    session, shown = Guards(tmp_path).session("s"), []
+    messages = [{"role": "user", "content": "Send it."}]
+    messages.append(session.respond(messages, lambda prompt: {"role": "assistant", "tool_calls": [openai_call("c")]}))
+    session.run_tools(messages[-1], {"dispatch": lambda: "sent"})
+    session.respond([*messages, {"role": "user", "content": "Well?"}], lambda prompt: shown.extend(prompt) or "Done.")
+    assert "may have run" in shown[2]["content"]
