@@ -214,7 +214,7 @@ def _refusal_text(conversation: Conversation, stops: Sequence[Ruling]) -> str:
     """What the model is told in place of the call's result."""
     lines = [f"Blocked by {card.name}: {mask(verdict.reason)}" for card, verdict in stops]
     if stops[0].verdict.action == "hold":
-        is_customer = getattr(conversation.runtime.catalog, "speaker", "operator") == "customer"
+        is_customer = conversation.runtime.catalog.speaker == "customer"
         lines.append(_NEEDS_STAFF if is_customer else _ASK_OPERATOR)
     # A card that reminds has shown its body already.
     lines += dict.fromkeys(card.body for card, _ in stops if card.body and card.remind is None)

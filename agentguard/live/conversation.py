@@ -1,5 +1,6 @@
 """The owner of one session's state for one step. Every host shows its events to the guards through this."""
 
+import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from agentguard.engine import Verdicts
+from agentguard.engine import Memories, Verdicts
 from agentguard.events import Command, Message, ToolCall
 from agentguard.live.inbox import Inbox
 from agentguard.live.runtime import Runtime
@@ -27,6 +28,7 @@ class _ToolRun:
 
 
 _tool_run: ContextVar[_ToolRun | None] = ContextVar("agentguard_tool_run", default=None)
+_handing_back = threading.Lock()  # One tool may run several sub-agents at once.
 
 
 class Conversation:
@@ -118,11 +120,18 @@ class Conversation:
 
     def finish(self, *, always_save: bool = False) -> StoredState:
         """The state for the host to checkpoint. After a lock or a release, the store gets a copy for the operator."""
+        if self.parent:
+            self.parent.take_back(self.state.memories)
         if (self.needs_saving or always_save) and not self.subagent and self.runtime.recording:
             with self.runtime.writing():
                 self.runtime.store.save(self.session, replace(self.state, calls={}).stored())
             self.needs_saving = False
         return self.state.stored()
+
+    def take_back(self, memories: Memories) -> None:
+        """Keeps what a sub-agent has learnt, such as the calls that it made. Safe on any thread."""
+        with _handing_back:
+            self.engine.hand_back(self.state.memories, memories)
 
     @contextmanager
     def as_parent(self) -> Iterator[None]:

@@ -92,4 +92,5 @@ def _apply_choice(conversation: Conversation, call: ToolCall, choice: dict[str, 
     if choice["type"] == "reject" and choice.get("message"):  # The operator typed it, so it can take a lock.
         reason = live_record({"role": "user", "content": choice["message"], "id": f"{call.id}.reason"})
         reason.session, reason.time = call.session, call.time
-        conversation.show(to_message(reason, *author_of(reason, conversation.runtime.catalog.machinery)))
+        message = to_message(reason, *author_of(reason, conversation.runtime.catalog.machinery))
+        conversation.show(replace(message, speaker="staff", context=call.context))

@@ -44,10 +44,13 @@ class Session:
         ...     messages += results
     """
 
-    def __init__(self, runtime: Runtime, id: str, *, ask: AskOperator | None = None) -> None:
+    def __init__(
+        self, runtime: Runtime, id: str, *, ask: AskOperator | None = None, context: Mapping[str, Any] | None = None
+    ) -> None:
         self.id = id
         self._runtime = runtime
         self._ask = ask
+        self._context = context
         self._stored: StoredState | None = None
 
     @property
@@ -123,7 +126,9 @@ class Session:
             conversation.finish(always_save=True)
             given = yield HostCall(partial(self._ask, hold_question(conversation, held)))
             answer = validate(answer_model(len(held)), given, "the answer to a hold")
-            conversation = Conversation(self._runtime, self.id, conversation.finish(), refresh=True)
+            conversation = Conversation(
+                self._runtime, self.id, conversation.finish(), refresh=True, context=self._context
+            )
             edited = apply_answer(conversation, held, answer)
             conversation.state.asking = False
             conversation.finish(always_save=True)
@@ -156,7 +161,7 @@ class Session:
         # Another object or process may have served this session's last turn.
         if (refresh or self._stored is None) and self._runtime.recording and not inside_a_tool_call():
             self._stored = self._runtime.store.load(self.id)
-        return Conversation(self._runtime, self.id, self._stored, refresh=refresh)
+        return Conversation(self._runtime, self.id, self._stored, refresh=refresh, context=self._context)
 
     def _save(self, conversation: Conversation, last: PlainMessage, number: int, offset: int) -> None:
         conversation.state.last = LastMessage(plain.message_digest(last), number, offset)

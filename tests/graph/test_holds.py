@@ -3,7 +3,6 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langgraph.types import Command
 
 from agentguard.graph.scripted import calls
-from agentguard.live.guards import runtime_of
 from tests.ways import APPROVE, GRAPHS, REJECT, WAYS, Agent, configure, edit, together
 
 
@@ -124,11 +123,12 @@ def test_a_lock_switched_on_during_a_hold_judges_the_approved_call(way, operator
 
 @pytest.mark.parametrize("way", WAYS)
 def test_where_nobody_may_answer_a_hold_is_a_refusal(way, tmp_path):
-    agent = Agent(tmp_path, way)
-    runtime_of(agent.guards).holds_answered = False
+    agent = Agent(tmp_path, way, speaker="customer")
     agent.say("Send it.", calls("dispatch", worker="bacon", task="Build."), answers=[APPROVE] if way == "plain" else ())
     assert (agent.ran, agent.questions) == ([], [])
     assert agent.results[0].startswith("Blocked by registry_grounding")
+    assert "Only staff can allow this" in agent.results[0]
+    assert "Ask them" not in agent.results[0]
 
 
 @pytest.mark.parametrize("way", WAYS)
