@@ -108,15 +108,21 @@ class Guards:
             raise InputError(f"there is no rule named {card!r}. {suggest(card, switches)}")
         write_mode(self.workspace, card, mode)
 
-    def session(self, id: str, *, ask: AskOperator | None = None) -> Session:
+    def session(self, id: str, *, ask: AskOperator | None = None, context: Mapping[str, Any] | None = None) -> Session:
         """The guards for one thread of a turn loop of your own.
 
         Args:
             id: The thread's id. Its locks are kept under it, also across restarts.
             ask: Given `{"action_requests": [...], "review_configs": [...]}` about held calls, returns
                 `{"decisions": [{"type": "approve"}, ...]}`. Without it, a held call is refused.
+            context: The run's context, as rules read it: who the customer is, say.
+
+        Raises:
+            InputError: If the context is not a mapping.
         """
-        return Session(self._runtime, str(id), ask=ask)
+        if not isinstance(context, Mapping | None):
+            raise InputError(f"context: expected a dictionary, and not {type(context).__name__}")
+        return Session(self._runtime, str(id), ask=ask, context=context)
 
     def refine(self, session: str, message_id: str, text: str) -> None:
         """Passes on a later transcription of a spoken message. Safe on any thread, also during a turn.

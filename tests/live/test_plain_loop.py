@@ -2,7 +2,7 @@ import json
 
 from ollama import Message
 
-from agentguard import Guards
+from agentguard import Guards, ToolCall, Verdict
 from tests.ways import configure, edit
 
 
@@ -101,3 +101,18 @@ def test_a_call_whose_result_was_lost_is_not_said_never_to_have_run(tmp_path):
     session.run_tools(messages[-1], {"dispatch": lambda: "sent"})
     session.respond([*messages, {"role": "user", "content": "Well?"}], lambda prompt: shown.extend(prompt) or "Done.")
     assert "may have run" in shown[2]["content"]
+
+
+def test_guards_read_the_context_that_a_session_is_given(tmp_path):
+    class GoldOnly:
+        def check(self, event, memory):
+            if isinstance(event, ToolCall) and event.context["tier"] != "gold":
+                yield Verdict.block("Refunds are for gold members.")
+
+    guards = Guards(tmp_path, cards={"gold_only": GoldOnly()})
+    reply = {"role": "assistant", "tool_calls": [{"id": "c", "name": "refund", "args": {}}]}
+    for tier, runs in (("gold", True), ("basic", False)):
+        session = guards.session(tier, context={"tier": tier})
+        given = session.respond([{"role": "user", "content": "Refund me."}], lambda prompt: reply)
+        [result] = session.run_tools(given, {"refund": lambda: "done"})
+        assert (result["content"] == "done") is runs
