@@ -48,13 +48,16 @@ class Clearance(NamedTuple):
 
 def check_calls(conversation: Conversation, calls: Sequence[ToolCall], only: Collection[str] | None = None) -> None:
     """Shows the calls to the cards that have not checked them, or `only` to those named. Nothing is logged yet."""
-    for call in calls:
-        decision = decision_on(conversation, call)
-        checked = conversation.engine.check_call(
-            rewritten(call, decision), conversation.state.memories, decision.verdicts, only
-        )
-        if checked.args is not call.args:
-            decision.args = dict(checked.args)
+    with conversation.learnt.lock:  # Two sub-agents must not both take the last call that a rule allows.
+        conversation.share()
+        for call in calls:
+            decision = decision_on(conversation, call)
+            checked = conversation.engine.check_call(
+                rewritten(call, decision), conversation.state.memories, decision.verdicts, only
+            )
+            if checked.args is not call.args:
+                decision.args = dict(checked.args)
+        conversation.share()
 
 
 def decide_calls(conversation: Conversation, calls: Sequence[ToolCall], *, can_ask: bool) -> None:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,6 +20,14 @@ LATEST = ""  # In place of a message's id, for a note: whichever user message is
 
 
 @dataclass
+class Learnt:
+    """What the sub-agents of one reply have learnt. They share it as they run, so a limit holds across them all."""
+
+    memories: Memories = field(default_factory=dict)
+    lock: "threading.RLock" = field(default_factory=threading.RLock)
+
+
+@dataclass
 class _ToolRun:
     """One run of a conversation's tool. Work that the tool leaves in the background has a copy of this context."""
 
@@ -28,7 +36,6 @@ class _ToolRun:
 
 
 _tool_run: ContextVar[_ToolRun | None] = ContextVar("agentguard_tool_run", default=None)
-_handing_back = threading.Lock()  # One tool may run several sub-agents at once.
 
 
 class Conversation:
@@ -46,6 +53,7 @@ class Conversation:
         engine: The cards in force for this step.
         state: The session's state.
         parent: The conversation whose tool call runs this one, if any.
+        learnt: What its sub-agents hand back, or for a sub-agent, what it and the others do.
         needs_saving: Whether the copy in the store is out of date.
     """
 
@@ -67,6 +75,7 @@ class Conversation:
         self.state = SessionState.load(self.session, stored)
         self.state.subagent = self.subagent
         self.engine = runtime.engine(refresh=refresh)
+        self.learnt: Learnt = self.parent.learnt if self.parent else Learnt()
         self.needs_saving = False
 
     def message_event(self, record: Record, *, past: bool = False) -> Message:
@@ -120,18 +129,19 @@ class Conversation:
 
     def finish(self, *, always_save: bool = False) -> StoredState:
         """The state for the host to checkpoint. After a lock or a release, the store gets a copy for the operator."""
-        if self.parent:
-            self.parent.take_back(self.state.memories)
+        self.share()
         if (self.needs_saving or always_save) and not self.subagent and self.runtime.recording:
             with self.runtime.writing():
                 self.runtime.store.save(self.session, replace(self.state, calls={}).stored())
             self.needs_saving = False
         return self.state.stored()
 
-    def take_back(self, memories: Memories) -> None:
-        """Keeps what a sub-agent has learnt, such as the calls that it made. Safe on any thread."""
-        with _handing_back:
-            self.engine.hand_back(self.state.memories, memories)
+    def share(self) -> None:
+        """Takes in what the sub-agents have learnt, such as the calls that they made. A sub-agent adds its own."""
+        with self.learnt.lock:
+            self.engine.hand_back(self.state.memories, self.learnt.memories)
+            if self.parent:
+                self.engine.hand_back(self.learnt.memories, self.state.memories)
 
     @contextmanager
     def as_parent(self) -> Iterator[None]:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from agentguard.errors import suggest
 from agentguard.events import ToolCall
 from agentguard.live import plain_messages as plain
+from agentguard.live.arguments import signature_schema, warn_of_missing_arguments
 from agentguard.live.calls import clear_call, decide_calls, held_calls
 from agentguard.live.conversation import Conversation, inside_a_tool_call
 from agentguard.live.holds import answer_model, apply_answer, hold_question
@@ -114,6 +115,7 @@ class Session:
     def _run_tools(self, reply: Any, tools: Tools) -> Step[list[PlainMessage]]:
         functions = dict(tools) if isinstance(tools, Mapping) else {tool.__name__: tool for tool in tools}
         self._runtime.warn_of_missing_tools(functions)
+        warn_of_missing_arguments(self._runtime, functions, signature_schema)
         conversation = self._open(refresh=False)
         number = conversation.state.last.number if conversation.state.last else 0
         message = plain.with_distinct_ids(plain.as_dict(reply), number)
