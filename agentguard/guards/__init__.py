@@ -12,4 +12,5 @@ KINDS = {
     "payload_limit": "agentguard.guards.payload_limit:PayloadLimit",
     "registry_grounding": "agentguard.guards.grounding:RegistryGrounding",
     "reopening": "agentguard.guards.reopening:Reopening",
+    "rules": "agentguard.guards.rules:Rules",
 }

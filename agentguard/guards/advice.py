@@ -16,7 +16,7 @@ _CONTEXT_CHARS = 1_000  # Of the assistant's last words, for a second stage.
 
 @dataclass(frozen=True)
 class Advice:
-    """Attaches its card's body to a turn whose message fires the trigger.
+    """Attaches its card's body to a turn whose message fires the trigger. A final reply that fires it is sent back.
 
     Once the assistant has spoken, its memory holds `said`: the end of those words if the trigger has a second
     stage, and otherwise an empty string.
@@ -37,6 +37,11 @@ class Advice:
         return self.trigger.after_assistant or self.trigger.confirm is not None
 
     @property
+    def revises(self) -> bool:
+        """Whether the trigger reads the assistant's replies."""
+        return "assistant" in self.trigger.authors
+
+    @property
     def listens(self) -> frozenset[str]:
         """The trigger's authors, and the assistant too if its words must be remembered."""
         if self.remembers:
@@ -44,7 +49,7 @@ class Advice:
         return self.trigger.authors
 
     def check(self, event: Event, memory: Memory) -> Sequence[Verdict]:
-        """Gives `attach` for a message that the trigger matches and its second stage, if any, confirms."""
+        """Gives `attach` or `revise` for a message that the trigger matches and its second stage, if any, confirms."""
         if not isinstance(event, Message):
             return ()
         trigger = self.trigger
@@ -61,16 +66,18 @@ class Advice:
 
     def _verdicts(self, message: Message, terms: list[str], said_before: str) -> list[Verdict]:
         reason = f"{self.trigger.id} matched {', '.join(terms)}"
+        # After a final reply the model is not called again, so it would never see an attached card.
+        give = Verdict.revise if message.author == "assistant" and message.final else Verdict.attach
         stage = self.trigger.confirm
         if stage is None:
-            return [Verdict.attach(reason, terms)]
+            return [give(reason, terms)]
         try:
             confirmed = opinion(self.world, stage, said_before, mask(self.trigger.text(message)))
         except NoOpinion as cause:
             reason = f"{reason}; unconfirmed, so the fallback is to {stage.fallback}: {cause}"
             if stage.fallback == "fire":
-                return [Verdict.attach(reason, terms)]
+                return [give(reason, terms)]
             return [Verdict("error", reason, ("error",))]
         if not confirmed:
             return []
-        return [Verdict.attach(f"{reason}; {stage.model} confirmed it", terms)]
+        return [give(f"{reason}; {stage.model} confirmed it", terms)]

@@ -10,6 +10,7 @@ from typing import Any
 from agentguard.events import Memory, Message, ToolCall
 
 _MOST_PENDING = 256  # Far more than one step's parallel calls. Older ones were abandoned.
+_REFUSALS = ("Blocked by ", "The operator rejected this call", "Not run:")  # How we begin the result of such a call.
 
 
 def matches_any(name: str, globs: Iterable[str]) -> bool:
@@ -37,3 +38,8 @@ def take_note(memory: Memory, result: Message) -> Any:
         return None
     _, note = pending.pop(call_id)
     return note
+
+
+def was_refused(result: Message) -> bool:
+    """Whether a result is our own note that the call did not run, and not the tool's."""
+    return result.error and result.text.startswith(_REFUSALS)

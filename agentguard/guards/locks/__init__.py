@@ -16,7 +16,9 @@ from agentguard.verdicts import Verdict
 from agentguard.world import World
 
 if TYPE_CHECKING:
+    from agentguard.effects import Effect
     from agentguard.guards.locks.keeper import Keeper
+    from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
 
 T = TypeVar("T")
 
@@ -35,6 +37,7 @@ class ConstraintLock:
         settle_seconds: How long speech must have been stable.
         own_domains: The user's own e-mail domains. An address elsewhere is an outsider's.
         vocabulary: A YAML file in the workspace that adds to the words that locks know.
+        customer_may_restrict: With a customer chatting, the only tools on which their words take a lock.
         world: Where that file is read from. By default, the current folder.
     """
 
@@ -44,6 +47,7 @@ class ConstraintLock:
     settle_seconds: float = 5
     own_domains: tuple[str, ...] = ()
     vocabulary: str | None = None
+    customer_may_restrict: tuple[str, ...] = ()
     world: World = field(default_factory=lambda: World(Path()), repr=False, compare=False)
 
     listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "tool", "call"})
@@ -57,16 +61,16 @@ class ConstraintLock:
         for domain in self.own_domains:
             if not _DOMAIN.fullmatch(domain):
                 raise ValueError(f"own_domains holds {domain!r}, which is no domain such as example.com")
-        self._with_own_words(self._check_declared_verbs)  # This reads the vocabulary, so a bad one is an error now.
+        self.with_own_words(self._check_declared_verbs)  # This reads the vocabulary, so a bad one is an error now.
 
     @property
     def tools(self) -> tuple[str, ...]:
         """The tools that the card names."""
-        return (*self.does, *self.dispatch_tools, *self.high_impact)
+        return (*self.does, *self.dispatch_tools, *self.high_impact, *self.customer_may_restrict)
 
     def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
         """Takes and ends locks on the operator's words, and gives `block`, `hold` or `wait` for a call."""
-        return self._with_own_words(lambda: list(self._keeper.check(event, memory)))
+        return self.with_own_words(lambda: list(self._keeper.check(event, memory)))
 
     def remind(self, memory: Memory) -> str:
         """The locks, one a line, to be shown to the model."""
@@ -74,16 +78,27 @@ class ConstraintLock:
 
     def dispatch(self, call: ToolCall, memory: Memory) -> dict[str, Any] | None:
         """A dispatch's arguments with the locks added to its task. None for any other call."""
-        return self._with_own_words(lambda: self._keeper.dispatch(call, memory))
+        return self.with_own_words(lambda: self._keeper.dispatch(call, memory))
+
+    def effects(self, call: ToolCall) -> list["Effect"]:
+        """What a call does, given what the card says of its tool."""
+        return self.with_own_words(lambda: self._keeper.effects(call))
+
+    def breaches(self, effects: list["Effect"], locks: list["StoredLock"]) -> list[tuple["Lock", bool]]:
+        """Those of some locks that the effects go against, each with whether it would block and not only hold."""
+        return self.with_own_words(lambda: self._keeper.breaches(effects, locks, {}))
 
     @cached_property
     def _keeper(self) -> "Keeper":
         from agentguard.guards.locks.keeper import Keeper
 
         domains = tuple(domain.lower() for domain in self.own_domains)
-        return Keeper(self.does, self.dispatch_tools, self.high_impact, self.settle_seconds, domains)
+        return Keeper(
+            self.does, self.dispatch_tools, self.high_impact, self.settle_seconds, domains, self.customer_may_restrict
+        )
 
-    def _with_own_words(self, work: Callable[[], T]) -> T:
+    def with_own_words(self, work: Callable[[], T]) -> T:
+        """Does some work with the card's vocabulary in force."""
         if self.vocabulary is None:
             return work()
         from agentguard.guards.locks.own_words import read_vocabulary

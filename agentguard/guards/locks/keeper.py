@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -9,14 +10,16 @@ from msgspec import structs
 from agentguard.effects import Effect, effects_of, is_dispatch
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
-from agentguard.guards.locks import speech
+from agentguard.guards.locks import customers, speech
 from agentguard.guards.locks.lifecycle import amounts, dispatches, plans, slash_commands, store, turns, undoing
-from agentguard.guards.locks.lifecycle.lock import Lock, restated
+from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.matching import breach
 from agentguard.guards.locks.match.places import is_catching_up
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.verdicts import Verdict
+
+_ANY_CALL = ("run", "use", "call", "work_on")  # Verbs that say nothing of which tool is meant.
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Keeper:
     high_impact: tuple[str, ...]
     settle_seconds: float
     own_domains: tuple[str, ...]
+    customer_may_restrict: tuple[str, ...]
 
     def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
         """The verdicts on one event."""
@@ -35,24 +39,15 @@ class Keeper:
             return self._check_call(event, memory)
         if isinstance(event, Command):
             return self._obey(event, memory)
-        if event.refines:
-            return speech.refine(event, memory)
-        if event.author in ("operator", "machine") and (command := slash_commands.typed_command(event)):
-            arguments = event.text if event.author == "operator" else ""
-            return _check_message(structs.replace(event, text=f"{command}\n{arguments}"), memory)
-        if event.author == "operator":
-            return _check_message(event, memory)
-        if event.author == "tool":
-            return plans.take_result(event, memory)
-        if event.author == "assistant" and not event.subagent:
-            undoing.note_admission(event.text, memory)
-            if event.final:
-                turns.note_reply(event.text, memory)
-        return ()
+        if event.speaker == "customer":
+            return customers.as_customer(partial(_read, event, memory), memory, self._tools_restricted_by)
+        if event.speaker == "staff" and any("only_for" in stored for stored in memory.get("locks", ())):
+            return customers.as_staff(partial(_read, event, memory), memory)
+        return _read(event, memory)
 
     def remind(self, memory: Memory) -> str:
         """The locks, one a line. The same locks always give the same text."""
-        lines = list(map(restated, memory.get("locks", ())))
+        lines = list(map(customers.line_for, memory.get("locks", ())))
         if "flips" in memory:
             lines.append(f"{speech.both_versions(memory)} Show them both versions and ask which they meant.")
         return "\n".join(lines)
@@ -61,30 +56,36 @@ class Keeper:
         """A dispatch's arguments with the locks added to its task. None for any other call."""
         if not memory.get("locks") or not self._is_dispatch(call.name):
             return None
-        return dispatches.with_locks(call.args, map(restated, memory["locks"]))
+        return dispatches.with_locks(call.args, map(customers.line_for, memory["locks"]))
 
     def _check_call(self, call: ToolCall, memory: Memory) -> Iterator[Verdict]:
         plans.note_call(call, memory)
         if memory.get("full"):
             yield Verdict.block(store.limit_reached(), ["limit"])
         if memory.get("locks") or undoing.may_edit(call):
-            effects = self._effects(call)
-            if broken := self._broken_locks(effects, memory):
+            effects = self.effects(call)
+            if broken := self._broken_locks(call, effects, memory):
                 memory["spoken_of"] = [lock.id for lock, _ in broken]
-                yield from (_stop(call, lock, level, memory) for lock, level in broken)
+                yield from (_stop(call, lock, memory, blocks=blocks) for lock, blocks in broken)
             else:
                 undoing.note_changes(effects, memory)
         if ("flips" in memory or "spoken_at" in memory) and self._is_high_impact(call.name):
             yield from speech.check_call(call, memory, self.settle_seconds)
 
-    def _broken_locks(self, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, Match]]:
-        """Each lock that the effects go against, and how clearly."""
-        if not memory.get("locks"):
+    def _broken_locks(self, call: ToolCall, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, bool]]:
+        locks = customers.binding(memory.get("locks", ()), call.name, self.customer_may_restrict)
+        return self.breaches(effects, locks, memory)
+
+    def breaches(
+        self, effects: Sequence[Effect], locks: Sequence[StoredLock], memory: Memory
+    ) -> list[tuple[Lock, bool]]:
+        """Each of the locks that the effects go against, and whether that blocks the call or only holds it."""
+        if not locks:
             return []
         evidence = _evidence(effects)
         reach = frozenset[str]().union(*(each.reach for each in evidence))
         broken = []
-        for stored in memory["locks"]:
+        for stored in locks:
             rule = rule_for(stored["verb"], stored["object"])
             if rule.forbids.isdisjoint(reach) or stored.get("force") == "remind":
                 continue
@@ -94,8 +95,21 @@ class Keeper:
                 if level > worst and not _is_excused(each.effect, Lock.from_stored(stored), memory):
                     worst = level
             if worst:
-                broken.append((Lock.from_stored(stored), worst))
+                broken.append((Lock.from_stored(stored), worst is Match.CLEAR and stored.get("force") != "ask"))
         return broken
+
+    def _tools_restricted_by(self, lock: Lock) -> list[str]:
+        """Those of the tools that a customer may restrict which do what the lock forbids, going by their names."""
+        return [glob for glob in self.customer_may_restrict if not lock.only_reminds and self._is_about(lock, glob)]
+
+    def _is_about(self, lock: Lock, glob: str) -> bool:
+        if not (tool := glob.replace("*", "").strip("_")):
+            return True
+        rule = lock.rule
+        for evidence in _evidence(self.effects(ToolCall(name=tool, args={}))):
+            if breach(rule, evidence) or (rule.verb.name not in _ANY_CALL and evidence.does(*rule.verb.forbids)):
+                return True
+        return False
 
     def _obey(self, command: Command, memory: Memory) -> Iterable[Verdict]:
         if command.name == "release":
@@ -107,15 +121,18 @@ class Keeper:
     def _take_answer(self, answer: Command, memory: Memory) -> Iterator[Verdict]:
         """The operator has answered a hold. With `lift`, the locks that held the call end."""
         call = ToolCall(name=answer.args["tool"], args=answer.args.get("args", {}))
-        effects = self._effects(call)
+        effects = self.effects(call)
         if answer.args.get("lift") is True:
-            yield from store.release(memory, {lock.id for lock, _ in self._broken_locks(effects, memory)}, "answer")
+            yield from store.release(
+                memory, {lock.id for lock, _ in self._broken_locks(call, effects, memory)}, "answer"
+            )
         if answer.args["type"] == "approve":
             undoing.note_changes(effects, memory)
         if answer.args["type"] != "reject" and self._is_high_impact(call.name):
             yield from speech.settle(memory, "answer")
 
-    def _effects(self, call: ToolCall) -> list[Effect]:
+    def effects(self, call: ToolCall) -> list[Effect]:
+        """What a call does."""
         declared = self._declared(call.name)
         return [] if declared == "nothing" else effects_of(call.name, call.args, declared)
 
@@ -134,6 +151,23 @@ class Keeper:
 
     def _is_high_impact(self, tool: str) -> bool:
         return matches_any(tool, self.high_impact) or self._is_dispatch(tool)
+
+
+def _read(event: Message, memory: Memory) -> Iterable[Verdict]:
+    if event.refines:
+        return speech.refine(event, memory)
+    if event.author in ("operator", "machine") and (command := slash_commands.typed_command(event)):
+        arguments = event.text if event.author == "operator" else ""
+        return _check_message(structs.replace(event, text=f"{command}\n{arguments}"), memory)
+    if event.author == "operator":
+        return _check_message(event, memory)
+    if event.author == "tool":
+        return plans.take_result(event, memory)
+    if event.author == "assistant" and not event.subagent:
+        undoing.note_admission(event.text, memory)
+        if event.final:
+            turns.note_reply(event.text, memory)
+    return ()
 
 
 def _check_message(message: Message, memory: Memory) -> Iterator[Verdict]:
@@ -176,9 +210,9 @@ def _is_excused(effect: Effect, lock: Lock, memory: Memory) -> bool:
     return puts_off_merging and not lock.rule.keywords and is_catching_up(effect)
 
 
-def _stop(call: ToolCall, lock: Lock, level: Match, memory: Memory) -> Verdict:
+def _stop(call: ToolCall, lock: Lock, memory: Memory, *, blocks: bool) -> Verdict:
     said = f'the operator said "{lock.text}" (lock {lock.id})'
-    if level < Match.CLEAR or lock.force == "ask":
+    if not blocks:
         return Verdict.hold(f"This {call.name} call may go against a lock: {said}.", [lock.term])
     advice = f"Do the rest without this, or ask them to lift it. {speech.both_versions(memory)}"
     return Verdict.block(f"{call.name} was not run: {said}. {advice}".strip(), [lock.term])
