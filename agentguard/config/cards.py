@@ -1,6 +1,6 @@
 """What a guard is, and the card that sets one up."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -28,6 +28,7 @@ class Guard(Protocol):
         obeys: The names of its commands, so that `Guards.command` can refuse any other.
         tools: The tools that its card names. If empty, the card shows as unconfigured.
         configured: Overrides that.
+        named_arguments: By tool or glob, the arguments that its card names. One that no such tool has gives a warning.
         remind: A method `remind(memory)` that returns text to show the model on every call.
         dispatch: A method `dispatch(call, memory)` that returns other arguments for an allowed call, or None.
 
@@ -93,6 +94,7 @@ class Card:
     parts: tuple[Part, ...] = field(init=False)
     tools: tuple[str, ...] = field(init=False)
     configured: bool = field(init=False)
+    named_arguments: Mapping[str, Sequence[str]] = field(init=False)
     remind: Callable[[Memory], str] | None = field(init=False)
     dispatch: Callable[[ToolCall, Memory], Mapping[str, Any] | None] | None = field(init=False)
 
@@ -109,6 +111,7 @@ class Card:
         self.tools = tuple(getattr(guard, "tools", None) or ())
         needs_tools = hasattr(guard, "tools") and not self.tools
         self.configured = bool(getattr(guard, "configured", not needs_tools))
+        self.named_arguments = getattr(guard, "named_arguments", {})
         self.remind = getattr(guard, "remind", None)
         self.dispatch = getattr(guard, "dispatch", None)
 

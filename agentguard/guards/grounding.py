@@ -51,6 +51,11 @@ class RegistryGrounding:
         return tuple(self.arguments)
 
     @property
+    def named_arguments(self) -> dict[str, tuple[str, ...]]:
+        """The arguments that the card names."""
+        return self.arguments
+
+    @property
     def listens(self) -> frozenset[str]:
         """Calls, once the card names a tool."""
         return frozenset({"call"} if self.arguments else ())

@@ -74,6 +74,11 @@ class PathBoundary:
         if not self.roots or not all(self.roots):
             raise ValueError("roots needs at least one folder, and none may be blank")
 
+    @property
+    def named_arguments(self) -> dict[str, tuple[str, ...]]:
+        """The arguments that the card names. Each may be that of any tool."""
+        return {"*": self.arguments}
+
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
         """Gives one `block` that lists a call's paths that are not allowed."""
         if (

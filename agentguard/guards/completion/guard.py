@@ -77,6 +77,11 @@ class Completion:
                 raise ValueError(f"{probe.tool} is a worker, so it cannot be an independent probe")
 
     @property
+    def named_arguments(self) -> dict[str, list[str]]:
+        """The argument that the card names, if it does. Only some workers may have it."""
+        return {"*": [self.task_argument]} if self.task_argument else {}
+
+    @property
     def tools(self) -> list[str]:
         """The tools that the card names."""
         return [*self.workers, *self.record_tools, *(probe.tool for probe in self.probes if probe.tool)]

@@ -19,7 +19,7 @@ from agentguard.guards.locks.match.places import is_catching_up
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.verdicts import Verdict
 
-_ANY_CALL = ("run", "use", "call", "work_on")  # Verbs that say nothing of which tool is meant.
+_ANY_CALL = frozenset({"run", "use"})  # Actions that say nothing of which tool is meant.
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class Keeper:
             return True
         rule = lock.rule
         for evidence in _evidence(self.effects(ToolCall(name=tool, args={}))):
-            if breach(rule, evidence) or (rule.verb.name not in _ANY_CALL and evidence.does(*rule.verb.forbids)):
+            if breach(rule, evidence) is Match.CLEAR or evidence.does(*rule.verb.forbids - _ANY_CALL):
                 return True
         return False
 

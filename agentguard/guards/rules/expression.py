@@ -32,6 +32,7 @@ _FUNCTIONS = _TYPES - {"list", "map", "null_type"} | {
 _STRING = r"""(?:[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\n]*")
 _MACRO = re.compile(r"(\w*)\s*\.\s*(?:all|exists|exists_one|existsOne|filter|map)\s*\(\s*(\w+)\s*,")
+_ARGUMENT = re.compile(r"(?<![\w.])args\.(\w+)\b(?!\s*\()")
 _PARSED_LITERAL = re.compile(rf"\b(matches|timestamp|duration)\(\s*({_STRING})\s*\)")
 _PICKS_TOOLS = re.compile(
     r"earlier\s*\.\s*(?:exists|exists_one|filter)\s*\(\s*(\w+)\s*,\s*\1\.tool\s*"
@@ -51,7 +52,7 @@ class Expression:
         functions: The functions beyond CEL's own that it calls, by name.
         earlier_tools: The only tools whose earlier calls matter to it, or None if any may.
         reads_results: Whether it may read the result of an earlier call.
-        arguments: The arguments that it reads by name.
+        arguments: The arguments that it reads by name, but for those that it tests with `has`.
     """
 
     def __init__(self, source: str) -> None:
@@ -65,7 +66,7 @@ class Expression:
         self.functions = {name: run for name, run in STDLIB_FUNCTIONS.items() if name.rpartition(".")[2] in called}
         self.earlier_tools = _earlier_tools(source, code)
         self.reads_results = "result" in source
-        self.arguments = set(re.findall(r"(?<![\w.])args\.(\w+)\b(?!\s*\()", code))
+        self.arguments = set(_ARGUMENT.findall(code)) - set(re.findall(r"\bhas\(\s*args\.(\w+)", code))
         self._check_names(code, called)
         _check_fields(code)
         _check_literals(source)
@@ -76,7 +77,7 @@ class Expression:
         try:
             value = self._program.execute(facts)
         except KeyError as error:
-            raise ExpressionFailed(f"it reads the key {error.args[0]}, which is missing") from None
+            raise ExpressionFailed(f"it reads the key {error.args[0]!r}, which is missing") from None
         except Exception as error:
             raise ExpressionFailed(_cause(error)) from None
         if not isinstance(value, bool):

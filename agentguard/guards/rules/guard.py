@@ -41,6 +41,7 @@ class Rules:
         self.configured = bool(self._rules)
         self.switchable_parts = [rule.part for rule in self._rules]
         self.tools = tuple(dict.fromkeys([*(tool for rule in self._rules for tool in rule.tools), *self._remember]))
+        self.named_arguments = _named_arguments(self._rules)
         self.remembers = bool(self._remember) or not variables.isdisjoint({"said", "earlier"})
         self.listens = {"call"} if self._rules or self._remember else set()
         if "said" in variables:
@@ -54,12 +55,10 @@ class Rules:
         if isinstance(event, ToolCall):
             return self._check_call(event, memory)
         if isinstance(event, Command):
-            if event.name == "answer" and event.args["type"] == "edit":
-                history.note_edit(event.id, event.args["edited_action"], memory)
-        elif event.author == "tool":
+            return ()
+        if event.author == "tool":
             return history.note_result(event, memory, with_result=self._keeps_results)
-        else:
-            history.note_message(event, memory)
+        history.note_message(event, memory)
         return ()
 
     def _check_call(self, call: ToolCall, memory: Memory) -> Iterator[Verdict]:
@@ -115,3 +114,11 @@ def _tools_to_remember(rules: Sequence[StandingRule], given: tuple[str, ...] | N
             if not matches_any(tool, given):
                 raise InputError(f"rule {name!r}: it looks for earlier calls to {tool!r}, which `remember` leaves out")
     return given
+
+
+def _named_arguments(rules: Sequence[StandingRule]) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {}
+    for rule in rules:
+        for tool in rule.tools or ("*",):
+            named.setdefault(tool, []).extend(sorted(rule.when.arguments) if rule.when else ())
+    return named

@@ -5,7 +5,7 @@ Memory holds `earlier`, a list of calls with their arguments and results as mask
 """
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import Any, NotRequired, TypedDict
 
 from agentguard.events import Memory, Message, ToolCall
@@ -43,17 +43,9 @@ def note_message(message: Message, memory: Memory) -> None:
 
 def note_call(call: ToolCall, memory: Memory, *, is_blocked: bool) -> None:
     """Keeps a call until its result comes. It may yet be refused, or be shown again with other arguments."""
-    kept = EarlierCall(key=digest(call.message, call.id, call.name, call.subagent), tool=call.name, error=False)
+    kept = EarlierCall(key=digest(call.message, call.id, call.name, call.time), tool=call.name, error=False)
     _put(kept, "args", call.args)
     keep_note(memory, call, {"call": kept, "message": call.message, "blocked": is_blocked})
-
-
-def note_edit(call_id: str, action: Mapping[str, Any], memory: Memory) -> None:
-    """The answer to a hold has put another call in the place of one that is kept."""
-    if call_id in memory.get("pending", {}):
-        _, note = memory["pending"][call_id]
-        edited = ToolCall(name=action["name"], args=action["args"], id=call_id, message=note["message"])
-        note_call(edited, memory, is_blocked=False)
 
 
 def note_result(result: Message, memory: Memory, *, with_result: bool) -> Iterator[Verdict]:

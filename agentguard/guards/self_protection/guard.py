@@ -24,10 +24,10 @@ _WORTH_READING = re.compile(
 )
 _NAMES_THE_GUARDS = re.compile(r"\bagentguard (?!--help)|\b(?:state/\S*\.json|cards/\S*\.md|triggers/\S*\.ya?ml)")
 # Commands of ours, and functions that a script may call, that change what the guards do.
-_SWITCHING = frozenset({"on", "off", "shadow", "release", "install", "rollback", "init"})
+_SWITCHING = frozenset({"on", "off", "shadow", "release", "forget", "install", "rollback", "init"})
 _LEDGER_WRITING = frozenset({"import", "prune", "consolidate"})
 _WORKSPACE_FLAGS = ("-w", "--workspace")
-_SWITCHING_CODE = re.compile(r"\b(?:write_mode|release|command|refine|switch|main|install|rollback)\(")
+_SWITCHING_CODE = re.compile(r"\b(?:write_mode|release|forget|command|refine|switch|main|install|rollback)\(")
 # These actions name files and leave their contents alone.
 _HARMLESS = frozenset({"stage", "unstage", "commit", "test", "lint", "upload", "send"})
 _ADVICE = "Only the operator may change the guards. Reading their files is fine. Ask the operator for the change."
@@ -72,7 +72,7 @@ class SelfProtection:
         writes = [write for effect in effects if _may_write(effect) for write in _writes(effect)]
         if not writes:
             return None
-        own_files = OwnFiles(self.world)
+        own_files = OwnFiles(self.world, self.files_in_force)
         return next(filter(None, map(own_files.folder_changed_by, dict.fromkeys(writes))), None)
 
     def _reverted_by(self, effects: Iterable["Effect"]) -> list[str]:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import NamedTuple
 
 from agentguard.workspace import CARD_KEYS, SHIPPED, STATE_FOLDERS, Workspace
@@ -35,7 +37,8 @@ class _InFolder(NamedTuple):
 class OwnFiles:
     """The guards' files in one workspace. In replay the disk of the time is not known, so links are not followed."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, files_in_force: Callable[[], list[Path]]) -> None:
+        self._files_in_force = files_in_force
         self._live = world.live
         self._workspace = Workspace(world.root)
         self._root = paths.real_path(str(world.root)) if world.live else str(world.root)
@@ -89,7 +92,8 @@ class OwnFiles:
             return ["machinery.yaml", *(path.name for path in self._workspace.trigger_paths())]
         cards = self._workspace.card_paths()
         if folder == "state":
-            return [".lock", *(f"{card}{suffix}" for card in cards for suffix in (".json", ".jsonl"))]
+            in_force = [path.stem for path in self._files_in_force() if path.parent.name == "state"]  # Also in code.
+            return [".lock", *(f"{name}{suffix}" for name in [*cards, *in_force] for suffix in (".json", ".jsonl"))]
         return [*(f"{card}.md" for card in cards), *self._workspace.guard_source_names()]
 
     def _may_become_a_card(self, name: str, write: FileWrite) -> bool:

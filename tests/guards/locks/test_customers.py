@@ -23,7 +23,7 @@ def test_a_customer_cannot_stop_a_check(tmp_path, tools, words):
 
 def test_a_customer_restricts_the_tools_that_the_card_names_and_lifts_that(tmp_path):
     chat = shop(tmp_path, "send_email", "cancel_*")
-    said = chat.say("Please don't email me. And don't cancel my other order.")
+    said = chat.say("Please don't email me. And don't cancel my subscription.")
     assert said.actions == ["lock", "lock"]
     assert "only for send_email)" in said.prompt
     assert chat.call("send_email", to="me@example.com").blocked
