@@ -1,92 +1,155 @@
-"""What the middleware and the nodes both do at each point of a turn."""
+"""What the middleware and the nodes both do with a graph's state at each point of a turn."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
-from langchain_core.runnables.config import var_child_runnable_config
-from langgraph.config import get_config
-from langgraph.constants import TAG_NOSTREAM
-from langgraph.runtime import get_runtime
+from langchain_core.messages import AnyMessage, ToolMessage
 from langgraph.types import interrupt
 
-from agentguard.events import ToolCall
+from agentguard.events import ToolCall, copy_memory
 from agentguard.graph import messages as lc
+from agentguard.graph import run, team
 from agentguard.graph.context import context_map
-from agentguard.live.calls import decide_calls, held_calls
-from agentguard.live.conversation import Conversation
+from agentguard.graph.internals import REVIEWER_EDITS
+from agentguard.graph.outputs import mark_as_machine_text
+from agentguard.graph.signals import announce
+from agentguard.graph.toolset import Toolset
+from agentguard.live.calls import ABANDONED, decide_calls, held_calls, refusal_in
+from agentguard.live.conversation import Conversation, Learnt, inside_a_tool_call
 from agentguard.live.holds import answer_model, apply_answer, hold_question
-from agentguard.live.notes import render_notes
-from agentguard.live.replies import Draft, checked_reply
 from agentguard.live.runtime import Runtime
-from agentguard.live.state import StoredState, has_holds, session_of
-from agentguard.live.steps import HostCall, Step
-from agentguard.live.turns import UNNAMED, begin_turn, end_turn
+from agentguard.live.state import StoredState, has_holds, is_subagents, session_of
+from agentguard.live.turns import UNNAMED, begin_turn
 from agentguard.live.unread import catch_up
-from agentguard.messages import Record
 from agentguard.support.files import digest
+from agentguard.support.recent import RecentlyUsed
 
 KEY = "agentguard"  # Under which the graph's state holds the session's.
+_HANDED_BACK = "handed_back"  # In that state, until the next step: the memories that each tool's sub-agents left.
 
 GraphState: TypeAlias = Mapping[str, Any]
 GraphUpdate: TypeAlias = dict[str, Any]
 
 
 def latest(old: StoredState, new: StoredState) -> StoredState:
-    """The reducer of our key: the newer state wins."""
+    """The reducer of our key: the newer state wins. Tools run side by side, so each only adds what it hands back."""
+    if new and new.keys() == {_HANDED_BACK}:
+        return {**old, _HANDED_BACK: [*old.get(_HANDED_BACK, ()), *new[_HANDED_BACK]]}
     return new or old
 
 
 class Hooks:
-    """The steps that need a graph's state: opening its session, beginning a turn and asking about holds."""
+    """The steps that need a graph's state: opening and closing its session, beginning a turn and asking about holds.
+
+    Attributes:
+        runtime: The inside of the application's `Guards`.
+        toolset: Checks the agent's tools against the cards.
+        leads_team: Whether the graph has subgraphs, whose agents need its memory.
+        was_prompted: Whether a node has asked for the prompt that carries the cards.
+    """
 
     def __init__(self, runtime: Runtime, subagent: bool) -> None:
-        self._runtime = runtime
+        self.runtime = runtime
+        self.toolset = Toolset(runtime)
+        self.leads_team = False
+        self.was_prompted = False
         self._subagent = subagent
+        self._learnt: RecentlyUsed[Learnt] = RecentlyUsed(256)
+        if announce not in runtime.observers:
+            runtime.observers.append(announce)
 
     def open(self, state: GraphState, *, refresh: bool = False) -> Conversation:
         """The conversation for this step. With `refresh`, the cards and switches are read again first."""
         stored = state.get(KEY) or {}
-        session = _session_id(stored, state["messages"])
-        context = context_map(_run_context())
-        return Conversation(self._runtime, session, stored, refresh=refresh, subagent=self._subagent, context=context)
+        if not is_subagents(stored) or self._subagent or inside_a_tool_call():
+            return self._conversation(stored, state["messages"], refresh=refresh)
+        # It began while a tool was running, and has outlived the tool. So it is a session of its own after all.
+        conversation = self._conversation({}, state["messages"], refresh=refresh)
+        catch_up(conversation, lc.GraphTranscript(state["messages"]))
+        return conversation
 
-    def begin(self, state: GraphState, only: Collection[str] | None = None) -> GraphUpdate:
-        """Starts a turn, and shows the new messages to all cards or `only` to those named.
+    def close(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> GraphUpdate:
+        """The update that saves the conversation. `messages` are those that it has read."""
+        if not conversation.parent and (self.leads_team or run.is_subgraph()):
+            team.keep(conversation, messages)
+        return {KEY: conversation.finish()}
 
-        This is a step of its own, so that a lock is checkpointed even if the model call fails.
-        """
-        conversation = self.open(state, refresh=True)
-        update: GraphUpdate = {}
-        messages = state["messages"]
-        if conversation.state.calls and (complete := lc.with_every_result(messages)):
-            messages = complete
-            update["messages"] = lc.replacing_history(complete)
-        transcript = lc.GraphTranscript(messages)
+    def start(self, state: GraphState, only: Collection[str] | None = None) -> Conversation:
+        """Starts a turn, and shows the new messages to all cards or `only` to those named."""
+        conversation = self._with_teams_memory(self.open(state, refresh=True), state["messages"])
+        transcript = lc.GraphTranscript(state["messages"])
         begin_turn(conversation, transcript)
         catch_up(conversation, transcript, only)
-        update[KEY] = conversation.finish()
-        return update
+        return conversation
+
+    def begin(self, state: GraphState, only: Collection[str] | None = None) -> GraphUpdate:
+        """Does `start` as a step of its own, so that a lock is checkpointed even if the model call fails."""
+        update: GraphUpdate = {}
+        messages = state["messages"]
+        if (state.get(KEY) or {}).get("calls"):
+            messages = lc.with_every_result(messages, partial(_result_after_cut, self.open(state), state))
+            if messages != state["messages"]:
+                update["messages"] = lc.replacing_history(messages)
+        return update | self.close(self.start({**state, "messages": messages}, only), messages)
 
     def ask_operator(self, state: GraphState) -> GraphUpdate | None:
         """Asks once about the recorded holds. A resume runs this again, so nothing is decided or logged first."""
         if not is_held(state):
             return None
+        messages = state["messages"]
         conversation = self.open(state, refresh=True)
-        reply = lc.last_reply(state["messages"])
-        held = held_calls(conversation, pending_calls(conversation, state["messages"]))
-        if reply is None or not held:
-            return None
-        answer = interrupt(hold_question(conversation, held), response_schema=answer_model(len(held)))
-        catch_up(conversation, lc.GraphTranscript(state["messages"]))  # For a card that was switched on meanwhile.
-        edited = apply_answer(conversation, held, answer)
-        update: GraphUpdate = {KEY: conversation.finish()}
-        if edited:
-            calls = [edited.get(call.id, call) for call in conversation.call_events(lc.record_of(reply))]
-            update["messages"] = [lc.with_calls(reply, calls)]
+        edited = ask_about(conversation, pending_calls(conversation, messages), messages)
+        update = self.close(conversation, messages)
+        if edited and (reply := lc.last_reply(messages)):
+            update["messages"] = [lc.with_edits(reply, edited)]
         return update
+
+    def share_among_tools(self, conversation: Conversation, reply_id: str) -> None:
+        """Has the sub-agents of one reply's calls share what they learn, though each call is a step of its own."""
+        if not conversation.parent and any(card.hands_back for card in conversation.engine.cards.values()):
+            conversation.learnt = self._learnt.get(f"{conversation.session} {reply_id}", Learnt)
+
+    def after_tools(
+        self, conversation: Conversation, output: Any, messages: Sequence[AnyMessage], key: str = "messages"
+    ) -> GraphUpdate:
+        """Marks the text that tools have added, and passes memory on with a handoff. Returns what they hand back."""
+        conversation.share()
+        if task_ids := mark_as_machine_text(output, messages, key):
+            team.hand_over(conversation, messages, task_ids)
+        if conversation.parent or not conversation.learnt.memories:
+            return {}
+        with conversation.learnt.lock:
+            return {KEY: {_HANDED_BACK: [copy_memory(conversation.learnt.memories)]}}
+
+    def _conversation(self, stored: StoredState, messages: Sequence[AnyMessage], *, refresh: bool) -> Conversation:
+        conversation = Conversation(
+            self.runtime,
+            _session_id(stored, messages),
+            stored,
+            refresh=refresh,
+            subagent=self._subagent,
+            context=context_map(run.context()),
+        )
+        for memories in stored.get(_HANDED_BACK, ()):
+            conversation.engine.hand_back(conversation.state.memories, memories)
+        return conversation
+
+    def _with_teams_memory(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> Conversation:
+        """A subgraph goes on from where the last member left off. The outer graph takes in what they have learnt."""
+        if conversation.parent or not (self.leads_team or run.is_subgraph()):
+            return conversation
+        stored = team.recall(self.runtime, messages)
+        if stored is None:
+            return conversation
+        recalled = self._conversation(stored, messages, refresh=False)
+        if self._subagent:
+            conversation.parent = recalled  # To inherit from, in place of the copy in the store.
+            return conversation
+        if run.is_subgraph():
+            return recalled
+        conversation.engine.hand_back(conversation.state.memories, recalled.state.memories)
+        return conversation
 
 
 def is_held(state: GraphState) -> bool:
@@ -94,49 +157,16 @@ def is_held(state: GraphState) -> bool:
     return has_holds(state.get(KEY) or {})
 
 
-def prompt_for(conversation: Conversation, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-    """A copy of the messages that carries the hidden cards and the locks."""
-    return lc.with_notes(messages, render_notes(conversation, lc.GraphTranscript(messages)))
-
-
-def call_model(
-    conversation: Conversation,
-    history: Sequence[AnyMessage],
-    model: Callable[[list[AnyMessage]], Any],
-    messages_in: Callable[[Any], list[Any]],
-) -> Step[Any]:
-    """The model's checked response, or an `AIMessage` of ours if the turn must stop.
-
-    Args:
-        conversation: The session.
-        history: The graph's messages.
-        model: Calls the model, with some messages added after its prompt.
-        messages_in: Gives a response's own list of messages, which may be changed in place.
-    """
-    catch_up(conversation, lc.GraphTranscript(history))
-    if conversation.state.stop:
-        return AIMessage(conversation.state.stop)
-
-    def ask(drafts: list[Draft]) -> HostCall:
-        added: list[AnyMessage] = []
-        for draft in drafts:
-            added += [*messages_in(draft.response), HumanMessage(draft.feedback)]
-        return HostCall(partial(model, added), _unstreamed if conversation.engine.revises else nullcontext)
-
-    def reply_in(response: Any) -> Record | None:
-        reply = lc.last_reply(messages_in(response))
-        return None if reply is None else lc.record_of(reply)
-
-    response, warning = yield from checked_reply(conversation, ask, reply_in)
-    written = messages_in(response)
-    if (reply := lc.last_reply(written)) is None:
-        return response
-    delivered: AnyMessage = reply
-    if warning:
-        delivered = written[written.index(reply)] = lc.with_note(reply, warning)
-    if not reply.tool_calls and not _has_checkpointer():
-        end_turn(conversation, lc.GraphTranscript([*history, delivered]))
-    return response
+def ask_about(
+    conversation: Conversation, calls: Sequence[ToolCall], messages: Sequence[AnyMessage]
+) -> dict[str, ToolCall]:
+    """Interrupts to ask about those of the calls that are held. Returns the calls that the operator edited, by id."""
+    held = held_calls(conversation, calls)
+    if not held:
+        return {}
+    answer = interrupt(hold_question(conversation, held), response_schema=answer_model(len(held)))
+    catch_up(conversation, lc.GraphTranscript(messages))  # For a card that was switched on meanwhile.
+    return apply_answer(conversation, held, answer)
 
 
 def pending_calls(conversation: Conversation, messages: Sequence[AnyMessage]) -> list[ToolCall]:
@@ -144,51 +174,32 @@ def pending_calls(conversation: Conversation, messages: Sequence[AnyMessage]) ->
     reply = lc.last_reply(messages)
     if reply is None or not reply.tool_calls:
         return []
-    answered = lc.answered_call_ids(messages)
+    answered = lc.latest_results(messages)
     return [call for call in conversation.call_events(lc.record_of(reply)) if call.id not in answered]
 
 
 def decide_pending_calls(conversation: Conversation, messages: Sequence[AnyMessage]) -> None:
     """Decides the calls in the model's last message. Only a graph with a checkpointer can pause for a hold."""
     if calls := pending_calls(conversation, messages):
-        decide_calls(conversation, calls, can_ask=_has_checkpointer())
+        decide_calls(conversation, calls, can_ask=run.checkpointer() is not None)
+
+
+def _result_after_cut(conversation: Conversation, state: GraphState, call: lc.CallDict) -> ToolMessage:
+    """The result for a call that a new message cut off. It says that the call did not run only if that is certain."""
+    call_id = call["id"] or ""
+    decision = conversation.state.calls.get(call_id)
+    if decision is None:
+        return lc.cut_off(call)
+    if (refusal := refusal_in(decision)) and call_id not in (state.get(REVIEWER_EDITS) or ()):
+        return lc.refused(ToolCall(name=call["name"], args=call["args"], id=call_id), refusal)
+    if is_held(state):
+        return lc.error_result(call_id, call["name"], ABANDONED)
+    return lc.cut_off(call)
 
 
 def _session_id(stored: StoredState, messages: Sequence[AnyMessage]) -> str:
-    thread = _configurable().get("thread_id")
-    if thread is not None:
-        return str(thread)
+    if (thread := run.thread_id()) is not None:
+        return thread
     if (session := session_of(stored)) is not None:
         return session
     return UNNAMED + digest([message.content for message in messages[:1]])
-
-
-def _configurable() -> Mapping[str, Any]:
-    try:
-        return get_config().get("configurable", {})
-    except RuntimeError:  # Called outside a graph.
-        return {}
-
-
-def _run_context() -> object:
-    try:
-        return getattr(get_runtime(), "context", None)
-    except RuntimeError:  # Called outside a graph.
-        return None
-
-
-def _has_checkpointer() -> bool:
-    """Without one, an interrupt ends the run in silence. A thread_id does not tell."""
-    return bool(_configurable().get("__pregel_checkpointer"))
-
-
-@contextmanager
-def _unstreamed() -> Iterator[None]:
-    """Keeps a model call inside the block out of the graph's stream, since its reply may be sent back."""
-    config = get_config().copy()
-    config["tags"] = [*config.get("tags", ()), TAG_NOSTREAM]
-    token = var_child_runnable_config.set(config)
-    try:
-        yield
-    finally:
-        var_child_runnable_config.reset(token)

@@ -1,17 +1,21 @@
 """LangChain's messages, as the guards read and write them."""
 
+import json
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
+from langchain_core.messages import ToolCall as LangChainCall
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 
 from agentguard.events import ToolCall
-from agentguard.live.calls import ABANDONED, Refusal
+from agentguard.live.calls import CUT_OFF, MALFORMED, Refusal
 from agentguard.live.transcript import Transcript
 from agentguard.messages import Record, live_record, with_text
-from agentguard.messages.shapes import live_role
+from agentguard.messages.shapes import distinct_ids, live_role
+
+CallDict: TypeAlias = LangChainCall
 
 
 def record_of(message: BaseMessage) -> Record:
@@ -50,15 +54,15 @@ def last_reply(messages: Sequence[BaseMessage]) -> AIMessage | None:
     return None
 
 
-def answered_call_ids(messages: Sequence[BaseMessage]) -> set[str]:
-    """The ids of the calls that have a result after the model's last message."""
-    answered = set()
+def latest_results(messages: Sequence[BaseMessage]) -> dict[str, ToolMessage]:
+    """The results that follow the model's last message, by the id of the call."""
+    results = {}
     for message in reversed(messages):
         if isinstance(message, AIMessage):
             break
         if isinstance(message, ToolMessage):
-            answered.add(message.tool_call_id)
-    return answered
+            results[message.tool_call_id] = message
+    return results
 
 
 def with_note(message: AnyMessage, text: str) -> AnyMessage:
@@ -77,10 +81,37 @@ def with_notes(messages: Sequence[AnyMessage], notes: Mapping[int, str]) -> list
     return prompt
 
 
-def with_calls(reply: AIMessage, calls: Iterable[ToolCall]) -> AIMessage:
-    """A copy of the reply that makes these calls instead of its own."""
-    written = [{"name": call.name, "args": dict(call.args), "id": call.id, "type": "tool_call"} for call in calls]
-    return reply.model_copy(update={"tool_calls": written})
+def call_dict(call: ToolCall) -> CallDict:
+    """The call as LangChain writes it."""
+    return {"name": call.name, "args": dict(call.args), "id": call.id, "type": "tool_call"}
+
+
+def with_calls(reply: AIMessage, calls: Sequence[CallDict | None]) -> AIMessage:
+    """A copy of the reply with each of its calls replaced by the one in the same place, or left out for a None.
+
+    Some providers are sent the content's blocks and not `tool_calls`, so those change too.
+    """
+    if list(calls) == reply.tool_calls:
+        return reply
+    content: Any = reply.content
+    if isinstance(content, list):
+        changes = list(zip(reply.tool_calls, calls, strict=True))
+        content = [changed for block in content if (changed := _changed_block(block, changes)) is not None]
+    extra = {key: value for key, value in reply.additional_kwargs.items() if key not in ("tool_calls", "function_call")}
+    written = [call for call in calls if call is not None]
+    return reply.model_copy(update={"tool_calls": written, "content": content, "additional_kwargs": extra})
+
+
+def with_edits(reply: AIMessage, edited: Mapping[str, ToolCall]) -> AIMessage:
+    """A copy of the reply that makes these calls in place of those with the same ids."""
+    written: dict[str | None, CallDict] = {id: call_dict(call) for id, call in edited.items()}
+    return with_calls(reply, [written.get(call["id"], call) for call in reply.tool_calls])
+
+
+def with_distinct_ids(reply: AIMessage) -> AIMessage:
+    """The reply with a new id for each call whose id is empty or taken. Decisions and results go by these ids."""
+    ids = distinct_ids([call["id"] for call in reply.tool_calls], reply.id or "")
+    return with_calls(reply, [{**call, "id": id} for call, id in zip(reply.tool_calls, ids, strict=True)])
 
 
 def refused(call: ToolCall, refusal: Refusal) -> ToolMessage:
@@ -95,18 +126,54 @@ def error_result(call_id: str, tool: str, text: str) -> ToolMessage:
     return ToolMessage(text, tool_call_id=call_id, name=tool, status="error", id=str(uuid.uuid4()))
 
 
-def with_every_result(messages: Sequence[AnyMessage]) -> list[AnyMessage] | None:
-    """The history with a result for each call that a new message cut off. None if no result is missing."""
-    if (reply := last_reply(messages)) is None:
-        return None
-    answered = answered_call_ids(messages)
-    missing = [error_result(c["id"] or "", c["name"], ABANDONED) for c in reply.tool_calls if c["id"] not in answered]
-    if not missing:
-        return None
-    after = 1 + max(position for position, message in enumerate(messages) if message is reply)
-    return [*messages[:after], *missing, *messages[after:]]
+def cut_off(call: CallDict) -> ToolMessage:
+    """The result for a call of which nothing is known."""
+    return error_result(call["id"] or "", call["name"], CUT_OFF)
+
+
+def with_every_result(
+    messages: Sequence[AnyMessage], result_for: Callable[[CallDict], ToolMessage] = cut_off
+) -> list[AnyMessage]:
+    """The messages with exactly one result for each call, also each malformed one. Providers refuse anything else."""
+    complete: list[AnyMessage] = []
+    results: dict[str | None, ToolMessage] = {}
+    for message in reversed(messages):
+        if isinstance(message, ToolMessage):
+            if message.tool_call_id and (later := results.get(message.tool_call_id)):
+                complete = [each for each in complete if each is not later]
+            results[message.tool_call_id] = message
+        elif isinstance(message, AIMessage):
+            missing = [result_for(call) for call in message.tool_calls if (call["id"] or "") not in results]
+            for call in message.invalid_tool_calls:
+                if call["id"] and call["id"] not in results:
+                    missing.append(error_result(call["id"], call["name"] or "", MALFORMED))
+            complete += reversed(missing)
+            results = {}
+        complete.append(message)
+    return complete[::-1]
 
 
 def replacing_history(messages: Sequence[AnyMessage]) -> list[Any]:
     """An update of the `messages` key that puts these in place of all that it holds."""
     return [RemoveMessage(id=REMOVE_ALL_MESSAGES), *messages]
+
+
+def _changed_block(block: Any, changes: list[tuple[CallDict, CallDict | None]]) -> Any:
+    """A content block as its call now is, or None if that is left out. Its change is taken off the list."""
+    if not isinstance(block, dict) or "name" not in block:
+        return block
+    id_key = "call_id" if "call_id" in block else "id"
+    made = (block.get(id_key) or "", block["name"])
+    position = next((at for at, (old, _) in enumerate(changes) if (old["id"] or "", old["name"]) == made), None)
+    if position is None:
+        return block
+    old, new = changes.pop(position)
+    if new is None or new == old:
+        return new and block
+    text = json.dumps(new["args"], ensure_ascii=False, default=str)
+    forms: dict[str, Any] = {"args": new["args"], "input": new["args"], "arguments": text, "partial_json": text}
+    if isinstance(block.get("input"), str):  # OpenAI's custom tools take text, which LangChain makes one argument.
+        forms["input"] = next(iter(new["args"].values()), "")
+    return (
+        block | {key: value for key, value in forms.items() if key in block} | {"name": new["name"], id_key: new["id"]}
+    )

@@ -2,15 +2,17 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, get_type_hints
 
 from langchain_core.messages import AIMessage, AnyMessage
-from langchain_core.runnables import Runnable, RunnableLambda
-from langgraph.config import get_config
-from langgraph.graph import END, START, MessagesState, StateGraph
+from langchain_core.runnables import RunnableLambda
+from langgraph.channels import BinaryOperatorAggregate
+from langgraph.graph import END, START, MessagesState
+from langgraph.graph.state import CompiledStateGraph
+from typing_extensions import TypedDict
 
 from agentguard.errors import InputError, suggest
 from agentguard.graph import messages as lc
@@ -19,22 +21,18 @@ from agentguard.graph.hooks import (
     GraphState,
     GraphUpdate,
     Hooks,
-    call_model,
     decide_pending_calls,
     is_held,
     latest,
     pending_calls,
-    prompt_for,
 )
-from agentguard.graph.outputs import mark_as_machine_text, messages_in, with_update
-from agentguard.live.calls import check_calls, clear_call
+from agentguard.graph.model_calls import prompt_for
+from agentguard.graph.wrapping import Builder, NodeWrapper, copy_builder, tool_node_in
+from agentguard.live.calls import check_calls
 from agentguard.live.guards import Guards, runtime_of
-from agentguard.live.notes import render_notes
-from agentguard.live.steps import HostCall, Step, adrive, drive, off_loop
+from agentguard.live.steps import off_loop
 from agentguard.live.unread import catch_up
 from agentguard.workspace import MAIN_CARDS, SELF_PROTECTION
-
-_Builder: TypeAlias = StateGraph[Any, Any, Any, Any]
 
 _DECISION = "guard_decision"
 _HOLD = "guard_hold"
@@ -47,7 +45,9 @@ class GuardedState(MessagesState, total=False):
 
 
 class GuardNodes:
-    """Adds the guards to a graph that you build yourself, with a node for each.
+    """Adds the guards to a graph that you build yourself.
+
+    `guard` wraps the nodes of a graph that has its edges already. `wire` draws the edges, with a node for each guard.
 
     Args:
         guards: The application's guards.
@@ -65,16 +65,59 @@ class GuardNodes:
     def __init__(self, guards: Guards, *, subagent: bool = False) -> None:
         self._runtime = runtime_of(guards)
         self._hooks = Hooks(self._runtime, subagent)
-        self._prompted = False
 
     def prompt(self, state: GraphState) -> list[AnyMessage]:
         """The messages to give the model: a copy of the state's that carries the hidden cards and the locks."""
-        self._prompted = True
-        return prompt_for(self._hooks.open(state), state["messages"])
+        self._hooks.was_prompted = True
+        return lc.with_every_result(prompt_for(self._hooks.open(state), state["messages"]))
+
+    def guard(
+        self,
+        builder: Builder,
+        *,
+        model: str | Iterable[str] = "model",
+        tools: str | Iterable[str] = (),
+        messages: str = "messages",
+    ) -> None:
+        """Wraps the model's node and every `ToolNode` in place. The graph keeps its state, its edges and its steps.
+
+        The model's node is given messages that carry the hidden cards and the locks, so it needs no `prompt`.
+
+        Args:
+            builder: A graph whose state is a `TypedDict`, a dataclass or a Pydantic model.
+            model: The name of the node that calls the model, or the names of several. It may be an agent that
+                takes no middleware, such as the supervisor in the graph that `create_supervisor` returns.
+            tools: The names of any nodes that run tool calls and are not a `ToolNode`.
+            messages: The key of the state that holds the messages.
+
+        Raises:
+            InputError: If there is no such node or key.
+
+        Example:
+            >>> GuardNodes(Guards()).guard(builder, model="call_model")
+        """
+        models, tool_nodes = _names(model), _names(tools)
+        _check_nodes(builder, [*models, *tool_nodes], "guard")
+        if messages not in builder.channels:
+            raise InputError(f"the graph's state has no key {messages!r}. {suggest(messages, builder.channels)}")
+        agents = [name for name in models if isinstance(builder.nodes[name].runnable, CompiledStateGraph)]
+        for name in agents:
+            self._guard_agent(builder, name, messages)
+        models = [name for name in models if name not in agents]
+        if not models and not tool_nodes and not any(_tool_nodes(builder)):
+            return
+        builder.channels.setdefault(KEY, BinaryOperatorAggregate(dict, latest))
+        _close_input(builder)
+        wrapper = NodeWrapper(self._hooks, builder, messages, in_place=True)
+        for name in models:
+            wrapper.wrap_model(name)
+        for name in tool_nodes:
+            wrapper.wrap_tools(name)
+        _now_and_at_compile(builder, partial(self._wrap_tool_nodes, builder, wrapper))
 
     def wire(
         self,
-        builder: _Builder,
+        builder: Builder,
         *,
         model: str = "model",
         tools: str | None = "tools",
@@ -84,7 +127,8 @@ class GuardNodes:
         """Adds the guards' nodes, and every edge from `start` round the tool loop to `end`.
 
         The four main cards get a node each, as does any other that is not off. A card that is switched on later
-        runs in the nodes that exist.
+        runs in the nodes that exist. Any other `ToolNode` is guarded too, and an edge of your own that leaves one
+        of the loop's nodes is named in a warning.
 
         Args:
             builder: A graph over `GuardedState` that has the model's node and the tools' node already.
@@ -96,7 +140,58 @@ class GuardNodes:
         Raises:
             InputError: If the state is not a `GuardedState`, or a node is missing.
         """
-        _check_builder(builder, model, tools)
+        if KEY not in builder.channels or not issubclass(builder.state_schema, dict):
+            raise InputError(
+                "the graph's state must be GuardedState, or a TypedDict that extends it. For any other, use guard()."
+            )
+        _check_nodes(builder, filter(None, (model, tools)), "wire")
+        _close_input(builder)
+        theirs = set(_edges(builder))
+        wrapper = NodeWrapper(self._hooks, builder, "messages", in_place=False)
+        wrapper.wrap_model(model)
+        if tools is not None:
+            wrapper.wrap_tools(tools)
+        self._add_loop(builder, model, tools, start, end)
+        ours = {*(set(_edges(builder)) - theirs), (tools, model), (model, end if tools is None else "")}
+        _now_and_at_compile(builder, partial(self._wrap_tool_nodes, builder, wrapper))
+        _now_and_at_compile(builder, partial(self._warn_of_conflicts, builder, ours, start))
+
+    def _guard_agent(self, builder: Builder, name: str, messages: str) -> None:
+        """Compiles a node that is an agent again, with its own nodes guarded."""
+        agent: Any = builder.nodes[name].runnable
+        inner = copy_builder(agent.builder)
+        models = [each for each in ("agent", "model") if each in inner.nodes]
+        if not models:
+            raise InputError(f"{name!r} is a graph with no node named 'agent' or 'model'. Guard its own builder.")
+        self.guard(inner, model=models, messages=messages)
+        guarded = inner.compile(
+            agent.checkpointer,
+            cache=agent.cache,
+            store=agent.store,
+            interrupt_before=agent.interrupt_before_nodes,
+            interrupt_after=agent.interrupt_after_nodes,
+            name=agent.name,
+        )
+        builder.nodes[name] = dataclasses.replace(builder.nodes[name], runnable=guarded.with_config(agent.config))
+
+    def _wrap_tool_nodes(self, builder: Builder, wrapper: NodeWrapper) -> None:
+        for name in list(_tool_nodes(builder)):
+            wrapper.wrap_tools(name)
+        if any(isinstance(spec.runnable, CompiledStateGraph) for spec in builder.nodes.values()):
+            self._hooks.leads_team = True
+
+    def _warn_of_conflicts(self, builder: Builder, ours: Collection[tuple[str | None, str]], start: str) -> None:
+        """Both edges from a node are taken, so the user's would run beside the guards and not after them."""
+        loop = {source for source, _ in ours}
+        for source, target in _edges(builder):
+            if source in loop and (source, target) not in ours and (source != start or target in loop):
+                message = (
+                    f"the edge from {source!r} to {target!r} conflicts with those that wire() adds, and both will be"
+                    " taken. Remove it, or keep all your edges and call guard() in place of wire()."
+                )
+                self._runtime.problems.report(f"edge {source} {target}", message, logging.WARNING)
+
+    def _add_loop(self, builder: Builder, model: str, tools: str | None, start: str, end: str) -> None:
         message_cards, call_cards = self._cards_with_nodes()
         for name in message_cards:
             read = self._hooks.begin if name == message_cards[0] else self._read_messages
@@ -104,13 +199,8 @@ class GuardNodes:
             _add_node(builder, name, partial(read, only=only))
         _add_edges(builder, start, *message_cards, model)
         if tools is None:
-            _wrap_node(builder, model, partial(self._model, ()))
             builder.add_edge(model, end)
             return
-
-        tool_names = getattr(builder.nodes[tools].runnable, "tools_by_name", None)
-        _wrap_node(builder, model, partial(self._model, tool_names))
-        _wrap_node(builder, tools, self._tools)
         for name in call_cards:
             _add_node(builder, name, partial(self._check_calls, name))
         _add_node(builder, _DECISION, RunnableLambda(self._decide, partial(off_loop, self._decide), name=_DECISION))
@@ -137,86 +227,74 @@ class GuardNodes:
     def _read_messages(self, state: Any, only: Collection[str] | None) -> GraphUpdate:
         conversation = self._hooks.open(state)
         catch_up(conversation, lc.GraphTranscript(state["messages"]), only)
-        return {KEY: conversation.finish()}
+        return self._hooks.close(conversation, state["messages"])
 
     def _check_calls(self, card: str, state: Any) -> GraphUpdate:
         conversation = self._hooks.open(state)
         check_calls(conversation, pending_calls(conversation, state["messages"]), [card])
-        return {KEY: conversation.finish()}
+        return self._hooks.close(conversation, state["messages"])
 
     def _decide(self, state: Any) -> GraphUpdate:
         conversation = self._hooks.open(state)
         decide_pending_calls(conversation, state["messages"])
-        return {KEY: conversation.finish()}
-
-    def _model(self, tool_names: Collection[str] | None, state: GraphState, node: Callable[[Any], Any]) -> Step[Any]:
-        conversation = self._hooks.open(state)
-        if tool_names is not None:
-            self._runtime.warn_of_missing_tools(tool_names)
-
-        def model(added: list[AnyMessage]) -> Any:
-            if not added:  # The node's own `prompt` works on a copy of the state, so its reminders are kept here.
-                render_notes(conversation, lc.GraphTranscript(state["messages"]))
-            return node({**state, "messages": state["messages"] + added, KEY: conversation.state.stored()})
-
-        output = yield from call_model(conversation, state["messages"], model, messages_in)
-        if isinstance(output, AIMessage):
-            output = {"messages": [output]}
-        elif not self._prompted:
-            message = "the model's node does not call nodes.prompt(state), so the model sees no card and no lock"
-            self._runtime.problems.report("prompt", message, logging.WARNING)
-        return with_update(output, {KEY: conversation.finish()})
-
-    def _tools(self, state: GraphState, node: Callable[[Any], Any]) -> Step[Any]:
-        """Runs the user's node on a reply that makes only the allowed calls, and adds a refusal for each other."""
-        conversation = self._hooks.open(state)
-        messages = state["messages"]
-        cleared = [clear_call(conversation, call) for call in pending_calls(conversation, messages)]
-        allowed = [call for call, refusal in cleared if refusal is None]
-        refusals = [lc.refused(call, refusal) for call, refusal in cleared if refusal is not None]
-        output: Any = {}
-        if allowed and (reply := lc.last_reply(messages)):
-            shown = [lc.with_calls(reply, allowed) if message is reply else message for message in messages]
-            output = yield HostCall(partial(node, {**state, "messages": shown}), conversation.as_parent)
-            mark_as_machine_text(output, messages)
-        update: GraphUpdate = {KEY: conversation.finish()}
-        if refusals and isinstance(output, dict):
-            update["messages"] = _in_order(messages_in(output) + refusals, [call.id for call, _ in cleared])
-        elif refusals:
-            update["messages"] = refusals
-        return with_update(output, update)
+        return self._hooks.close(conversation, state["messages"])
 
 
-def _check_builder(builder: _Builder, model: str, tools: str | None) -> None:
-    if KEY not in builder.channels or not issubclass(builder.state_schema, dict):
-        raise InputError("the graph's state must be GuardedState, or a TypedDict that extends it")
-    for name in filter(None, (model, tools)):
+def _names(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _check_nodes(builder: Builder, names: Iterable[str], method: str) -> None:
+    for name in names:
         if name not in builder.nodes:
-            raise InputError(f"add the node {name!r} before calling wire(). {suggest(name, builder.nodes)}")
+            raise InputError(f"add the node {name!r} before calling {method}(). {suggest(name, builder.nodes)}")
 
 
-def _add_node(builder: _Builder, name: str, action: Any) -> None:
+def _tool_nodes(builder: Builder) -> Iterator[str]:
+    """The names of the `ToolNode`s that are not wrapped yet."""
+    return (name for name, spec in builder.nodes.items() if tool_node_in(spec.runnable))
+
+
+def _edges(builder: Builder) -> Iterator[tuple[str, str]]:
+    """Each edge's two ends. For a router that does not list where it leads, its name stands in."""
+    yield from builder.edges
+    for source, branches in builder.branches.items():
+        for name, branch in branches.items():
+            targets = branch.ends.values() if branch.ends else [f"wherever {name} leads"]
+            yield from ((source, target) for target in targets)
+
+
+def _close_input(builder: Builder) -> None:
+    """Takes our key out of the graph's input, so that a caller cannot set the guards' memory."""
+    keys = builder.schemas[builder.input_schema]
+    if KEY not in keys:
+        return
+    hints = get_type_hints(builder.input_schema, include_extras=True)
+    fields = {key: hint for key, hint in hints.items() if key in builder.channels and key != KEY}
+    schema: Any = TypedDict(builder.input_schema.__name__, fields, total=False)  # type: ignore[misc]
+    builder.schemas[schema] = {key: keys[key] for key in fields}
+    builder.input_schema = schema
+
+
+def _now_and_at_compile(builder: Builder, check: Callable[[], None]) -> None:
+    """Nodes and edges may be added after ours. `compile` validates the builder before it reads them."""
+    validate = builder.validate
+
+    def checked(*args: Any, **options: Any) -> Any:
+        check()
+        return validate(*args, **options)
+
+    check()
+    builder.validate = checked  # type: ignore[method-assign]
+
+
+def _add_node(builder: Builder, name: str, action: Any) -> None:
     builder.add_node(name, action, input_schema=builder.state_schema)
 
 
-def _add_edges(builder: _Builder, *path: str) -> None:
+def _add_edges(builder: Builder, *path: str) -> None:
     for source, target in pairwise(path):
         builder.add_edge(source, target)
-
-
-def _wrap_node(builder: _Builder, name: str, step: Callable[..., Step[Any]]) -> None:
-    """Puts our step around the user's node. Only from there can a draft be kept out of the stream."""
-    spec = builder.nodes[name]
-    inner: Any = spec.runnable
-
-    def run(state: Any) -> Any:
-        return drive(step(state, lambda given: inner.invoke(given, get_config())))
-
-    async def arun(state: Any) -> Any:
-        return await adrive(step(state, lambda given: inner.ainvoke(given, get_config())))
-
-    wrapped: Runnable[Any, Any] = RunnableLambda(run, arun, name=name)
-    builder.nodes[name] = dataclasses.replace(spec, runnable=wrapped, input_schema=builder.state_schema)
 
 
 def _after_model(state: Any) -> str:
@@ -226,9 +304,3 @@ def _after_model(state: Any) -> str:
 
 def _after_decision(state: Any) -> str:
     return "held" if is_held(state) else "decided"
-
-
-def _in_order(results: list[Any], call_ids: Sequence[str]) -> list[Any]:
-    """The results in the order of their calls, with any other message after them."""
-    order = {call_id: position for position, call_id in enumerate(call_ids)}
-    return sorted(results, key=lambda result: order.get(vars(result).get("tool_call_id", ""), len(order)))

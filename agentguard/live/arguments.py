@@ -22,7 +22,7 @@ def warn_of_missing_arguments(runtime: Runtime, tools: Mapping[str, T], schema_o
         schema_of: Gives the JSON Schema of a tool's arguments.
     """
     for card in runtime.engine().cards.values():
-        for pattern, paths in getattr(card, "named_arguments", {}).items():
+        for pattern, paths in card.named_arguments.items():
             schemas = [schema_of(tool) for name, tool in tools.items() if fnmatchcase(name.lower(), pattern.lower())]
             for path in paths if schemas else ():
                 keys = path.replace("[*]", "").replace("[]", "").split(".")

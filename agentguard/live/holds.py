@@ -69,6 +69,7 @@ def apply_answer(conversation: Conversation, held: Sequence[ToolCall], answer: B
         _apply_choice(conversation, call, choice)
         if choice["type"] == "edit":
             edited[call.id] = replace(call, name=choice["edited_action"]["name"], args=choice["edited_action"]["args"])
+            conversation.engine.remember_call(edited[call.id], conversation.state.memories)
     count_refusals(conversation, [decision_on(conversation, call) for call in held])
     for decision in conversation.state.calls.values():
         decision.stale = True  # Cards and locks may have changed while the operator was away.

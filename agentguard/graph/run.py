@@ -1,0 +1,74 @@
+"""What LangGraph says about the run that the calling code is part of."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.config import get_config
+from langgraph.constants import TAG_NOSTREAM
+from langgraph.runtime import get_runtime
+
+from agentguard.graph.internals import CHECKPOINTER, READ_CHANNEL
+
+
+def thread_id() -> str | None:
+    """The thread's id, if the caller gave one."""
+    thread = _configurable().get("thread_id")
+    return None if thread is None else str(thread)
+
+
+def checkpointer() -> BaseCheckpointSaver[Any] | None:
+    """The run's checkpointer. Without one, an interrupt ends the run in silence. A thread's id does not tell."""
+    return _configurable().get(CHECKPOINTER) or None
+
+
+def namespace() -> str:
+    """The path of nodes from the outermost graph to the one that is running."""
+    return str(_configurable().get("checkpoint_ns", ""))
+
+
+def is_subgraph() -> bool:
+    """Whether the running node's graph is itself run by a node of another."""
+    return "|" in namespace()
+
+
+def outer_checkpoint() -> str:
+    """The id of the checkpoint from which the outermost graph took its present step."""
+    return str(_configurable().get("checkpoint_map", {}).get("", ""))
+
+
+def read_channel(name: str) -> Any:
+    """The value of one of the graph's channels, whatever the node's input. None if it is empty."""
+    return _configurable()[READ_CHANNEL]([name], False).get(name)
+
+
+def context() -> object:
+    """What the caller gave as the run's context, or None."""
+    return getattr(_runtime(), "context", None)
+
+
+def stream_writer() -> Callable[[Any], None] | None:
+    """What writes to the graph's `custom` stream. None outside a graph."""
+    return getattr(_runtime(), "stream_writer", None)
+
+
+@contextmanager
+def unstreamed() -> Iterator[None]:
+    """Keeps a model call inside the block out of the graph's stream, since its reply may be sent back."""
+    config = get_config().copy()
+    config["tags"] = [*config.get("tags", ()), TAG_NOSTREAM]
+    token = var_child_runnable_config.set(config)
+    try:
+        yield
+    finally:
+        var_child_runnable_config.reset(token)
+
+
+def _configurable() -> Mapping[str, Any]:
+    return (var_child_runnable_config.get() or {}).get("configurable", {})
+
+
+def _runtime() -> object:
+    return get_runtime() if _configurable() else None
