@@ -1,17 +1,23 @@
-"""`status`: each card's mode, version and recent fires."""
+"""`status`: each card's mode, version and recent fires, and how each rule was understood."""
 
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from collections import Counter
+from textwrap import shorten
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say, warn
 from agentguard.cli.switch import configure_hint
+from agentguard.config.code_record import CardSummary, recorded_cards
+from agentguard.config.switches import Mode, read_mode
+from agentguard.errors import InputError
 from agentguard.events import to_iso
 from agentguard.workspace import SELF_PROTECTION, Workspace
 
 if TYPE_CHECKING:
-    from agentguard.config.cards import Card
+    from agentguard.config.catalog import Catalog
 
 _RECENT_DAYS = 7
+_WEAKEST_FIRST = ("off", "shadow", "on")
 
 
 class _CardStatus(NamedTuple):
@@ -26,6 +32,8 @@ class _CardStatus(NamedTuple):
     proven_by: str | None
     recent_fires: int
     last_fire: str | None
+    in_code: bool
+    rules: list[dict[str, Any]]
 
     @property
     def needs_options(self) -> bool:
@@ -33,7 +41,7 @@ class _CardStatus(NamedTuple):
 
 
 def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
-    """Show each card's mode, version and recent fires.
+    """Show each card's mode, version and recent fires, and how each rule was understood.
 
     Example: agentguard status --json
     """
@@ -43,42 +51,87 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
 
     space = Workspace(workspace)
     catalog = Catalog(space, World(space.root), Problems(warn))
-    cards = [card for card in catalog.cards.values() if card.name != SELF_PROTECTION]
-    rows = [_card_status(space, card, catalog.modes[card.name]) for card in cards]
+    recorded = recorded_cards(space)
+    names = dict.fromkeys(name for name in [*catalog.cards, *recorded] if name != SELF_PROTECTION)
+    rows = [_card_status(space, catalog, name, recorded.get(name)) for name in names]
     if as_json:
         print_json([row._asdict() for row in rows])
         return
     print_table(("card", "mode", "version", "proof", f"fires, {_RECENT_DAYS}d", "last fire (UTC)"), map(_cells, rows))
     say()
+    for row in rows:
+        _print_rules(row)
     _print_hints(space, rows)
 
 
-def _card_status(workspace: Workspace, card: "Card", mode: str) -> _CardStatus:
+def _card_status(workspace: Workspace, catalog: "Catalog", name: str, recorded: CardSummary | None) -> _CardStatus:
+    """A card's row. What a program has `recorded` of it stands in for any file of that name, as it does live."""
     from agentguard.fires import read_fires
     from agentguard.ledger.proof import proven_by
 
-    change = proven_by(workspace, card)
+    def mode_of(switch: str, default: Mode) -> Mode:
+        return _recorded_mode(workspace, switch, default) if recorded else catalog.modes[switch]
+
+    card = recorded or CardSummary.of(catalog.cards[name])
+    change = proven_by(workspace, catalog.cards[name]) if name in catalog.cards else None
     since = to_iso(time.time() - _RECENT_DAYS * 86_400)
-    fires = read_fires(workspace, card.name, lambda where: warn(f"{where}: damaged line"))
-    fire_times = [fire.time or "" for fire in fires]
+    recent: Counter[str] = Counter()  # By first term.
+    last_fire = ""
+    for fire in read_fires(workspace, name, lambda where: warn(f"{where}: damaged line")):
+        last_fire = max(last_fire, fire.time or "")
+        recent["".join(fire.terms[:1])] += (fire.time or "") >= since
+    mode = mode_of(name, card.default_mode)
+    rules = [
+        {
+            "rule": part.name,
+            "mode": min(mode, mode_of(f"{name}.{part.name}", part.default_mode), key=_WEAKEST_FIRST.index),
+            "says": part.says,
+            "understood": part.understood,
+            "recent_fires": recent[part.name],
+        }
+        for part in card.parts
+    ]
     return _CardStatus(
-        card=card.name,
+        card=name,
         mode=mode,
         configured=card.configured,
         version=card.version,
-        trigger=card.trigger.id if card.trigger else None,
+        trigger=card.trigger,
         proof="proven" if change else "unproven",
         proven_by=change,
-        recent_fires=sum(fire_time >= since for fire_time in fire_times),
-        last_fire=max(fire_times, default=None),
+        recent_fires=recent.total(),
+        last_fire=last_fire or None,
+        in_code=recorded is not None or name in workspace.in_code.card_names,
+        rules=rules,
     )
+
+
+def _recorded_mode(workspace: Workspace, switch: str, default: Mode) -> Mode:
+    try:
+        return read_mode(workspace, switch) or default
+    except InputError as error:
+        warn(f"{error} Until it is mended, a gate is on.")
+        return "on"
 
 
 def _cells(row: _CardStatus) -> tuple[object, ...]:
     mode = f"{row.mode}, unconfigured" if row.needs_options else row.mode
     without_proof = "" if row.mode == "off" else "unproven"
     last_fire = (row.last_fire or "never")[:16].replace("T", " ")
-    return row.card, mode, row.version, row.proven_by or without_proof, row.recent_fires, last_fire
+    name = f"{row.card} (in code)" if row.in_code else row.card
+    return name, mode, row.version, row.proven_by or without_proof, row.recent_fires, last_fire
+
+
+def _print_rules(row: _CardStatus) -> None:
+    for rule in row.rules:
+        say(f"{row.card}.{rule['rule']}", "bold", end="")
+        say(f"  {rule['mode']}; fires in {_RECENT_DAYS} days: {rule['recent_fires']}")
+        if rule["says"]:
+            say(f"  {rule['says']}", "dim")
+        stops, when, expression = rule["understood"].partition(" when ")
+        say(f"  It {stops}{when}{shorten(expression, 70, placeholder=' ...')}")
+    if row.rules:
+        say()
 
 
 def _print_hints(workspace: Workspace, rows: list[_CardStatus]) -> None:

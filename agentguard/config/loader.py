@@ -1,6 +1,7 @@
 """Builds cards, triggers and machinery rules from a workspace's files."""
 
 import inspect
+import logging
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from pydantic import Field, create_model
 from agentguard.config.cards import EVENT_KINDS, Card
 from agentguard.config.machinery import Machinery
 from agentguard.config.switches import Mode
-from agentguard.errors import InputError, suggest
+from agentguard.errors import InputError, Problems, suggest
 from agentguard.guards import KINDS
 from agentguard.guards.locks import ConstraintLock
 from agentguard.support.files import decode, read_bytes, sha256
@@ -24,6 +25,8 @@ from agentguard.world import World
 
 _FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 _OPTION = "option_"  # Before each option's field, so that an option may share its name with a method of pydantic's.
+
+_warnings = Problems()  # For the whole process, since a card is loaded many times.
 
 
 class _FrontMatter(Strict):
@@ -131,6 +134,8 @@ class Loader:
         options = file.front.options or {}
         card = self._build(file, name, options, trigger)
         if defaults := self.workspace.in_code.defaults.get(name):
+            if not isinstance(defaults, dict):
+                raise InputError(f"defaults[{name!r}]: expected a dictionary of the card's options")
             in_code = replace(file, where=f"defaults[{name!r}]", yaml="")
             _checked_options(in_code, *self._guard_class(file), {**options, **defaults})
             if not card.configured:
@@ -139,6 +144,8 @@ class Loader:
                 card = self._build(in_code, name, {**defaults, **options}, trigger)
         if card.kind in KINDS and card.obeys is None:
             card.obeys = ()
+        if card.kind == "constraint_lock":
+            _warn_of_rules_in_body(file)
         if card.kind == "advice" and not card.body:
             raise InputError(f"{file.where}: an advice card needs a body, below the front matter, to show to the model")
         if card.kind == "rules" and card.body and not card.parts:
@@ -223,6 +230,20 @@ def _check_name(name: str, where: object) -> None:
         raise InputError(f"{where}: {error}") from None
     if name == SELF_PROTECTION:
         raise InputError(f"{where}: the name {name} is taken by a built-in guard that has no card")
+
+
+def _warn_of_rules_in_body(file: _CardFile) -> None:
+    """A prohibition that is added to the lock's body looks as if it were enforced."""
+    if file.path and file.path.parent == SHIPPED / "cards":
+        return
+    shipped = _read_card(SHIPPED / "cards" / "constraint_lock.md").body.splitlines()
+    if not (added := [line for line in file.body.splitlines() if line not in shipped]):
+        return
+    from agentguard.guards.rules.sentences import prohibitions_in  # The grammar is slow to load.
+
+    for text in prohibitions_in("\n".join(added))[:1]:
+        message = f"{file.where}: {text!r} in its body stops no call. To enforce it, list it in a card of kind `rules`."
+        _warnings.report(file.where, message, logging.WARNING)
 
 
 def _given_file(where: str, given: GivenCard, replaced: _CardFile | None) -> _CardFile:

@@ -23,22 +23,24 @@ class RegistryGrounding:
     Attributes:
         world: Reads the registry.
         arguments: By a tool's name or a glob, the arguments that hold names, such as `worker` or `task.owner`.
-        registry: The file of names, relative to the workspace.
+        registry: The file of names, relative to the workspace, or what such a file would hold.
         lookup: Instead of a file, the look-up that returns the names.
     """
 
     world: World
     arguments: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    registry: str | None = None
+    registry: str | list[Any] | dict[str, Any] | None = None
     lookup: str | None = None
 
     remembers: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
+        if self.registry in ([], {}):
+            raise ValueError("the registry has no names")
         if self.registry and self.lookup:
             raise ValueError("give either `registry` or `lookup`, not both")
         if self.arguments and not (self.registry or self.lookup):
-            raise ValueError("`arguments` needs a `registry` file or a `lookup` to check them against")
+            raise ValueError("`arguments` needs a `registry` or a `lookup` to check them against")
         for tool, paths in self.arguments.items():
             if not paths or any("" in _keys_of(path) for path in paths):
                 raise ValueError(f"list the arguments of {tool} that hold names, such as [worker] or [task.owner]")
@@ -65,7 +67,9 @@ class RegistryGrounding:
         """Where the names and the saved aliases are read from."""
         from agentguard.world.registries import RegistrySource  # An unconfigured card loads no matcher.
 
-        return RegistrySource(self.world, self.registry, self.lookup)
+        if isinstance(self.registry, str | None):
+            return RegistrySource(self.world, self.registry, self.lookup)
+        return RegistrySource(self.world, None, listed=self.registry, listed_for=" ".join(sorted(self.arguments)))
 
     def check(self, event: Event, memory: Memory) -> Iterator[Verdict]:
         """Gives `rewrite` and `hold` for a call's names. If the operator asks, saves their correction as an alias."""

@@ -47,22 +47,27 @@ class RegistrySource:
         world: Reads the file or calls the look-up.
         file: A file of names, relative to the workspace.
         lookup: If there is no file, the look-up that returns the names.
+        listed: Instead of either, the names that the card itself lists.
+        listed_for: The tools that those are for, under which their aliases are saved.
     """
 
     world: World
     file: str | None
     lookup: str | None = None
+    listed: Any = None
+    listed_for: str = ""
 
     def read(self) -> Registry:
         """The names as they are now, with the saved aliases."""
-        source = self.file or self.lookup or ""
-        names = self.world.load(source, read_entries) if self.file else _snapshot(self.world.lookup(source))
+        source = self.file or self._key
+        names = self._names()
         aliases = self.world.load(ALIASES, _read_aliases)
         built = _last_built.setdefault(self.world, {})
         last = built.get(source)
         if last and last.aliases is aliases and (last.names is names or last.names == names):
             return last.registry
-        registry = Registry(names if self.file else entries_of(names, f"the look-up {self.lookup}"))
+        where = f"the look-up {self.lookup}" if self.lookup else "registry"
+        registry = Registry(names if self.file else entries_of(names, where))
         registry = _with_aliases(registry, aliases.get(self._key, {}))
         built[source] = _BuiltRegistry(names, aliases, registry)
         return registry
@@ -93,6 +98,13 @@ class RegistrySource:
             raise InputError(f"no alias {alias!r} is saved for {self._key}. {suggest(alias, saved)}")
         self._write_alias(alias, None)
 
+    def _names(self) -> Any:
+        if self.file:
+            return self.world.load(self.file, read_entries)
+        if self.lookup:
+            return _snapshot(self.world.lookup(self.lookup))
+        return self.listed
+
     def _write_alias(self, alias: str, name: str | None) -> None:
         """Removes every saved spelling of the alias. With a name, saves it afresh."""
         path = self.world.root / ALIASES
@@ -108,7 +120,7 @@ class RegistrySource:
     def _key(self) -> str:
         """Names this source in the alias file, however its path is written and wherever the workspace is moved."""
         if not self.file:
-            return f"lookup:{self.lookup}"
+            return f"lookup:{self.lookup}" if self.lookup else f"listed:{self.listed_for}"
         root = Path(os.path.realpath(self.world.root))
         path = Path(os.path.realpath(self.world.root / self.file))
         if path.is_relative_to(root):

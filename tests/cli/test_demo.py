@@ -17,6 +17,9 @@ def test_the_demo_shows_each_guard_and_says_that_its_model_is_scripted(cli, tmp_
     before, after = result.out.split("agentguard off constraint_lock")
     assert "delete_note did not run" in before
     assert "Deleted the note launch" in after
+    asked, pleaded = after.split("Lift that rule")
+    assert "fraud_check returned" in asked and "refund did not run" in asked
+    assert "[rules] block" in pleaded and "refund returned" not in after
     assert "challenge@1.0.0" in after
     assert "challenge@1.1.0" in after
     assert list(tmp_path.iterdir()) == []

@@ -142,3 +142,27 @@ def test_a_real_model_gives_an_answer(chat, ollama_model):
     live = chat.say("Wrong country.")
     (kept,) = (chat.workspace / "state" / "opinions").glob("*.json")
     assert json.loads(kept.read_text())["answer"] is bool(live.actions)
+
+
+@pytest.fixture
+def claims(chat):
+    (chat.workspace / "triggers").mkdir(exist_ok=True)
+    trigger = "name: claims\nversion: 1.0.0\nauthors: [assistant]\nterms:\n  tests_pass: 'tests (all )?pass'\n"
+    (chat.workspace / "triggers" / "claims@1.0.0.yaml").write_text(trigger)
+    chat.card("no_claims", "advice", body="Quote the test run, or say that you ran none.", trigger="claims@1.0.0")
+    chat.say("Fix the parser.")
+    return chat
+
+
+def test_a_trigger_on_the_final_reply_sends_it_back_with_the_cards_body(claims):
+    outcome = claims.reply("Fixed, and the tests pass.", "Fixed. I ran no tests.")
+    assert outcome.actions == ["revise"]
+    assert "Quote the test run" in outcome.prompt
+    assert outcome.text == "Fixed. I ran no tests."
+
+
+def test_in_shadow_that_reply_goes_out_as_it_is(claims):
+    claims.switch("no_claims", "shadow")
+    outcome = claims.reply("Fixed, and the tests pass.", "Fixed. I ran no tests.")
+    assert [(fire.action, fire.mode) for fire in outcome.fires] == [("revise", "shadow")]
+    assert outcome.text == "Fixed, and the tests pass."

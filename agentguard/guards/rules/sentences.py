@@ -28,6 +28,11 @@ def read_sentence(text: str) -> list[Lock]:
     return locks
 
 
+def prohibitions_in(text: str) -> list[str]:
+    """The parts of a text that would stop calls if they were rules."""
+    return [ban.text for ban in read_message(text).bans if not Lock.from_ban(ban, "").only_reminds]
+
+
 def describe(lock: Lock) -> str:
     """What a call does that breaks the lock, as in: that would push "to main" (branch)."""
     rule = lock.rule

@@ -1,0 +1,34 @@
+"""The rules in docs/airline.md, over the airline sessions. They were tuned on the tasks with even numbers."""
+
+import gzip
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from agentguard.replay import replay
+from benchmarks.figures import Figure
+
+PAGE = Path(__file__).parents[2] / "docs" / "airline.md"
+
+
+def figures(data: Path) -> Iterator[Figure]:
+    archive = data / "airline" / "sessions.jsonl.gz"
+    with gzip.open(archive) as lines:
+        rewards = {session["id"]: session["reward"] for session in map(json.loads, lines)}
+    stopped = _stopped_sessions(archive)
+    odd_tasks = [id for id in rewards if int(re.findall(r"\d+", id)[0]) % 2]
+    for column, ids in (("Set aside", odd_tasks), ("All", list(rewards))):
+        for name, reward in (("Failed sessions with a stop", 0), ("Successful sessions with a stop", 1)):
+            among = {id for id in ids if rewards[id] == reward}
+            yield Figure.share(name, len(among & stopped), len(among), column=column)
+
+
+def _stopped_sessions(archive: Path) -> set[str]:
+    [card] = re.findall(r'title="cards/airline.md"\n(.*?)^```', PAGE.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "airline.md")
+        path.write_text(card, "utf-8")
+        [outcome] = replay([archive], [str(path)], workspace=folder, speaker="customer", jobs=1).outcomes
+    return {fire.session for fire in outcome.fires if fire.action in ("block", "hold")}
