@@ -55,7 +55,7 @@ def _source(registry: Path | None, folder: Path | None) -> "RegistrySource":
     world = World(workspace.root)
     if registry:
         return RegistrySource(world, str(registry.absolute()))
-    guard = Loader(workspace, world).card(workspace.card_path("registry_grounding")).guard
+    guard = Loader(workspace, world).named("registry_grounding").guard
     if not isinstance(guard, RegistryGrounding) or not (guard.registry or guard.lookup):
         raise InputError("give --registry FILE, or name a registry in cards/registry_grounding.md")
     return guard.source

@@ -181,7 +181,7 @@ def _load_card(guards: "Guards", name: str) -> "Card":
     from agentguard.config.loader import Loader
     from agentguard.world import World
 
-    return Loader(guards.workspace, World(guards.workspace.root)).card(guards.workspace.card_path(name))
+    return Loader(guards.workspace, World(guards.workspace.root)).named(name)
 
 
 def _send(workspace: Path | None, session: str, card: str, command: str, args: dict[str, Any], as_json: bool) -> None:

@@ -93,11 +93,16 @@ def subjects(cards: list[str] | None, triggers: list[str] | None, *, default: Se
 
 
 def default_cards(workspace: Workspace) -> list[str]:
-    """What to replay if no card is named: all that a `Guards` object runs, or else the four main cards."""
+    """What to replay if no card is named: all that a `Guards` object runs, or else the main cards and `rules`."""
+    from agentguard.config.loader import Loader
     from agentguard.replay.subjects import subjects_in_force
+    from agentguard.world import World
 
     if workspace.reference:
         return [subject.card for subject in subjects_in_force(workspace)]
+    has_file = (workspace.cards / "rules.md").exists() and "rules" in workspace.card_paths()
+    if has_file and Loader(workspace, World(workspace.root, live=False)).named("rules").parts:
+        return [*MAIN_CARDS, "rules"]
     return list(MAIN_CARDS)
 
 
