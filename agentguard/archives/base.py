@@ -11,7 +11,7 @@ from agentguard.messages import Call, Record
 from agentguard.messages.quoting import quoted
 from agentguard.messages.shapes import ROLES, name_of
 from agentguard.messages.times import DateOrder
-from agentguard.support.lenient_json import decode_json
+from agentguard.support.lenient_json import decode_json, leading_objects
 
 # Keys under which an export may hold its list, as in {"conversations": [...]}.
 _WRAPPERS = {"conversations", "chats", "threads", "sessions", "data", "items", "records", "results", "history"}
@@ -62,14 +62,17 @@ class Reader:
         name: The format's name, for `--format` and for reports.
         independent: Set it if the reader keeps nothing between values. Workers may then share one file.
         text: Set it if the values are lines of text, not JSON.
+        marked_at_start: Set it if only a file's first value can show the format, because others may quote the mark.
     """
 
     name: ClassVar[str]
     independent: ClassVar[bool] = False
     text: ClassVar[bool] = False
+    marked_at_start: ClassVar[bool] = False
 
     # The rest is set for the reader while a file is read.
     file = ""  # A short name for the file, and the session of messages that have none.
+    session = ""  # The session that the file goes on with, if `find` could tell.
     path: Path | None = None  # The file, unless it is inside a ZIP.
     line = 0  # The line on which the current value starts.
     position = 0  # The current value's number in a JSON document, or its line in JSON Lines.
@@ -145,10 +148,18 @@ class Reader:
             try:
                 value = self.decode(line)
             except ValueError as error:
-                self.skip(str(error))
+                self._take_run_together(line, str(error), records)
             else:
                 self.take(value, records)
         return records
+
+    def _take_run_together(self, line: bytes, cause: str, records: list[Record]) -> None:
+        """Two writers, or files joined end to end, can leave several objects on a line."""
+        values, is_whole = leading_objects(line)
+        for value in values:
+            self.take(value, records)
+        if not is_whole:
+            self.skip(cause)
 
     def take(self, value: Any, records: list[Record]) -> None:
         """Reads one value and appends its completed messages to `records`, or reports it as damaged."""

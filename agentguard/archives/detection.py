@@ -17,7 +17,7 @@ from agentguard.archives.jsonstream import WHOLE_CHARS, BrokenJson, JsonStream
 from agentguard.archives.sources import SQLITE_SIGNATURE, UNPACKING_ERRORS, Layout, ReadOptions, Source
 from agentguard.errors import InputError, suggest
 from agentguard.support.imports import import_object
-from agentguard.support.lenient_json import decode_json
+from agentguard.support.lenient_json import decode_json, leading_objects
 
 # The shipped readers, in `formats/`. They are asked in this order, so the loosest shapes come last.
 READERS = (
@@ -27,12 +27,16 @@ READERS = (
     "chatgpt:ChatGPT",
     "claude_ai:ClaudeAI",
     "open_webui:OpenWebUI",
+    "gemini_cli:GeminiCLI",
+    "opencode:OpenCode",
+    "langsmith:LangSmith",
     "otel:OpenTelemetry",
     "langfuse:Langfuse",
     "sharegpt:ShareGPT",
     "messages:LangChain",
     "messages:Native",
     "messages:OpenAI",
+    "specstory:SpecStory",
 )
 EMPTY_FILE = "it is empty"
 
@@ -115,6 +119,8 @@ def _detect(source: Source, readers: ReaderClasses, sample_size: int) -> Source:
         raise _UnknownFormat(f"it cannot be unpacked ({error})") from None
     for reference, reader in readers.items():
         values = _as_text(lines) if reader.text else sample.values
+        if reader.marked_at_start:
+            values = values[:1]
         if source.options.format or any(unwrapped(reader, value) for value in values):
             layout = "lines" if reader.text else sample.layout
             source = replace(source, format=reader.name, reader=reference, layout=layout, packed=packed)
@@ -177,7 +183,8 @@ def _parse_line(line: bytes) -> Any:
     try:
         return decode_json(line)
     except ValueError:
-        return None
+        objects, is_whole = leading_objects(line)
+        return objects[0] if is_whole else None
 
 
 def _sample_document(source: Source, count: int) -> _JsonSample:
@@ -230,6 +237,6 @@ def _as_database(source: Source, packed: bool) -> Source:
     tables = checkpoints.sqlite_tables(source)
     if tables >= index_table.TABLES:
         return replace(source, format="index", layout="index")
-    if {"checkpoints", "writes"} <= tables:
+    if "checkpoints" in tables:
         return replace(source, format="langgraph", layout="checkpoints")
     raise _UnknownFormat("it is a SQLite database with neither LangGraph's checkpoints nor an agentguard index")

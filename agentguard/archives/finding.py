@@ -12,6 +12,7 @@ from typing import NamedTuple
 from agentguard.archives.base import Damage
 from agentguard.archives.detection import EMPTY_FILE, ReaderClasses, detect_format, format_names, load_readers
 from agentguard.archives.formats import checkpoints
+from agentguard.archives.formats.claude_sessions import with_sessions
 from agentguard.archives.formats.spreadsheet import check_columns
 from agentguard.archives.sources import ReadOptions, Source
 from agentguard.errors import InputError
@@ -25,7 +26,7 @@ _NOT_ARCHIVES = re.compile(
 # Expected in an export or a folder of sessions, so not worth a warning.
 _COMPANIONS = re.compile(
     r"[/\\](users?|projects|memories|message_feedback|model_comparisons|shared_conversations|sessions(-index)?)\.json$"
-    r"|[/\\](export_manifest|user_settings)\.json$|\.(dat|md|ya?ml|py|meta\.json)$"
+    r"|[/\\](export_manifest|user_settings|logs)\.json$|\.(dat|md|ya?ml|py|meta\.json)$"
 )
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _SPREADSHEET_MEMBERS = ("xl/workbook.xml", "content.xml")  # Excel's and OpenDocument's files are ZIPs.
@@ -77,7 +78,7 @@ def find(paths: Iterable[str | os.PathLike[str]], options: ReadOptions | None = 
     for source in sources.values():
         if source.encoding not in UNICODE_ENCODINGS:
             source.warn_of_code_page()
-    return Found(_with_names(list(sources.values())), ignored)
+    return Found(with_sessions(_with_names(list(sources.values()))), ignored)
 
 
 def _find_under(given: str, options: ReadOptions, readers: ReaderClasses) -> Found:

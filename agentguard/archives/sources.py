@@ -68,6 +68,7 @@ class Source:
         resumable: Whether reading may start at any line.
         positional: Whether its first messages lack ids, and so are named by their lines.
         encoding: The name of Python's codec for its text.
+        session: The one session that it should hold all or part of, where that can be told without reading it.
     """
 
     label: str
@@ -83,11 +84,12 @@ class Source:
     resumable: bool = False
     positional: bool = False
     encoding: str = UTF8
+    session: str = ""
 
     def make_reader(self) -> Reader:
         """A new reader of this source's format, for one pass over it."""
         reader: Reader = import_object(self.reader, Path())()
-        reader.file, reader.dates = self.name, self.options.dates
+        reader.file, reader.session, reader.dates = self.name, self.session, self.options.dates
         reader.path = None if self.member else Path(self.path)
         return reader
 

@@ -38,6 +38,7 @@ def to_message(record: Record, author: Author, text: str) -> Message:
         tool=record.name if author == "tool" else None,
         error=record.error,
         final=not record.tool_calls,
+        speaker="staff" if record.source == "staff" else None,
         subagent=bool(record.subagent),
         context=record.context or {},
     )

@@ -33,7 +33,7 @@ class Record(Struct, gc=False, omit_defaults=True):
         tool_call_id: For a tool's result: the call that it answers.
         name: For a tool's result: the tool.
         error: For a tool's result: whether the call failed or was refused.
-        source: `speech` for spoken input, or `machine` for text that no person wrote.
+        source: `speech` for spoken input, `machine` for text that no person wrote, or `staff` for an answer to a hold.
         refines: The id of an earlier message of which this is a later transcription.
         machine: True if the format itself says that no person wrote this.
         subagent: Names the sub-agent's run that this belongs to, if any.

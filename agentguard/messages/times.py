@@ -32,6 +32,11 @@ def epoch(value: Any, order: DateOrder | None = None) -> float | None:
         ValueError: If it is not a time, or its day and month could be either way round.
     """
     if isinstance(value, str):
+        if value[-1:] == "Z":  # As nearly every log writes it.
+            try:
+                return plausible(datetime.fromisoformat(value).timestamp())
+            except ValueError:
+                pass
         value = value.strip()
         if not value:
             return None

@@ -51,6 +51,8 @@ def _sample_unless_utf8(chunks: Iterable[bytes]) -> bytes:
     for chunk in chunks:
         if chunk.isascii():
             continue
+        if not passages and is_utf8(chunk):
+            return b""
         passages += [passage for passage in chunk.replace(b'"', b"\n").splitlines() if not passage.isascii()]
         if 2 * sum(map(is_utf8, passages)) >= len(passages):
             return b""

@@ -30,6 +30,7 @@ class ChatGPT(Reader):
         nodes = {id: node for id, node in value["mapping"].items() if node}
         session = str(value.get("conversation_id") or value.get("id") or self.session_name())
         parents = {id: node.get("parent") for id, node in nodes.items()}
+        calls: dict[str, str] = {}  # By the id of each result.
         for id in in_order(parents, value.get("current_node")):
             try:
                 record = _record(nodes[id], id)
@@ -39,6 +40,8 @@ class ChatGPT(Reader):
             if record is None:
                 continue
             record.session = session
+            if record.role == "tool":  # One call may have several results, each the child of the one before.
+                record.tool_call_id = calls[id] = calls.get(parents[id], parents[id])
             # "Branch in new chat" copies messages with their UUIDs and times.
             if len(id) == _UUID_LENGTH and record.time:
                 record.key = f"{id} {record.time}"
@@ -60,7 +63,6 @@ def _record(node: Any, id: str) -> Record | None:
         record.machine = hidden or content_type not in _TYPED_CONTENT
         record.content = text or text_of(content.get("user_instructions"))
     elif role == "tool":
-        record.tool_call_id = node.get("parent")
         record.name = message["author"].get("name")
     elif role == "assistant" and (call := _call(message, text, id)):
         record.content, record.tool_calls = "", [call]

@@ -3,29 +3,18 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from agentguard.archives.base import SHAPE_ERRORS, cause_of, check_record
-from agentguard.archives.formats.checkpoint_values import Serialised, saved_messages, written_messages
-from agentguard.archives.formats.messages import archived_record
+from agentguard.archives.formats.checkpoint_tables import Checkpoint
+from agentguard.archives.formats.checkpoint_values import Serialised, as_messages
+from agentguard.archives.formats.messages import archived_record, is_removal, rejection_reason
 from agentguard.messages import Record
 from agentguard.messages.times import epoch
 
 _GREGORIAN_SECONDS = 12_219_292_800  # From the start of a UUID's clock to 1970.
-
-
-class Checkpoint(NamedTuple):
-    """One checkpoint of a thread.
-
-    Attributes:
-        id: A UUID. Ids sort by time.
-        namespace: Empty in the main graph. In a subgraph, the path to it, such as `tools:<task>|agent:<task>`.
-        parent: The id of the checkpoint before it.
-    """
-
-    id: str
-    namespace: str
-    parent: str | None
 
 
 class _TextKey(NamedTuple):
@@ -50,7 +39,9 @@ class ThreadTranscript:
         self._report = report
         self._next_checkpoint = {checkpoint.parent: checkpoint.id for checkpoint in reversed(checkpoints)}
         self._records: list[Record] = []
-        self._ids: set[str] = set()
+        self._updated_by_hand = {checkpoint.parent for checkpoint in checkpoints if checkpoint.source == "update"}
+        self._versions: dict[str, list[Record]] = {}  # Of each message that has an id.
+        self._is_damaged = False
         self._awaiting_ids: dict[_TextKey, list[Record]] = defaultdict(list)
         # How often each text has come without an id: in the transcript, and in each checkpoint's state.
         self._copies_kept: Counter[_TextKey] = Counter()
@@ -63,16 +54,20 @@ class ThreadTranscript:
         """Whether messages were written without ids. The reducer adds those, so the next state will have them."""
         return bool(self._awaiting_ids)
 
-    def add_state(self, checkpoint: Checkpoint, values: Iterable[Serialised]) -> None:
-        """Adds the messages that are new in a checkpoint's saved state."""
-        for value in values:
-            self._add_value(checkpoint, value, saved=True)
+    @property
+    def is_empty(self) -> bool:
+        """Whether there has been no message, and no value that could not be read."""
+        return not (self._records or self._is_damaged)
+
+    def add_state(self, checkpoint: Checkpoint, load_state: Callable[[], dict[str, Any]], channel: str) -> None:
+        """Adds the messages that are new in one channel of a checkpoint's saved state."""
+        self._add_value(checkpoint, lambda: load_state().get(channel), saved=True)
         self._awaiting_ids.clear()
 
     def add_writes(self, checkpoint: Checkpoint, values: Iterable[Serialised]) -> None:
         """Adds the messages that were written in the step after a checkpoint."""
         for value in values:
-            self._add_value(checkpoint, value, saved=False)
+            self._add_value(checkpoint, value.load, saved=False)
 
     def finish(self) -> list[Record]:
         """The thread's messages, in order."""
@@ -81,24 +76,49 @@ class ThreadTranscript:
                 record.machine = True
         return self._records
 
-    def _add_value(self, checkpoint: Checkpoint, value: Serialised, *, saved: bool) -> None:
+    def _add_value(self, checkpoint: Checkpoint, load: Callable[[], Any], *, saved: bool) -> None:
         try:
-            messages = saved_messages(value) if saved else written_messages(value)
+            messages = as_messages(load())
         except SHAPE_ERRORS as error:
             self._report_damage(checkpoint, cause_of(error, "checkpoint"))
             return
-        add = self._add_saved if saved else self._add_written
         for message in messages:
             try:
-                if message.get("type") != "remove" and message.get("id") not in self._ids:
-                    add(checkpoint, check_record(archived_record(message)))
+                if is_removal(message):
+                    continue
+                record = check_record(archived_record(message))
+                if record.id in self._versions:
+                    self._add_if_edited(checkpoint, record, saved=saved)
+                    continue
+                if record.id:
+                    self._versions[record.id] = [replace(record)]
+                add = self._add_saved if saved else self._add_written
+                if reason := rejection_reason(message, record):
+                    self._keep(checkpoint, reason, timed_by=checkpoint.id)
+                add(checkpoint, record)
             except SHAPE_ERRORS as error:
                 self._report_damage(checkpoint, cause_of(error, "message"))
+
+    def _add_if_edited(self, checkpoint: Checkpoint, record: Record, *, saved: bool) -> None:
+        """An edit keeps the message's id. A changed call, or a person's new words, become a further message."""
+        versions = self._versions[record.id]
+        calls = [call for call in record.tool_calls if all(call not in each.tool_calls for each in versions)]
+        is_reworded = all(record.content != each.content for each in versions)
+        if not (calls or is_reworded):
+            return
+        versions.append(replace(record))
+        # A node that rewrites a message, to redact or shorten it, adds nothing that anyone said.
+        is_by_hand = saved or checkpoint.source == "input" or checkpoint.id in self._updated_by_hand
+        if calls or (record.role == "user" and is_by_hand):
+            record.id, record.tool_calls = f"{record.id}.edit{len(versions) - 1}", calls
+            self._keep(checkpoint, record, timed_by=checkpoint.id if saved else self._step_end(checkpoint))
+
+    def _step_end(self, checkpoint: Checkpoint) -> str:
+        return self._next_checkpoint.get(checkpoint.id, checkpoint.id)
 
     def _add_saved(self, checkpoint: Checkpoint, record: Record) -> None:
         text = _TextKey(checkpoint.namespace, record.role, record.content)
         if record.id:
-            self._ids.add(record.id)
             if self._awaiting_ids.get(text):
                 self._awaiting_ids[text].pop(0).id = record.id
                 return
@@ -110,9 +130,7 @@ class ThreadTranscript:
         self._keep(checkpoint, record, timed_by=checkpoint.id)
 
     def _add_written(self, checkpoint: Checkpoint, record: Record) -> None:
-        if record.id:
-            self._ids.add(record.id)
-        else:
+        if not record.id:
             text = _TextKey(checkpoint.namespace, record.role, record.content)
             self._make_up_id(checkpoint, record, text)
             self._awaiting_ids[text].append(record)
@@ -120,7 +138,7 @@ class ThreadTranscript:
         if record.role == "user":
             self._keep(checkpoint, record, timed_by=checkpoint.id)
         else:
-            self._keep(checkpoint, record, timed_by=self._next_checkpoint.get(checkpoint.id, checkpoint.id))
+            self._keep(checkpoint, record, timed_by=self._step_end(checkpoint))
 
     def _make_up_id(self, checkpoint: Checkpoint, record: Record, text: _TextKey) -> None:
         self._copies_kept[text] += 1
@@ -139,6 +157,7 @@ class ThreadTranscript:
         self._records.append(record)
 
     def _report_damage(self, checkpoint: Checkpoint, cause: str) -> None:
+        self._is_damaged = True
         self._report(0, f"thread {self._thread}, checkpoint {checkpoint.id}: {cause}")
 
 

@@ -3,9 +3,12 @@
 LangGraph's own loader would import and call whatever the data names, so it is not used.
 """
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
+
+from agentguard.messages.shapes import role_name, role_of
 
 # LangGraph's msgpack extension types. In the others, an object is [module, class, fields, ...].
 _NUMPY_ARRAY = 6
@@ -16,29 +19,52 @@ _TRANSCRIPT_REFERENCE = 8
 class Serialised(NamedTuple):
     """A stored value: the saver's `type` column, and the bytes."""
 
-    encoding: str
+    encoding: str | None
     data: bytes
 
-
-def written_messages(write: Serialised) -> list[Any]:
-    """The messages in one write to the `messages` channel, as dictionaries.
-
-    Raises:
-        ValueError: If the value is damaged, or stored in a way that is not read.
-    """
-    return _messages(_load(write))
-
-
-def saved_messages(state: Serialised) -> list[Any]:
-    """Like `written_messages`, for a checkpoint. SQLite stores its whole state, and Postgres each channel alone."""
-    value = _load(state)
-    if isinstance(value, dict) and "channel_values" in value:
-        value = value["channel_values"].get("messages")
-    return _messages(value)
+    def load(self) -> Any:
+        """The value as plain data. Raises `ValueError` if it is damaged, or stored in a way that is not read."""
+        if self.encoding in ("null", "empty"):
+            return None
+        if self.encoding == "msgpack":
+            return _msgpack.decode(self.data)
+        if self.encoding in ("json", None):
+            return msgspec.json.decode(self.data)
+        raise ValueError(f"it is stored as {self.encoding}, which may be encrypted or hold code, and is not read")
 
 
-def _messages(update: Any) -> list[Any]:
-    """Reads a message update in any form that LangGraph takes."""
+def channel_values(checkpoint: Serialised) -> dict[str, Any]:
+    """The state in a checkpoint that is stored whole, as SQLite's are."""
+    return dict(checkpoint.load()["channel_values"])
+
+
+def metadata_of(stored: Any) -> dict[str, Any]:
+    """A checkpoint's metadata, which Postgres gives decoded. Nothing if it cannot be read."""
+    if isinstance(stored, bytes | str):
+        with suppress(ValueError, RecursionError):
+            stored = msgspec.json.decode(stored)
+    return stored if isinstance(stored, dict) else {}
+
+
+def channel_of_messages(state: dict[str, Any]) -> str | None:
+    """The name of the channel with the longest list of messages, if any has one."""
+    lists = {name: value for name, value in state.items() if isinstance(value, list) and value and name != "__start__"}
+    names = [name for name, value in lists.items() if all(map(_is_message, value))]
+    return max(sorted(names), key=lambda name: len(lists[name]), default=None)
+
+
+def _is_message(value: Any) -> bool:
+    if isinstance(value, list):
+        return _is_role_and_content(value)
+    if not isinstance(value, dict):
+        return False
+    if value.get("type") == "constructor":
+        return "Message" in str(value.get("id"))
+    return "content" in value and role_of(role_name(value)) is not None
+
+
+def as_messages(update: Any) -> list[Any]:
+    """The messages in a channel's value or in a write to it, as dictionaries. It takes any form that LangGraph does."""
     if isinstance(update, dict) and update.keys().isdisjoint(("role", "content", "kwargs")):
         update = update.get("__overwrite__", update.get("value", update))
     if update is None:
@@ -58,16 +84,6 @@ def _as_dictionary(message: Any) -> Any:
     if isinstance(message, list):
         return {"role": message[0], "content": message[1]}
     return message
-
-
-def _load(value: Serialised) -> Any:
-    if value.encoding in ("null", "empty"):
-        return None
-    if value.encoding == "msgpack":
-        return _msgpack.decode(value.data)
-    if value.encoding == "json":
-        return msgspec.json.decode(value.data)
-    raise ValueError(f"it is stored as {value.encoding}, which may be encrypted or hold code, and is not read")
 
 
 def _object_fields(extension: int, data: memoryview) -> Any:

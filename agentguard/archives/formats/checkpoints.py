@@ -1,46 +1,30 @@
 """LangGraph's own checkpoints, read-only, from SQLite or Postgres.
 
 The latest checkpoint lacks whatever was summarised away, and each one repeats the rest. So messages are taken from
-the writes to the `messages` channel, and from a checkpoint's own state only where no write leads to it.
+the writes to their channel, and from a checkpoint's own state only where no write leads to it.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
-from agentguard.archives.formats.checkpoint_threads import Checkpoint, ThreadTranscript
-from agentguard.archives.formats.checkpoint_values import Serialised
+from agentguard.archives.base import SHAPE_ERRORS, cause_of
+from agentguard.archives.formats.checkpoint_tables import ChannelWrite, Checkpoint, SaverTables
+from agentguard.archives.formats.checkpoint_threads import ThreadTranscript
+from agentguard.archives.formats.checkpoint_values import channel_of_messages
 from agentguard.archives.formats.sqlite_files import open_for_queries
 from agentguard.archives.sources import Source
 from agentguard.errors import InputError
 from agentguard.messages import Record
+from agentguard.messages.quoting import quoted
 
 _CONNECT_SECONDS = 10
-
-
-class _SaverQueries(NamedTuple):
-    """The SQL for one saver's tables."""
-
-    checkpoints: str  # A thread's checkpoints.
-    writes: str  # A thread's writes to every channel, with the data only for `messages`.
-    state: str  # What one checkpoint saved.
-
-
-_SQLITE = _SaverQueries(
-    "SELECT checkpoint_id, checkpoint_ns, parent_checkpoint_id FROM checkpoints WHERE thread_id = ?",
-    "SELECT checkpoint_id, checkpoint_ns, channel = 'messages', type, CASE channel WHEN 'messages' THEN value END"
-    " FROM writes WHERE thread_id = ? ORDER BY checkpoint_id, task_id, idx",
-    "SELECT type, checkpoint FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id = ?",
-)
-_POSTGRES = _SaverQueries(
-    "SELECT checkpoint_id, checkpoint_ns, parent_checkpoint_id FROM checkpoints WHERE thread_id = %s",
-    "SELECT checkpoint_id, checkpoint_ns, channel = 'messages', type, CASE channel WHEN 'messages' THEN blob END"
-    " FROM checkpoint_writes WHERE thread_id = %s ORDER BY checkpoint_id, task_id, idx",
-    "SELECT b.type, b.blob FROM checkpoints c JOIN checkpoint_blobs b USING (thread_id, checkpoint_ns)"
-    " WHERE thread_id = %s AND checkpoint_ns = %s AND checkpoint_id = %s"
-    " AND b.channel = 'messages' AND b.version = c.checkpoint -> 'channel_versions' ->> 'messages'",
-)
+_USUAL_CHANNEL = "messages"
+# After one of these, the step's other writes may never have been saved.
+_STOPS = frozenset({"__interrupt__", "__resume__", "__error__"})
 
 
 def is_url(path: str) -> bool:
@@ -70,40 +54,54 @@ def read(source: Source, report: Callable[[int, str], None]) -> Iterator[Record]
         InputError: If the database cannot be read.
     """
     if is_url(source.path):
-        database, queries = _open_postgres(source), _POSTGRES
+        database, find_tables = _open_postgres(source), SaverTables.in_postgres
     else:
-        database, queries = open_for_queries(source), _SQLITE
+        database, find_tables = open_for_queries(source), SaverTables.in_sqlite
     with database as connection:
-        threads = sorted(row[0] for row in connection.execute("SELECT DISTINCT thread_id FROM checkpoints"))
-        for thread in threads:
-            yield from _read_thread(connection, queries, thread, report)
+        tables = find_tables(connection, source.label)
+        for thread in tables.threads():
+            yield from _read_thread(tables, thread, report)
 
 
-def _read_thread(
-    connection: Any, queries: _SaverQueries, thread: str, report: Callable[[int, str], None]
-) -> list[Record]:
-    checkpoints = [Checkpoint(*row) for row in connection.execute(queries.checkpoints, (thread,))]
-    checkpoints.sort(key=lambda checkpoint: (checkpoint.id, checkpoint.namespace))
-    writes = _message_writes(connection, queries, thread)
-    with_writes = set(writes)
-    transcript = ThreadTranscript(thread, checkpoints, report)
-    for checkpoint in checkpoints:
-        # No write leads here if history was pruned, or saved only as each run ended.
-        if (checkpoint.parent, checkpoint.namespace) not in with_writes or transcript.awaits_ids:
-            rows = connection.execute(queries.state, (thread, checkpoint.namespace, checkpoint.id))
-            transcript.add_state(checkpoint, [Serialised(*row) for row in rows])
-        transcript.add_writes(checkpoint, writes.pop((checkpoint.id, checkpoint.namespace), []))
+def _read_thread(tables: SaverTables, thread: Any, report: Callable[[int, str], None]) -> list[Record]:
+    """A graph may keep its messages under any name. Only if the usual one has none are the others looked at."""
+    checkpoints = tables.checkpoints(thread)
+    transcript = _read_channel(tables, thread, checkpoints, _USUAL_CHANNEL, report)
+    if transcript.is_empty:
+        try:
+            main_graph = [checkpoint for checkpoint in checkpoints if not checkpoint.namespace]
+            state = tables.state(thread, (main_graph or checkpoints)[-1])
+        except SHAPE_ERRORS as error:
+            report(0, f"thread {thread}: {cause_of(error, 'checkpoint')}")
+            return []
+        if channel := channel_of_messages(state):
+            transcript = _read_channel(tables, thread, checkpoints, channel, report)
+        elif _USUAL_CHANNEL not in state and "__start__" not in state:
+            report(0, f"thread {thread} has no list of messages among its channels: {quoted(sorted(state))}")
     return transcript.finish()
 
 
-def _message_writes(connection: Any, queries: _SaverQueries, thread: str) -> dict[tuple[str, str], list[Serialised]]:
-    """By checkpoint id and namespace. The list is empty for a step that wrote only to other channels."""
-    writes: dict[tuple[str, str], list[Serialised]] = {}
-    for checkpoint_id, namespace, is_messages, encoding, data in connection.execute(queries.writes, (thread,)):
-        values = writes.setdefault((checkpoint_id, namespace), [])
-        if is_messages:
-            values.append(Serialised(encoding, data))
-    return writes
+def _read_channel(
+    tables: SaverTables, thread: Any, checkpoints: list[Checkpoint], channel: str, report: Callable[[int, str], None]
+) -> ThreadTranscript:
+    writes: dict[tuple[str | None, str], list[ChannelWrite]] = defaultdict(list)
+    for write in tables.writes(thread, channel):
+        writes[write.checkpoint, write.namespace].append(write)
+    steps: dict[str | None, int | None] = {checkpoint.id: checkpoint.step for checkpoint in checkpoints}
+    transcript = ThreadTranscript(str(thread), checkpoints, report)
+    for checkpoint in checkpoints:
+        leading_here = writes[checkpoint.parent, checkpoint.namespace]
+        if transcript.awaits_ids or not _is_all_that_happened(leading_here, steps.get(checkpoint.parent), checkpoint):
+            transcript.add_state(checkpoint, partial(tables.state, thread, checkpoint, channel), channel)
+        following = writes[checkpoint.id, checkpoint.namespace]
+        transcript.add_writes(checkpoint, [write.value for write in following if write.channel == channel])
+    return transcript
+
+
+def _is_all_that_happened(writes: list[ChannelWrite], parent_step: int | None, checkpoint: Checkpoint) -> bool:
+    """Whether its parent's writes explain a checkpoint. Not if history was pruned, or saved only as each run ended."""
+    is_next_step = isinstance(parent_step, int) and checkpoint.step == parent_step + 1
+    return is_next_step and bool(writes) and _STOPS.isdisjoint(write.channel for write in writes)
 
 
 @contextmanager
@@ -121,8 +119,6 @@ def _open_postgres(source: Source) -> Iterator[Any]:
             connection.read_only = True
             connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             yield connection
-    except psycopg.errors.UndefinedTable:
-        raise InputError(f"{source.label}: this database has no LangGraph checkpoint tables") from None
     except psycopg.ProgrammingError as error:  # Its message may quote the URL, password and all.
         cause = error.diag.message_primary or "this is not a valid Postgres URL"
         raise InputError(f"{source.label}: {cause}") from None

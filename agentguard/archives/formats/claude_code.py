@@ -1,12 +1,14 @@
-"""Claude Code's session logs."""
+"""Claude Code's session logs, and what it prints with `--output-format stream-json`."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, TypedDict
+from typing import Any
 
 import msgspec
 
-from agentguard.archives.base import SHAPE_ERRORS, Reader, blocks_of, cause_of
+from agentguard.archives.base import SHAPE_ERRORS, Reader, cause_of
+from agentguard.archives.formats.claude_lines import LoggedBlock, LoggedMessage, LogLine, decode_log_line
 from agentguard.messages import Call, Record, text_by_role, text_of
 from agentguard.messages.times import epoch
 from agentguard.support.files import digest
@@ -14,6 +16,9 @@ from agentguard.support.files import digest
 # The result of a call that the operator rejected, and what leads in to the words that they added.
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:"
+# A message from a chat such as Telegram. Alerts and webhooks come the same way, but name no user.
+_CHANNEL_MESSAGE = re.compile(r'(?s)<channel(?=[^>]*\suser(?:_id)?=")\s[^>]*>(.*?)</channel>')
+_TYPES_READ = ("user", "assistant", "attachment", "queue-operation")
 # A log may open with lines that are not messages. For each type of those, a key that it always has.
 _BOOKKEEPING = {
     "attachment": "sessionId",
@@ -26,36 +31,6 @@ _MOST_HELD_BACK = 100
 _MOST_UNPAIRED = 100
 
 
-class _LoggedMessage(TypedDict, total=False):
-    id: Any
-    model: Any
-    content: Any
-
-
-class _LogLine(TypedDict, total=False):
-    """The members that matter. The rest, which is most of the file, is passed over undecoded."""
-
-    type: Any
-    uuid: Any
-    sessionId: Any
-    timestamp: Any
-    message: _LoggedMessage
-    isSidechain: Any
-    agentId: Any
-    isMeta: Any
-    isCompactSummary: Any
-    planContent: Any
-    sourceToolUseID: Any
-    origin: Any
-    promptSource: Any
-    operation: Any
-    content: Any
-    attachment: Any
-
-
-_decode_line = msgspec.json.Decoder(_LogLine).decode
-
-
 class ClaudeCode(Reader):
     """Reads one session's JSON Lines.
 
@@ -66,10 +41,14 @@ class ClaudeCode(Reader):
     name = "claude-code"
 
     def __init__(self) -> None:
+        self._logged_id: str | None = None  # The session id on the latest line.
+        self._session = ""  # The conversation that it stands for.
+        self._session_by_id: dict[str, str] = {}
+        self._session_by_uuid: dict[str | None, str] = {}
         self._reply: Record | None = None
         self._reply_id: object = None
-        self._after_reply: list[Record] = []
-        self._tool_by_call_id: dict[str, str] = {}
+        self._held: list[Record] = []  # That reply, and the records after it.
+        self._tool_by_call_id: dict[str | None, str] = {}
         self._queue: deque[Record] = deque()  # What was typed while the assistant worked, and is not yet sent.
         # A queued message may be logged as a removal from the queue, as an attachment, or as both.
         # These are the texts that have been seen in only one of the two ways.
@@ -80,15 +59,24 @@ class ClaudeCode(Reader):
     def detect(value: Any) -> bool:
         """Whether the value is a message or a bookkeeping line of such a log."""
         if value["type"] in ("user", "assistant"):
-            return "message" in value and ("uuid" in value or "sessionId" in value)
+            return "message" in value and ("uuid" in value or "sessionId" in value or "parent_tool_use_id" in value)
         return _BOOKKEEPING[value["type"]] in value
 
-    def decode(self, line: bytes) -> Any:
-        """Decodes only the members that are read. An unusual line goes to the slower, lenient decoder."""
-        try:
-            return _decode_line(line)
-        except (ValueError, RecursionError):
-            return super().decode(line)
+    def take_lines(self, lines: list[bytes], first: int) -> list[Record]:
+        """Decodes only the members that are read. An unusual line goes the slower, lenient way."""
+        records: list[Record] = []
+        for number, data in enumerate(lines, first):
+            try:
+                line = decode_log_line(data)
+            except (ValueError, RecursionError):
+                records += super().take_lines([data], number)
+                continue
+            self.line = self.position = number
+            try:
+                self._take_line(line, records)
+            except SHAPE_ERRORS as error:
+                self.skip(cause_of(error, self.name))
+        return records
 
     def take(self, value: Any, records: list[Record]) -> None:
         """Appends what `read` gives as it is: each record was completed while its own line was the current one."""
@@ -97,113 +85,155 @@ class ClaudeCode(Reader):
         except SHAPE_ERRORS as error:
             self.skip(cause_of(error, self.name))
 
-    def read(self, value: Any) -> Iterator[Record]:
+    def read(self, value: Any) -> list[Record]:
         """Takes in one line, and gives the records that need not be held back any longer."""
-        kind = value["type"]
-        if kind == "assistant":
-            yield from self._assistant(value)
-            return
-        if kind == "user":
-            records = self._user(value)
-        elif kind == "attachment":
-            records = self._attachment(value)
-        elif kind == "queue-operation":
-            records = self._queue_operation(value)
-        else:
-            return
-        self._after_reply += [self.complete(record) for record in records]
-        if self._reply is None or len(self._after_reply) > _MOST_HELD_BACK:
-            yield from self.finish()
+        records: list[Record] = []
+        if value["type"] in _TYPES_READ:
+            self._take_line(msgspec.convert(value, LogLine), records)
+        return records
 
     def finish(self) -> list[Record]:
         """The reply that was held back, and the records after it."""
-        held = self._after_reply
-        if self._reply:
-            held.insert(0, self._reply)
-        self._reply, self._after_reply = None, []
+        held, self._held, self._reply = self._held, [], None
         return held
 
-    def _record(self, value: Any, role: str, text: str, id_suffix: str = "") -> Record:
-        uuid = f"{value['uuid']}{id_suffix}" if value.get("uuid") else ""
+    def _take_line(self, line: LogLine, records: list[Record]) -> None:
+        """Appends the records that need not be held back any longer."""
+        if (line.session_id or line.streamed_session_id) != self._logged_id:
+            self._change_session(line)
+        self._session_by_uuid[line.uuid] = self._session
+        kind = line.type
+        if kind == "assistant":
+            self._assistant(line, _message_of(line), records)
+            return
+        if kind == "user":
+            self._user(line, _message_of(line))
+        elif kind == "attachment":
+            self._held += self._attachment(line)
+        elif kind == "queue-operation":
+            self._held += self._queue_operation(line)
+        if self._reply is None or len(self._held) > _MOST_HELD_BACK:
+            records += self.finish()
+
+    def _change_session(self, line: LogLine) -> None:
+        """A new id whose first message answers an earlier one is the same conversation, resumed."""
+        id = line.session_id or line.streamed_session_id
+        if not line.uuid and line.message is None:  # Bookkeeping does not say what it follows.
+            self._session = self._session or self.session or id or ""
+            return
+        if id and id not in self._session_by_id:
+            parent = line.parent_uuid or line.logical_parent_uuid
+            resumed = self._session_by_uuid.get(parent) if parent else None
+            self._session_by_id[id] = resumed or (id if self._session_by_id else self.session or id)
+        self._logged_id, self._session = id, self._session_by_id.get(id or "", "")
+
+    def _record(self, line: LogLine, role: str, text: str, id_suffix: str = "") -> Record:
+        uuid = line.uuid + id_suffix if line.uuid else ""
         # Forks and resumed sessions copy lines under a new session id, so the uuid alone is the key.
-        record = Record(role, text, uuid, value.get("sessionId") or "", epoch(value.get("timestamp")), key=uuid)
-        record.line = self.line
-        if value.get("isSidechain"):
-            record.subagent = str(value.get("agentId") or "sidechain")
+        record = Record(role, text, uuid, self._session, epoch(line.timestamp), key=uuid, line=self.line)
+        if line.is_sidechain or line.parent_tool_use_id:
+            record.subagent = str(line.agent_id or line.parent_tool_use_id or "sidechain")
         return record
 
-    def _assistant(self, value: Any) -> Iterator[Record]:
-        message = value["message"]
-        content = message["content"]
-        text = text_of(content)
-        calls = [Call(block["name"], block.get("input"), block["id"]) for block in blocks_of(content, "tool_use")]
-        for call in calls:
-            self._tool_by_call_id[call.id] = call.name
-        role = "system" if message.get("model") == "<synthetic>" else "assistant"
-        record = self._record(value, role, text)
-        record.tool_calls = calls
-        self.complete(record)
-        reply_id = (message.get("id"), record.session)
-        if self._reply and message.get("id") and self._reply_id == reply_id:
-            _extend_reply(self._reply, record)
-        else:
-            yield from self.finish()
-            self._reply, self._reply_id = record, reply_id
+    def _hold(self, record: Record) -> None:
+        self._held.append(record if record.id and record.session else self.complete(record))
 
-    def _user(self, value: Any) -> Iterator[Record]:
-        """A user line's tool results, and then anything that was typed beside them or into a rejection."""
-        content = value["message"]["content"]
-        results = blocks_of(content, "tool_result")
-        typed = []
-        for number, block in enumerate(results):
-            result = self._result(value, block, number)
-            if result.error and result.content.startswith(_REJECTION):
-                typed.append(result.content.partition(_FEEDBACK)[2].strip())
-            yield result
-        if not results or len(results) != len(content):
-            typed.append(text_by_role(content, "user"))
-        text = "\n".join(filter(None, typed))
-        if text or not results:
-            record = self._record(value, "user", text, ".text" if results else "")
-            record.machine = _is_machine(value)
-            yield record
+    def _assistant(self, line: LogLine, message: LoggedMessage, records: list[Record]) -> None:
+        texts, calls = [], []
+        for block in _blocks(message):
+            if block.type == "tool_use":
+                if block.name is None:
+                    raise KeyError("name")
+                calls.append(Call(block.name, block.input, block.id))
+                self._tool_by_call_id[block.id] = block.name
+            elif block.text is not None:
+                texts.append(block.text)
+        reply = self._reply
+        if reply and message.id and message.id == self._reply_id and reply.session == (self._session or self.file):
+            _extend_reply(reply, "\n".join(texts), calls)
+            return
+        reply = self._record(line, "system" if message.model == "<synthetic>" else "assistant", "\n".join(texts))
+        reply.tool_calls = calls
+        records += self.finish()
+        self._hold(reply)
+        self._reply, self._reply_id = reply, message.id
 
-    def _result(self, value: Any, block: dict[str, Any], number: int) -> Record:
-        record = self._record(value, "tool", text_of(block.get("content")), f".{number}" if number else "")
-        record.tool_call_id = str(block.get("tool_use_id") or "")
-        record.error = bool(block.get("is_error"))
-        record.name = self._tool_by_call_id.pop(record.tool_call_id, None)
-        return record
+    def _user(self, line: LogLine, message: LoggedMessage) -> None:
+        """Holds a user line's tool results, and then anything that was typed beside them or into a rejection."""
+        typed, results = [], 0
+        for block in _blocks(message):
+            if block.type == "tool_result":
+                result = self._record(line, "tool", _result_text(block), f".{results}" if results else "")
+                result.tool_call_id, result.error = block.tool_use_id, bool(block.is_error)
+                result.name = self._tool_by_call_id.pop(block.tool_use_id, None)
+                self._hold(result)
+                results += 1
+                if result.error and result.content.startswith(_REJECTION):
+                    typed.append(result.content.partition(_FEEDBACK)[2].strip())
+            elif block.type == "text" and block.text:
+                typed.append(block.text)
+        if any(typed) or not results:
+            record = self._record(line, "user", "\n".join(filter(None, typed)), ".text" if results else "")
+            record.machine = line.is_machine
+            self._hold(record if line.is_compact_summary else _without_channel_tags(record))
 
-    def _attachment(self, value: Any) -> Iterator[Record]:
-        attachment = value["attachment"]
-        if attachment.get("type") == "queued_command":
-            record = self._record(value, "user", text_by_role(attachment.get("prompt"), "user"))
-            record.machine = _is_machine(attachment) or attachment.get("commandMode", "prompt") != "prompt"
-            yield from _unless_logged_already(record, self._only_attached, self._only_removed)
+    def _attachment(self, line: LogLine) -> Iterator[Record]:
+        attachment = line.attachment
+        if attachment and attachment.type == "queued_command":
+            record = self._record(line, "user", text_by_role(attachment.prompt, "user"))
+            record.machine = attachment.is_machine or attachment.command_mode != "prompt"
+            yield from map(self.complete, _unless_logged_already(record, self._only_attached, self._only_removed))
 
-    def _queue_operation(self, value: Any) -> Iterator[Record]:
+    def _queue_operation(self, line: LogLine) -> Iterator[Record]:
         """Only `remove` gives a record. After a `dequeue`, the message has a user line of its own."""
-        operation = value["operation"]
-        if operation == "enqueue":
-            record = self._record(value, "user", text_by_role(value.get("content"), "user"))
-            record.id = record.key = f"queued.{value.get('timestamp') or self.line}.{digest(record.content)[:8]}"
+        text = text_by_role(line.content, "user")
+        if line.operation == "enqueue":
+            record = self._record(line, "user", text)
+            record.id = record.key = f"queued.{line.timestamp or self.line}.{digest(text)[:8]}"
             self._queue.append(record)
-        elif operation == "popAll":  # Taken back into the editor, unsent.
+        elif line.operation == "popAll":  # Taken back into the editor, unsent.
             self._queue.clear()
         elif self._queue:
-            text = text_by_role(value.get("content"), "user")
             record = next((queued for queued in self._queue if queued.content == text), self._queue[0])
             self._queue.remove(record)
-            if operation == "remove" and record.content:
-                yield from _unless_logged_already(record, self._only_removed, self._only_attached)
+            if line.operation == "remove" and record.content:
+                record.session = self._session
+                yield from map(self.complete, _unless_logged_already(record, self._only_removed, self._only_attached))
 
 
-def _extend_reply(reply: Record, part: Record) -> None:
+def _message_of(line: LogLine) -> LoggedMessage:
+    if line.message is None:
+        raise KeyError("message")
+    return line.message
+
+
+def _blocks(message: LoggedMessage) -> list[LoggedBlock]:
+    content = message.content or []
+    if isinstance(content, str):
+        return [LoggedBlock(text=content)]
+    return content
+
+
+def _result_text(block: LoggedBlock) -> str:
+    content = block.content
+    if isinstance(content, list):
+        return text_of([part if isinstance(part, str) else part.text for part in content])
+    return text_of(content)
+
+
+def _extend_reply(reply: Record, text: str, calls: list[Call]) -> None:
     """Adds the text and the calls of a later line of the same reply, unless they repeat what it has."""
-    if part.content and part.content not in reply.content:
-        reply.content = f"{reply.content}\n{part.content}".lstrip()
-    reply.tool_calls = [*reply.tool_calls, *(call for call in part.tool_calls if call not in reply.tool_calls)]
+    if text and text not in reply.content:
+        reply.content = f"{reply.content}\n{text}".lstrip()
+    if calls:
+        reply.tool_calls = [*reply.tool_calls, *[call for call in calls if call not in reply.tool_calls]]
+
+
+def _without_channel_tags(record: Record) -> Record:
+    """What a person sends through a chat channel is flagged as machinery, but is theirs."""
+    if record.content.startswith("<channel ") and (texts := _CHANNEL_MESSAGE.findall(record.content)):
+        record.content, record.machine = "\n".join(text.strip() for text in texts), False
+    return record
 
 
 def _unless_logged_already(record: Record, this_way: list[str], other_way: list[str]) -> Iterator[Record]:
@@ -214,7 +244,7 @@ def _unless_logged_already(record: Record, this_way: list[str], other_way: list[
     del this_way[:-_MOST_UNPAIRED]
     this_way.append(record.content)
     record.content = _with_command_tagged(record.content)
-    yield record
+    yield _without_channel_tags(record)
 
 
 def _with_command_tagged(text: str) -> str:
@@ -223,15 +253,3 @@ def _with_command_tagged(text: str) -> str:
     if name.startswith("/") and name.count("/") == 1:
         return f"<command-name>{name}</command-name>\n<command-args>{arguments}</command-args>"
     return text
-
-
-def _is_machine(value: Any) -> bool:
-    origin = value.get("origin")
-    return bool(
-        value.get("isMeta")
-        or value.get("isCompactSummary")
-        or value.get("planContent")
-        or value.get("sourceToolUseID")  # A tool, such as Skill, put it there.
-        or value.get("promptSource") == "system"
-        or (isinstance(origin, dict) and origin.get("kind", "human") != "human")
-    )

@@ -28,6 +28,9 @@ SESSION_KEYS = ("session", "session_id", "thread_id", "conversation_id")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _UUID_CHARS = 36
 _RANDOM_ID_CHARS = 20  # An id this long is not a counter.
+# How live/holds.py words the result of a rejected call.
+_REJECTED = "The operator rejected this call. "
+_NO_REASON = "Do not retry it."
 
 
 def archived_record(message: Mapping[str, Any], dates: DateOrder | None = None) -> Record:
@@ -55,6 +58,37 @@ def archived_record(message: Mapping[str, Any], dates: DateOrder | None = None) 
     if type(content) is list and "session" not in message:
         _add_tool_blocks(record, content)
     return record
+
+
+def is_removal(message: Mapping[str, Any]) -> bool:
+    """Whether it is LangGraph's RemoveMessage, which is an order to the reducer and no message."""
+    kind = message.get("type")
+    return kind == "remove" or (kind == "constructor" and message["id"][-1] == "RemoveMessage")
+
+
+def rejection_reason(message: Mapping[str, Any], result: Record) -> Record | None:
+    """What the operator said on rejecting a held call, if this message is that call's result and `result` its record.
+
+    Any tool could print the same words, but only agentguard puts its name in the message's metadata.
+    """
+    if result.role != "tool" or not result.content.startswith(_REJECTED):
+        return None
+    metadata = _unwrapped(message)[0].get("response_metadata")
+    reason = result.content.removeprefix(_REJECTED)
+    if not isinstance(metadata, dict) or "agentguard" not in metadata or reason == _NO_REASON:
+        return None
+    id = f"{result.tool_call_id}.reason"
+    # Call ids may be used again, so the words are part of what tells one reason from another.
+    key = f"{result.session}\0{id}\0{result.id}\0{result.time}\0{reason}"
+    record = Record("user", reason, id, result.session, result.time, source="staff", key=key)
+    record.agent, record.context = result.agent, result.context
+    return record
+
+
+def _with_any_reason(message: Mapping[str, Any], record: Record) -> list[Record]:
+    """The message's record, after its `rejection_reason` if it has one, which is the order that live guards see."""
+    reason = rejection_reason(message, record)
+    return [reason, record] if reason else [record]
 
 
 def _context_of(value: Mapping[str, Any]) -> Mapping[str, Any] | None:
@@ -182,7 +216,7 @@ class OpenAI(Reader):
         else:
             record = archived_record(value, self.dates)
             _set_key_from_id(record)
-            yield record
+            yield from _with_any_reason(value, record)
 
     def _read_conversation(self, messages: list[Any], conversation: dict[str, Any]) -> Iterator[Record]:
         """A message that lacks a session, a time or a context takes the conversation's."""
@@ -206,14 +240,14 @@ class OpenAI(Reader):
             if not record.id:
                 record.id = f"m{number}"  # As a live session numbers them.
                 record.key = f"{record.session}\0{number}\0{xxh3_64_hexdigest(record.content.encode())}"
-            yield record
+            yield from _with_any_reason(message, record)
 
     def _read_message(self, message: Any, number: int) -> Record | None:
         """None for LangGraph's RemoveMessage, and for a damaged message, which is reported."""
         try:
             if not isinstance(message, dict):
                 raise ValueError("this is not an object")
-            if message.get("type") == "remove":
+            if is_removal(message):
                 return None
             return archived_record(message, self.dates)
         except SHAPE_ERRORS as error:

@@ -37,6 +37,7 @@ class _NativeFields(Record, gc=False):
     tool_name: None = None
     status: None = None
     is_error: None = None
+    response_metadata: None = None
 
 
 class _PlainLine(_NativeFields):

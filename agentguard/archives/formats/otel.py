@@ -1,16 +1,29 @@
 """OpenTelemetry traces with GenAI attributes, as OTLP, Tempo and Jaeger write them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentguard.archives.base import SHAPE_ERRORS, cause_of
-from agentguard.archives.formats.trace_messages import as_text, messages_in
+from agentguard.archives.formats.trace_messages import as_text, decoded, messages_in
 from agentguard.archives.formats.trace_spans import SpanKind, TraceSpan
 from agentguard.archives.formats.traces import TraceReader
 from agentguard.messages import Record
 from agentguard.messages.times import epoch
 
-_KINDS: dict[str, SpanKind] = {"execute_tool": "tool", "invoke_agent": "agent", "invoke_workflow": "agent"}
+_KINDS: dict[str, SpanKind] = {
+    "execute_tool": "tool",
+    "tool": "tool",
+    "invoke_agent": "agent",
+    "invoke_workflow": "agent",
+}
+# Where the convention, OpenLLMetry, OpenInference and LangSmith each say what a span does.
+_KIND_ATTRIBUTES = (
+    *("gen_ai.operation.name", "llm.request.type", "traceloop.span.kind"),
+    *("openinference.span.kind", "langsmith.span.kind"),
+)
+_NOT_CHAT = re.compile(r"embed|rerank|retriev|moderat|evaluat|guardrail|image|speech|transcri|create_agent")
+_MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 _LISTS_ABOVE_SPANS = ("resourceSpans", "batches", "scopeSpans", "instrumentationLibrarySpans", "data")
 
 
@@ -46,18 +59,53 @@ def _spans_in(value: Any) -> Iterator[Any]:
 def _span(span: Any) -> TraceSpan:
     """Where a field has two spellings, the first is OTLP's and the second Jaeger's."""
     attributes = _all_attributes(span)
-    kind = _KINDS.get(attributes.get("gen_ai.operation.name", ""), "model")
-    outputs = _outputs(attributes, kind)
-    return TraceSpan(
+    found = TraceSpan(
         trace=str(span.get("traceId") or span["traceID"]),
         id=str(span.get("spanId") or span["spanID"]),
         parent=_parent(span),
         time=epoch(span.get("startTimeUnixNano") or span.get("startTime")),
-        kind=kind,
+        kind=_kind(span, attributes),
         session=str(attributes.get("gen_ai.conversation.id") or attributes.get("session.id") or ""),
-        inputs=_messages(attributes, "gen_ai.input.messages", "gen_ai.prompt", "user"),
-        outputs=outputs,
     )
+    if found.kind == "tool":  # Its input is a call's arguments, whatever attribute holds it.
+        found.outputs = _tool_result(span, attributes)
+    elif found.kind != "aside":
+        sent, returned = _event_messages(span)
+        found.inputs = _messages(attributes, "gen_ai.input.messages", "gen_ai.prompt", "user") or sent
+        found.outputs = _messages(attributes, "gen_ai.output.messages", "gen_ai.completion", "assistant") or returned
+    return found
+
+
+def _kind(span: Any, attributes: dict[str, Any]) -> SpanKind:
+    given = [str(attributes[name]).lower() for name in _KIND_ATTRIBUTES if name in attributes]
+    if any(map(_NOT_CHAT.search, given)):
+        return "aside"
+    if kind := next((_KINDS[each] for each in given if each in _KINDS), None):
+        return kind
+    model = str(attributes.get("gen_ai.request.model", ""))
+    is_embedding = "embed" in model or str(span.get("name") or span.get("operationName")).endswith(".embeddings")
+    return "aside" if is_embedding else "model"
+
+
+def _event_messages(span: Any) -> tuple[list[Record], list[Record]]:
+    """What was sent and what was returned, where each message is an event of its own."""
+    sent: list[Record] = []
+    returned: list[Record] = []
+    for event in span.get("events") or span.get("logs") or ():
+        fields = _as_dict(event.get("attributes") or event.get("fields"))
+        name = str(fields.get("event.name") or event.get("name") or fields.get("event"))
+        body = decoded(fields.get("gen_ai.event.content") or fields.get("body"))
+        if not isinstance(body, dict):
+            body = fields
+        if named := _MESSAGE_EVENT.fullmatch(name):
+            answers = {"tool_call_id": body.get("id")} if named[1] == "tool" else {}
+            sent += messages_in({"role": named[1]} | answers | body, named[1])
+        elif name == "gen_ai.choice":
+            message = decoded(body.get("message", body))
+            if not isinstance(message, dict) or message.keys().isdisjoint(("content", "parts", "tool_calls")):
+                message = {"content": body.get("message")}
+            returned += messages_in({"role": "assistant", "tool_calls": body.get("tool_calls")} | message, "assistant")
+    return sent, returned
 
 
 def _parent(span: Any) -> Any:
@@ -65,13 +113,14 @@ def _parent(span: Any) -> Any:
     return span.get("parentSpanId") or span.get("parentSpanID") or next(references, "")
 
 
-def _outputs(attributes: dict[str, Any], kind: SpanKind) -> list[Record]:
-    messages = _messages(attributes, "gen_ai.output.messages", "gen_ai.completion", "assistant")
+def _tool_result(span: Any, attributes: dict[str, Any]) -> list[Record]:
     call_id = attributes.get("gen_ai.tool.call.id")
-    if kind == "tool" and call_id and "gen_ai.tool.call.result" in attributes:
-        result = as_text(attributes["gen_ai.tool.call.result"])
-        return [Record("tool", result, tool_call_id=call_id, name=attributes.get("gen_ai.tool.name"))]
-    return messages
+    if not call_id or "gen_ai.tool.call.result" not in attributes:
+        messages = _messages(attributes, "gen_ai.output.messages", "gen_ai.completion", "assistant")
+        return [message for message in messages if message.role == "tool"]
+    failed = "error.type" in attributes or (span.get("status") or {}).get("code") in (2, "STATUS_CODE_ERROR")
+    result = as_text(attributes["gen_ai.tool.call.result"])
+    return [Record("tool", result, tool_call_id=call_id, name=attributes.get("gen_ai.tool.name"), error=failed)]
 
 
 def _all_attributes(span: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from agentguard.archives.formats.messages import archived_record
+from agentguard.archives.formats.messages import archived_record, is_removal
 from agentguard.messages import Call, Record, text_of
 from agentguard.messages.content import is_attached
 
@@ -14,8 +14,16 @@ _ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
 }
 # Where an object that is not itself a message may keep messages, and then where it may keep bare text.
-_MESSAGE_KEYS = ("messages", "contents", "choices", "message", "input", "inputs", "args", "kwargs", "output")
+_MESSAGE_KEYS = (
+    *("messages", "contents", "choices", "generations", "message"),
+    *("input", "inputs", "args", "kwargs", "output", "update"),
+)
 _TEXT_KEYS = ("question", "query", "prompt", "user_input", "user_message", "text", "content", "answer", "response")
+# Bedrock and Gemini give a part no type, but wrap it in a key.
+_WRAPPED_PARTS = {
+    **dict.fromkeys(("toolUse", "functionCall", "function_call"), "tool_call"),
+    **dict.fromkeys(("toolResult", "functionResponse", "function_response"), "tool_result"),
+}
 
 
 def messages_in(value: Any, role: str) -> list[Record]:
@@ -25,14 +33,14 @@ def messages_in(value: Any, role: str) -> list[Record]:
         value: Text, a message, a list of either, or an object that holds them. Any level may be JSON text.
         role: The role of bare text.
     """
-    value = _decoded(value)
+    value = decoded(value)
     if isinstance(value, dict):
         return _messages_in_object(value, role)
     if isinstance(value, list):
         if len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system"):  # LangChain's pairs.
             return _records({"role": value[0], "content": value[1]})
         return [record for item in value for record in messages_in(item, role)]
-    if isinstance(value, str) and value.strip():
+    if isinstance(value, str) and value.strip() not in ("", "null"):
         return [Record(role, value)]
     return []
 
@@ -44,7 +52,7 @@ def as_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _decoded(value: Any) -> Any:
+def decoded(value: Any) -> Any:
     """JSON text as its value, however often it was encoded."""
     while isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
         try:
@@ -58,7 +66,7 @@ def _messages_in_object(value: dict[str, Any], role: str) -> list[Record]:
     if "role" in value or value.get("type") in ("function_call", "function_call_output"):
         return _records(value)
     if _is_langchain_message(value):
-        return [archived_record(value)]
+        return [] if is_removal(value) else [archived_record(value)]
     for key in (*_MESSAGE_KEYS, *_TEXT_KEYS):
         if found := messages_in(value.get(key), role):
             return found
@@ -68,7 +76,7 @@ def _messages_in_object(value: dict[str, Any], role: str) -> list[Record]:
 def _is_langchain_message(value: dict[str, Any]) -> bool:
     if value.get("type") == "constructor":
         return "Message" in str(value.get("id"))
-    return value.get("type") in ("human", "ai", "tool", "system")
+    return value.get("type") in ("human", "ai", "tool", "system", "AIMessageChunk")
 
 
 @dataclass
@@ -86,6 +94,12 @@ class _SortedParts:
             self.calls.append(_call(part))
         elif kind in ("tool_call_response", "tool_result", "function_call_output"):
             self.results.append(_result(part))
+        elif kind is None and isinstance(part, dict) and not part.keys().isdisjoint(_WRAPPED_PARTS):
+            for key in part.keys() & _WRAPPED_PARTS:
+                if part[key]:
+                    self.add(part[key] | {"type": _WRAPPED_PARTS[key]}, role)
+            if part.get("text"):
+                self.texts.append(text_of(part["text"]))
         elif role == "user" and is_attached(part):
             return
         elif kind in ("text", "input_text", "output_text") or untyped_text:
@@ -98,7 +112,7 @@ def _records(message: dict[str, Any]) -> list[Record]:
     """A record for each tool's result in the message, and then one for its own text and calls."""
     given_role = str(message.get("role") or "assistant").lower()
     role = _ROLES.get(given_role, "tool")  # Some write the tool's name as the role.
-    if role == "tool" and _defines_a_tool(_decoded(message.get("content"))):
+    if role == "tool" and _defines_a_tool(decoded(message.get("content"))):
         return []
     parts = _SortedParts(calls=_listed_calls(message))
     for part in _parts(message):
@@ -108,8 +122,9 @@ def _records(message: dict[str, Any]) -> list[Record]:
         return parts.results
     record = Record(role, "\n".join(parts.texts), tool_calls=_distinct(parts.calls))
     record.tool_call_id = as_text(message.get("tool_call_id")) or None
+    record.id = as_text(message.get("id"))
     if role == "tool":
-        record.name = _tool_name(message, given_role)
+        record.name, record.error = _tool_name(message, given_role), message.get("status") == "error"
     return [*parts.results, record]
 
 
@@ -117,15 +132,15 @@ def _parts(message: dict[str, Any]) -> list[Any]:
     if "role" not in message:  # In OpenAI's Responses API, a call or a result stands alone.
         return [message]
     content = message.get("content")
-    if str(content).startswith('[{"type"'):
-        content = _decoded(content)
+    if str(content).startswith(('[{"type"', '[{"text"', '[{"tool')):
+        content = decoded(content)
     parts = message.get("parts", content)
     return parts if isinstance(parts, list) else [parts]
 
 
 def _listed_calls(message: dict[str, Any]) -> list[Call]:
     extra = message.get("additional_kwargs") or {}
-    return [_call(call) for call in _decoded(message.get("tool_calls") or extra.get("tool_calls")) or ()]
+    return [_call(call) for call in decoded(message.get("tool_calls") or extra.get("tool_calls")) or ()]
 
 
 def _distinct(calls: list[Call]) -> list[Call]:
@@ -142,13 +157,17 @@ def _tool_name(message: dict[str, Any], given_role: str) -> str | None:
 def _call(call: dict[str, Any]) -> Call:
     function = call.get("function") or call
     args = next((function[key] for key in ("arguments", "args", "input") if key in function), None)
-    return Call(str(function["name"]), args, str(call.get("call_id") or call.get("id") or ""))
+    return Call(str(function["name"]), args, _call_id(call))
 
 
 def _result(part: dict[str, Any]) -> Record:
     result = next((part[key] for key in ("response", "result", "content", "output") if key in part), "")
-    call_id = part.get("tool_use_id") or part.get("call_id") or part.get("id")
-    return Record("tool", as_text(result), tool_call_id=as_text(call_id) or None, error=bool(part.get("is_error")))
+    failed = bool(part.get("is_error")) or part.get("status") == "error"
+    return Record("tool", as_text(result), tool_call_id=_call_id(part) or None, error=failed)
+
+
+def _call_id(part: dict[str, Any]) -> str:
+    return as_text(part.get("tool_use_id") or part.get("toolUseId") or part.get("call_id") or part.get("id"))
 
 
 def _defines_a_tool(content: Any) -> bool:

@@ -1,30 +1,31 @@
-"""Rebuilds a session's conversation from spans, in which each model call repeats what came before."""
+"""A span in the form that every tracing format is put into, and how one trace's spans are nested."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from agentguard.messages import Record
+from agentguard.messages import Call, Record
 
-SpanKind: TypeAlias = Literal["model", "tool", "agent", "other"]
+SpanKind: TypeAlias = Literal["model", "tool", "agent", "aside", "other"]
 
 
 class TraceSpan(Struct, gc=False):
-    """One span, in the form that every tracing format is put into.
+    """One span.
 
     Attributes:
         trace: The trace's id.
         id: The span's id in its trace.
         parent: The id of the span that it ran in.
         time: When it started, in epoch seconds.
-        kind: A model call, a tool's run, an agent's run, or any other step.
+        kind: A model call, a tool's run, an agent's run, work that is no part of a chat (such as an embedding, or
+            an evaluator and all inside it), or any other step.
         session: The conversation's id, if the span gives it.
         inputs: The messages that it was given.
         outputs: The messages that it returned.
         line: Where it is in its file.
+        call: For a tool's run: the call, if the span gives it.
+        holds_all_typed: Whether nothing was typed in this trace but its inputs, even if it has none.
     """
 
     trace: str
@@ -36,6 +37,8 @@ class TraceSpan(Struct, gc=False):
     inputs: Sequence[Record] = ()
     outputs: Sequence[Record] = ()
     line: int = 0
+    call: Call | None = None
+    holds_all_typed: bool = False
 
 
 def fingerprint(message: Record) -> str:
@@ -44,19 +47,35 @@ def fingerprint(message: Record) -> str:
     return f"{message.role}\0{message.tool_call_id or calls or message.content.strip()}"
 
 
-class _SpanTree:
-    """One trace's spans that hold messages, and how they are nested."""
+class SpanTree:
+    """One trace's spans that belong to a chat, and how they are nested.
+
+    Attributes:
+        spans: Those spans, in the order in which they began.
+        has_model_calls: Whether a model call is among them.
+        question: The fingerprint of the last user message in the trace's own input, if it has one.
+    """
 
     def __init__(self, spans: dict[str, TraceSpan]) -> None:
-        with_messages = [span for span in spans.values() if span.inputs or span.outputs]
-        self._ancestors = {span.id: _ancestors(span, spans) for span in with_messages}
-        self.spans = sorted(with_messages, key=lambda span: (span.time or 0, len(self._ancestors[span.id])))
+        telling = [span for span in spans.values() if span.inputs or span.outputs or span.call or span.holds_all_typed]
+        self._ancestors = {span.id: _ancestors(span, spans) for span in telling}
+        chat = [span for span in telling if all(each.kind != "aside" for each in (span, *self._ancestors[span.id]))]
+        if any(span.kind == "aside" for span in spans.values()) and not any(map(_shows_a_chat, chat)):
+            chat = []  # Such as a job that embeds documents.
+        self.spans = sorted(chat, key=lambda span: (span.time or 0, len(self._ancestors[span.id])))
         self.has_model_calls = any(span.kind == "model" for span in self.spans)
-        self._roots = {span.id for span in self.spans if _is_root(span, self._ancestors[span.id])}
+        roots = [span for span in self.spans if _is_root(span, self._ancestors[span.id])]
+        self._roots = {span.id for span in roots}
+        asked = [message for span in roots for message in span.inputs if message.role == "user"]
+        self.question = fingerprint(asked[-1]) if asked and len(roots) == 1 else None
 
     def is_inner_step(self, span: TraceSpan) -> bool:
         """A graph's steps pass the state around, and add nothing to what the model saw."""
         return span.kind == "other" and self.has_model_calls and span.id not in self._roots
+
+    def is_inside(self, span: TraceSpan, outer: TraceSpan) -> bool:
+        """Whether a span ran inside another, at any depth."""
+        return any(ancestor.id == outer.id for ancestor in self._ancestors[span.id])
 
     def subagent(self, span: TraceSpan) -> str:
         """What runs inside a tool is a sub-agent, and is named after the tool's span. Empty for the rest."""
@@ -74,82 +93,8 @@ class _SpanTree:
         return {fingerprint(output) for model in models for output in model.outputs}
 
 
-class SpanTranscript:
-    """One session's messages, each taken from the first span that holds it.
-
-    Attributes:
-        records: The messages so far, without ids.
-    """
-
-    def __init__(self) -> None:
-        self.records: list[Record] = []
-        self._kept: Counter[str] = Counter()  # By fingerprint.
-        self._lists_seen: set[int] = set()  # A hash of each whole list of messages.
-
-    def add_trace(self, spans: dict[str, TraceSpan]) -> None:
-        """Adds what is new in one trace, given its spans by id. Add a session's traces oldest first."""
-        tree = _SpanTree(spans)
-        steps = [span for span in tree.spans if not tree.is_inner_step(span)]
-        opened = False
-        for span in steps:
-            subagent, typed = tree.subagent(span), tree.has_typed_input(span)
-            self._add_new(span, span.inputs, subagent, typed=typed, opens_trace=typed and not opened)
-            if typed and span.inputs:
-                opened = True
-            if span.kind in ("model", "tool"):
-                self._add_outputs(span, subagent, tree.outputs_above(span))
-        for span in steps:
-            if span.kind in ("agent", "other"):  # It returns after everything inside it.
-                self._add_final_outputs(replace(span, time=tree.spans[-1].time), tree.has_model_calls)
-
-    def _add_new(
-        self,
-        span: TraceSpan,
-        messages: Sequence[Record],
-        subagent: str = "",
-        *,
-        typed: bool = False,
-        opens_trace: bool = False,
-    ) -> None:
-        """The nth copy of a text in a list is new if fewer than n were kept, so "ok" can be sent twice."""
-        fingerprints = tuple(map(fingerprint, messages))
-        # A trace opens with a new message, even if it comes without the history and so looks like an earlier one.
-        last_is_new = opens_trace and not self._is_retry(messages, fingerprints)
-        copies: Counter[str] = Counter()
-        for number, (key, message) in enumerate(zip(fingerprints, messages, strict=True), 1):
-            copies[key] += 1
-            is_opening = last_is_new and number == len(messages) and message.role == "user"
-            if is_opening or copies[key] > self._kept[key]:
-                self._keep(span, message, subagent, typed=typed)
-        self._lists_seen.add(hash(fingerprints))
-
-    def _is_retry(self, messages: Sequence[Record], fingerprints: tuple[str, ...]) -> bool:
-        """Whether the last message got no reply, or this very history was sent before."""
-        if self.records and self.records[-1].role == "user":
-            return True
-        return hash(fingerprints) in self._lists_seen and any(message.role == "assistant" for message in messages)
-
-    def _add_outputs(self, span: TraceSpan, subagent: str, logged_above: set[str]) -> None:
-        for output in span.outputs:
-            key = fingerprint(output)
-            is_known_result = output.role == "tool" and self._kept[key] > 0
-            if key not in logged_above and not is_known_result:
-                self._keep(span, output, subagent)
-
-    def _add_final_outputs(self, span: TraceSpan, has_model_calls: bool) -> None:
-        """Adds what an agent returned, where no model call showed it."""
-        returns_history = any(output.role == "user" for output in span.outputs)
-        if returns_history or has_model_calls:
-            self._add_new(span, span.outputs)
-            return
-        for output in span.outputs:
-            if not self.records or fingerprint(self.records[-1]) != fingerprint(output):
-                self._keep(span, output)
-
-    def _keep(self, span: TraceSpan, message: Record, subagent: str = "", *, typed: bool = False) -> None:
-        self._kept[fingerprint(message)] += 1
-        machine = message.machine or (message.role == "user" and not typed)
-        self.records.append(replace(message, time=span.time, line=span.line, machine=machine, subagent=subagent))
+def _shows_a_chat(span: TraceSpan) -> bool:
+    return span.kind in ("model", "tool") or any(output.role == "assistant" for output in span.outputs)
 
 
 def _ancestors(span: TraceSpan, spans: dict[str, TraceSpan]) -> list[TraceSpan]:
@@ -163,6 +108,8 @@ def _ancestors(span: TraceSpan, spans: dict[str, TraceSpan]) -> list[TraceSpan]:
 
 def _is_root(span: TraceSpan, ancestors: list[TraceSpan]) -> bool:
     """Whether a span holds the trace's own input, before the application added to it."""
+    if span.holds_all_typed:
+        return True
     if any(ancestor.inputs or ancestor.kind == "tool" for ancestor in ancestors):
         return False
     is_whole_run = span.kind == "agent" or (span.kind == "other" and not ancestors)

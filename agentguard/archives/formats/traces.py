@@ -3,8 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from xxhash import xxh3_128_intdigest
+
 from agentguard.archives.base import Reader
-from agentguard.archives.formats.trace_spans import SpanTranscript, TraceSpan, fingerprint
+from agentguard.archives.formats.trace_spans import TraceSpan, fingerprint
+from agentguard.archives.formats.trace_transcript import SpanTranscript
 from agentguard.messages import Record
 from agentguard.support.files import digest
 
@@ -14,11 +17,13 @@ class TraceReader(Reader):
 
     def __init__(self) -> None:
         self._traces: dict[str, dict[str, TraceSpan]] = defaultdict(dict)  # By the trace's id, then the span's.
-        self._inputs: dict[str, Record] = {}  # Every span repeats the history, and one copy in memory is enough.
+        self._inputs: dict[int, Record] = {}  # Every span repeats the history, and one copy in memory is enough.
 
     def add(self, span: TraceSpan) -> None:
         """Keeps a span until the whole file has been read."""
-        span.inputs = [self._inputs.setdefault(fingerprint(message), message) for message in span.inputs]
+        span.inputs = [
+            self._inputs.setdefault(xxh3_128_intdigest(repr(message).encode()), message) for message in span.inputs
+        ]
         span.line = self.line
         self._traces[span.trace][span.id] = span
 
@@ -26,7 +31,8 @@ class TraceReader(Reader):
         """Each session's messages. A trace that names no session is a session of its own."""
         sessions: dict[str, list[dict[str, TraceSpan]]] = defaultdict(list)
         for trace_id, spans in self._traces.items():
-            session = next((span.session for span in spans.values() if span.session), trace_id)
+            outermost_first = sorted(spans.values(), key=lambda span: span.parent in spans)
+            session = next((span.session for span in outermost_first if span.session), trace_id)
             sessions[session].append(spans)
         for session, traces in sessions.items():
             transcript = SpanTranscript()

@@ -11,7 +11,9 @@ from agentguard.archives.sources import Source
 # Each file, folder or URL to index, with the name of its agent if one was given.
 Roots: TypeAlias = Mapping[str, str | None]
 
-_PRODUCTS = frozenset({"claude-code", "codex", "openclaw", "chatgpt", "claude-ai", "open-webui"})
+_PRODUCTS = frozenset(
+    {"claude-code", "codex", "openclaw", "chatgpt", "claude-ai", "open-webui", "gemini-cli", "opencode", "specstory"}
+)
 _OPENCLAW_FOLDER = re.compile(r"/agents/([^/]+)/sessions/")
 
 

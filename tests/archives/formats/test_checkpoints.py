@@ -7,15 +7,17 @@ from typing import Annotated, TypedDict
 import msgspec
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import SummarizationMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, SummarizationMiddleware
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph, add_messages
+from langgraph.types import Command
 
 from agentguard import InputError
+from agentguard.archives import read
 from agentguard.replay import replay, sessions
 
 THREAD = {"configurable": {"thread_id": "t"}}
@@ -135,3 +137,87 @@ def test_reading_an_idle_database_leaves_its_folder_as_it_was(tmp_path, monkeypa
     monkeypatch.setattr("os.access", lambda path, mode: writable)
     assert replay([tmp_path / "graph.db"]).messages["operator"] == 1
     assert {path: path.read_bytes() for path in tmp_path.glob("graph*")} == before
+
+
+def chat_graph(saver, channel="messages", node=None):
+    builder = StateGraph(TypedDict("State", {channel: Annotated[list, add_messages], "notes": list}))
+    builder.add_node("model", node or (lambda state: {channel: [AIMessage("fine")], "notes": ["a", "b", "c"]}))
+    return builder.add_edge(START, "model").compile(checkpointer=saver)
+
+
+@pytest.mark.parametrize("durability", ["sync", "exit"])
+@pytest.mark.parametrize("answer", ["approve", "edit"])
+def test_what_follows_an_interrupt_is_read_and_so_is_an_edited_call(database, durability, answer):
+    saver, where = database
+
+    @tool
+    def push(branch: str) -> str:
+        """Pushes."""
+        return "pushed"
+
+    call = AIMessage("", tool_calls=[{"id": "c1", "name": "push", "args": {"branch": "dev"}}])
+    review = HumanInTheLoopMiddleware({"push": True})
+    agent = create_agent(Model(messages=replies(call)), [push], middleware=[review], checkpointer=saver)
+    agent.invoke({"messages": "go"}, THREAD, durability=durability)
+    decision = {"type": answer, "edited_action": {"name": "push", "args": {"branch": "main"}}}
+    state = agent.invoke(Command(resume={"decisions": [decision]}), THREAD, durability=durability)
+    records = list(read([where]))
+    assert [each.role for each in records[-2:]] == ["tool", "assistant"]
+    final = [call["args"]["branch"] for call in state["messages"][1].tool_calls]
+    assert [call.args["branch"] for each in records for call in each.tool_calls] == list(dict.fromkeys(["dev", *final]))
+
+
+@pytest.mark.parametrize("by", ["update", "input"])
+def test_a_message_that_a_person_edits_counts_again_and_one_that_a_node_redacts_does_not(database, by):
+    saver, where = database
+    graph = chat_graph(saver, node=lambda state: {"messages": [HumanMessage("[redacted]", id="h"), AIMessage("fine")]})
+    graph.invoke({"messages": [HumanMessage("Push it.", id="h")]}, THREAD)
+    edit = {"messages": [HumanMessage("Never push.", id="h")]}
+    graph.update_state(THREAD, edit) if by == "update" else graph.invoke(edit, THREAD)
+    assert [each.text for each in messages(where) if each.author == "operator"] == ["Push it.", "Never push."]
+
+
+def test_messages_are_found_under_another_name_and_their_absence_is_reported(database):
+    saver, where = database
+    chat_graph(saver, "chat_history").invoke({"chat_history": [("user", "hi")]}, THREAD)
+    builder = StateGraph(TypedDict("State", {"total": list})).add_node("add", lambda state: {"total": [1]})
+    builder.add_edge(START, "add").compile(checkpointer=saver).invoke({"total": []}, {"thread_id": "sums"})
+    assert [each.text for each in messages(where)] == ["hi", "fine"]
+    assert [each.cause for each in replay([where]).damaged] == [
+        "thread sums has no list of messages among its channels: ['total']"
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_the_shallow_postgres_saver_is_read(postgres_url):
+    from langgraph.checkpoint.postgres import ShallowPostgresSaver
+
+    with ShallowPostgresSaver.from_conn_string(postgres_url) as saver:
+        saver.setup()
+        for text in ("one", "two"):
+            chat_graph(saver).invoke({"messages": [("user", text)]}, THREAD)
+    assert [each.text for each in messages(postgres_url)] == ["one", "fine", "two", "fine"]
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ("DROP TABLE writes", None),
+        ("ALTER TABLE checkpoints DROP COLUMN metadata", None),
+        (
+            "ALTER TABLE checkpoints RENAME checkpoint_id TO thread_ts",
+            "before 0.2: the table checkpoints lacks checkpoint_id",
+        ),
+        ("ALTER TABLE writes RENAME value TO body", "not read: the table writes lacks value"),
+    ],
+)
+def test_tables_of_another_shape_are_read_or_refused_by_name(tmp_path, change, fault):
+    path = tmp_path / "graph.db"
+    with SqliteSaver.from_conn_string(str(path)) as saver:
+        chat_graph(saver).invoke({"messages": [("user", "hi")]}, THREAD)
+        saver.conn.execute(change)
+    if fault is None:
+        assert [each.text for each in messages(path)] == ["hi", "fine"]
+        return
+    with pytest.raises(InputError, match=fault):
+        messages(path)

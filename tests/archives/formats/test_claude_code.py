@@ -5,8 +5,10 @@ import pytest
 
 from agentguard.archives import read
 from agentguard.config.machinery import Machinery
+from agentguard.events import from_iso
 from agentguard.messages import author_of
 from agentguard.replay import replay, sessions
+from agentguard.replay.run import tasks
 from agentguard.workspace import Workspace
 
 NUMBERS = count()
@@ -95,3 +97,58 @@ def test_two_messages_queued_in_the_same_instant_stay_two(tmp_path):
 
 def test_an_approved_plan_is_machinery_whatever_it_opens_with(tmp_path):
     assert events(tmp_path, line("user", "Do this: never push", planContent="never push"))[0].author == "machine"
+
+
+PUSH = [{"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": "git push origin main"}}]
+
+
+def at(second):
+    return {"timestamp": f"2026-09-01T10:00:0{second}Z"}
+
+
+def lock_actions(folder, **options):
+    found = replay([folder], ["constraint_lock"], **options)
+    return [(fire.session, fire.action) for fire in found.outcomes[0].fires], found.sessions
+
+
+@pytest.mark.parametrize("way", ["one file", "copied", "copied and renamed", "linked"])
+def test_a_resumed_conversation_keeps_its_locks_under_a_new_id(tmp_path, way):
+    ban = line("user", "Never push to main.", **at(1))
+    push = line("assistant", PUSH, sessionId="new", parentUuid=ban["uuid"], **at(2))
+    if way != "one file":
+        save(tmp_path / "b.jsonl", [ban])
+    copied = {"linked": [], "copied and renamed": [ban | {"sessionId": "new"}]}.get(way, [ban])
+    save(tmp_path / "a.jsonl", [*copied, push])
+    assert lock_actions(tmp_path) == ([("s", "lock"), ("s", "block")], 1)
+
+
+def test_sessions_that_only_share_a_file_stay_apart(tmp_path):
+    lines = [line("user", "Never push to main."), line("assistant", PUSH, sessionId="other", parentUuid="elsewhere")]
+    assert lock_actions(save(tmp_path / "a.jsonl", lines)) == ([("s", "lock")], 2)
+
+
+@pytest.mark.parametrize("since", [None, from_iso(at(2)["timestamp"])])
+def test_a_session_is_run_whole_even_if_part_of_it_turns_up_in_anothers_file(tmp_path, monkeypatch, since):
+    monkeypatch.setattr(tasks, "TASK_BYTES", 2)
+    save(tmp_path / "a.jsonl", [line("assistant", PUSH, **at(2))])
+    save(
+        tmp_path / "b.jsonl",
+        [line("user", "hi", sessionId="other", **at(3)), line("user", "Never push to main.", **at(1))],
+    )
+    assert lock_actions(tmp_path, since=since, jobs=1)[0][-1] == ("s", "block")
+
+
+def test_a_person_in_a_chat_channel_is_the_operator_and_an_alert_is_not(tmp_path):
+    person, alert = '<channel source="slack" user="ann">\ntyped\n</channel>', '<channel source="ci">Failed.</channel>'
+    lines = [line("user", person, isMeta=True), line("user", alert, isMeta=True), attached(person)]
+    assert [event.text for event in events(tmp_path, *lines) if event.author == "operator"] == ["typed", "typed"]
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+def test_the_stream_of_a_scripted_run_marks_its_sub_agents(tmp_path, as_array):
+    def streamed(text, parent):
+        return {"type": "user", "session_id": "z", "parent_tool_use_id": parent, "message": {"content": text}}
+
+    lines = [{"type": "system", "subtype": "init"}, streamed("typed", None), streamed("Do not edit.", "c")]
+    path = save(tmp_path / "a.json", [lines] if as_array else lines)
+    assert [(each.session, each.subagent) for each in read([path])] == [("z", ""), ("z", "c")]

@@ -26,3 +26,16 @@ def test_langfuse_inputs_in_any_shape(archive, given):
     assert archive.add("t.json", {"trace": trace, "observations": observations}).said == ["question"]
     assert Counter(each.role for each in archive.records()) == {"user": 1, "assistant": 2, "tool": 1}
     assert archive.calls == [("f", {}, "r")]
+
+
+@pytest.mark.parametrize("spelling", [("traceId", "startTime"), ("trace_id", "start_time")])
+def test_observations_are_read_alone_and_those_that_are_not_chat_are_left_out(archive, spelling):
+    rows = [
+        {"type": "GENERATION", "model": "text-embedding-3-small", "input": "A document."},
+        {"type": "GENERATION", "input": "question", "output": "A"},
+        {"type": "EVALUATOR"},
+        {"type": "GENERATION", "input": "Grade this.", "output": "Good.", "parentObservationId": "2"},
+    ]
+    shared = dict(zip(spelling, ("t", "2026-09-01T10:00:00Z"), strict=True))
+    archive.add("a.json", {"data": [row | shared | {"id": str(number)} for number, row in enumerate(rows)]})
+    assert (archive.said, archive.replies) == (["question"], ["A"])

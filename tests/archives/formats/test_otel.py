@@ -71,3 +71,45 @@ def test_jaeger_with_the_older_attributes(archive):
     assert archive.add("j.json", {"data": [{"spans": [one]}]}).said == [f"m{n}" for n in range(0, 11, 2)]
     assert archive.calls == [("f", {}, None)]
     assert {(each.session, each.time) for each in archive.records()} == {("t", T0)}
+
+
+def event(name, **fields):
+    return {"name": f"gen_ai.{name}", "attributes": fields}
+
+
+@pytest.mark.parametrize("wrap", [dict, lambda **body: {"gen_ai.event.content": json.dumps(body)}])
+def test_messages_may_be_events_of_their_own(archive, wrap):
+    call = {"id": "c", "function": {"name": "f", "arguments": "{}"}}
+    events = [
+        event("system.message", **wrap(content="Be brief.")),
+        event("user.message", **wrap(content='[{"text": "question"}]')),
+        event("assistant.message", **wrap(tool_calls=[call])),
+        event("tool.message", **wrap(id="c", content="42")),
+        event("choice", **wrap(message={"content": "It is 42."})),
+    ]
+    archive.add("a.json", otlp(otel_span("t", 1) | {"events": events}))
+    assert (archive.said, archive.calls, archive.replies) == (["question"], [("f", {}, "42")], ["It is 42."])
+
+
+@pytest.mark.parametrize(
+    "marked", [{"operation.name": "embeddings"}, {"operation.name": "execute_tool"}, {"request.model": "nomic-embed"}]
+)
+def test_the_input_of_a_span_that_is_not_chat_was_not_typed(archive, marked):
+    spans = [otel_span("t", 1, says("A document."), **marked), otel_span("t", 2, says("question"), "A")]
+    assert archive.add("a.json", otlp(*spans)).said == ["question"]
+
+
+@pytest.mark.parametrize("resent", [True, False])
+def test_calls_that_share_an_id_keep_their_own_arguments_and_results(archive, resent):
+    history, spans = says("question"), []
+    for number in range(3):
+        call = [
+            {"role": "assistant", "parts": [{"type": "tool_call", "id": "0", "name": "f", "arguments": {"n": number}}]}
+        ]
+        spans.append(otel_span("t", number, history, call))
+        answer = [{"role": "tool", "parts": [{"type": "tool_call_response", "id": "0", "response": f"r{number}"}]}]
+        history = history * resent + call + answer
+    records = archive.add("a.json", otlp(*spans, otel_span("t", 9, history, "A"))).records()
+    assert [each.content or each.tool_calls[0].args["n"] for each in records] == [
+        *("question", 0, "r0", 1, "r1", 2, "r2", "A")
+    ]

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from agentguard import archives
-from agentguard.events import from_iso
+from agentguard.events import ToolCall, from_iso
+from agentguard.replay import replay, sessions
 
 FORMATS = ("codex", "openclaw-pi", "chatgpt", "claude-ai", "sharegpt", "open-webui", "otel", "langfuse")
 
@@ -34,3 +35,21 @@ def test_public_archives_give_the_expected_messages_and_times(archive, data):
 def span(records):
     times = [record.time for record in records if record.time is not None]
     return min(times), max(times)
+
+
+def test_the_further_archives_give_the_expected_counts(data):
+    for name, want in json.loads((data / "more-archives/expected.json").read_text("utf-8"))["files"].items():
+        result = replay([data / "more-archives" / name], jobs=1)
+        assert (result.formats, result.skipped) == ({want["format"]: 1}, 0), name
+        assert (result.messages["operator"], result.tool_calls) == (want["operator"], want["tool_calls"]), name
+
+
+def test_every_result_follows_its_call_and_names_it(data):
+    folders = [path for name in ("archives", "more-archives") for path in (data / name).iterdir() if path.is_dir()]
+    for session, events in sessions(folders, jobs=1):
+        tools = {}
+        for event in events:
+            if isinstance(event, ToolCall):
+                tools[event.id] = event.name
+            elif event.author == "tool" and event.call != "call_oc_gone":  # That log has lost the call.
+                assert event.tool and event.tool == tools.get(event.call), (session, event.id)
