@@ -19,6 +19,7 @@ from agentguard.replay.run.duplicates import Duplicates, Identities
 from agentguard.replay.run.job import Job, load_job
 from agentguard.replay.run.passes import cards_by_pass
 from agentguard.replay.run.prefilter import prefilter
+from agentguard.replay.run.second_pass import run_sessions
 from agentguard.replay.run.set_aside import SetAside
 from agentguard.replay.run.spool import Spool
 from agentguard.replay.run.tasks import ReadTask, SourcePart
@@ -43,19 +44,32 @@ class TaskDamage:
 
 @dataclass
 class TaskResult:
-    """What the first pass over one task gives back. `set_aside` holds the messages for the second pass."""
+    """What the first pass over one task gives back.
+
+    Attributes:
+        counts: What it read.
+        identities: Those of its messages, by which repeats are found.
+        fires: What the cards did in each pass that it ran.
+        set_aside: The messages for the second pass.
+        damage: What it could not read.
+        has_contexts: Whether any message gives a context.
+        ran_sessions: Whether it took its sessions to be whole, and ran the second pass on them itself.
+        sessions: The ids of its sessions, even those that end before the period.
+    """
 
     counts: Counts
     identities: Identities
-    fires: TaskFires
+    fires: list[TaskFires]
     set_aside: Spool
     damage: TaskDamage
     has_contexts: bool
+    ran_sessions: bool
+    sessions: set[str]
 
 
-def run_first_pass(job: Job, task: ReadTask, duplicates: Duplicates | None, has_contexts: bool) -> TaskResult:
+def run_first_pass(job: Job, task: ReadTask, duplicates: Duplicates | None) -> TaskResult:
     """Reads one task. This runs in a worker. With `duplicates`, it is a second run, which leaves those out."""
-    first_pass = _FirstPass(job, duplicates, has_contexts)
+    first_pass = _FirstPass(job, duplicates, task[0])
     for part in task:
         if part.operator_only:
             first_pass.read_operator_messages(part)
@@ -65,15 +79,19 @@ def run_first_pass(job: Job, task: ReadTask, duplicates: Duplicates | None, has_
 
 
 class _FirstPass:
-    def __init__(self, job: Job, duplicates: Duplicates | None, has_contexts: bool) -> None:
-        loaded, passes = load_job(job), cards_by_pass(job, has_contexts)
+    def __init__(self, job: Job, duplicates: Duplicates | None, first_part: SourcePart) -> None:
+        loaded, passes = load_job(job), cards_by_pass(job)
         self._job = job
         self._machinery = loaded.machinery
         self._is_first_copy = duplicates.first_copies() if duplicates else None
         self._may_fire = prefilter(loaded.cards)
         self._run_now = passes.first.listens
         self._collector = FireCollector(passes.first, loaded.world, job.scratch)
-        self._set_aside = SetAside(job, passes.second)
+        self._runs_sessions = first_part.whole_sessions and bool(passes.second.groups)
+        self._set_aside = SetAside(job, passes.second, in_memory=self._runs_sessions)
+        # One session's files often repeat each other, which is not worth a second run to find out.
+        self._seen: set[int] | None = set() if first_part.source.session else None
+        self._earlier_sessions: set[str] = set()
         self._counts = Counts()
         self._identities = Identities()
         self._damage = TaskDamage()
@@ -81,7 +99,7 @@ class _FirstPass:
 
     def read(self, part: SourcePart) -> None:
         # Skimmed records have no times yet, and only their batch can complete them, so no message may be dropped.
-        skim = self._job.period.is_all_time and self._is_first_copy is None
+        skim = self._job.period.is_all_time and self._is_first_copy is None and self._seen is None
         reading = Reading(part.source, part.start, part.end, part.first_line, skim=skim)
         for batch in _joined(reading):
             self._take(self._without_duplicates(batch))
@@ -97,16 +115,36 @@ class _FirstPass:
             self._set_aside.flush()
 
     def finish(self) -> TaskResult:
-        fires, set_aside = self._collector.finish(), self._set_aside.finish()
-        return TaskResult(self._counts, self._identities, fires, set_aside, self._damage, self._has_contexts)
+        fires = [self._collector.finish()]
+        if self._runs_sessions:
+            fires.append(run_sessions(self._job, self._set_aside.sorted_in_memory()).fires)
+        sessions = self._counts.sessions | self._earlier_sessions if self._earlier_sessions else self._counts.sessions
+        return TaskResult(
+            self._counts,
+            self._identities,
+            fires,
+            self._set_aside.finish(),
+            self._damage,
+            self._has_contexts,
+            self._runs_sessions,
+            sessions,
+        )
 
     def _without_duplicates(self, batch: list[Record]) -> list[Record]:
+        keys, size = identities(batch), len(batch)
+        if self._seen is not None:
+            firsts: dict[int, Record] = {}
+            for key, record in zip(keys, batch, strict=True):
+                if key not in self._seen:
+                    self._seen.add(key)
+                    firsts[key] = record
+            keys, batch = list(firsts), list(firsts.values())
         if self._is_first_copy is None:
-            self._identities.add(identities(batch))
-            return batch
-        kept = [record for record, key in zip(batch, identities(batch), strict=True) if self._is_first_copy(key)]
-        self._counts.duplicates += len(batch) - len(kept)
-        return kept
+            self._identities.add(keys)
+        else:
+            batch = [record for record, key in zip(batch, keys, strict=True) if self._is_first_copy(key)]
+        self._counts.duplicates += size - len(batch)
+        return batch
 
     def _take(self, batch: list[Record]) -> None:
         self._has_contexts = self._has_contexts or bool([each for each in batch if each.context is not None])
@@ -117,6 +155,7 @@ class _FirstPass:
         self._counts.untimed_outside_period += sum(record.time is None for record in batch)
         self._counts.outside_period += sum(not period.covers(record.time) for record in batch)
         batch = [record for record in batch if period.covers(record.time) or self._builds_memory(record)]
+        self._earlier_sessions.update([record.session for record in batch])
         authors = self._pass_on_wanted(batch)
         inside = [position for position, record in enumerate(batch) if period.covers(record.time)]
         self._counts.count([batch[at] for at in inside], [authors[at] for at in inside], self._job.look_for)

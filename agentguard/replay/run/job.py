@@ -29,6 +29,7 @@ class Job:
         only_sessions: If given, the only sessions whose messages are set aside.
         scratch: A folder that the workers share with the caller, if they do.
         hashes: The hashes of the files that the caller loaded, which every worker must find too.
+        has_contexts: Whether any message has turned out to give a context.
     """
 
     id: str
@@ -41,6 +42,7 @@ class Job:
     only_sessions: frozenset[str] | None = None
     scratch: str | None = None
     hashes: tuple[str, ...] = ()
+    has_contexts: bool = False
 
 
 class CardGroups(NamedTuple):

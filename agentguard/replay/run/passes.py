@@ -18,12 +18,12 @@ class Passes(NamedTuple):
     second: CardGroups
 
 
-def cards_by_pass(job: Job, has_contexts: bool) -> Passes:
-    """Sorts the job's cards. `has_contexts` says whether any message in the archives gives a context."""
+def cards_by_pass(job: Job) -> Passes:
+    """Sorts the job's cards."""
     loaded = load_job(job)
     passes = Passes(CardGroups([]), CardGroups([*loaded.with_memory.groups]))
     for group in loaded.without_memory.groups:
-        in_order = any(_needs_earlier_messages(card, has_contexts) for card in group.values())
+        in_order = any(_needs_earlier_messages(card, job.has_contexts) for card in group.values())
         (passes.second if in_order else passes.first).groups.append(group)
     return passes
 

@@ -98,7 +98,8 @@ def replay(
         read = run.first_pass(tasks)
         for task in read:
             counts.add(task.counts)
-            add_fires(result, task.fires)
+            for fires in task.fires:
+                add_fires(result, fires)
         add_damage(result, tasks, [task.damage for task in read])
         set_aside = [task.set_aside for task in read]
         read.clear()  # The identities and the sessions' ids are no longer needed, and may be large.

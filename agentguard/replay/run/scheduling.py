@@ -1,9 +1,11 @@
 """Hands the two passes' tasks to workers, and takes the results in the order of the tasks."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import TypeAlias
 
 from agentguard.errors import InputError
@@ -11,7 +13,7 @@ from agentguard.privacy import mask
 from agentguard.replay.run.collecting import TaskFires
 from agentguard.replay.run.duplicates import Duplicates, find_duplicates
 from agentguard.replay.run.first_pass import TaskResult, run_first_pass
-from agentguard.replay.run.job import Job, load_job
+from agentguard.replay.run.job import Job, LoadedJob, load_job
 from agentguard.replay.run.passes import cards_by_pass
 from agentguard.replay.run.second_pass import SecondPassResult, UnfinishedSession, run_second_pass
 from agentguard.replay.run.set_aside import in_session_order
@@ -34,17 +36,20 @@ class Scheduler:
     workers: Workers
     scratch: str
     progress: OnProgress
-    _has_contexts: bool = False
 
     def first_pass(self, tasks: list[ReadTask]) -> list[TaskResult]:
-        """Reads every task, and again those that hold duplicates."""
+        """Reads every task, and again those for which a hope was wrong: no contexts, no duplicates, whole sessions."""
         self._number_lines(tasks)
         results = self._read("Reading", tasks, dict.fromkeys(range(len(tasks))))
-        if any(result.has_contexts for result in results.values()) and self._contexts_matter():
-            self._has_contexts = True
-            results = self._read("Reading contexts", tasks, dict.fromkeys(results))
-        duplicates = find_duplicates([result.identities for result in results.values()])
-        results |= self._read("Leaving out repeats", tasks, duplicates)
+        if any(result.has_contexts for result in results.values()):
+            before, self.job = self.job, replace(self.job, has_contexts=True)
+            if cards_by_pass(self.job) != cards_by_pass(before):
+                results = self._read("Reading contexts", tasks, dict.fromkeys(results))
+        again: dict[int, Duplicates | None] = {**find_duplicates([result.identities for result in results.values()])}
+        for position in _with_shared_sessions(results):
+            tasks[position] = [part._replace(whole_sessions=False) for part in tasks[position]]
+            again.setdefault(position, None)
+        results |= self._read("Leaving out repeats", tasks, again)
         return list(results.values())
 
     def second_pass(self, spools: list[Spool]) -> Iterator[TaskFires]:
@@ -57,7 +62,7 @@ class Scheduler:
             nonlocal done
             resumed: UnfinishedSession | None = None
             for rows, goes_on in _session_tasks(in_session_order(spools, self.scratch)):
-                pending = self.workers.submit(run_second_pass, self.job, rows, resumed, goes_on, self._has_contexts)
+                pending = self.workers.submit(run_second_pass, self.job, rows, resumed, goes_on)
                 resumed = pending.result().unfinished if goes_on else None
                 yield pending
                 done += sum(map(len, rows))
@@ -67,21 +72,15 @@ class Scheduler:
             yield result.fires
         self.progress("Running sessions", total, total)
 
-    def _contexts_matter(self) -> bool:
-        """Whether a card that has run in the first pass must wait for the second, where contexts are handed on."""
-        return cards_by_pass(self.job, has_contexts=True) != cards_by_pass(self.job, has_contexts=False)
-
     def _read(self, stage: str, tasks: list[ReadTask], todo: Mapping[int, Duplicates | None]) -> dict[int, TaskResult]:
         """Runs the first pass over the tasks at some positions, each with the duplicates to leave out, if known."""
         total, done = sum(task_size(tasks[position]) for position in todo), 0
-        pending = (
-            self.workers.submit(run_first_pass, self.job, tasks[at], leave, self._has_contexts)
-            for at, leave in todo.items()
-        )
+        pending = (self.workers.submit(run_first_pass, self.job, tasks[at], leave) for at, leave in todo.items())
         results = {}
         for position, result in zip(todo, self.workers.in_order(pending), strict=True):
             result.set_aside.move_to_disk(self.scratch)
-            result.fires.events.move_to_disk(self.scratch)
+            for fires in result.fires:
+                fires.events.move_to_disk(self.scratch)
             results[position] = result
             done += task_size(tasks[position])
             self.progress(stage, done, total)
@@ -119,10 +118,29 @@ def schedule(
     if not loaded.with_memory.groups or sum(map(task_size, tasks)) < SESSION_BYTES:
         processes = min(processes, len(tasks))  # The second pass has no use for more either.
     if loaded.cards and processes > 1:
-        mask("")  # Its rules are compiled once here, not again in each forked worker.
+        _compile_rules(loaded)
     with tempfile.TemporaryDirectory(prefix="agentguard-") as scratch, start_workers(processes, cluster) as workers:
         job = replace(job, scratch=scratch if workers.share_disk else None, hashes=loaded.hashes)
         yield Scheduler(job, workers, scratch, progress or (lambda stage, done, total: None))
+
+
+def _compile_rules(loaded: LoadedJob) -> None:
+    """What is compiled on first use is compiled once here, and not again in each forked worker."""
+    mask("")
+    if any(card.kind == "constraint_lock" for card in loaded.cards):
+        import_module("agentguard.guards.locks.keeper")
+
+
+def _with_shared_sessions(results: Mapping[int, TaskResult]) -> list[int]:
+    """The positions of the tasks that ran a session themselves, of which another task turns out to have a part."""
+    if not any(result.ran_sessions for result in results.values()):
+        return []
+    tasks_with = Counter(session for result in results.values() for session in result.sessions)
+    return [
+        position
+        for position, result in results.items()
+        if result.ran_sessions and any(tasks_with[session] > 1 for session in result.sessions)
+    ]
 
 
 def _session_tasks(messages: Iterator[tuple[str, bytes]]) -> Iterator[tuple[list[bytes], bool]]:

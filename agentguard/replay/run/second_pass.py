@@ -15,7 +15,7 @@ from agentguard.replay.run.collecting import FireCollector, TaskFires
 from agentguard.replay.run.job import Job, load_job
 from agentguard.replay.run.links import SessionLinks
 from agentguard.replay.run.passes import cards_by_pass
-from agentguard.replay.run.set_aside import decode_record
+from agentguard.replay.run.set_aside import Authored, decode_record
 from agentguard.world import in_the_past
 
 _MAIN_AGENT = ""  # As `Record.subagent` names it.
@@ -45,10 +45,12 @@ class SessionProgress:
     Attributes:
         memories: The cards' memories, for the main agent and for each sub-agent's run.
         waiting: The calls that are waiting, if any.
+        agent: Whose message came last.
     """
 
     memories: dict[str, Memories] = field(default_factory=lambda: {_MAIN_AGENT: {}})
     waiting: _WaitingCalls | None = None
+    agent: str = _MAIN_AGENT
 
 
 class UnfinishedSession(NamedTuple):
@@ -65,9 +67,7 @@ class SecondPassResult(NamedTuple):
     unfinished: UnfinishedSession | None
 
 
-def run_second_pass(
-    job: Job, rows: list[bytes], resumed: UnfinishedSession | None, goes_on: bool, has_contexts: bool
-) -> SecondPassResult:
+def run_second_pass(job: Job, rows: list[bytes], resumed: UnfinishedSession | None, goes_on: bool) -> SecondPassResult:
     """Runs some sessions. This runs in a worker.
 
     Args:
@@ -75,14 +75,21 @@ def run_second_pass(
         rows: The sessions' messages, from `in_session_order`.
         resumed: If the first session began in the task before this one, that task's `unfinished`.
         goes_on: Whether the last session goes on in the next task.
-        has_contexts: As for `cards_by_pass`.
     """
-    loaded = load_job(job)
-    collector = FireCollector(cards_by_pass(job, has_contexts).second, loaded.world, job.scratch)
-    resumed = deepcopy(resumed)  # A scheduler may run a task twice on the same arguments.
+    machinery = load_job(job).machinery
+    messages = ((record, *author_of(record, machinery)) for record in map(decode_record, rows))
+    return run_sessions(job, messages, deepcopy(resumed), goes_on)  # A scheduler may run a task twice.
+
+
+def run_sessions(
+    job: Job, messages: Iterable[Authored], resumed: UnfinishedSession | None = None, goes_on: bool = False
+) -> SecondPassResult:
+    """Like `run_second_pass`, for messages that are at hand, by session and then by time."""
+    collector = FireCollector(cards_by_pass(job).second, load_job(job).world, job.scratch)
+    all_time = job.period.is_all_time
     session, links = None, SessionLinks()
     runs: list[_SessionRun] = []
-    for record in map(decode_record, rows):
+    for record, author, text in messages:
         if record.session != session:
             _end_waits(runs)
             links, progress = resumed or (SessionLinks(), [SessionProgress() for _ in collector.engines])
@@ -91,8 +98,8 @@ def run_second_pass(
         links.complete(record)
         if record.role == "system":
             continue
-        message = to_message(record, *author_of(record, loaded.machinery))
-        in_period = job.period.covers(record.time)
+        message = to_message(record, author, text)
+        in_period = all_time or job.period.covers(record.time)
         for run in runs:
             if in_period:
                 run.check(record, message)
@@ -124,14 +131,19 @@ class _SessionRun(NamedTuple):
 
     def check(self, record: Record, message: Message) -> None:
         """Shows a message and its calls to the cards, and logs their fires."""
-        self.end_wait(before=message)
-        verdicts = self.engine.check_message(message, self._memories(record))
-        self.collector.log(self.engine, message, verdicts)
-        if verdicts and (waiting := self.progress.waiting):
-            waiting.refined = True
-            if waiting.agent != record.subagent:  # The sub-agent that waits is told too, as it is live.
-                self.engine.check_message(message, self.progress.memories[waiting.agent])
-        if record.tool_calls and self.engine.listeners["call"]:
+        engine, progress, collector = self
+        if progress.waiting:
+            self.end_wait(before=message)
+        memories = self._memories(record) if record.subagent or progress.agent else progress.memories[_MAIN_AGENT]
+        if engine.listeners[message.author]:
+            verdicts = engine.check_message(message, memories)
+            if any(verdicts.values()):
+                collector.log(engine, message, verdicts)
+            if verdicts and (waiting := progress.waiting):
+                waiting.refined = True
+                if waiting.agent != record.subagent:  # The sub-agent that waits is told too, as it is live.
+                    engine.check_message(message, progress.memories[waiting.agent])
+        if record.tool_calls and engine.listeners["call"]:
             self._check_calls(record.subagent, to_calls(record), logged=[])
 
     def remember(self, record: Record, message: Message) -> None:
@@ -161,13 +173,16 @@ class _SessionRun(NamedTuple):
             if any(verdicts.values()):
                 self.collector.log(self.engine, call, verdicts, logged)
                 fired.append(verdicts)
-        if (seconds := self.engine.wait_seconds(fired)) > 0:
+        if fired and (seconds := self.engine.wait_seconds(fired)) > 0:
             began = calls[0].time
             self.progress.waiting = _WaitingCalls(agent, calls, logged, None if began is None else began + seconds)
 
     def _memories(self, record: Record) -> Memories:
-        """The memories of the agent whose message this is. A sub-agent inherits afresh with each new task."""
+        """The memories of the agent whose message this is. A sub-agent inherits with each task, and hands back."""
         by_agent, agent = self.progress.memories, record.subagent
+        if self.progress.agent not in (agent, _MAIN_AGENT):
+            self.engine.hand_back(by_agent[_MAIN_AGENT], by_agent[self.progress.agent])
+        self.progress.agent = agent
         if agent != _MAIN_AGENT and (agent not in by_agent or record.role == "user"):
             by_agent[agent] = by_agent.get(agent, {}) | self.engine.inherited_memories(by_agent[_MAIN_AGENT])
         return by_agent[agent]

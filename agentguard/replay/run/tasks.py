@@ -8,6 +8,7 @@ from agentguard.archives.formats import index_table
 
 TASK_BYTES = 16 * 2**20
 TASK_ROWS = 50_000
+WHOLE_SESSION_BYTES = 64 * 2**20  # A worker holds this much of one session's files in memory, and no more.
 _PACKING = 5  # About how much a compressed file grows.
 
 
@@ -20,6 +21,7 @@ class SourcePart(NamedTuple):
         end: Where it ends, or None for a whole archive.
         first_line: The number of its first line, or None if the lines before it have not been counted.
         operator_only: Whether to read only the operator's messages, from an index whose totals are known.
+        whole_sessions: Whether its task should hold all of each of its sessions, and so can run both passes itself.
     """
 
     source: Source
@@ -27,6 +29,7 @@ class SourcePart(NamedTuple):
     end: int | None = None
     first_line: int | None = 1
     operator_only: bool = False
+    whole_sessions: bool = False
 
 
 # What one worker reads at a time: one part of a big archive, or several small archives.
@@ -40,19 +43,28 @@ def split_into_tasks(sources: Sequence[Source], totals: index_table.Summary | No
     """
     tasks: list[ReadTask] = []
     room = 0  # Left in the last task.
-    for source in sources:
-        parts = _cut(source, totals)
+    for files in _by_session(sources):
+        parts = _cut(files[0], totals)
         if parts is not None:
             tasks += [[part] for part in parts]
             room = 0
             continue
-        size = source.size * _PACKING if source.packed else source.size
-        if size >= room:
+        size = sum(source.size * _PACKING if source.packed else source.size for source in files)
+        whole = bool(files[0].session) and size <= WHOLE_SESSION_BYTES
+        if size >= room or whole != tasks[-1][0].whole_sessions:
             tasks.append([])
             room = TASK_BYTES // 2
-        tasks[-1].append(SourcePart(source))
+        tasks[-1] += [SourcePart(source, whole_sessions=whole) for source in files]
         room -= size
     return tasks
+
+
+def _by_session(sources: Sequence[Source]) -> list[list[Source]]:
+    """Puts together the files that are known to be of one session, such as its sub-agents'. Any other is alone."""
+    groups: dict[str | int, list[Source]] = {}
+    for position, source in enumerate(sources):
+        groups.setdefault(source.session or position, []).append(source)
+    return list(groups.values())
 
 
 def task_size(task: ReadTask) -> int:
