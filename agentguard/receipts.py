@@ -113,8 +113,20 @@ class Receipts:
             if skip_consumes and b'"kind":"consume"' in line:
                 continue
             receipt = self.parse(line)
-            if receipt and (not kinds or receipt.kind in kinds) and receipt.computed_hash() == receipt.hash:
+            if receipt and (not kinds or receipt.kind in kinds) and self.is_intact(receipt):
                 yield receipt
+
+    def is_intact(self, receipt: Receipt) -> bool:
+        """Whether it is as it was written, or as `forget` left it and recorded in a later receipt."""
+        computed = receipt.computed_hash()
+        if computed == receipt.hash:
+            return True
+        vouching = (self.parse(line) for line in self.lines() if b'"kind":"forget"' in line)
+        return any(
+            later.computed_hash() == later.hash and later.data["rewritten"].get(receipt.hash) == computed
+            for later in vouching
+            if later and later.kind == "forget"
+        )
 
     def lines(self) -> Iterator[bytes]:
         """The raw lines of the chain, with their line endings."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agentguard.config.switches import Mode, write_mode
+from agentguard.config.switches import Mode
 from agentguard.fires import Fire
 from agentguard.live.guards import Guards, runtime_of
 from agentguard.messages import text_of
@@ -89,6 +89,8 @@ class Chat:
     Args:
         workspace: A folder to keep cards and state in, usually pytest's `tmp_path`.
         session: The session's id.
+        context: The run's context, as rules read it.
+        live: Whether its fires go to the workspace's live log, as an agent's do.
         **options: Passed on to `Guards`.
 
     Attributes:
@@ -103,12 +105,22 @@ class Chat:
         >>> assert chat.call("bash", command="git push origin main").blocked
     """
 
-    def __init__(self, workspace: str | os.PathLike[str], *, session: str = "test", **options: Any) -> None:
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str],
+        *,
+        session: str = "test",
+        context: Mapping[str, Any] | None = None,
+        live: bool = False,
+        **options: Any,
+    ) -> None:
         self.workspace = Path(workspace)
         self.session = session
         self.clock = ManualClock()
         self.fires: list[Fire] = []
         self.messages: list[dict[str, Any]] = []
+        self._context = context
+        self._live = live
         self._options = options
         self._count = 0
         self.restart()
@@ -131,12 +143,13 @@ class Chat:
 
     def switch(self, card: str, mode: Mode) -> None:
         """Switches a card `on`, `off` or to `shadow`, with effect from the next step."""
-        write_mode(self.guards.workspace, card, mode)
+        self.guards.switch(card, mode)
         runtime_of(self.guards).engine(refresh=True)
 
     def restart(self) -> None:
         """Drops everything but the files and the messages, as a new process would."""
         self.guards = Guards(self.workspace, clock=self.clock, on_fire=self.fires.append, **self._options)
+        runtime_of(self.guards).logs_fires = self._live
 
     def summarise(self, summary: str = "Summary of the conversation so far.") -> None:
         """Replaces every message with a summary, as a host does with a long thread."""
@@ -176,7 +189,8 @@ class Chat:
             outcome.args = given
             return returns
 
-        session = self.guards.session(self.session, ask=(lambda _: {"decisions": [answer]}) if answer else None)
+        ask = (lambda _: {"decisions": [answer]}) if answer else None
+        session = self.guards.session(self.session, ask=ask, context=self._context)
         named = {name for card in runtime_of(self.guards).engine().cards_on for name in card.tools}
         if results := session.run_tools(self.messages[-1], dict.fromkeys({tool, *named}, run)):
             self.messages += results
@@ -198,7 +212,7 @@ class Chat:
             return {"id": id} | (drafts.pop(0) if len(drafts) > 1 else drafts[0])
 
         try:
-            self.messages.append(self.guards.session(self.session).respond(self.messages, model))
+            self.messages.append(self.guards.session(self.session, context=self._context).respond(self.messages, model))
             outcome.text = self.messages[-1]["content"]
         except _PromptShown:
             pass

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from agentguard.replay import Subject
 from agentguard.replay.labels.sampling import sample_fires, sample_misses
-from agentguard.replay.labels.store import make_key
+from agentguard.replay.labels.store import Label, Labels, make_key
 from agentguard.replay.report.backtest import SAMPLE, SAMPLE_LABELS, backtest
 from agentguard.workspace import Workspace
 
@@ -24,6 +24,7 @@ HERE = Path(__file__).parent
 START = datetime(2026, 9, 1, tzinfo=UTC)
 DAYS = 40
 LABELS = {"U": "not_a_challenge", "R": "real_correction", "W": "wrong_pushback", "?": "unclear"}
+SET_ASIDE = SAMPLE_LABELS.parent / "set-aside" / SAMPLE_LABELS.name
 NOTICE = "This archive is made up. Its company, people and events do not exist."
 
 ROUTINE = [
@@ -129,18 +130,38 @@ def archive() -> str:
     return "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
 
 
+def truth() -> dict[str, str]:
+    """The scenes' label for each of the operator's messages, by key."""
+    return {make_key(row["session"], row["id"]): row["label"] for row in messages() if "label" in row}
+
+
+def set_aside() -> bytes:
+    """The labels of a third of the sessions that have an operator, without their text."""
+    labelled = [Label(key=key, label=label, by="model") for key, label in truth().items()]
+    sessions = sorted({label.session for label in labelled})
+    # This seed leaves both parts enough of each kind of message for the manual's walk-throughs.
+    sessions = random.Random(8).sample(sessions, len(sessions) // 3)
+    return msgspec.json.Encoder().encode_lines(label for label in labelled if label.session in sessions)
+
+
 def labels() -> bytes:
-    """The scenes' labels for the samples that `agentguard label` draws: each trigger's fires, and the last's misses."""
-    truth = {make_key(row["session"], row["id"]): row.get("label", "") for row in messages()}
+    """What `agentguard label` draws from the other sessions: each trigger's fires, and the last one's misses."""
     subjects = [Subject("challenge_card", f"challenge@{version}") for version in ("1.0.0", "1.1.0", "2.0.0")]
     with tempfile.TemporaryDirectory() as folder:
-        results = backtest(Workspace(folder), [SAMPLE], subjects).reports
-        items = [item for result in results for item in sample_fires(result, 40, seed=0)]
-        items += sample_misses(results[-1], 40, seed=0)
-    drawn = {item.label.key: replace(item.label, label=truth[item.label.key], by="model") for item in items}
+        file = Path(folder, SAMPLE_LABELS.name)
+        hidden = Labels(file).set_aside.path
+        hidden.parent.mkdir()
+        hidden.write_bytes(set_aside())
+        reports = backtest(Workspace(folder), [SAMPLE], subjects, labels=file, jobs=1).reports
+        items = [item for report in reports for item in sample_fires(report, 40, seed=0)]
+        items += sample_misses(reports[-1], 40, seed=0)
+    answers = truth()
+    drawn = {item.label.key: replace(item.label, label=answers[item.label.key], by="model") for item in items}
     return msgspec.json.Encoder().encode_lines(drawn.values())
 
 
 if __name__ == "__main__":
     SAMPLE.write_text(archive())
+    SET_ASIDE.parent.mkdir(exist_ok=True)
+    SET_ASIDE.write_bytes(set_aside())
     SAMPLE_LABELS.write_bytes(labels())

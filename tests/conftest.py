@@ -39,7 +39,7 @@ def isolated(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def chat(tmp_path):
-    return Chat(tmp_path)
+    return Chat(tmp_path, live=True)
 
 
 @pytest.fixture

@@ -23,11 +23,11 @@ GROUPS = {
         "chat": "chat",
     },
     "Check": {"ground": "ground", "scan": "scan"},
-    "Tune": {"label": "label", "watch": "watch", "index": "search", "search": "search"},
+    "Tune": {"label": "label", "watch": "watch", "index": "search", "search": "search", "show": "show"},
     "Prove and record": {
         "bench": "bench",
         "change": "change",
-        "install": "change",
+        "install": "install",
         "rollback": "change",
         "ledger": "ledger",
         "reopening": "reopening",

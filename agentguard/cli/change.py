@@ -1,19 +1,23 @@
-"""`agentguard change`, `install` and `rollback`: from a failure to a change that the next run has read."""
+"""`agentguard change` and `rollback`: from a failure to a change that the next run has read."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from agentguard.cli import sources
 from agentguard.cli.bench import ThreadsOption, batch_progress
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
-from agentguard.cli.receipts import TimeoutOption, exit_if_refused, option_in, warn_of_damage
+from agentguard.cli.receipts import (
+    TimeoutOption,
+    exit_if_refused,
+    option_in,
+    read_input,
+    require_labels_file,
+    warn_of_damage,
+)
 from agentguard.errors import InputError
 from agentguard.workspace import Workspace
-
-if TYPE_CHECKING:
-    from agentguard.ledger.evaluators import Evaluator
 
 change = typer.Typer(
     no_args_is_help=True,
@@ -51,7 +55,7 @@ def propose(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record a failure and one edit. The live file stays as it is."""
+    """Record a failure and one edit, or a new card. The live file stays as it is."""
     from agentguard.cli import change_output
     from agentguard.ledger import proposals
     from agentguard.ledger.targets import find_target
@@ -62,8 +66,8 @@ def propose(
     file = find_target(space, target, identifier)
     edited = proposals.read_candidate(space, file, candidate, old, new)
     what_failed = proposals.Failure(
-        input=_read_input(failure, text),
-        output=_read_input(output),
+        input=read_input(failure, text),
+        output=read_input(output),
         category=category,
         run=run,
         items=item or (),
@@ -82,10 +86,11 @@ def propose(
 def evaluate(
     name: ChangeArgument,
     replay: Annotated[
-        list[str] | None, option_in("On labels", "PATH", "Replay these archives against your labels.")
+        list[str] | None, option_in("On labels", "PATH", "Replay these, and label unseen messages on a terminal.")
     ] = None,
     labels: sources.LabelsOption = None,
     ask_models: sources.AskModelsOption = False,
+    speaker: sources.SpeakerOption = None,
     format: sources.FormatOption = None,
     reader: sources.ReaderOption = None,
     column: sources.ColumnOption = None,
@@ -116,28 +121,31 @@ def evaluate(
     from agentguard.cli import change_output
     from agentguard.ledger import decisions
     from agentguard.ledger.changes import find_change, load_changes
-    from agentguard.ledger.evaluators import Bench, LabelledReplay, OwnCommand
+    from agentguard.ledger.evaluators import Bench, OwnCommand
 
     if [bool(replay), bench, command is not None].count(True) != 1:
         raise InputError("choose one way to evaluate: --replay ARCHIVE, --bench or --command COMMAND")
-    if not replay and any([labels, ask_models, format, reader, column, dates]):
+    if not replay and any([labels, ask_models, speaker, format, reader, column, dates]):
         raise InputError("--labels, --ask-models and the options for reading archives go with --replay")
     if not bench and any([model, size, items, threads, repeats > 1]):
         raise InputError("--model, --size, --repeats, --items and --threads go with --bench")
-    _require_labels_file(labels)
+    require_labels_file(labels)
     space = Workspace(workspace)
     proposed = find_change(load_changes(space, consumes=False), name)
-    progress_bar = batch_progress if bench else sources.progress_bar
-    with exit_if_refused(as_json), progress_bar() as progress:
-        evaluator: Evaluator
-        if bench:
-            evaluator = Bench(model, size, repeats, items, card, threads, progress)
-        elif replay:
+    with exit_if_refused(as_json):
+        if replay:
+            from agentguard.cli.proving import Prover
+            from agentguard.ledger.labelled_replay import ReplaySettings
+
             options = sources.read_options(format, reader, column, dates)
-            evaluator = LabelledReplay(replay, labels, card, ask_models, options, progress)
+            settings = ReplaySettings(replay, labels, None, ask_models, options, speaker)
+            decided = Prover(space, proposed, settings, card, as_json=as_json).decide(skip_overlap=skip_overlap)
+        elif bench:
+            with batch_progress() as progress:
+                evaluator = Bench(model, size, repeats, items, card, threads, progress)
+                decided = decisions.evaluate(space, proposed, evaluator, skip_overlap=skip_overlap)
         else:
-            evaluator = OwnCommand(command or "", timeout)
-        decided = decisions.evaluate(space, proposed, evaluator, skip_overlap=skip_overlap)
+            decided = decisions.evaluate(space, proposed, OwnCommand(command or "", timeout), skip_overlap=skip_overlap)
     if not as_json:
         change_output.print_evaluation(decided)
     change_output.print_ending(space, decided.id, as_json)
@@ -170,47 +178,18 @@ def show(
         say("No changes yet.\nNext: agentguard change propose --help")
 
 
-def install(
-    name: ChangeArgument,
-    replay: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Archives for the gate. Else those of the evaluation.")
-    ] = None,
-    labels: sources.LabelsOption = None,
-    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="Else replay/policy.yaml.")] = None,
-    ask_models: sources.AskModelsOption = False,
-    format: sources.FormatOption = None,
-    reader: sources.ReaderOption = None,
-    column: sources.ColumnOption = None,
-    dates: sources.DatesOption = None,
-    keep_mode: Annotated[bool, typer.Option("--keep-mode", help="Do not switch the card on.")] = False,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Put an accepted change in force, if the replay gate passes too.
-
-    Example: agentguard install change-001
-    """
+@change.command(epilog="Example: agentguard change drop change-001")
+def drop(name: ChangeArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """Withdraw a proposal that is stale or no longer wanted. Its receipts stay."""
     from agentguard.cli import change_output
-    from agentguard.ledger import installs
+    from agentguard.ledger import proposals
 
     space = Workspace(workspace)
-    _require_labels_file(labels)
-    options = sources.read_options(format, reader, column, dates)
-    with exit_if_refused(as_json), sources.progress_bar() as progress:
-        installed = installs.install(
-            space,
-            name,
-            archives=replay or (),
-            switch_on=not keep_mode,
-            labels=labels,
-            policy=policy,
-            ask_models=ask_models,
-            options=options,
-            progress=progress,
-        )
+    with exit_if_refused(as_json):
+        dropped = proposals.drop(space, name)
     if not as_json:
-        change_output.print_install(installed)
-    change_output.print_ending(space, installed.id, as_json)
+        say(f"Dropped {dropped.id}. Nothing live has changed.")
+    change_output.print_ending(space, dropped.id, as_json)
 
 
 def rollback(
@@ -232,20 +211,3 @@ def rollback(
     if not as_json:
         say(f"Rolled back {undone.id}: {undone.target.path} is as it was before.\nNext: agentguard status")
     change_output.print_ending(space, undone.id, as_json)
-
-
-def _read_input(file: Path | None, text: str | None = None) -> bytes | None:
-    """What was given as a file or else as text, or None if neither was."""
-    from agentguard.support.files import read_bytes
-
-    if file:
-        return read_bytes(file)
-    if text:
-        return text.encode(errors="replace")
-    return None
-
-
-def _require_labels_file(labels: Path | None) -> None:
-    """A mistyped name would otherwise be read as a file with no labels yet."""
-    if labels and not labels.is_file():
-        raise InputError(f"{labels}: no such file")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agentguard.cli.common import print_json, print_table, say
+from agentguard.cli.layout import one_line, width
 from agentguard.ledger.changes import RecordedChange, load_changes
 from agentguard.ledger.progress import REQUIRED_RECEIPTS, change_as_json, change_progress
 from agentguard.receipts import Receipt
@@ -45,8 +46,9 @@ def print_change(workspace: Workspace, change: RecordedChange) -> None:
 
 def print_proposal(change: RecordedChange) -> None:
     """Prints the edit that was just proposed."""
-    where = "as it is, against having no card" if change.before == change.after else f"at line {change.edit.line}"
-    say(f"{change.id}: one {change.edit.operation}, {change.target.path} {where}. Nothing live has changed.", "bold")
+    where = "as it is, against having none" if change.adopts else f"at line {change.edit.line}"
+    edit = "" if change.adopts else f"one {change.edit.operation}, "
+    say(f"{change.id}: {edit}{change.target.path} {where}. Nothing live has changed.", "bold")
     if not change.adopts:
         _print_diff(change)
 
@@ -56,6 +58,8 @@ def print_evaluation(change: RecordedChange) -> None:
     evaluation = change.need("evaluation").data
     if evaluation["result"]["items"]:
         line = f"Score: {_score_text(evaluation['result'])}"
+        if change.held_out:
+            line += " where the versions disagree"
         if evaluation["skipped"]:
             line += f", leaving out {evaluation['skipped']} that motivated the edit"
         say(line)
@@ -63,6 +67,12 @@ def print_evaluation(change: RecordedChange) -> None:
     if "verdict" in evaluation:
         say(f"Verdict of the bench's keep rules: {evaluation['verdict']}")
     say(f"Decision: {change.decision}, {change.decision_reason}.", _COLOURS.get(change.decision or "", "yellow"))
+    held_out = change.held_out
+    if change.decision == "unknown" and held_out and held_out["needed"] and held_out["disagreements"]:
+        say(
+            f"It needs about {held_out['needed']:,} more labels. The versions disagree on {held_out['disagreements']:,}"
+            f" here, of which {held_out['unseen']:,} are unseen and can be labelled."
+        )
 
 
 def print_install(change: RecordedChange) -> None:
@@ -84,6 +94,8 @@ def print_ending(workspace: Workspace, change_id: str, as_json: bool) -> None:
     progress = change_progress(workspace, change)
     if progress.next:
         say(f"Next: {progress.next}")
+    elif progress.state == "rejected" and change.before == change.after:
+        say(f"The card's mode is as it was. To have it only log: agentguard shadow {change.target.identifier}")
     elif progress.state == "rejected":
         say("The edit is kept, and proposing it again will say so.\nNext: agentguard change propose --help")
 
@@ -102,7 +114,7 @@ def _print_worse(change: RecordedChange) -> None:
     elif worse:
         say(f"Got worse ({len(worse)}):")
     for item, text in worse[:_MAX_WORSE_SHOWN]:
-        say(f"  {item}  {' '.join(text.split())[:100]}".rstrip())
+        say(f"  {item}  {one_line(text, max(width() - len(item) - 5, 20))}".rstrip())
 
 
 def _score_text(result: dict[str, Any]) -> str:

@@ -1,29 +1,37 @@
 """`label`: judge a random sample of fires, one key each."""
 
-import getpass
 import time
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agentguard.cli import sources
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, warn
+from agentguard.cli.replay import ActionOption, TermOption
 from agentguard.errors import InputError
 from agentguard.events import to_iso
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agentguard.cli.label_summary import DrawnSample
+    from agentguard.cli.label_summary import DrawnSample, LabelSummary
+    from agentguard.ledger.labelled_replay import ReplaySettings
     from agentguard.replay import Subject
     from agentguard.replay.report.card import CardReport
+
+_CLOCK_TICK = 0.02  # A file's time may lag the clock by this many seconds.
 
 
 def label(
     paths: Annotated[list[str] | None, typer.Argument(metavar="PATH", help="Archives, as for replay.")] = None,
     card: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help="Else challenge_card.")] = None,
     trigger: Annotated[list[str] | None, typer.Option(metavar="NAME@VERSION|FILE", help="Or a trigger.")] = None,
+    change: Annotated[
+        str | None, typer.Option(metavar="ID", help="Or the unseen messages that this change needs labelled.")
+    ] = None,
+    action: ActionOption = None,
+    term: TermOption = None,
     size: Annotated[int, typer.Option("--size", "-n", metavar="N", min=1, help="The size of the sample.")] = 40,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same sample.")] = 0,
     misses: Annotated[bool, typer.Option("--misses", help="Sample what did not fire, to estimate misses.")] = False,
@@ -33,9 +41,13 @@ def label(
         Path | None, typer.Option(metavar="FILE", help="Write CSV: the sample, or with no PATH every label.")
     ] = None,
     import_: Annotated[Path | None, typer.Option("--import", metavar="FILE", help="Read labels from CSV.")] = None,
+    set_aside: Annotated[
+        bool, typer.Option("--set-aside", help="With --import: keep someone else's labels unseen, to prove a change.")
+    ] = False,
     since: sources.SinceOption = None,
     until: sources.UntilOption = None,
     labels: sources.LabelsOption = None,
+    speaker: sources.SpeakerOption = None,
     ask_models: sources.AskModelsOption = False,
     format: sources.FormatOption = None,
     reader: sources.ReaderOption = None,
@@ -49,33 +61,43 @@ def label(
 
     Example: agentguard label sessions/ --trigger challenge@1.0.0
     """
-    from agentguard.cli.label_summary import LabelSummary
+    from agentguard.cli.label_screen import user_name
     from agentguard.cli.results import print_warnings
-    from agentguard.replay.labels.spreadsheet import import_csv, to_csv
-    from agentguard.replay.labels.store import Labels, labels_path
-    from agentguard.replay.report.backtest import backtest, load_card
+    from agentguard.replay.labels.spreadsheet import to_csv
+    from agentguard.replay.report.backtest import FireFilter, backtest
 
-    space = Workspace(workspace)
-    subject = _only_subject(card, trigger)
-    if not (paths or export or import_):
+    space = Workspace(workspace).with_speaker(speaker)
+    if not (paths or export or import_ or change):
         raise InputError("name the archives to sample, as in: agentguard label sessions/")
-    by = by or _user_name()
-    loaded_card = load_card(space, subject)
-    store = Labels(labels or labels_path(space, loaded_card))
-    sources.check_output(export, space, [*(paths or ()), store.path])
+    if change and any([card, trigger, action, term, misses, again, since, until]):
+        raise InputError("--change draws its own sample, so it takes no card, trigger, filter, period or --misses")
+    if misses and (action or term):
+        raise InputError("--misses samples what did not fire, which has no action or term to filter by")
+    if set_aside and any([paths, export, change]):
+        raise InputError("--set-aside goes with --import alone, since labels that you are shown are not set aside")
+    by = by or user_name()
+    options = sources.read_options(format, reader, column, dates)
+    ask = not (export or import_ or as_json)
+    if change:
+        from agentguard.ledger.labelled_replay import ReplaySettings
 
-    summary = LabelSummary(store, store.choices(loaded_card))
-    if import_:
-        summary.imported = import_csv(import_, store, summary.choices, by=by, at=to_iso(time.time()))
-    if paths:
+        settings = ReplaySettings(paths or (), labels, None, ask_models, options, speaker)
+        summary = _for_change(space, change, settings, import_, by=by, ask=ask)
+    else:
+        subject = _only_subject(card, trigger)
+        summary = _open_labels(space, subject, labels, import_, named=bool(card or trigger or paths))
+        if import_:
+            _import(summary, import_, by, set_aside=set_aside)
+    sources.check_output(export, space, [*(paths or ()), summary.labels.path, summary.labels.set_aside.path])
+    if paths and not change:
         start, end = sources.period(since, until)
-        options = sources.read_options(format, reader, column, dates)
         with sources.progress_bar() as progress:
             tested = backtest(
                 space,
                 paths,
                 [subject],
-                labels=store.path,
+                labels=summary.labels.path,
+                only=FireFilter(action or (), term or ()),
                 since=start,
                 until=end,
                 options=options,
@@ -83,10 +105,10 @@ def label(
                 jobs=jobs,
                 progress=progress,
             )
-            summary.sample = _draw_sample(tested.reports[0], size, seed, of_misses=misses)
+            sample = _draw_sample(tested.reports[0], size, seed, of_misses=misses)
         print_warnings(tested)
-        _label_sample(summary.sample, by=by, again=again, ask=not (export or import_ or as_json))
-        summary.labels = summary.sample.report.labels
+        summary.sample = _label_sample(sample, by=by, again=again, ask=ask)
+        summary.labels = sample.report.labels
     if export:
         export.write_bytes(to_csv(summary.rows))
         summary.exported_to = export
@@ -103,10 +125,60 @@ def _only_subject(cards: list[str] | None, triggers: list[str] | None) -> "Subje
     return subject
 
 
-def _user_name() -> str:
-    with suppress(OSError, KeyError, ImportError):
-        return getpass.getuser()
-    return "unknown"
+def _open_labels(
+    workspace: Workspace, subject: "Subject", file: Path | None, sheet: Path | None, *, named: bool
+) -> "LabelSummary":
+    """The labels of the card that the user `named`, or else of the one that the sheet to import was drawn for."""
+    from agentguard.cli.label_summary import LabelSummary
+    from agentguard.replay.labels.spreadsheet import drawn_for
+    from agentguard.replay.labels.store import Labels, labels_name, labels_path
+    from agentguard.replay.report.backtest import load_card
+
+    name = drawn_for(sheet) if sheet else None
+    if named or name is None:
+        sheets_name, name = name, labels_name(load_card(workspace, subject))
+        if sheets_name not in (None, name):
+            warn(f"{sheet} was drawn for {sheets_name}, and its labels are being imported for {name}")
+    store = Labels(file or labels_path(workspace, name))
+    return LabelSummary(store, store.choices(name))
+
+
+def _import(summary: "LabelSummary", sheet: Path, by: str, *, set_aside: bool = False) -> None:
+    from agentguard.replay.labels.spreadsheet import import_csv
+
+    if set_aside:
+        summary.labels = summary.labels.set_aside
+    # The labels were made when the sheet was saved, and that decides what they can prove.
+    saved = min(sheet.stat().st_mtime + _CLOCK_TICK, time.time())
+    summary.imported = import_csv(sheet, summary.labels, summary.choices, by=by, at=to_iso(saved))
+
+
+def _for_change(
+    workspace: Workspace, name: str, settings: "ReplaySettings", sheet: Path | None, *, by: str, ask: bool
+) -> "LabelSummary":
+    """Gathers the labels that a change needs next, from a sheet or else from the user if `ask`."""
+    from agentguard.cli.label_screen import ask_for_labels
+    from agentguard.cli.label_summary import DrawnSample, LabelSummary
+    from agentguard.cli.proving import Prover
+    from agentguard.ledger.changes import find_change, load_changes
+    from agentguard.ledger.progress import install_command
+
+    change = find_change(load_changes(workspace, consumes=False), name)
+    settings = settings.or_as_evaluated(change)
+    if not settings.archives:
+        raise InputError(f"name the archives to draw from, as in: agentguard label sessions/ --change {change.id}")
+    replay = Prover(workspace, change, settings).replay
+    report = replay.candidate
+    summary = LabelSummary(report.labels, report.choices)
+    if sheet:
+        _import(summary, sheet, by)
+    events = replay.to_label(change)
+    if ask:
+        ask_for_labels(report.labels, events, report.choices, title=change.id, by=by)
+    summary.sample = DrawnSample(
+        replace(report), events, change=change.id, then=install_command(change, settings.archives)
+    )
+    return summary
 
 
 def _draw_sample(report: "CardReport", size: int, seed: int, *, of_misses: bool) -> "DrawnSample":
@@ -117,13 +189,15 @@ def _draw_sample(report: "CardReport", size: int, seed: int, *, of_misses: bool)
     return DrawnSample(report, draw(report, size, seed), of_misses)
 
 
-def _label_sample(sample: "DrawnSample", *, by: str, again: bool, ask: bool) -> None:
-    """Saves the user's labels if `ask`, and then any earlier labels that a sample of misses can reuse."""
+def _label_sample(sample: "DrawnSample", *, by: str, again: bool, ask: bool) -> "DrawnSample":
+    """Saves the user's labels if `ask`, and any earlier ones that a sample of misses can reuse. Returns it afresh."""
+    from agentguard.cli.label_screen import ask_for_labels
     from agentguard.replay.labels.sampling import reuse_labels
 
+    report = sample.report
     if ask:
-        from agentguard.cli.label_screen import ask_for_labels
-
-        ask_for_labels(sample.report, sample.events, by=by, again=again)
+        title = f"{report.name} {'did not fire' if sample.of_misses else 'fired'}"
+        ask_for_labels(report.labels, sample.events, report.choices, title=title, by=by, again=again)
     if sample.of_misses:
-        reuse_labels(sample.report, sample.events)
+        reuse_labels(report, sample.events)
+    return replace(sample, report=replace(report))

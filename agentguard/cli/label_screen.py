@@ -1,78 +1,104 @@
-"""The screen of `label`: shows one sampled message at a time, and saves a label for each key that is pressed."""
+"""The labelling screen: shows one sampled message or call at a time, and saves a label for each key that is pressed."""
 
+import getpass
 import shutil
 import sys
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 
 import typer
 from msgspec.structs import replace
 from rich.console import Console
 
 from agentguard.cli.common import say
-from agentguard.cli.results import print_excerpt
+from agentguard.cli.layout import print_excerpt, say_wrapped
+from agentguard.cli.stop_output import print_cause
 from agentguard.errors import InputError
 from agentguard.events import to_iso
 from agentguard.replay.labels.sampling import ASSISTANT_KINDS, SampledEvent
-from agentguard.replay.labels.store import CHOICES, Label
-from agentguard.replay.report.card import CardReport
+from agentguard.replay.labels.store import CHOICES, Label, Labels
 
-_FRAME_ROWS = 16  # The headings, keys and blank lines of one screen.
-_MAX_LINE_BREAKS = 8  # A message with more is shown as one paragraph.
+_FRAME_ROWS = 15  # The headings, keys and blank lines of one screen.
+_STOP_FRAME_ROWS = 9
 _SKIP, _BACK, _QUIT = "s", "b", "q"
 
 
-def ask_for_labels(report: CardReport, sample: list[SampledEvent], *, by: str, again: bool) -> None:
-    """Asks about each event of the sample that has no label, and saves each answer at once to `report.labels`.
+def ask_for_labels(
+    labels: Labels, sample: Sequence[SampledEvent], choices: Sequence[str], *, title: str, by: str, again: bool = False
+) -> bool:
+    """Asks about each event of the sample that has no label, and saves each answer at once.
 
     Args:
-        report: The card whose sample it is.
+        labels: Where the answers go.
         sample: The whole sample, labelled or not.
+        choices: The labels to offer.
+        title: What the sample is, for the top of the screen.
         by: Who is labelling.
         again: Also ask about events that someone else has labelled.
+
+    Returns:
+        Whether every one was answered, with none skipped and without quitting.
     """
-    labels = report.labels
     to_ask = [sampled for sampled in sample if _needs_label(labels.get(sampled.label.key), by, again)]
     if not to_ask:
-        return
+        return True
     done = len(sample) - len(to_ask)
-    choices = {str(number): name for number, name in enumerate(labels.choices(report.outcome.card), 1)}
+    by_key = {str(number): name for number, name in enumerate(choices, 1)}
     index = 0
     while index < len(to_ask):
         sampled = to_ask[index]
         saved = labels.get(sampled.label.key)
         Console().clear()
         say(f"{done + index + 1} of {len(sample)}  ", "bold", end="")
-        _show_event(report, sampled)
-        _show_choices(choices, saved.label if saved and saved.by == by else None)
-        key = _read_key([*choices, _SKIP, _BACK, _QUIT])
+        say(f"{title}  {sampled.label.key}\n", "dim")
+        _show_event(sampled)
+        _show_choices(by_key, saved.label if saved and saved.by == by else None)
+        key = _read_key([*by_key, _SKIP, _BACK, _QUIT])
         if key == _QUIT:
             break
-        if key in choices:
-            labels.add([replace(sampled.label, label=choices[key], by=by, at=to_iso(time.time()))])
+        if key in by_key:
+            labels.add([replace(sampled.label, label=by_key[key], by=by, at=to_iso(time.time()))])
         index = max(index - 1, 0) if key == _BACK else index + 1
     Console().clear()
+    return all(sampled.label.key in labels for sampled in to_ask)
+
+
+def user_name() -> str:
+    """Who is labelling, if they have not said."""
+    with suppress(OSError, KeyError, ImportError):
+        return getpass.getuser()
+    return "unknown"
 
 
 def _needs_label(saved: Label | None, by: str, again: bool) -> bool:
     return saved is None or (again and saved.by != by)
 
 
-def _show_event(report: CardReport, sampled: SampledEvent) -> None:
-    label = sampled.label
-    fire = report.fired_on.get(label.key)
-    width, height = shutil.get_terminal_size()
-    line_breaks = label.text.count("\n")
-    text_rows = len(label.text) // width + min(line_breaks, _MAX_LINE_BREAKS)
-    turn_rows = max((height - _FRAME_ROWS - text_rows) // 2, 2)
-
-    say(f"{report.name} {'fired' if fire else 'did not fire'}  {label.key}\n", "dim")
+def _show_event(sampled: SampledEvent) -> None:
+    """Shares the terminal's rows among the parts, so that none pushes another off the screen."""
+    height = shutil.get_terminal_size().lines
+    label, fire = sampled.label, sampled.fire
+    if sampled.stop and fire:
+        group, context = sampled.stop
+        room = max(height - _STOP_FRAME_ROWS, 10)
+        rows = 2 if room < 24 else 4
+        context = context.latest(max(room * 2 // 3 // rows - 2, 1))
+        print_cause(group, context, indent=0, rows=rows)
+        say(f"\nIt would {fire.action} this call", "cyan")
+        print_excerpt(sampled.excerpt, rows=max(room - rows * (len(context.said) + 2) - 1, 3))
+        say()
+        return
+    room = max(height - _FRAME_ROWS, 8)
     say("Operator, before" if sampled.kind in ASSISTANT_KINDS else "Assistant, before", "dim")
-    say(f"{_fit(label.before, turn_rows, width, keep_end=True)}\n")
-    say("Tool call" if sampled.kind == "call" else sampled.kind.capitalize(), "cyan")
-    print_excerpt(sampled.excerpt, one_line=line_breaks > _MAX_LINE_BREAKS)
-    say(f"{fire.action}: {fire.reason}\n" if fire and fire.action != "attach" else "", "yellow")
-    say("Assistant, after", "dim")
-    say(f"{_fit(label.after, turn_rows, width, keep_end=False)}\n")
+    say_wrapped(label.before or "(nothing)", rows=room // 4)
+    say("\nTool call" if sampled.kind == "call" else f"\n{sampled.kind.capitalize()}", "cyan")
+    print_excerpt(sampled.excerpt, rows=room - 2 * (room // 4))
+    if fire and fire.action != "attach":
+        say_wrapped(f"{fire.action}: {fire.reason}", style="yellow", rows=2)
+    say("\nAssistant, after", "dim")
+    say_wrapped(label.after or "(nothing)", rows=room // 4)
+    say()
 
 
 def _show_choices(choices: dict[str, str], own_label: str | None) -> None:
@@ -87,16 +113,6 @@ def _show_choices(choices: dict[str, str], own_label: str | None) -> None:
     say("  s skip   b back   q quit. Each label is saved at once.", "dim")
     if not sys.stdout.isatty():  # Nothing clears the screen, so a blank line parts one from the next.
         say()
-
-
-def _fit(text: str, rows: int, width: int, *, keep_end: bool) -> str:
-    """Cuts a turn down to `rows`, so that it does not push the message off the screen."""
-    if sum(len(line) // width + 1 for line in text.split("\n")) <= rows:
-        return text or "(nothing)"
-    paragraph, size = " ".join(text.split()), rows * width - 2
-    if len(paragraph) <= size:
-        return paragraph
-    return f"…{paragraph[-size:]}" if keep_end else f"{paragraph[:size]}…"
 
 
 def _read_key(allowed: list[str]) -> str:

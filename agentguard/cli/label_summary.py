@@ -17,11 +17,16 @@ from agentguard.replay.report.wording import plural
 
 @dataclass(frozen=True)
 class DrawnSample:
-    """A sample for one card: of its fires, or if `of_misses`, of what it passed over."""
+    """A sample for one card: of its fires, or if `of_misses`, of what it passed over.
+
+    With `change`, it is what that change needs labelled, and `then` is the command that goes on with it.
+    """
 
     report: CardReport
     events: list[SampledEvent]
-    of_misses: bool
+    of_misses: bool = False
+    change: str | None = None
+    then: str = ""
 
     @property
     def rows(self) -> list[Label]:
@@ -87,6 +92,8 @@ class LabelSummary:
             say(f"Next: {step}", "dim")
 
     def _next_step(self) -> str | None:
+        if self.sample and self.sample.change and not self.sample.remaining:
+            return self.sample.then
         if not (self.sample and self.sample.events):
             return None
         if self.sample.remaining and self.exported_to:
@@ -100,20 +107,31 @@ class LabelSummary:
 
 def _print_progress(sample: DrawnSample) -> None:
     report, size = sample.report, len(sample.events)
+    if sample.change:
+        say(f"{sample.change}: {size - sample.remaining} of {size} labelled" if size else "Nothing to label.", "bold")
+        return
     if not size:
         say(f"Nothing to label: {report.name} {_why_empty(sample)}.")
         return
     say(f"{report.name}: {size - sample.remaining} of {size} labelled", "bold", end="")
     if sample.of_misses:
         say(f", sampled from {report.passed_over:,} passed over")
+    elif report.blocking:
+        say(f", sampled from {plural(len(report.to_sample), 'stop')}, without repeats")
     else:
-        say(f", sampled from {plural(len(report.judged_fires), 'fire')} not on machinery")
+        say(f", sampled from {plural(len(report.to_sample), 'fire')} not on machinery")
     print_accuracy(report)
 
 
 def _why_empty(sample: DrawnSample) -> str:
     if sample.of_misses:
         return "passed nothing over"
+    if sample.report.is_filtered and not sample.report.outcome.fires:
+        return "has no fire with that action and term"
+    if sample.report.judged_fires:
+        return "fired only on what is set aside"
+    if sample.report.blocking:
+        return "stopped no call"
     if sample.report.outcome.fires:
         return "fired on machinery alone"
     return "did not fire"

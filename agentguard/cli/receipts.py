@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from agentguard.cli.common import print_json, printable, warn
+from agentguard.errors import InputError
 from agentguard.ledger.refusal import Refused
 from agentguard.workspace import Workspace
 
@@ -29,6 +31,23 @@ def exit_if_refused(as_json: bool) -> Iterator[None]:
             print_json({"refused": str(refusal)})
         print(printable(f"refused: {refusal}".replace(" Next: ", "\nNext: ")), file=sys.stderr)
         raise typer.Exit(1) from None
+
+
+def read_input(file: Path | None, text: str | None = None) -> bytes | None:
+    """What was given as a file or else as text, or None if neither was."""
+    from agentguard.support.files import read_bytes
+
+    if file:
+        return read_bytes(file)
+    if text:
+        return text.encode(errors="replace")
+    return None
+
+
+def require_labels_file(labels: Path | None) -> None:
+    """Raises InputError for a mistyped name, which would otherwise be read as a file with no labels yet."""
+    if labels and not labels.is_file():
+        raise InputError(f"{labels}: no such file")
 
 
 def warn_of_damage(workspace: Workspace) -> None:

@@ -11,7 +11,7 @@ import typer
 from agentguard.cli import sources
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
 from agentguard.errors import InputError
-from agentguard.workspace import MAIN_CARDS, Workspace
+from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
     from agentguard.replay.report.backtest import Backtest
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 
 _FIRES_PER_WRITE = 1000
 _SAMPLE_SIZE = 40  # The default of `label --size`.
+
+ActionOption = Annotated[
+    list[str] | None, typer.Option("--action", metavar="NAME", help="Only fires with this action, such as block.")
+]
+TermOption = Annotated[
+    list[str] | None, typer.Option("--term", metavar="NAME", help="Only fires with this term, such as a rule's name.")
+]
 
 
 def replay(
@@ -28,8 +35,10 @@ def replay(
     ] = None,
     trigger: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME@VERSION|FILE", help="A trigger. Two triggers or cards are compared."),
+        typer.Option(metavar="NAME@VERSION|FILE", help="A trigger. Two versions of one are compared."),
     ] = None,
+    action: ActionOption = None,
+    term: TermOption = None,
     since: sources.SinceOption = None,
     until: sources.UntilOption = None,
     gate: Annotated[bool, typer.Option("--gate", help="Judge by the policy. Exit 1 unless every card passes.")] = False,
@@ -38,6 +47,7 @@ def replay(
     examples: Annotated[int, typer.Option(metavar="N", min=0, help="Examples to show for each card.")] = 3,
     labels: sources.LabelsOption = None,
     policy: Annotated[Path | None, typer.Option(metavar="FILE", help="Else replay/policy.yaml.")] = None,
+    speaker: sources.SpeakerOption = None,
     ask_models: sources.AskModelsOption = False,
     format: sources.FormatOption = None,
     reader: sources.ReaderOption = None,
@@ -55,10 +65,10 @@ def replay(
     Example: agentguard replay sessions/ --trigger challenge@1.0.0 --trigger challenge@2.0.0 --html report.html
     """
     from agentguard.cli.results import print_backtest, print_warnings
-    from agentguard.replay.report.backtest import backtest
+    from agentguard.replay.report.backtest import FireFilter, backtest
     from agentguard.replay.report.json_output import backtest_json
 
-    space = Workspace(workspace)
+    space = Workspace(workspace).with_speaker(speaker)
     start, end = sources.period(since, until)
     _check_outputs(html, fires, space, inputs=[*paths, *(card or ()), *(trigger or ()), labels, policy])
     _check_inputs(labels, policy, policy_used=gate or html is not None)
@@ -66,9 +76,10 @@ def replay(
         tested = backtest(
             space,
             paths,
-            sources.subjects(card, trigger, default=MAIN_CARDS),
+            sources.subjects(card, trigger, default=sources.default_cards(space)),
             labels=labels,
             policy=policy,
+            only=FireFilter(action or (), term or ()),
             since=start,
             until=end,
             options=sources.read_options(format, reader, column, dates),
@@ -89,8 +100,11 @@ def replay(
         for path in filter(None, (fires, html)):
             say(f"Wrote {path}")
         shared_options = {
+            "--action": action,
+            "--term": term,
             "--since": since,
             "--until": until,
+            "--speaker": speaker,
             "--labels": labels,
             "--workspace": workspace,
             "--format": format,
@@ -127,9 +141,10 @@ def _write_fires(tested: "Backtest", path: Path) -> None:
 
     encoder = msgspec.json.Encoder()
     with path.open("wb") as file:
-        for outcome in tested.result.outcomes:
-            for start in range(0, len(outcome.fires), _FIRES_PER_WRITE):
-                file.write(encoder.encode_lines(outcome.fires[start : start + _FIRES_PER_WRITE]))
+        for report in tested.reports:
+            fires = report.outcome.fires
+            for start in range(0, len(fires), _FIRES_PER_WRITE):
+                file.write(encoder.encode_lines(fires[start : start + _FIRES_PER_WRITE]))
 
 
 def _write_page(tested: "Backtest", path: Path) -> None:
@@ -168,4 +183,6 @@ def _suggest_labelling(tested: "Backtest", options: list[str], gate: bool) -> No
 def _needs_labels(report: "CardReport", gate: bool) -> bool:
     if gate:
         return report.gate.verdict == "unknown" and report.has_unlabelled_fires
+    if report.blocking:
+        return not report.fire_labels and bool(report.stop_groups)
     return not report.fire_labels and len(report.outcome.fires) > report.rates.by_author["machine"]

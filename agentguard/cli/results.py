@@ -1,18 +1,18 @@
 """Prints a backtest in the terminal."""
 
-import re
-import shutil
+import shlex
 import textwrap
 from collections.abc import Sequence
 
 from agentguard.cli.common import print_table, say, warn
+from agentguard.cli.layout import one_line, print_excerpt, say_wrapped, width
+from agentguard.cli.stop_output import print_rules, print_stop_figures, print_stops
 from agentguard.fires import Fire
 from agentguard.privacy import mask
 from agentguard.replay import Subject
-from agentguard.replay.excerpts import Excerpt
-from agentguard.replay.labels.counts import LabelCounts
+from agentguard.replay.labels.store import fire_key
 from agentguard.replay.report.backtest import SAMPLE, SAMPLE_LABELS, Backtest, backtest
-from agentguard.replay.report.card import CardReport, pick_examples
+from agentguard.replay.report.card import CardReport
 from agentguard.replay.report.comparison import CardComparison
 from agentguard.replay.report.rates import message_count
 from agentguard.replay.report.terms import TermFigures
@@ -22,24 +22,27 @@ from agentguard.workspace import Workspace
 _GATE_COLOURS = {"pass": "green", "fail": "red", "unknown": "yellow", "note": "dim"}
 _MAX_TRIGGER_TERMS = 12
 _MAX_OTHER_TERMS = 6
+_MAX_COMPARED_TERMS = 3
 _MAX_DAMAGED_LINES = 10
 
 
 def print_backtest(tested: Backtest, *, examples: int, gate: bool) -> None:
     """Prints what was replayed, each card's figures, any comparison and, if `gate`, the gate's decisions.
 
-    Up to `examples` fires are shown for each side of a comparison, or else, unless `gate`, for each card.
+    Up to `examples` fires are shown for each side of a comparison, or else for each card.
     """
     result = tested.result
-    say(textwrap.fill(tested.summary, _width(), break_on_hyphens=False), "bold")
+    say_wrapped(tested.summary, style="bold")
     say(f"By author: {_list_counts(result.messages, zeros=True)}")
+    if tested.only.words:
+        say(f"Only fires with {tested.only.words}", "yellow")
     if result.duplicates:
         say(f"Counted once: {plural(result.duplicates, 'repeated message')}")
     if result.skipped:
         say(f"Skipped: {plural(result.skipped, 'damaged line')}", "yellow")
     for report in tested.reports:
         say()
-        _print_card(report, 0 if tested.comparison or gate else examples)
+        _print_card(report, examples, compared=tested.comparison is not None)
     if tested.comparison:
         say()
         _print_comparison(tested.comparison, examples)
@@ -87,28 +90,24 @@ def print_sample_summary(workspace: Workspace) -> None:
 def print_accuracy(report: CardReport) -> None:
     """Prints a card's precision and its estimated misses, each if there are labels for it."""
     if report.fire_labels:
-        heading = "Precision, machinery aside" if len(report.judged_fires) < len(report.fired_on) else "Precision"
-        _say_indented(f"{heading}: {report.precision}, from {report.precision.breakdown}")
+        heading = "Precision"
+        if report.blocking:
+            heading = "Precision of stops"
+        elif len(report.judged_fires) < len(report.fired_on):
+            heading = "Precision, machinery aside"
+        say_wrapped(f"{heading}: {report.precision}, from {report.precision.breakdown}", "  ")
     if report.miss_estimate:
         missed, low, high = report.miss_estimate
         sample = report.miss_sample
-        _say_indented(
+        say_wrapped(
             f"Missed: about {missed:,} ({low:,} to {high:,}) of the {report.passed_over:,} passed over; "
-            f"{sample.should_fire:,} of {sample.total:,} labelled should have fired"
+            f"{sample.should_fire:,} of {sample.total:,} labelled should have fired",
+            "  ",
         )
 
 
-def print_excerpt(excerpt: Excerpt, *, one_line: bool = False) -> None:
-    """Prints an excerpt with its matches in yellow. With `one_line`, any run of white space becomes one space."""
-    for text, matched in excerpt:
-        if one_line:
-            text = re.sub(r"\s+", " ", text)
-        say(text, "yellow" if matched else "", end="")
-    say()
-
-
-def _print_card(report: CardReport, examples: int) -> None:
-    card, fires, rates = report.outcome.card, report.outcome.fires, report.rates
+def _print_card(report: CardReport, examples: int, *, compared: bool) -> None:
+    card, fires = report.outcome.card, report.outcome.fires
     say(report.name, "cyan", end="")
     if not fires and not card.configured:
         say(f": unconfigured. Name its tools in cards/{card.name}.md", "dim")
@@ -116,67 +115,78 @@ def _print_card(report: CardReport, examples: int) -> None:
     if card.trigger and report.name != report.version:
         say(f" ({report.version})", end="")
     say(": ", end="")
+    if report.blocking:
+        print_stop_figures(report)
+    else:
+        _print_fire_figures(report)
+    for cause, times in report.outcome.unevaluated.items():
+        say(f"  Not evaluated, {plural(times, 'time')}: {cause}", "yellow")
+    print_accuracy(report)
+    if report.blocking:
+        print_rules(report)
+    else:
+        _print_terms(report, compared=compared)
+    if compared:  # The comparison has the examples that matter.
+        return
+    if report.blocking:
+        print_stops(report, examples)
+    elif picked := report.examples(fires, examples):
+        say("  Examples:")
+        _print_examples(report, picked)
+
+
+def _print_fire_figures(report: CardReport) -> None:
+    fires, rates = report.outcome.fires, report.rates
     say(f"{plural(len(fires), 'fire')}, {rates}", "bold")
     if fires:
         say(f"  By author: {_list_counts(rates.by_author)}")
     if rates.by_action.keys() - {"attach"}:
         say(f"  By action: {_list_counts(rates.by_action)}")
-    for cause, times in report.outcome.unevaluated.items():
-        say(f"  Not evaluated, {plural(times, 'time')}: {cause}", "yellow")
-    print_accuracy(report)
-    _print_terms(report)
-    if fires and examples:
-        say("  Examples:")
-        _print_examples(report, fires, examples)
 
 
-def _print_terms(report: CardReport) -> None:
+def _print_terms(report: CardReport, *, compared: bool) -> None:
     fired = [term for term in report.terms if term.fires]
     limit = _MAX_TRIGGER_TERMS if report.outcome.card.trigger else _MAX_OTHER_TERMS
+    if compared:
+        limit = _MAX_COMPARED_TERMS
     rows = [_term_row(report, term) for term in fired[:limit]]
     if rows:
         print_table(list(rows[0]), [list(row.values()) for row in rows])
     if len(fired) > limit:
         say(f"  and {plural(len(fired) - limit, 'more term')}, in --json and --html", "dim")
-    if report.unused_terms:
-        _say_indented(f"Never fired: {', '.join(report.unused_terms)}")
+    if report.unused_terms and not (compared or report.is_filtered):
+        say_wrapped(f"Never fired: {', '.join(report.unused_terms)}", "  ")
 
 
 def _term_row(report: CardReport, term: TermFigures) -> dict[str, str]:
     """One term's cells, by heading. Which columns there are depends only on the report."""
     has_trigger, has_labels = report.outcome.card.trigger is not None, report.precision.total > 0
-    row = {"  Term": f"  {_shorten(term.name, 32)}", "Fires": f"{term.fires:,}"}
+    row = {"  Term": f"  {one_line(term.name, 32)}", "Fires": f"{term.fires:,}"}
     if has_trigger:
         row["Alone"] = f"{term.alone:,}"
     if has_labels:
-        row["Precision"] = _precision_cell(term.precision)
+        row["Precision"] = term.precision.brief
     if has_labels and has_trigger:
         row["Dropping it loses"] = term.cost_of_dropping
     if not has_trigger:
-        row["First fire"] = _shorten(term.first_reason, _width() // 2)
+        row["First fire"] = one_line(term.first_reason, width() // 2)
     return row
 
 
-def _precision_cell(labels: LabelCounts) -> str:
-    return f"{labels.share:4.0%} of {labels.total:,}" if labels.total else "   -"
-
-
-def _print_examples(report: CardReport, fires: Sequence[Fire], examples: int) -> None:
-    room = _width() - 9  # Less the indent and the ellipses.
-    for fire in pick_examples(fires, examples):
+def _print_examples(report: CardReport, fires: Sequence[Fire]) -> None:
+    for fire in fires:
         when = f"{fire.time[:16].replace('T', ' ')}  " if fire.time else ""
-        say(f"    {when}{fire.author}  session {_shorten(mask(fire.session), 40)}", "dim")
-        say("      ", end="")
-        print_excerpt(report.excerpt(fire, room), one_line=True)
+        label = report.label_of(fire).replace("_", " ")
+        say(f"    {when}{fire.author}  {shlex.quote(mask(fire_key(fire)))}  {label}".rstrip(), "dim")
+        print_excerpt(report.excerpt(fire, width() - 16), "      ", rows=1)
         if fire.action != "attach":
-            say(f"      {fire.action}: ", "yellow", end="")
-            say(_shorten(fire.reason, room - len(fire.action)))
+            say_wrapped(fire.reason, f"      {fire.action}: ", rows=1)
 
 
 def _print_comparison(comparison: CardComparison, examples: int) -> None:
     before, after = comparison.before, comparison.after
     say(f"From {before.name} to {after.name}", "cyan", end="")
-    say(f": {before.rates} to {after.rates}", "bold")
+    say(f": {before.headline} to {after.headline}", "bold")
     say(f"  Kept {comparison.kept:,}")
     for heading, unshared in (("Lost", comparison.lost), ("Gained", comparison.gained)):
         line = f"{heading} {len(unshared.fires):,}"
@@ -184,8 +194,8 @@ def _print_comparison(comparison: CardComparison, examples: int) -> None:
             line += f": {_list_counts(unshared.by_author)}"
         if unshared.labels.by_label:
             line += f". Labelled: {unshared.labels.breakdown}"
-        _say_indented(line)
-        _print_examples(unshared.report, unshared.fires, examples)
+        say_wrapped(line, "  ")
+        _print_examples(unshared.report, unshared.examples(examples))
 
 
 def _print_gate(report: CardReport) -> None:
@@ -195,21 +205,7 @@ def _print_gate(report: CardReport) -> None:
         status = f"  {check.status:9}"
         say(status, _GATE_COLOURS[check.status], end="")
         line_break = "\n" + " " * len(status)
-        say(line_break.join(textwrap.wrap(check.reason, _width() - len(status))))
-
-
-def _width() -> int:
-    return max(shutil.get_terminal_size((120, 24)).columns, 60)
-
-
-def _shorten(text: str, size: int) -> str:
-    """On one line, of at most `size` characters."""
-    line = " ".join(text.split())
-    return line if len(line) <= size else line[: size - 1] + "…"
-
-
-def _say_indented(text: str) -> None:
-    say(textwrap.fill(text, _width(), initial_indent="  ", subsequent_indent="    "))
+        say(line_break.join(textwrap.wrap(check.reason, width() - len(status))))
 
 
 def _list_counts(counts: dict[str, int], *, zeros: bool = False) -> str:

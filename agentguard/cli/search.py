@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 IndexOption = Annotated[Path | None, typer.Option("--index", metavar="FILE", help="Else index.db in the workspace.")]
 
-_DEFAULT_FILE = "index.db"
+INDEX_FILE = "index.db"
 _DEFAULT_LIMIT = 20
 _MOST_WARNINGS = 5
 
@@ -52,7 +52,7 @@ def index(
     space = Workspace(workspace)
     options = sources.read_options(format, reader, column, dates)
     roots = dict(_path_and_agent(path, agent) for path in paths)
-    with Index(file or space.root / _DEFAULT_FILE, Machinery(space.machinery_paths())) as writer:
+    with Index(file or space.root / INDEX_FILE, Machinery(space.machinery_paths())) as writer:
         # A folder that is to be followed may still be empty.
         ready = {path: name for path, name in roots.items() if not (follow and _holds_nothing(path))}
         with sources.progress_bar() as progress:
@@ -148,7 +148,9 @@ def search(
     author: Annotated[
         list[str] | None, typer.Option(metavar="WHO", help="operator, assistant, tool or machine.")
     ] = None,
-    session: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this session.")] = None,
+    session: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only this session, by its id or its start.")
+    ] = None,
     since: sources.SinceOption = None,
     until: sources.UntilOption = None,
     limit: Annotated[
@@ -167,10 +169,12 @@ def search(
     Example: agentguard search schema migration --author operator --since 30d
     """
     from agentguard.archives.index.search import Query
+    from agentguard.archives.index.session_ids import complete_session
 
     space = Workspace(workspace)
-    path = file or space.root / _DEFAULT_FILE
-    query = Query(" ".join(words or ()), agent or (), author or (), session or (), *sources.period(since, until))
+    path = file or space.root / INDEX_FILE
+    sessions = [complete_session(path, given) for given in session or ()]
+    query = Query(" ".join(words or ()), agent or (), author or (), sessions, *sources.period(since, until))
     _warn_of_gaps(path, query, space)
     if not export:
         _show_matches(path, query, limit or _DEFAULT_LIMIT, as_json=as_json)
@@ -209,13 +213,17 @@ def _show_matches(path: Path, query: "Query", limit: int, *, as_json: bool) -> N
     else:
         for message in found[:limit]:
             _print_match(message, excerpt(message, query.text))
+        print("To read around one: agentguard show SESSION#MESSAGE", file=sys.stderr)
     if len(found) > limit:
         print(f"These are the newest {limit:,}. For more, use --limit or --export.", file=sys.stderr)
 
 
 def _print_match(message: dict[str, Any], pieces: list[str]) -> None:
+    from agentguard.replay.labels.store import make_key
+
+    key = make_key(message["session"], message["id"])
     when = (message["time"] or "no time")[:16].replace("T", " ")
-    say(" ".join(f"{when} · {message['agent']} · {message['author']} · {message['session']}".split()), "dim")
+    say(" ".join(f"{when} · {message['agent']} · {message['author']} · {key}".split()), "dim")
     say("  ", end="")
     for position, piece in enumerate(pieces):
         say(piece, "yellow" if position % 2 else "", end="")

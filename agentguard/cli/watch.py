@@ -37,7 +37,7 @@ def watch(
     """
     from agentguard.cli.results import print_warnings
     from agentguard.config.catalog import Catalog
-    from agentguard.ledger.proof import installed_rate
+    from agentguard.ledger.proof import installed_at, installed_rate
     from agentguard.replay.report.backtest import backtest
     from agentguard.replay.report.watch import BASELINE_DAYS, DAY, check_health
     from agentguard.world import World
@@ -51,10 +51,10 @@ def watch(
     with sources.progress_bar() as progress:
         since = start - BASELINE_DAYS * DAY
         tested = backtest(space, paths, subjects, since=since, until=end, options=options, jobs=jobs, progress=progress)
-    healths = [
-        check_health(report, catalog.modes[report.name], start, end, installed_rate(space, report.name))
-        for report in tested.reports
-    ]
+    healths = []
+    for report in tested.reports:
+        rate, installed = installed_rate(space, report.name), installed_at(space, report.name)
+        healths.append(check_health(report, catalog.modes[report.name], start, end, rate, installed))
     all_healthy = all(health.healthy for health in healths)
     say_nothing = quiet and all_healthy
     if as_json:
@@ -72,10 +72,10 @@ def _cards_to_watch(named: list[str] | None, workspace: Workspace, catalog: "Cat
     """The cards that the user named, or else every configured card that is on or in shadow."""
     if named:
         for name in named:
-            workspace.card_path(name)  # Raises if there is no such card.
+            workspace.check_card(name)
         return named
     running = [
-        name for name in workspace.card_paths() if catalog.modes[name] != "off" and catalog.cards[name].configured
+        name for name in workspace.card_names() if catalog.modes[name] != "off" and catalog.cards[name].configured
     ]
     if not running:
         raise InputError(f"{workspace.root}: every card is off, so there is nothing to watch")

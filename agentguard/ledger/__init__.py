@@ -4,8 +4,8 @@ Everything here is stored as receipts (`agentguard.receipts`), and rebuilt from 
 
 A change is one edit to one card, trigger or other file. It passes through these modules in order:
 
-    proposals   records the failure and the edit (with `targets` and `edits`)
-    decisions   scores it on held-out items, and decides (with `evaluators` and `overlap`)
+    proposals   records the failure and the edit (with `targets`, `edits` and `candidates`)
+    decisions   scores it and decides (with `evaluators`, `labelled_replay`, `held_out` and `overlap`)
     installs    puts it in force, or rolls it back
     changes     reads it back from its receipts; `progress` says how far it has come
 

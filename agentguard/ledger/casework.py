@@ -197,7 +197,7 @@ def _watchable_names(workspace: Workspace) -> set[str]:
     """Every card, and every trigger with and without its version."""
     from agentguard.triggers import Trigger
 
-    names = set(workspace.card_paths())
+    names = set(workspace.card_names())
     for path in (*workspace.trigger_paths(), *(SHIPPED / "triggers").glob("*@*.yaml")):
         trigger_id = Trigger(path).id
         names |= {trigger_id, trigger_id.rpartition("@")[0]}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from agentguard.errors import InputError, suggest
 from agentguard.ledger.edits import LineEdit
@@ -138,6 +138,21 @@ class RecordedChange:
             return last
         return None
 
+    @property
+    def dropped(self) -> bool:
+        """Whether the proposal was withdrawn."""
+        return self.last("drop") is not None
+
+    @property
+    def held_out(self) -> dict[str, Any] | None:
+        """What its latest evaluation says about its labels. None unless that was a replay which sorted them."""
+        evaluation = self.last("evaluation")
+        return evaluation.data.get("held_out") if evaluation else None
+
+    def edits_file(self, name: str) -> bool:
+        """Whether it edits the card, the trigger or the file of this name."""
+        return self.has_edit and PurePosixPath(name).as_posix() in (self.target.identifier, self.target.path)
+
     def all_receipts(self) -> list[Receipt]:
         """Its own receipts, followed by the consume receipt if there is one."""
         if self.consumed:
@@ -153,7 +168,7 @@ def load_changes(workspace: Workspace, *, consumes: bool = True) -> dict[str, Re
         consumes: Whether to read the consume receipts too. Without them it is much quicker, but no change shows as
             read by a run.
     """
-    kinds = ["failure", "edit", "evaluation", "decision", "install", "rollback"]
+    kinds = ["failure", "edit", "evaluation", "decision", "install", "rollback", "drop"]
     if consumes:
         kinds.append("consume")
     changes: dict[str, RecordedChange] = {}
@@ -186,7 +201,8 @@ def find_change(changes: dict[str, RecordedChange], name: str, *, prefer_install
     """
     if name in changes:
         return changes[name]
-    matches = [change for change in changes.values() if _edits_file(change, PurePosixPath(name).as_posix())]
+    matches = [change for change in changes.values() if change.edits_file(name)]
+    matches = [change for change in matches if not change.dropped] or matches
     if not matches:
         hint = suggest(name, changes) if changes else "Start one with: agentguard change propose"
         raise InputError(f"there is no change {name!r}. {hint}")
@@ -203,10 +219,6 @@ def changes_with_edit(changes: dict[str, RecordedChange], target: Target, edit: 
         for change in changes.values()
         if change.has_edit and change.target.path == target.path and change.edit.hash == edit.hash
     ]
-
-
-def _edits_file(change: RecordedChange, name: str) -> bool:
-    return change.has_edit and name in (change.target.identifier, change.target.path)
 
 
 def _apply_consume(change: RecordedChange, receipt: Receipt) -> None:

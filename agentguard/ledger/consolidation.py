@@ -61,7 +61,7 @@ def _write_draft(workspace: Workspace, case: Case, name: str, files: dict[Path, 
         for path in (*files, workspace.switch_path(name)):
             if path.exists():
                 raise InputError(f"{path} exists already. Choose another --name.")
-        if name in (*workspace.card_paths(), SELF_PROTECTION):
+        if name in (*workspace.card_names(), SELF_PROTECTION):
             raise InputError(f"{name} exists already. Choose another --name.")
         contents = {path: text.encode(errors="replace") for path, text in files.items()}
         hashes = {locate(workspace, path): sha256(content) for path, content in contents.items()}

@@ -33,7 +33,7 @@ def evaluate(
     Raises:
         InputError: If the change was rejected or is installed, or the file has changed since it was proposed.
     """
-    _require_open(workspace, change)
+    require_open(workspace, change)
     receipts = Receipts(workspace)
     with try_candidate(workspace, change.target, receipts.payload(change.after)) as trial:
         try:
@@ -65,20 +65,36 @@ def evaluate(
     scores_payload = json.dumps({"v": 1, "scores": pairs}).encode()
 
     with receipts.writing():
-        decision_data = _decide(comparison, doubt, _failed_tries(workspace, change))
+        decision_data = _decide(comparison, doubt, _failed_tries(workspace, change, scores.task_version))
         evaluation = receipts.append("evaluation", evaluation_data, {"scores": scores_payload})
         decision = receipts.append("decision", {"change": change.id, "follows": evaluation.hash, **decision_data})
     return RecordedChange(change.id, [*change.receipts, evaluation, decision])
 
 
-def _require_open(workspace: Workspace, change: RecordedChange) -> None:
+def require_open(workspace: Workspace, change: RecordedChange) -> None:
+    """Raises `Refused` if the change is rejected, dropped or installed, or its file has changed since."""
     target = change.target
+    if change.dropped:
+        raise Refused(f"{change.id} was dropped. Propose the edit again.")
     if change.decision == "reject":
         raise Refused(f"{change.id} was rejected: {change.decision_reason}. Propose another edit.")
     if change.install:
         raise Refused(f"{change.id} is installed already. To undo that: agentguard rollback {change.id}")
     if target.live_hash(workspace) != change.before:
         raise Refused(f"{target.path} has changed since {change.id} was proposed. Propose the edit again.")
+
+
+def needed_p(workspace: Workspace, change: RecordedChange, task_version: str = "") -> float:
+    """The p-value that the change's next comparison, on this version of the task, must reach to be accepted."""
+    return _limit(_failed_tries(workspace, change, task_version))
+
+
+def _limit(failed_tries: int) -> float:
+    """Enough tries would let any edit through by luck, so the p-value that is needed halves after each one.
+
+    That keeps the chance over all tries under twice that of the first.
+    """
+    return statistics.TAIL * 0.5**failed_tries
 
 
 def _doubt(change: RecordedChange, scores: Scores, overlap: list[str]) -> str | None:
@@ -100,22 +116,26 @@ def _figures(comparison: statistics.Comparison) -> dict[str, Any]:
 
 
 def _decide(comparison: statistics.Comparison, doubt: str | None, failed_tries: int) -> dict[str, Any]:
-    """The facts of the decision receipt.
-
-    Enough tries would let any edit through by luck, so the p-value that is needed halves after each one. That keeps
-    the chance over all tries under twice that of the first.
-    """
+    """The facts of the decision receipt."""
     if doubt:
         return {"decision": "unknown", "reason": doubt, "compared": False}
-    limit = statistics.TAIL / 2**failed_tries
+    limit = _limit(failed_tries)
     if comparison.decision == "accept" and comparison.p > limit:
         reason = f"the difference is within noise for try {failed_tries + 1}: p = {comparison.p:.3g}, over {limit:.3g}"
         return {"decision": "unknown", "reason": reason, "compared": True}
     return {"decision": comparison.decision, "reason": comparison.reason, "compared": True}
 
 
-def _failed_tries(workspace: Workspace, change: RecordedChange) -> int:
-    """How often this edit has been compared and not accepted, under any change's id."""
-    attempts = changes_with_edit(load_changes(workspace, consumes=False), change.target, change.edit)
-    decisions = [receipt.data for attempt in attempts for receipt in attempt.receipts if receipt.kind == "decision"]
-    return sum(1 for decision in decisions if decision["compared"] and decision["decision"] != "accept")
+def _failed_tries(workspace: Workspace, change: RecordedChange, task_version: str) -> int:
+    """How often this edit has been compared and not accepted, under any change's id.
+
+    A replay has no luck in it, so all those on the same labels are one try, and `task_version` is the present one's.
+    """
+    tries = set()
+    for attempt in changes_with_edit(load_changes(workspace, consumes=False), change.target, change.edit):
+        evaluations = {receipt.hash: receipt.data for receipt in attempt.receipts if receipt.kind == "evaluation"}
+        for receipt in attempt.receipts:
+            if receipt.kind == "decision" and receipt.data["compared"] and receipt.data["decision"] != "accept":
+                evaluation = evaluations.get(receipt.data["follows"], {})
+                tries.add(evaluation["task_version"] if "held_out" in evaluation else receipt.hash)
+    return len(tries - {task_version})

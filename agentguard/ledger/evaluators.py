@@ -1,25 +1,21 @@
-"""Three ways to score the live file and a candidate on the same items: a command, labels, or the bench."""
+"""Ways to score the live file and a candidate on the same items: a command or the bench. See also `labelled_replay`."""
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from agentguard.config.cards import Card
 from agentguard.errors import InputError, suggest
 from agentguard.ledger import commands
 from agentguard.ledger.changes import RecordedChange
 from agentguard.ledger.printed_scores import PrintedScores
-from agentguard.ledger.proposals import item_id
 from agentguard.ledger.targets import Trial
 from agentguard.receipts import Receipts
 from agentguard.support.files import digest, sha256, stamp
 from agentguard.support.statistics import Comparison
 from agentguard.workspace import Workspace
-
-if TYPE_CHECKING:
-    from agentguard.archives import ReadOptions
 
 
 class EvaluatorFailed(Exception):
@@ -148,75 +144,6 @@ def _write_baseline(workspace: Workspace, change: RecordedChange, trial: Trial) 
 
 
 @dataclass(frozen=True)
-class LabelledReplay:
-    """Scores a change by replay. An item is a labelled message, and scores 1 if firing or not agrees with its label.
-
-    `card` picks one card if the change affects several. The other arguments are those of `backtest`.
-    """
-
-    archives: Sequence[str]
-    labels: Path | None = None
-    card: str | None = None
-    ask_models: bool = False
-    options: "ReadOptions | None" = None
-    progress: Callable[[str, int, int], None] | None = None
-
-    name: ClassVar[str] = "replay"
-
-    def score(self, workspace: Workspace, change: RecordedChange, trial: Trial) -> Scores:
-        """Replays both versions of the card. Raises EvaluatorFailed if the archives hold no labelled message."""
-        from agentguard.replay.report.backtest import backtest
-
-        old, new = _choose_card(change, trial, self.card)
-        tested = backtest(
-            workspace,
-            self.archives,
-            [new, old] if old else [new],
-            labels=self.labels,
-            ask_models=self.ask_models,
-            options=self.options,
-            progress=self.progress,
-        )
-        candidate = tested.reports[0]
-        fired_before = tested.reports[1].fired_on if old else {}
-        labels = {item_id(label.session, label.message, label.call): label for label in candidate.clear_labels()}
-        if not labels:
-            raise EvaluatorFailed("no labelled message is in these archives. Label some with: agentguard label")
-        pairs = {}
-        for item, label in labels.items():
-            right_before = (label.key in fired_before) == label.should_fire
-            right_after = (label.key in candidate.fired_on) == label.should_fire
-            pairs[item] = (float(right_before), float(right_after))
-        unevaluated = [cause for outcome in tested.result.outcomes for cause in outcome.unevaluated]
-        return Scores(
-            pairs=pairs,
-            task_version=digest(sorted((item, label.should_fire) for item, label in labels.items())),
-            texts={item: label.text for item, label in labels.items()},
-            cards=[new.name],
-            doubt=f"the evaluator failed: {unevaluated[0]}" if unevaluated else None,
-            details=self._settings_for_install(),
-        )
-
-    def _settings_for_install(self) -> dict[str, Any]:
-        """What the install needs to repeat this replay, perhaps from another folder."""
-        settings: dict[str, Any] = {"archives": None, "labels": None, "options": None}
-        # A database's address may hold its password, so it has to be given again at the install.
-        if not any("://" in archive for archive in self.archives):
-            settings["archives"] = [os.path.abspath(archive) for archive in self.archives]
-        if self.labels:
-            settings["labels"] = str(self.labels.absolute())
-        if self.options:
-            settings["options"] = asdict(self.options) | {"readers": list(map(_absolute_reader, self.options.readers))}
-        return settings
-
-
-def _absolute_reader(reader: str) -> str:
-    """FILE.py:CLASS with an absolute path. MODULE:CLASS stays as it is."""
-    source, _, name = reader.rpartition(":")
-    return f"{os.path.abspath(source)}:{name}" if source.endswith(".py") else reader
-
-
-@dataclass(frozen=True)
 class Bench:
     """Scores a change on the self-correction bench, with items that are generated after the plan is hashed.
 
@@ -244,7 +171,7 @@ class Bench:
         from agentguard.bench.scoring import score
         from agentguard.models import ModelError
 
-        old, new = _choose_card(change, trial, self.card)
+        old, new = choose_card(change, trial, self.card)
         own_items = read_items(self.items) if self.items else None
         size = self.size or Design().size
         if own_items:
@@ -276,7 +203,7 @@ def text_hash(text: str) -> str:
     return sha256(" ".join(text.casefold().split()).encode(errors="replace"))
 
 
-def _choose_card(change: RecordedChange, trial: Trial, name: str | None) -> tuple[Card | None, Card]:
+def choose_card(change: RecordedChange, trial: Trial, name: str | None) -> tuple[Card | None, Card]:
     """The card to score, as it is and as it would be. The first is None if there is no earlier version to beat."""
     cards = {new.name: (old, new) for old, new in trial.cards}
     if not cards:

@@ -4,18 +4,22 @@ The receipt is written before the file, so a crash leaves no unrecorded edit, an
 """
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
+from agentguard.config.cards import Card
 from agentguard.config.switches import Mode, read_mode, write_mode
 from agentguard.ledger.changes import RecordedChange, Target, find_change, load_changes
 from agentguard.ledger.integrity import require_intact
-from agentguard.ledger.progress import changed_dependency, evaluate_command
+from agentguard.ledger.progress import change_progress, changed_dependency, evaluate_command
 from agentguard.ledger.refusal import Refused
 from agentguard.ledger.targets import AffectedCard, Trial, try_candidate
 from agentguard.receipts import Receipts
 from agentguard.support.files import sha256, write_atomic
 from agentguard.workspace import SHIPPED, Workspace
+
+if TYPE_CHECKING:
+    from agentguard.replay.report.gate import GateDecision
 
 
 def install(
@@ -26,14 +30,14 @@ def install(
     switch_on: bool = True,
     **replay: Any,
 ) -> RecordedChange:
-    """Writes an accepted change to its file. A card with a trigger must first pass the replay gate.
+    """Writes an accepted change to its file. A card that has a trigger or checks calls must pass the replay gate.
 
     Args:
         workspace: The workspace.
         name: The change's id, or the card, trigger or file that it edits.
         archives: What the replay gate reads. By default, the archives that the evaluation read.
         switch_on: Whether to switch on the cards that were scored.
-        **replay: More options for the gate's replay, such as `labels`, `policy` and `ask_models`.
+        **replay: More fields of `ReplaySettings`, such as `labels`, `policy` and `ask_models`.
 
     Returns:
         The change, with its install receipt.
@@ -106,10 +110,14 @@ def rollback(workspace: Workspace, name: str, *, force: bool = False) -> Recorde
 
 def _find_installable(workspace: Workspace, name: str) -> RecordedChange:
     change = find_change(load_changes(workspace, consumes=False), name)
+    if change.dropped:
+        raise Refused(f"{change.id} was dropped. Propose the edit again.")
     if change.decision is None:
         raise Refused(f"{change.id} has no decision. Next: {evaluate_command(change)}")
     if change.decision != "accept":
-        raise Refused(f"the decision on {change.id} is {change.decision}: {change.decision_reason}")
+        step = change_progress(workspace, change).next
+        reason = f"{change.decision_reason}. Next: {step}" if step else change.decision_reason
+        raise Refused(f"the decision on {change.id} is {change.decision}: {reason}")
     live_hash = change.target.live_hash(workspace)
     already_written = change.install and live_hash == change.after
     if live_hash != change.before and not already_written:
@@ -122,42 +130,45 @@ def _find_installable(workspace: Workspace, name: str) -> RecordedChange:
 def _pass_replay_gate(
     workspace: Workspace, change: RecordedChange, trial: Trial, archives: Sequence[str], replay: dict[str, Any]
 ) -> dict[str, Any]:
-    """Replays each affected card that has a trigger, and returns the gate's report on each, by name.
+    """Replays each affected card that needs the gate, and returns the gate's report on each, by name.
 
     The gate always runs afresh, on the candidate itself, so that no earlier pass can stand in for it.
     """
-    cards = [card.candidate for card in trial.cards if card.candidate.trigger]
+    cards = [card.candidate for card in trial.cards if needs_gate(card.candidate)]
     if not cards:
         return {}
-    from agentguard.replay.report.backtest import backtest
+    from agentguard.ledger.held_out import with_set_aside
+    from agentguard.ledger.labelled_replay import ReplaySettings
 
-    evaluation = change.need("evaluation").data
-    replay = _with_evaluation_options(replay, evaluation, same_archives=not archives)
-    archives = archives or evaluation.get("archives") or ()
-    if not archives:
-        raise Refused(
-            f"a card with a trigger needs the replay gate. Next: agentguard install {change.id} --replay ARCHIVE"
-        )
+    settings = ReplaySettings(archives, **replay).or_as_evaluated(change)
+    if not settings.archives:
+        if not (change.held_out or any(card.trigger for card in cards)):
+            return {}  # It was proven in another way, and there may be no archive at all.
+        raise Refused(f"this card needs the replay gate. Next: agentguard install {change.id} --replay ARCHIVE")
     reports = {}
-    for card, result in zip(cards, backtest(workspace, archives, cards, **replay).reports, strict=True):
-        if result.gate.verdict != "pass":
-            reasons = "".join(f"\n  {reason}" for reason in result.gate.reasons)
-            raise Refused(f"the replay gate for {card.name} says {result.gate.verdict}:{reasons}")
-        reports[card.name] = result.gate.as_json()
+    for card, report in zip(cards, settings.run(workspace, cards).reports, strict=True):
+        report = replace(report, labels=with_set_aside(report.labels))
+        if report.gate.verdict != "pass":
+            can_label = report.gate.needs_labels and report.has_unlabelled_fires
+            raise gate_refusal(change, card.name, report.gate, can_label=can_label)
+        reports[card.name] = report.gate.as_json()
     return reports
 
 
-def _with_evaluation_options(replay: dict[str, Any], evaluation: dict[str, Any], same_archives: bool) -> dict[str, Any]:
-    """Where the caller gave none, uses the evaluation's labels, and its way of reading its own archives."""
-    from agentguard.archives import ReadOptions
+def needs_gate(card: Card) -> bool:
+    """Whether the replay gate has a say in installing this card: it has a trigger, or it checks calls."""
+    return card.trigger is not None or "call" in card.listens
 
-    replay = dict(replay)
-    stored = evaluation.get("options")
-    if same_archives and stored and replay.get("options") in (None, ReadOptions()):
-        replay["options"] = ReadOptions(**stored | {"readers": tuple(stored["readers"])})
-    if evaluation.get("labels") and not replay.get("labels"):
-        replay["labels"] = Path(evaluation["labels"])
-    return replay
+
+def gate_refusal(change: RecordedChange, card: str, gate: "GateDecision", *, can_label: bool = False) -> Refused:
+    """The error for a replay gate that did not pass, with its reasons and what to do about them."""
+    reasons = "".join(f"\n  {reason}" for reason in gate.reasons)
+    step = "mend the card, or change the limits in replay/policy.yaml"
+    if can_label:
+        step = f"agentguard label --change {change.id}"
+    elif gate.verdict == "unknown":
+        step = "replay more sessions, or ask for less in replay/policy.yaml"
+    return Refused(f"the replay gate for {card} says {gate.verdict}:{reasons} Next: {step}")
 
 
 def _install_data(

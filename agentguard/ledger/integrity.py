@@ -100,7 +100,7 @@ class _ChainVerifier:
     def _receipt_faults(self, receipt: Receipt, line: bytes) -> Iterator[str]:
         if line.rstrip(b"\r\n") != receipt.line().encode():  # A repeated key, say, which the hash cannot see.
             yield f"altered: record {receipt.seq} is not as it was written"
-        if receipt.computed_hash() != receipt.hash:
+        if not self._receipts.is_intact(receipt):
             yield f"altered: record {receipt.seq} does not match its hash"
         yield from self._order_faults(receipt)
         if receipt.kind == "head_lost":
@@ -189,6 +189,7 @@ def _payloads_needed(workspace: Workspace, change: RecordedChange) -> list[str]:
     """An installed change needs its payloads for a rollback, and an open one to be evaluated or installed."""
     if change.install:
         return list(change.need("edit").payloads.values())
-    if change.has_edit and change.decision != "reject" and change.target.live_hash(workspace) == change.before:
+    is_open = change.has_edit and change.decision != "reject" and not change.dropped
+    if is_open and change.target.live_hash(workspace) == change.before:
         return [*change.need("failure").payloads.values(), *change.need("edit").payloads.values()]
     return []

@@ -4,7 +4,9 @@ There are three stages. An edit starts as a "rewrite". It is a "current pass" wh
 exactly the present contents, and "auditable learning" once it is installed and a run has read it.
 """
 
+import os
 import shlex
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from agentguard.ledger.changes import RecordedChange, Target
@@ -42,6 +44,8 @@ def change_progress(workspace: Workspace, change: RecordedChange) -> ChangeProgr
     if not change.has_edit or not change.last("failure"):
         return ChangeProgress("rewrite", "incomplete", _absent(change), "It was not recorded in full.", _PROPOSE)
     live_hash, missing = change.target.live_hash(workspace), _missing(change)
+    if change.dropped:
+        return ChangeProgress("rewrite", "dropped", missing, "It was dropped.", "")
     if change.install and change.replaced_by:
         stage: ChangeStage = "auditable learning" if change.consumed else "rewrite"
         return ChangeProgress(stage, "replaced", missing, f"{change.replaced_by} was installed on top of it.", "")
@@ -53,15 +57,15 @@ def change_progress(workspace: Workspace, change: RecordedChange) -> ChangeProgr
     return _not_in_force(workspace, change, live_hash)
 
 
-def changed_dependency(workspace: Workspace, change: RecordedChange) -> str | None:
-    """The path of a card or trigger that was evaluated together with the edit and has changed since, if any.
+def changed_dependency(workspace: Workspace, change: RecordedChange, since: str = "evaluation") -> str | None:
+    """The path of another file of the card's that has changed since its latest receipt of this kind, if any has.
 
     Contents that a later change installed do not count, since that change was evaluated too.
     """
-    evaluation = change.last("evaluation")
-    if evaluation is None:
+    receipt = change.last(since)
+    if receipt is None:
         return None
-    for dependency in evaluation.data["alongside"]:
+    for dependency in receipt.data.get("alongside", ()):
         target = Target(**dependency["target"])
         if target.live_hash(workspace) not in (dependency["hash"], *change.later_installs):
             return target.path
@@ -70,13 +74,19 @@ def changed_dependency(workspace: Workspace, change: RecordedChange) -> str | No
 
 def evaluate_command(change: RecordedChange) -> str:
     """The command to suggest for evaluating the change."""
-    options = "--replay ARCHIVE"
+    evaluation = change.last("evaluation")
+    archives = evaluation.data.get("archives") if evaluation else None
+    options = _replay_options(archives or ())
     if change.target.kind == "file":
         options = f"--command {shlex.quote('COMMAND {}')}"
-    evaluation = change.last("evaluation")
     if evaluation and evaluation.data["overlap"] and evaluation.data["evaluator"] != "bench":
         options += " --skip-overlap"
     return f"agentguard change evaluate {change.id} {options}"
+
+
+def install_command(change: RecordedChange, archives: Sequence[str]) -> str:
+    """The command to suggest for evaluating the change on these archives and installing it."""
+    return f"agentguard install {change.id} {_replay_options(archives)}"
 
 
 def change_as_json(workspace: Workspace, change: RecordedChange) -> dict[str, Any]:
@@ -91,6 +101,28 @@ def change_as_json(workspace: Workspace, change: RecordedChange) -> dict[str, An
             for receipt in change.all_receipts()
         },
     }
+
+
+def _replay_options(archives: Sequence[str]) -> str:
+    """A database's address may hold a password, so only files and folders are named."""
+    if not (archives and all(map(os.path.exists, archives))):
+        return "--replay ARCHIVE"
+    return shlex.join(word for path in archives for word in ("--replay", path))
+
+
+def _step_after_unknown(change: RecordedChange) -> str:
+    """What could settle it. After a replay, that is never the same replay with the same labels."""
+    held_out = change.held_out
+    if held_out is None or change.need("evaluation").data["overlap"]:
+        return evaluate_command(change)
+    if held_out["edited_since"]:
+        return f"agentguard change drop {change.id}, and propose it again"
+    if held_out["unseen"] and held_out["needed"]:
+        archives = "" if change.need("evaluation").data["archives"] else " ARCHIVE"
+        return f"agentguard label{archives} --change {change.id}"
+    if held_out["disagreements"] or change.adopts:
+        return f"gather more sessions, then: agentguard change evaluate {change.id} --replay NEWER_ARCHIVE"
+    return f"try other sessions, or if only its words changed: agentguard change evaluate {change.id} --bench"
 
 
 def _absent(change: RecordedChange) -> tuple[str, ...]:
@@ -141,22 +173,24 @@ def _loaded_wrongly(change: RecordedChange, load: Receipt) -> ChangeProgress:
 
 def _not_in_force(workspace: Workspace, change: RecordedChange, live_hash: str | None) -> ChangeProgress:
     path, missing = change.target.path, _missing(change)
-    install_command = f"agentguard install {change.id}"
+    install = f"agentguard install {change.id}"
     if change.decision == "reject":
         return ChangeProgress("rewrite", "rejected", missing, f"Rejected, and kept: {change.decision_reason}.", "")
     if live_hash != change.before:
-        return _outdated("edited since" if change.install else "stale", path, _PROPOSE)
+        if change.install:
+            return _outdated("edited since", path, _PROPOSE)
+        return _outdated("stale", path, f"agentguard change drop {change.id}")
     if change.install:
         note = f"{path} still holds the former bytes: the install did not finish, or was undone by hand."
-        return ChangeProgress("current pass", "interrupted", ("consume",), note, install_command)
+        return ChangeProgress("current pass", "interrupted", ("consume",), note, install)
     last_step = change.last("decision", "rollback")
     if last_step and last_step.kind == "rollback":
         return ChangeProgress("rewrite", "rolled back", missing, "The former bytes are back in force.", "")
     if change.decision == "accept":
         if changed := changed_dependency(workspace, change):
             return _outdated("stale", changed, evaluate_command(change))
-        return ChangeProgress("current pass", "accepted", missing, "It is not installed yet.", install_command)
+        return ChangeProgress("current pass", "accepted", missing, "It is not installed yet.", install)
     if change.decision:
         note = f"Unknown: {change.decision_reason}."
-        return ChangeProgress("rewrite", "unknown", missing, note, evaluate_command(change))
+        return ChangeProgress("rewrite", "unknown", missing, note, _step_after_unknown(change))
     return ChangeProgress("rewrite", "proposed", missing, "It has not been evaluated.", evaluate_command(change))

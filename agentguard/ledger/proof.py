@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from agentguard.events import from_iso
 from agentguard.ledger.cases import load_cases
 from agentguard.ledger.changes import load_changes
 from agentguard.receipts import Receipt
@@ -27,6 +28,12 @@ def installed_rate(workspace: Workspace, card: str) -> float | None:
             per_day: float | None = install.data["gates"][card]["per_day"]
             return per_day
     return None
+
+
+def installed_at(workspace: Workspace, card: str) -> float | None:
+    """When the card or its trigger was last installed, in epoch seconds. None if it never was."""
+    times = (from_iso(install.time) for install in _installs(workspace) if card in install.data["proves"])
+    return next(times, None)
 
 
 def sent_back(workspace: Workspace) -> dict[str, str]:

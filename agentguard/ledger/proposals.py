@@ -1,5 +1,6 @@
 """Starts a change by writing its first two receipts: what failed, and the one edit that should mend it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -9,10 +10,10 @@ import msgspec
 from agentguard.errors import InputError, suggest
 from agentguard.fires import Fire, read_fires
 from agentguard.ledger.cases import logged_cards
-from agentguard.ledger.changes import RecordedChange, Target, changes_with_edit, load_changes
+from agentguard.ledger.changes import RecordedChange, Target, changes_with_edit, find_change, load_changes
 from agentguard.ledger.edits import LineEdit, one_edit, substitute
 from agentguard.ledger.refusal import Refused
-from agentguard.ledger.targets import try_candidate
+from agentguard.ledger.targets import Trial, try_candidate
 from agentguard.receipts import Receipts
 from agentguard.support.files import read_bytes
 from agentguard.workspace import Workspace
@@ -23,7 +24,7 @@ class Failure:
     """What went wrong, which is the reason for a change.
 
     Args:
-        input: The input that failed, exactly as it was. `propose` needs it.
+        input: The input that failed, exactly as it was. `propose` needs it for an edit, and not for a new card.
         output: What came out.
         category: The kind of failure, such as "false_fire".
         run: The run or session in which it happened.
@@ -75,7 +76,13 @@ def read_candidate(workspace: Workspace, target: Target, copy: Path | None, old:
 
 
 def propose(
-    workspace: Workspace, target: Target, candidate: bytes | None, failure: Failure, *, again: bool = False
+    workspace: Workspace,
+    target: Target,
+    candidate: bytes | None,
+    failure: Failure,
+    *,
+    again: bool = False,
+    unexplained: bool = False,
 ) -> RecordedChange:
     """Records a failure and an edit. The live file is left alone.
 
@@ -85,12 +92,13 @@ def propose(
         candidate: Its whole contents with the edit made. For a card, None tries it as it is against having no card.
         failure: What went wrong.
         again: Allows an edit that was rejected before.
+        unexplained: Allows an edit whose failure has no input.
 
     Returns:
         The new change, ready for `decisions.evaluate`.
 
     Raises:
-        InputError: If the failure has no input, the candidate is not one short edit or does not load, or the same
+        InputError: If an edit's failure has no input, the candidate is not one short edit or does not load, or the same
             edit was already rejected.
 
     Example:
@@ -99,16 +107,20 @@ def propose(
         >>> propose(workspace, target, candidate, Failure(b"Where is that from?")).id
         'change-001'
     """
-    if not (failure.input or b"").strip():
-        raise InputError("a change starts from a failure. Give --failure FILE, --text TEXT or --fire ID.")
     before = target.live(workspace)
+    if not (failure.input or b"").strip():
+        is_new_card = target.kind == "card" and (candidate is None or before is None)
+        if not (is_new_card or unexplained):
+            raise InputError("a change starts from a failure. Give --failure FILE, --text TEXT or --fire ID.")
+        if is_new_card and failure.category == Failure().category:
+            failure = replace(failure, category="new_card")
     if candidate is None:
         candidate = _unedited_card(workspace, target, before)
         edit = one_edit(None, candidate, target.path)
     else:
         edit = one_edit(before, candidate, target.path, ignore_line="version:" if target.kind == "card" else None)
-    with try_candidate(workspace, target, candidate):
-        pass  # Only to refuse a candidate that does not load.
+    with try_candidate(workspace, target, candidate) as trial:  # This refuses a candidate that does not load.
+        labelled = _labelled_so_far(workspace, trial)
 
     receipts = Receipts(workspace)
     with receipts.writing():
@@ -131,10 +143,38 @@ def propose(
             "target": asdict(target),
             "operation": edit.operation,
             "edit_hash": edit.hash,
+            "alongside": trial.alongside,
             **asdict(edit),
         }
-        edit_receipt = receipts.append("edit", edit_data, _without_none(before=before, after=candidate))
+        edit_payloads = _without_none(before=before, after=candidate, labelled=labelled)
+        edit_receipt = receipts.append("edit", edit_data, edit_payloads)
     return RecordedChange(change_id, [failure_receipt, edit_receipt])
+
+
+def drop(workspace: Workspace, name: str) -> RecordedChange:
+    """Withdraws a proposal that is no longer wanted. Its receipts stay, and so do the tries that it has used.
+
+    Raises:
+        InputError: If there is no such change, or it is installed, rejected or dropped already.
+    """
+    receipts = Receipts(workspace)
+    with receipts.writing():
+        change = find_change(load_changes(workspace, consumes=False), name)
+        if change.install:
+            raise Refused(f"{change.id} is installed. Next: agentguard rollback {change.id}")
+        if change.dropped or change.decision == "reject":
+            raise Refused(f"{change.id} is closed already: it was {'dropped' if change.dropped else 'rejected'}")
+        change.receipts.append(receipts.append("drop", {"change": change.id, "follows": change.receipts[-1].hash}))
+    return change
+
+
+def _labelled_so_far(workspace: Workspace, trial: Trial) -> bytes | None:
+    """The record of what has a label now, since none of that can prove the candidate. None if it is no card."""
+    if not trial.cards:
+        return None
+    from agentguard.ledger.held_out import SeenByLabeller
+
+    return SeenByLabeller.until(math.inf, workspace, trial).as_payload()
 
 
 def _find_fire(workspace: Workspace, id_start: str) -> Fire:

@@ -9,7 +9,7 @@ from agentguard.world import World
 
 def workspace_screen(workspace: Workspace) -> Screen:
     """A screen with the terms of the workspace's `ledger_eligibility` card, whatever its mode."""
-    guard = Loader(workspace, World(workspace.root)).card(workspace.card_path("ledger_eligibility")).guard
+    guard = Loader(workspace, World(workspace.root)).named("ledger_eligibility").guard
     if isinstance(guard, LedgerEligibility):
         return guard.screen
     return Screen()

@@ -59,8 +59,8 @@ def find_target(workspace: Workspace, name: str, identifier: str | None = None) 
     """
     path = _resolve(workspace, name)
     if path.suffix.lower() == ".md" and _is_directly_in(path, workspace.cards, SHIPPED / "cards"):
-        return _card_target(workspace, path)
-    for card in _loadable_cards(workspace):
+        return card_target(workspace, path)
+    for card in loadable_cards(workspace):
         if card.trigger and _real(card.trigger.path) == _real(path):
             return _trigger_target(workspace, card.trigger.id, card.trigger.path)
     if _is_directly_in(path, workspace.triggers, SHIPPED / "triggers") and path.stem != "machinery":
@@ -98,7 +98,7 @@ def _resolve(workspace: Workspace, name: str) -> Path:
     if path.is_file() or has_folder:
         return path
     if "@" in name and not name.endswith((".yaml", ".yml")):
-        return _loader(workspace).trigger(name).path
+        return loader_for(workspace).trigger(name).path
     if "." not in name:
         return workspace.card_paths().get(checked_name(name), workspace.cards / f"{name}.md")
     return path
@@ -123,16 +123,19 @@ def _load(workspace: Workspace, target: Target, file: Path) -> Trial:
 
 
 def _load_card(workspace: Workspace, file: Path) -> Trial:
-    candidate = _loader(workspace).card(file)
-    live = next((card for card in _loadable_cards(workspace) if card.name == candidate.name), None)
+    candidate = loader_for(workspace).card(file)
+    live = next((card for card in loadable_cards(workspace) if card.name == candidate.name), None)
     alongside = []
     if trigger := candidate.trigger:
         alongside.append(_dependency(_trigger_target(workspace, trigger.id, trigger.path), trigger.hash))
+    if ".py:" in candidate.kind:  # The guard's own code decides its fires as much as the card does.
+        source = Target("file", candidate.kind, locate(workspace, workspace.cards / candidate.kind.rpartition(":")[0]))
+        alongside.append(_dependency(source, source.live_hash(workspace) or ""))
     return Trial(file, [AffectedCard(live, candidate)], alongside)
 
 
 def _load_trigger(workspace: Workspace, target: Target, file: Path) -> Trial:
-    loader = _loader(workspace)
+    loader = loader_for(workspace)
     trigger = loader.trigger(str(file))
     if trigger.id != target.identifier:
         raise Refused(
@@ -140,10 +143,10 @@ def _load_trigger(workspace: Workspace, target: Target, file: Path) -> Trial:
             f"{workspace.triggers.name}/ and propose an edit of the card's trigger line."
         )
     cards, alongside = [], []
-    for card in _loadable_cards(workspace):
+    for card in loadable_cards(workspace):
         if card.path and card.trigger and card.trigger.id == trigger.id:
             cards.append(AffectedCard(card, loader.card(card.path, trigger=trigger)))
-            alongside.append(_dependency(_card_target(workspace, card.path), card.hash))
+            alongside.append(_dependency(card_target(workspace, card.path), card.hash))
     if not cards:
         raise Refused(f"no card uses {trigger.id} any longer, so no run would load it")
     return Trial(file, cards, alongside)
@@ -153,20 +156,27 @@ def _dependency(target: Target, hash: str) -> dict[str, Any]:
     return {"target": asdict(target), "hash": hash}
 
 
-def _loader(workspace: Workspace) -> Loader:
+def loader_for(workspace: Workspace) -> Loader:
+    """A loader of the workspace's cards and triggers as a live run has them."""
     return Loader(workspace, World(workspace.root))
 
 
-def _loadable_cards(workspace: Workspace) -> Iterator[Card]:
-    loader = _loader(workspace)
-    for path in workspace.card_paths().values():
+def loadable_cards(workspace: Workspace) -> Iterator[Card]:
+    """The workspace's cards that are files and have no fault."""
+    loader = loader_for(workspace)
+    for name, path in workspace.card_paths().items():
+        if name in workspace.in_code.cards:
+            continue
         try:
             yield loader.card(path)
         except InputError:
             continue  # A broken card is no reason to refuse the edit that may mend it.
 
 
-def _card_target(workspace: Workspace, path: Path) -> Target:
+def card_target(workspace: Workspace, path: Path) -> Target:
+    """The workspace's card that has the name of this file, wherever the file is."""
+    if path.stem in workspace.in_code.cards:
+        raise InputError(f"the card {path.stem!r} is given in code, and only a card that is a file can be installed")
     shipped = f"cards/{path.name}" if (SHIPPED / "cards" / path.name).exists() else None
     return Target("card", checked_name(path.stem), locate(workspace, workspace.cards / path.name), shipped)
 

@@ -14,7 +14,7 @@ from agentguard.receipts import Receipt, Receipts
 from agentguard.workspace import Workspace
 
 # A change in one of these states is an earlier attempt. It neither supports the case nor stands in its way.
-_ABANDONED_STATES = ("replaced", "rejected", "rolled back", "unknown", "stale")
+_ABANDONED_STATES = ("replaced", "rejected", "rolled back", "unknown", "stale", "dropped")
 
 
 def validate(
@@ -87,8 +87,15 @@ def _supporting_changes(workspace: Workspace, case: Case) -> list[RecordedChange
 
 
 def _score_line(change: RecordedChange) -> str:
-    result = change.need("evaluation").data["result"]
-    return f"On {result['items']} held-out items, the score went from {result['before']:.2f} to {result['after']:.2f}."
+    evaluation = change.need("evaluation").data
+    result, items = evaluation["result"], "held-out items"
+    if change.held_out:
+        items = "held-out items on which the two versions disagree"
+    elif (
+        evaluation["evaluator"] == "replay"
+    ):  # An earlier release used any label, also one that the edit was fitted to.
+        items = "labelled items"
+    return f"On {result['items']} {items}, the score went from {result['before']:.2f} to {result['after']:.2f}."
 
 
 def _run_check(workspace: Workspace, case: Case, command: str, timeout: float, data: dict[str, Any]) -> Receipt:

@@ -124,6 +124,11 @@ def compare(
     return Comparison(len(scores), before, after, after - before, low, high, p, better, worse, decision, reason)
 
 
+def sign_test(wins: int, total: int) -> float:
+    """The chance of at least this many wins if each was a coin's toss: `compare`'s p-value for right-or-wrong items."""
+    return math.fsum(_chance_of_heads(total, heads) for heads in range(wins, total + 1))
+
+
 def _group_scores(
     scores: Mapping[str, tuple[float, float]], groups: Mapping[str, Hashable] | None
 ) -> list[list[tuple[float, float]]]:

@@ -99,6 +99,34 @@ def test_a_sample_goes_out_to_a_spreadsheet_and_comes_back_labelled(label, cli, 
     assert (tmp_path / "copy.jsonl").read_text() == (tmp_path / "replay" / "labels" / "challenge.jsonl").read_text()
 
 
+def test_a_sheet_goes_to_the_card_that_it_was_drawn_for(cli, tmp_path):
+    sheet = tmp_path / "in.csv"
+    sheet.write_text("key,label,drawn_for\ns#1,should_fire,deadline@1.0.0\n")
+    assert cli("label", "--import", "in.csv", "--json").json["file"].endswith("deadline.jsonl")
+    sheet.write_text("key,label,drawn_for,fired\ns#1,should_fire,deadline@1.1.0,no\n")
+    assert cli("label", "--import", "in.csv", "--json").json["items"][0]["drawn_for"] == "deadline@1.1.0"
+    sheet.write_text("key,label,drawn_for\ns#1,unclear,a@1\ns#2,unclear,b@1\n")
+    assert "in.csv:3: drawn_for" in cli("label", "--import", "in.csv").err
+    sheet.write_text("key,label,drawn_for\ns#1,unclear,../../elsewhere@1\n")
+    assert "in.csv:2: drawn_for" in cli("label", "--import", "in.csv").err
+
+
+def test_the_screen_fits_and_breaks_no_word(label, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("LINES", "24")
+    write_archive(tmp_path, ["extraordinarily " * 100 + "wrong " + "extraordinarily " * 100])
+    screen = label(keys="q").out.partition("  1  real")[0]
+    assert "wrong" in screen and len(screen.splitlines()) < 19 and max(map(len, screen.splitlines())) <= 60
+    assert {word.strip("…") for word in screen.split() if "rdin" in word or "ex" in word} == {"extraordinarily"}
+
+
+@pytest.mark.parametrize("typed", ["That is wrong, please look again.", "Why does the nightly job fail like this?"])
+def test_the_screen_shows_what_was_typed_beside_a_pasted_log(label, tmp_path, typed):
+    log = "".join(f"2026-03-01 12:00:{second:02} ERROR worker[{second}] wrong checksum\n" for second in range(60))
+    write_archive(tmp_path, [f"{log}\n{typed}"])
+    assert typed in label(keys="q").out and typed in label("--json").json["items"][0]["text"]
+
+
 def test_a_secret_reaches_no_label_file(label, tmp_path):
     key = f"ghp_{secrets.token_hex(18)}"
     write_archive(tmp_path, [f"wrong, use {key}"])

@@ -3,7 +3,7 @@ import secrets
 
 import pytest
 
-from agentguard.replay.report.backtest import SAMPLE
+from agentguard.replay.report.backtest import SAMPLE, SAMPLE_LABELS
 from agentguard.workspace import MAIN_CARDS
 from tests.replay.history import TEXTS, write_archive, write_example
 
@@ -126,10 +126,15 @@ def test_the_sample_shows_a_loose_trigger_failing_and_a_tight_one_passing(cli):
     assert [result["gate"]["verdict"] for result in value["results"]] == ["fail", "pass"]
 
 
+def test_a_verdict_or_a_page_keeps_the_examples(cli, log):
+    assert "are you sure?" in cli("replay", log, "--trigger", "0.2.yaml", "--gate", "--html", "report.html").out
+
+
 def test_the_sample_is_what_its_generator_writes():
-    from benchmarks.sample import archive
+    from benchmarks.sample import SET_ASIDE, archive, labels, set_aside
 
     assert SAMPLE.read_text() == archive()
+    assert (SAMPLE_LABELS.read_bytes(), SET_ASIDE.read_bytes()) == (labels(), set_aside())
 
 
 def test_an_output_never_replaces_an_archive_in_a_folder_that_is_read(cli, log, tmp_path):

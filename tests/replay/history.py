@@ -42,3 +42,18 @@ def write_example(folder):
     write_trigger(folder, "0.1", LOOSE, ("operator", "machine"))
     write_trigger(folder, "0.2", TIGHT)
     return write_archive(folder, TEXTS, per_day=3)
+
+
+def write_sessions(folder, sessions, name="calls.jsonl"):
+    """Session sN is on day N. A step is the operator's text, or a list with one shell command, whose ids are mK, cK."""
+    lines = []
+    for number, steps in enumerate(sessions):
+        for position, step in enumerate(steps):
+            time = f"{date(2026, 3, 1) + timedelta(number)}T12:{position:02}:00Z"
+            line = {"session": f"s{number}", "id": f"m{position}", "time": time, "role": "user", "content": step}
+            if isinstance(step, list):
+                call = {"id": f"c{position}", "name": "bash", "args": {"command": step[0]}}
+                line |= {"role": "assistant", "content": "", "tool_calls": [call]}
+            lines.append(line)
+    (folder / name).write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return name

@@ -59,6 +59,11 @@ class LabelCounts:
         given = (name for name in CHOICES if self.by_label[name])
         return ", ".join(f"{self.by_label[name]:,} {name.replace('_', ' ')}" for name in given)
 
+    @property
+    def brief(self) -> str:
+        """The share for a table's cell, as in "50% of 54"."""
+        return f"{self.share:.0%} of {self.total:,}" if self.total else "-"
+
     def __str__(self) -> str:
         if not self.total:
             return "unknown"

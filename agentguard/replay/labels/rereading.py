@@ -1,12 +1,12 @@
 """Reads a replay's archives again, for the messages that did not fire and that its result therefore lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from agentguard.archives import ReadOptions
 from agentguard.events import Message, ToolCall
 from agentguard.replay import Result, sessions
-from agentguard.replay.labels.store import Label, event_key
+from agentguard.replay.labels.store import Label, event_key, split_key
 from agentguard.replay.period import Period
 from agentguard.workspace import Workspace
 
@@ -35,6 +35,17 @@ class ReplayedArchives:
         in_period = Period(self.since, self.until).covers
         for events in self.sessions(only):
             yield from (event for event in events if in_period(event.time))
+
+    def locate(self, keys: Iterable[str]) -> Iterator[tuple[str, list[Message | ToolCall], int]]:
+        """Each of these keys that is in the archives, with its session's events and its position among them."""
+        wanted = set(keys)
+        if not wanted:
+            return
+        for session in self.sessions({split_key(key)[0] for key in wanted}):
+            events = list(session)
+            for index, key in enumerate(map(event_key, events)):
+                if key in wanted:
+                    yield key, events, index
 
     def labels_present(self, labels: Sequence[Label], result: Result) -> list[Label]:
         """Those of `labels` whose messages were in the replay. One file may hold labels from many archives.

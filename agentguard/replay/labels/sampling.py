@@ -8,9 +8,20 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from agentguard.events import Message, ToolCall
-from agentguard.replay.excerpts import Excerpt, make_excerpt, masked_text, plain_text
+from agentguard.fires import Fire
+from agentguard.replay.excerpts import (
+    Excerpt,
+    call_excerpt,
+    excerpt_to_judge,
+    masked_text,
+    own_words,
+    plain_text,
+    shorten,
+)
 from agentguard.replay.labels.accuracy import CardAccuracy
-from agentguard.replay.labels.store import Label, event_key, split_key
+from agentguard.replay.labels.stop_context import StopContext, stop_context
+from agentguard.replay.labels.stops import StopGroup
+from agentguard.replay.labels.store import Label, event_key
 from agentguard.support.files import sha256
 
 # The most that is shown of the sampled event, of a turn next to it, and of a call in such a turn.
@@ -30,11 +41,15 @@ class SampledEvent(NamedTuple):
         label: The record to save. Its `label`, `by` and `at` are still empty.
         excerpt: Its text, with the trigger's matches highlighted.
         kind: The message's author, or "call".
+        fire: The card's fire on it, if there is one.
+        stop: If that is a stop, its group and what the operator had said.
     """
 
     label: Label
     excerpt: Excerpt
     kind: str
+    fire: Fire | None
+    stop: tuple[StopGroup, StopContext] | None
 
 
 def pick(keys: Iterable[str], size: int, seed: int) -> list[str]:
@@ -47,15 +62,15 @@ def pick(keys: Iterable[str], size: int, seed: int) -> list[str]:
 
 
 def sample_fires(accuracy: CardAccuracy, size: int, seed: int) -> list[SampledEvent]:
-    """Up to `size` of the messages and calls on which a card fired. The same seed gives the same sample."""
-    return _read_sample(accuracy, pick(accuracy.judged_fires, size, seed), fired=True)
+    """Up to `size` of the fires that a card is judged on. The same seed gives the same sample."""
+    return read_sample([accuracy], pick(accuracy.to_sample, size, seed))
 
 
 def sample_misses(accuracy: CardAccuracy, size: int, seed: int) -> list[SampledEvent]:
     """Up to `size` of the messages and calls that a card was shown and did not fire on."""
     shown = (event_key(event) for event in accuracy.archives.events() if _kind(event) in accuracy.judged_kinds)
-    passed_over = (key for key in shown if key not in accuracy.fired_on)
-    return _read_sample(accuracy, pick(passed_over, size, seed), fired=False)
+    passed_over = (key for key in shown if key not in accuracy.judged_fires and not accuracy.labels.is_hidden(key))
+    return read_sample([accuracy], pick(passed_over, size, seed))
 
 
 def reuse_labels(accuracy: CardAccuracy, sample: list[SampledEvent]) -> None:
@@ -74,41 +89,44 @@ def reuse_labels(accuracy: CardAccuracy, sample: list[SampledEvent]) -> None:
     labels.add(replace(label, drawn_for=accuracy.version, fired=False) for label in earlier)
 
 
-def _read_sample(accuracy: CardAccuracy, keys: list[str], *, fired: bool) -> list[SampledEvent]:
-    """Finds the events with these keys in the archives, and returns them in the order of `keys`."""
-    if not keys:
-        return []
-    wanted = set(keys)
+def read_sample(versions: Sequence[CardAccuracy], keys: Sequence[str]) -> list[SampledEvent]:
+    """Finds the events with these keys in the archives, and returns them in the order of `keys`.
+
+    Each is shown as the first of a card's `versions` that fired on it sees it.
+    """
     found = {}
-    for session in accuracy.archives.sessions({split_key(key)[0] for key in keys}):
-        events = list(session)
-        for index, event in enumerate(events):
-            key = event_key(event)
-            if key in wanted:
-                found[key] = _in_context(accuracy, events, index, fired=fired)
+    for key, events, index in versions[0].archives.locate(keys):
+        accuracy = next((version for version in versions if key in version.judged_fires), versions[0])
+        found[key] = _in_context(accuracy, events, index)
     return [found[key] for key in keys if key in found]
 
 
-def _in_context(
-    accuracy: CardAccuracy, events: Sequence[Message | ToolCall], index: int, *, fired: bool
-) -> SampledEvent:
-    """The event at `index` of a session, with the turns before and after it."""
-    event = events[index]
-    excerpt = make_excerpt(event, accuracy.outcome.card, _TEXT_CHARS)
-    other_party = "operator" if _kind(event) in ASSISTANT_KINDS else "assistant"
-    before = _nearest_turn(reversed(events[:index]), other_party)
-    until_operator = takewhile(lambda later: _kind(later) != "operator", events[index + 1 :])
-    after = _nearest_turn(until_operator, "assistant")
+def _in_context(accuracy: CardAccuracy, events: Sequence[Message | ToolCall], index: int) -> SampledEvent:
+    """The event at `index` of a session, with what was said before and after it."""
+    event, key = events[index], event_key(events[index])
+    fire = accuracy.judged_fires.get(key)
+    if group := next((group for group in accuracy.stop_groups if key in group.stops), None):
+        context = stop_context(group, events[:index])
+        fire, stop = group.stops[key], (group, context)
+        excerpt = call_excerpt(event, group.lock_words, _TEXT_CHARS)
+        before = list(filter(None, [plain_text(context.lock_message), *context.said]))
+        after = [f"[{fire.action} by {group.cause}] {fire.reason}"]
+    else:
+        stop = None
+        excerpt = excerpt_to_judge(event, accuracy.outcome.card, _TEXT_CHARS)
+        other_party = "operator" if _kind(event) in ASSISTANT_KINDS else "assistant"
+        before = _nearest_turn(reversed(events[:index]), other_party)[::-1]
+        after = _nearest_turn(takewhile(lambda later: _kind(later) != "operator", events[index + 1 :]), "assistant")
     label = Label(
-        key=event_key(event),
+        key=key,
         label="",
         drawn_for=accuracy.version,
-        fired=fired,
+        fired=fire is not None,
         text=_spreadsheet_safe(plain_text(excerpt)),
-        before=_keep_end("\n".join(reversed(before)), _TURN_CHARS),
-        after=_keep_start("\n".join(after), _TURN_CHARS),
+        before=_spreadsheet_safe(shorten("\n".join(before), _TURN_CHARS)),
+        after=_spreadsheet_safe(shorten("\n".join(after), _TURN_CHARS)),
     )
-    return SampledEvent(label, excerpt, _kind(event))
+    return SampledEvent(label, excerpt, _kind(event), fire, stop)
 
 
 def _kind(event: Message | ToolCall) -> str:
@@ -124,20 +142,14 @@ def _nearest_turn(events: Iterable[Message | ToolCall], author: str) -> list[str
             break
         if speaker != author:
             continue
-        text = _spreadsheet_safe(masked_text(event)).strip()
+        text = masked_text(event).strip()
         if isinstance(event, ToolCall):
-            lines.append(f"[calls {_keep_start(text, _CALL_CHARS)}]")
+            lines.append(f"[calls {shorten(text, _CALL_CHARS)}]")
+        elif text and author == "operator":
+            lines.append(own_words(text, _TURN_CHARS))
         elif text:
             lines.append(text)
     return lines
-
-
-def _keep_start(text: str, size: int) -> str:
-    return text if len(text) <= size else text[:size] + "…"
-
-
-def _keep_end(text: str, size: int) -> str:
-    return text if len(text) <= size else "…" + text[-size:]
 
 
 def _spreadsheet_safe(text: str) -> str:

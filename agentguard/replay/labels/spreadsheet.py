@@ -12,6 +12,7 @@ from agentguard.errors import InputError
 from agentguard.replay.labels.store import Label, Labels, check_label, make_key
 from agentguard.support.files import decode
 from agentguard.support.tables import HEADER_SEARCH_LINES, QuotingError, TableRow, find_header, rows_below
+from agentguard.workspace import checked_name
 
 _COLUMNS = ("key", "label", "before", "text", "after", "by", "at", "drawn_for", "fired")
 # A cell that a spreadsheet would run as a formula is escaped with an apostrophe. So is one that looks escaped already.
@@ -27,6 +28,27 @@ def to_csv(labels: Iterable[Label]) -> bytes:
         cells = [*(getattr(label, column) for column in _COLUMNS[:-1]), "yes" if label.fired else "no"]
         writer.writerow(map(_escaped, cells))
     return text.getvalue().encode("utf-8-sig")  # Excel needs the byte-order mark to read UTF-8.
+
+
+def drawn_for(path: Path) -> str | None:
+    """The name of the card or trigger for which a spreadsheet's rows were drawn. None if they do not say.
+
+    Raises:
+        InputError: If they name several, whose labels do not belong in one file.
+    """
+    name = None
+    for line, row in _rows(path):
+        named = row.get("drawn_for", "").strip().partition("@")[0]
+        if not named:
+            continue
+        try:
+            checked_name(named)
+        except InputError as error:
+            raise InputError(f"{path}:{line}: drawn_for: {error}") from None
+        if name not in (None, named):
+            raise InputError(f"{path}:{line}: drawn_for: this row is for {named}, and an earlier one for {name}")
+        name = named
+    return name
 
 
 def import_csv(path: Path, labels: Labels, choices: Sequence[str], *, by: str, at: str) -> dict[str, int]:
@@ -46,17 +68,26 @@ def import_csv(path: Path, labels: Labels, choices: Sequence[str], *, by: str, a
         InputError: With the line of the first bad row.
     """
     found, blank = _read_labels(path, choices)
+    counts = {"added": 0, "changed": 0, "unchanged": 0, "blank": blank}
     new = []
     for key, label in found.items():
         old = labels.get(key)
         if old is None:
+            counts["added"] += 1
             new.append(replace(label, by=label.by or by, at=label.at or at))
-        elif old.label != label.label:
+            continue
+        # The row may be from another version's sample than the one in which the message was first labelled.
+        resampled = replace(old, drawn_for=label.drawn_for, fired=label.fired) if label.drawn_for else old
+        if old.label != label.label:
+            counts["changed"] += 1
             editor = by if label.by in ("", old.by) else label.by  # An edited row still names its first labeller.
-            new.append(replace(old, label=label.label, by=editor, at=at))
-    changed = sum(label.key in labels for label in new)
+            new.append(replace(resampled, label=label.label, by=editor, at=at))
+            continue
+        counts["unchanged"] += 1
+        if resampled != old:
+            new.append(resampled)
     labels.add(new)
-    return {"added": len(new) - changed, "changed": changed, "unchanged": len(found) - len(new), "blank": blank}
+    return counts
 
 
 def _read_labels(path: Path, choices: Sequence[str]) -> tuple[dict[str, Label], int]:

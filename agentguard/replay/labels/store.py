@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -78,14 +79,14 @@ def labels_folder(workspace: Workspace) -> Path:
     return workspace.root / "replay" / "labels"
 
 
-def labels_path(workspace: Workspace, card: Card, name: str | None = None) -> Path:
-    """A card's label file. It is named for the card's trigger, so that all versions of the trigger share it.
+def labels_name(card: Card) -> str:
+    """What a card's labels go by: its trigger's name, so that all versions share them, or else its own."""
+    return (card.trigger or card).name
 
-    Without a trigger it is named for the card, or for `name` if the card is a candidate loaded under another name.
-    """
-    if card.trigger:
-        name = card.trigger.name
-    return labels_folder(workspace) / f"{name or card.name}.jsonl"
+
+def labels_path(workspace: Workspace, name: str) -> Path:
+    """The workspace's file for the labels that go by this name."""
+    return labels_folder(workspace) / f"{name}.jsonl"
 
 
 class Label(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -143,6 +144,7 @@ class Labels(dict[str, Label]):
         path: The file. It need not exist yet.
 
     Attributes:
+        history: Every line of the file, including those that a later one replaced.
         miss_samples: By version of a card or trigger, the keys in its sample of what did not fire.
 
     Raises:
@@ -151,18 +153,25 @@ class Labels(dict[str, Label]):
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.history: list[Label] = []
         self.miss_samples: dict[str, set[str]] = {}
         for number, line in enumerate(self._read().split("\n"), 1):
             if line.strip():
                 self._index(_parse(line, f"{path}:{number}"))
 
-    def choices(self, card: Card) -> tuple[str, ...]:
-        """The labels to offer: the set that the file uses already, or else the one that suits the card."""
+    @cached_property
+    def set_aside(self) -> "Labels":
+        """The labels that are kept to prove a change. They are in a file of their own, which no report counts."""
+        return Labels(self.path.parent / "set-aside" / self.path.name)
+
+    def is_hidden(self, key: str) -> bool:
+        """Whether a message or call was set aside, and so must stay out of samples and examples."""
+        return key in self.set_aside and key not in self
+
+    def choices(self, name: str) -> tuple[str, ...]:
+        """The labels to offer: the set that the file uses already, or else the one for a card or trigger so named."""
         used = {label.label for label in self.values()} - {"unclear"}
-        if used:
-            about_challenges = not used.isdisjoint(_CHALLENGE_CHOICES)
-        else:
-            about_challenges = "challenge" in (card.trigger or card).name
+        about_challenges = not used.isdisjoint(_CHALLENGE_CHOICES) if used else "challenge" in name
         return _CHALLENGE_CHOICES if about_challenges else _GENERAL_CHOICES
 
     def add(self, labels: Iterable[Label]) -> None:
@@ -180,6 +189,7 @@ class Labels(dict[str, Label]):
 
     def _index(self, label: Label) -> None:
         self[label.key] = label
+        self.history.append(label)
         if not label.fired:
             self.miss_samples.setdefault(label.drawn_for, set()).add(label.key)
 

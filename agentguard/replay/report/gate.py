@@ -1,15 +1,16 @@
 """The replay gate: holds a card's figures to the policy, and says pass, fail or unknown.
 
-Too little evidence is never a pass.
+Too little evidence is never a pass. For a blocking card, every rule counts its stops and none of its other fires.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from agentguard.replay.labels.accuracy import CardAccuracy
 from agentguard.replay.report.policy import Policy, PolicyRules, policy_names
 from agentguard.replay.report.rates import FireRates, replayed_period
+from agentguard.replay.report.stops import StopFigures
 from agentguard.replay.report.wording import format_rate, plural
 
 # A note does not change the verdict.
@@ -48,6 +49,12 @@ class GateDecision:
         wanted = {"note", "pass"} if self.verdict == "pass" else {"note", "fail", "unknown"}
         return [check.reason for check in self.checks if check.status in wanted]
 
+    @property
+    def needs_labels(self) -> bool:
+        """Whether more labels could settle something that keeps it from passing."""
+        unknown = {check.rule for check in self.checks if check.status == "unknown"}
+        return self.verdict == "unknown" and not unknown.isdisjoint({"min_precision", "min_labels", "min_helpful"})
+
     def as_json(self) -> dict[str, Any]:
         """The decision as `replay --gate --json` prints it and an install's receipt stores it."""
         return {
@@ -71,12 +78,15 @@ def apply_policy(policy: Policy, name: str, rates: FireRates, accuracy: CardAccu
     card = accuracy.outcome.card
     if card.configured:
         rules = policy.rules(*policy_names(card, name))
+        counted = rates
+        if accuracy.blocking:
+            counted = FireRates(rates.result, replace(rates.outcome, fires=list(accuracy.judged_fires.values())))
         checks = [
-            *_check_rate(rates, rules),
-            *_check_machinery(rates, rules),
+            *_check_rate(counted, rules, _noun(accuracy)),
+            *(_check_stops(accuracy, rules) if accuracy.blocking else _check_machinery(rates, rules)),
             *_check_precision(accuracy, rules),
             *_check_helpfulness(accuracy, rules),
-            *_check_minimum("min_labels", rules.min_labels, accuracy.precision.total, "labelled fire"),
+            *_check_minimum("min_labels", rules.min_labels, accuracy.precision.total, f"labelled {_noun(accuracy)}"),
             *_check_minimum("min_days", rules.min_days, len(rates.result.by_day), "active day"),
             *_check_replay(rates),
         ]
@@ -91,28 +101,49 @@ def apply_policy(policy: Policy, name: str, rates: FireRates, accuracy: CardAccu
     )
 
 
-def _check_rate(rates: FireRates, rules: PolicyRules) -> Iterator[GateCheck]:
+def _noun(accuracy: CardAccuracy) -> str:
+    return "stop" if accuracy.blocking else "fire"
+
+
+def _check_rate(rates: FireRates, rules: PolicyRules, noun: str) -> Iterator[GateCheck]:
     rule, limit = "max_fires_per_day", rules.max_fires_per_day
     if limit is None:
         return
     period = replayed_period(rates.result)
     if period is None or rates.per_day is None:
-        yield GateCheck(rule, "unknown", "The archive has no timestamps, so fires a day cannot be told.")
+        yield GateCheck(rule, "unknown", f"The archive has no timestamps, so {noun}s a day cannot be told.")
         return
     dated_fires, active_days = rates.by_day.total(), len(rates.result.by_day)
     per_active_day = dated_fires / active_days
     if rates.per_day > limit:
-        yield GateCheck(rule, "fail", f"{format_rate(rates.per_day)} fires a day is over the limit of {limit:g}.")
+        yield GateCheck(rule, "fail", f"{format_rate(rates.per_day)} {noun}s a day is over the limit of {limit:g}.")
     elif per_active_day > limit and active_days < period.days / 2:
         reason = (
-            f"Most days have no messages. On the others, {format_rate(per_active_day)} fires a day is over the limit "
+            f"Most days have no messages. On the others, {format_rate(per_active_day)} {noun}s a day is over the limit "
             f"of {limit:g}. Choose a period of steady use with --since and --until."
         )
         yield GateCheck(rule, "unknown", reason)
     elif dated_fires < len(rates.outcome.fires) / 2:
-        yield GateCheck(rule, "unknown", "Most fires have no timestamp, so fires a day cannot be told.")
+        yield GateCheck(rule, "unknown", f"Most {noun}s have no timestamp, so {noun}s a day cannot be told.")
     else:
-        yield GateCheck(rule, "pass", f"{format_rate(rates.per_day)} fires a day is within the limit of {limit:g}.")
+        yield GateCheck(rule, "pass", f"{format_rate(rates.per_day)} {noun}s a day is within the limit of {limit:g}.")
+
+
+def _check_stops(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[GateCheck]:
+    """The rate of a blocking card's stops, and any rule of its own that the others' precision would hide."""
+    stops, limit = StopFigures(accuracy), rules.max_stops_per_1000_calls
+    if not stops.calls:
+        yield GateCheck("replay", "unknown", "It stopped no call here, so nothing shows whether its stops are right.")
+        return
+    if limit is not None:
+        rule, over = "max_stops_per_1000_calls", (stops.per_1000_calls or 0) > limit
+        reason = f"{stops.rate} is {'over' if over else 'within'} the limit of {limit:g}."
+        yield GateCheck(rule, "fail" if over else "pass", reason)
+    minimum = rules.min_precision or 0
+    for figures in stops.rules:
+        if len(stops.rules) > 1 and figures.precision.total and figures.precision.interval[1] < minimum:
+            reason = f"The precision of {figures.name} is {figures.precision}, below the {minimum:.0%} needed."
+            yield GateCheck("min_precision", "fail", reason)
 
 
 def _check_machinery(rates: FireRates, rules: PolicyRules) -> Iterator[GateCheck]:
@@ -132,12 +163,16 @@ def _check_precision(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[Gat
     if not minimum:
         return
     if not precision.total:
-        yield GateCheck(rule, "unknown", "Precision is unknown: no fire is labelled.")
+        yield GateCheck(rule, "unknown", f"Precision is unknown: no {_noun(accuracy)} is labelled.")
         return
     low, high = precision.interval
     measured, needed = f"Precision is {precision}", f"the {minimum:.0%} needed"
     if high < minimum:
         yield GateCheck(rule, "fail", f"{measured}, below {needed}.")
+    elif accuracy.blocking and (precision.share or 0) < minimum and precision.total >= len(accuracy.judgements):
+        # Stops are rare, so there may be too few for a narrow interval. With all of them judged, nothing is estimated.
+        reason = f"Every stop is labelled, and {precision.should_fire} of {precision.total} were right: below {needed}."
+        yield GateCheck(rule, "fail", reason)
     elif low < minimum:
         yield GateCheck(rule, "unknown", f"{measured}, which may be either side of {needed}.")
     elif (share := _share_from_unlabelled_terms(accuracy)) > _MAX_UNLABELLED_SHARE:
@@ -163,6 +198,8 @@ def _share_from_unlabelled_terms(accuracy: CardAccuracy) -> float:
 
 def _check_helpfulness(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[GateCheck]:
     """Catches a card that is precise and useless. With the rule off, that is still noted."""
+    if accuracy.blocking and (rules.min_helpful or 0) <= 1 and rules.min_precision:
+        return  # A right stop always helps, so precision has said this already.
     rule, minimum, labels = "min_helpful", rules.min_helpful or 0, accuracy.precision
     if not labels.total:
         if minimum:
@@ -178,7 +215,7 @@ def _check_helpfulness(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[G
 
 def _describe_helpfulness(accuracy: CardAccuracy) -> str:
     labels = accuracy.precision
-    which = " (wrong pushback)" if "wrong_pushback" in accuracy.labels.choices(accuracy.outcome.card) else ""
+    which = " (wrong pushback)" if "wrong_pushback" in accuracy.choices else ""
     if not labels.helpful:
         return f"No labelled fire was one where the card could have helped{which}: {labels.breakdown}"
     return f"The card could have helped on {labels.helpful:,} of {plural(labels.total, 'labelled fire')}{which}"

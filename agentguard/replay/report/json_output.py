@@ -6,9 +6,10 @@ from typing import Any
 from agentguard.fires import Fire
 from agentguard.replay.excerpts import plain_text
 from agentguard.replay.labels.accuracy import CardAccuracy
+from agentguard.replay.labels.stops import StopGroup
 from agentguard.replay.labels.store import fire_key
 from agentguard.replay.report.backtest import Backtest
-from agentguard.replay.report.card import CardReport, pick_examples
+from agentguard.replay.report.card import CardReport
 from agentguard.replay.report.comparison import CardComparison, UnsharedFires
 from agentguard.replay.report.terms import TermFigures
 
@@ -68,13 +69,36 @@ def _card_json(report: CardReport, examples: int, gate: bool) -> dict[str, Any]:
         "terms": [_term_json(term) for term in report.terms],
         "never_fired": report.unused_terms,
         "precision": report.precision.as_json(),
+        "stops": _stops_json(report, examples) if report.blocking else None,
         "misses": misses_json(report),
         "unevaluated": outcome.unevaluated,
-        "examples": _examples_json(report, outcome.fires, examples),
+        "examples": _examples_json(report, report.examples(outcome.fires, examples)),
     }
     if gate:
         output["gate"] = report.gate.as_json()
     return output
+
+
+def _stops_json(report: CardReport, examples: int) -> dict[str, Any]:
+    stops = report.stops
+    return {
+        "calls": stops.calls,
+        "per_1000_calls": stops.per_1000_calls,
+        "sessions": stops.sessions,
+        "causes": len(report.stop_groups),
+        "by_rule": {
+            rule.name: {"calls": rule.calls, "sessions": rule.sessions, "precision": rule.precision.as_json()}
+            for rule in stops.rules
+        },
+        "other_fires": stops.other_fires,
+        "other_precision": report.other_labels.as_json(),
+        "examples": [_stop_json(report, group) for group in report.stop_examples(examples)],
+    }
+
+
+def _stop_json(report: CardReport, group: StopGroup) -> dict[str, Any]:
+    [example] = _examples_json(report, [group.first])
+    return {**example, "rule": group.rule, "lock": group.lock_words or None, "keys": list(group.stops)}
 
 
 def _term_json(term: TermFigures) -> dict[str, Any]:
@@ -91,7 +115,7 @@ def _term_json(term: TermFigures) -> dict[str, Any]:
     }
 
 
-def _examples_json(report: CardReport, fires: Sequence[Fire], examples: int) -> list[dict[str, Any]]:
+def _examples_json(report: CardReport, fires: Sequence[Fire]) -> list[dict[str, Any]]:
     return [
         {
             "time": fire.time,
@@ -104,7 +128,7 @@ def _examples_json(report: CardReport, fires: Sequence[Fire], examples: int) -> 
             "terms": fire.terms,
             "text": plain_text(report.excerpt(fire, _EXAMPLE_CHARS)),
         }
-        for fire in pick_examples(fires, examples)
+        for fire in fires
     ]
 
 
@@ -123,6 +147,6 @@ def _unshared_json(unshared: UnsharedFires, examples: int) -> dict[str, Any]:
         "fires": len(unshared.fires),
         "by_author": unshared.by_author,
         "labels": unshared.labels.as_json()["labels"],
-        "examples": _examples_json(unshared.report, unshared.fires, examples),
+        "examples": _examples_json(unshared.report, unshared.examples(examples)),
         "keys": [fire_key(fire) for fire in unshared.fires],
     }

@@ -11,15 +11,19 @@ from agentguard.fires import Fire
 from agentguard.pages import render
 from agentguard.privacy import mask
 from agentguard.replay.excerpts import Excerpt
+from agentguard.replay.labels.stop_context import read_contexts
+from agentguard.replay.labels.stops import is_stop
 from agentguard.replay.labels.store import fire_key
 from agentguard.replay.report.backtest import SAMPLE, Backtest
-from agentguard.replay.report.card import CardReport, pick_examples
+from agentguard.replay.report.card import CardReport
 from agentguard.replay.report.comparison import CardComparison
 from agentguard.replay.report.rates import DateRange
 from agentguard.replay.report.wording import format_rate, plural
 
 _MAX_EXAMPLES = 150  # For each card, and for each side of a comparison.
 _EXAMPLE_CHARS = 500
+_CALL_CHARS = 600
+_MAX_REPEATS = 10
 _MAX_BARS = 120
 
 
@@ -52,6 +56,12 @@ def report_page(backtest: Backtest) -> str:
         backtest=backtest,
         charts=_charts(backtest),
         examples=_examples(backtest),
+        stops={
+            report: read_contexts(backtest.archives, report.stop_examples(_MAX_EXAMPLES)) for report in backtest.reports
+        },
+        advice=_advice,
+        call_chars=_CALL_CHARS,
+        max_repeats=_MAX_REPEATS,
         max_examples=_MAX_EXAMPLES,
         is_sample=any(_is_sample(path) for path in backtest.archives.paths),
         plural=plural,
@@ -59,6 +69,20 @@ def report_page(backtest: Backtest) -> str:
         mask=mask,
         number="{:,}".format,
     )
+
+
+def _advice(report: CardReport) -> str:
+    """What the verdict on a blocking card means for someone who has to decide whether to turn it on."""
+    if report.gate.verdict == "pass":
+        return "It is fit to turn on."
+    if report.gate.verdict == "fail":
+        return "Do not turn it on as it is."
+    if not report.stop_groups:
+        return "It would not have got in the way here, and nothing here shows that it helps."
+    unlabelled = sum(key not in report.labels for key in report.to_sample)
+    if unlabelled:
+        return f"{plural(unlabelled, 'stop')} to judge. If you would have wanted most of them, turn it on."
+    return "Every stop is labelled, and that is too little to be sure. Keep it in shadow for more."
 
 
 def _charts(backtest: Backtest) -> dict[CardReport, _Chart]:
@@ -106,7 +130,8 @@ def _separate_examples(reports: list[CardReport]) -> list[_PageExample]:
     """Each card's own examples. A card that was named twice has them once."""
     examples = {}
     for index, report in reversed(list(enumerate(reports))):
-        for fire in pick_examples(report.outcome.fires, _MAX_EXAMPLES):
+        # Stops have a section of their own.
+        for fire in report.examples([fire for fire in report.outcome.fires if not is_stop(fire)], _MAX_EXAMPLES):
             if (report.name, fire.id) not in examples:
                 examples[report.name, fire.id] = _example(report, fire, report.name, [f"card{index}"])
     return list(examples.values())
@@ -115,21 +140,22 @@ def _separate_examples(reports: list[CardReport]) -> list[_PageExample]:
 def _compared_examples(comparison: CardComparison) -> list[_PageExample]:
     """Examples of both cards' fires and of what was gained and lost, with each message or call shown once."""
     before, after = comparison.before, comparison.after
+    old, new = before.compared_fires, after.compared_fires
     groups = [
-        (after, after.outcome.fires),
-        (before, before.outcome.fires),
-        (after, comparison.gained.fires),
-        (before, comparison.lost.fires),
+        (after, after.examples(list(new.values()), _MAX_EXAMPLES)),
+        (before, before.examples(list(old.values()), _MAX_EXAMPLES)),
+        (after, comparison.gained.examples(_MAX_EXAMPLES)),
+        (before, comparison.lost.examples(_MAX_EXAMPLES)),
     ]
     examples = {}
     for report, fires in groups:
-        for fire in pick_examples(fires, _MAX_EXAMPLES):
+        for fire in fires:
             key = fire_key(fire)
             if key in examples:
                 continue
-            if key not in before.fired_on:
+            if key not in old:
                 examples[key] = _example(report, fire, "gained", ["card1", "gained"])
-            elif key not in after.fired_on:
+            elif key not in new:
                 examples[key] = _example(report, fire, "lost", ["card0", "lost"])
             else:
                 examples[key] = _example(report, fire, "kept", ["card0", "card1", "kept"])
@@ -137,9 +163,8 @@ def _compared_examples(comparison: CardComparison) -> list[_PageExample]:
 
 
 def _example(report: CardReport, fire: Fire, badge: str, tags: list[str]) -> _PageExample:
-    label = report.labels.get(fire_key(fire))
     excerpt = report.excerpt(fire, _EXAMPLE_CHARS)
-    return _PageExample(fire, excerpt, label.label if label else "", badge, [fire.author, *tags])
+    return _PageExample(fire, excerpt, report.label_of(fire), badge, [fire.author, *tags])
 
 
 def _is_sample(path: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from agentguard.config.cards import Card
+from agentguard.config.code_record import recorded_cards
 from agentguard.errors import InputError, suggest
 from agentguard.replay.labels.accuracy import version_name
 from agentguard.support.files import decode, read_bytes, sha256
@@ -26,6 +27,7 @@ class PolicyRules(Strict):
     """The limits that one card is held to. None turns a rule off. docs/tuning.md defines each."""
 
     max_fires_per_day: Annotated[float, Field(ge=0)] | None = None
+    max_stops_per_1000_calls: Annotated[float, Field(ge=0)] | None = None
     max_machine_fires: _Count = None
     min_precision: Annotated[float, Field(ge=0, le=1)] | None = None
     min_labels: _Count = None
@@ -95,7 +97,9 @@ def load_policy(workspace: Workspace, path: Path | None, replayed_names: Iterabl
         own = workspace.root / _POLICY_FILE
         path = own if own.exists() else SHIPPED / _POLICY_FILE
     policy = Policy(path)
-    policy.check_names([*workspace.card_paths(), *_trigger_names(workspace), *replayed_names])
+    policy.check_names(
+        [*workspace.card_names(), *recorded_cards(workspace), *_trigger_names(workspace), *replayed_names]
+    )
     return policy
 
 

@@ -35,6 +35,7 @@ class CardHealth:
         per_day: The replayed rate.
         baseline: The rate to expect, if one is known.
         baseline_from: Whether that was measured at the install, or over the weeks before the period.
+        installed: When the card was installed, if that was after the period began. Earlier days are not judged.
     """
 
     card: str
@@ -45,6 +46,7 @@ class CardHealth:
     per_day: float
     baseline: float | None
     baseline_from: BaselineSource | None
+    installed: str | None
 
     @property
     def healthy(self) -> bool:
@@ -55,10 +57,12 @@ class CardHealth:
     def summary(self) -> str:
         """The counts and the rates, in one line."""
         line = f"{self.replayed:,} replayed, {self.live:,} live; {format_rate(self.per_day)} a day"
-        if self.baseline is None:
-            return line
-        when = "at install" if self.baseline_from == "install" else "in the weeks before"
-        return f"{line}, against {format_rate(self.baseline)} {when}"
+        if self.baseline is not None:
+            when = "at install" if self.baseline_from == "install" else "in the weeks before"
+            line += f", against {format_rate(self.baseline)} {when}"
+        if self.installed:
+            line += f"; judged from its install on {self.installed[:10]}"
+        return line
 
 
 class _Baseline(NamedTuple):
@@ -78,7 +82,9 @@ def counts_differ(first: float, second: float) -> bool:
     return high >= 2 * low and 2 * (math.sqrt(high + 0.375) - math.sqrt(low + 0.375)) > 2.6
 
 
-def check_health(report: CardReport, mode: str, start: float, end: float, at_install: float | None) -> CardHealth:
+def check_health(
+    report: CardReport, mode: str, start: float, end: float, at_install: float | None, installed_at: float | None
+) -> CardHealth:
     """Says whether a card fired live as it should have between two times.
 
     Args:
@@ -87,6 +93,7 @@ def check_health(report: CardReport, mode: str, start: float, end: float, at_ins
         start: The start of the period, in epoch seconds.
         end: Its end.
         at_install: The fires a day that were measured when the card was installed, if it was.
+        installed_at: When that was. The replay is of the present version, which did not run before then.
     """
     workspace, result = report.archives.workspace, report.result
     replayed = _between(report.outcome.fires, start, end)
@@ -102,13 +109,15 @@ def check_health(report: CardReport, mode: str, start: float, end: float, at_ins
     elif result.last is None or result.last < start:
         status, reason = "no_data", "The archives have no dated message in this period."
     else:
+        judged_from = min(max(covered_from, installed_at or 0), end)
+        judged = _FireCounts(len(_between(replayed, judged_from, end)), len(_between(live, judged_from, end)))
         # The log cannot hold what happened before the card was last switched on.
-        switched_on = max(start, _last_switched_on(workspace, report.name, end))
+        switched_on = max(start, installed_at or 0, _last_switched_on(workspace, report.name, end))
         while_on = _FireCounts(len(_between(replayed, switched_on, end)), len(_between(live, switched_on, end)))
-        expected = None if baseline.per_day is None else baseline.per_day * days
-        status, reason = _diagnose(_FireCounts(len(replayed), len(live)), while_on, expected)
-    per_day = len(replayed) / days
-    return CardHealth(report.name, status, reason, len(replayed), len(live), per_day, baseline.per_day, baseline.source)
+        expected = None if baseline.per_day is None else baseline.per_day * (end - judged_from) / DAY
+        status, reason = _diagnose(judged, while_on, expected)
+    installed = to_iso(installed_at) if installed_at and installed_at > start else None
+    return CardHealth(report.name, status, reason, len(replayed), len(live), len(replayed) / days, *baseline, installed)
 
 
 def _diagnose(in_period: _FireCounts, while_on: _FireCounts, expected: float | None) -> tuple[HealthStatus, str]:

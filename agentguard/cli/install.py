@@ -1,0 +1,130 @@
+"""`install`: from a card or an accepted change to a card in force, with every receipt."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from agentguard.cli import sources
+from agentguard.cli.common import JsonOption, WorkspaceOption
+from agentguard.cli.receipts import exit_if_refused, read_input, require_labels_file
+from agentguard.errors import InputError
+from agentguard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentguard.ledger.changes import RecordedChange
+    from agentguard.ledger.labelled_replay import ReplaySettings
+
+
+def install(
+    name: Annotated[
+        str, typer.Argument(metavar="CARD|FILE|CHANGE", help="A card, the file of a card or trigger, or a change's id.")
+    ],
+    replay: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Archives to prove it on. Else those of its evaluation.")
+    ] = None,
+    text: Annotated[
+        str | None, typer.Option("--text", metavar="TEXT", help="The input that failed, if one led to the change.")
+    ] = None,
+    labels: sources.LabelsOption = None,
+    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="Else replay/policy.yaml.")] = None,
+    speaker: sources.SpeakerOption = None,
+    ask_models: sources.AskModelsOption = False,
+    format: sources.FormatOption = None,
+    reader: sources.ReaderOption = None,
+    column: sources.ColumnOption = None,
+    dates: sources.DatesOption = None,
+    keep_mode: Annotated[bool, typer.Option("--keep-mode", help="Do not switch the card on.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Prove a card on past sessions and put it in force. On a terminal it asks for the labels that it needs.
+
+    Example: agentguard install my_card.md --replay sessions/
+    """
+    from agentguard.cli import change_output
+    from agentguard.ledger import installs
+
+    space = Workspace(workspace)
+    require_labels_file(labels)
+    options = sources.read_options(format, reader, column, dates)
+    with exit_if_refused(as_json):
+        if replay:
+            from agentguard.ledger.labelled_replay import ReplaySettings
+
+            settings = ReplaySettings(replay, labels, policy, ask_models, options, speaker)
+            name = _prove(space, _proposal(space, name, text, settings, as_json), settings, as_json)
+        else:
+            _require_change(space, name)
+        with sources.progress_bar() as progress:
+            installed = installs.install(
+                space,
+                name,
+                archives=replay or (),
+                switch_on=not keep_mode,
+                labels=labels,
+                policy=policy,
+                ask_models=ask_models,
+                options=options,
+                speaker=speaker,
+                progress=progress,
+            )
+    if not as_json:
+        change_output.print_install(installed)
+    change_output.print_ending(space, installed.id, as_json)
+
+
+def _require_change(workspace: Workspace, name: str) -> None:
+    from agentguard.ledger.changes import load_changes
+
+    is_proposed = any(change.edits_file(name) for change in load_changes(workspace, consumes=False).values())
+    if not is_proposed and (name in workspace.card_names() or Path(name).is_file()):
+        raise InputError(f"there is no change {name!r}. To prove and install it in one step, add --replay ARCHIVE")
+
+
+def _proposal(
+    workspace: Workspace, name: str, text: str | None, settings: "ReplaySettings", as_json: bool
+) -> "RecordedChange":
+    from agentguard.archives import find
+    from agentguard.cli import change_output
+    from agentguard.ledger.candidates import find_or_propose
+    from agentguard.ledger.integrity import require_intact
+    from agentguard.ledger.proposals import Failure
+
+    require_intact(workspace)
+    find(settings.archives, settings.options)  # A mistyped path must not leave a proposal behind.
+    change, is_new = find_or_propose(workspace, name, Failure(read_input(None, text)))
+    if is_new and not as_json:
+        change_output.print_proposal(change)
+    return change
+
+
+def _prove(workspace: Workspace, change: "RecordedChange", settings: "ReplaySettings", as_json: bool) -> str:
+    """Evaluates the change if a replay can still decide it, and returns its id. Exits if it may not go on."""
+    from agentguard.cli import change_output
+    from agentguard.cli.proving import Prover, can_ask
+    from agentguard.ledger.installs import gate_refusal, needs_gate
+
+    evaluation = change.last("evaluation")
+    other_evaluator = evaluation and evaluation.data["evaluator"] != "replay"
+    if other_evaluator or change.target.kind == "file" or change.decision == "reject" or change.install:
+        return change.id
+    if change.decision == "accept" and not can_ask(as_json):
+        return change.id
+    prover = Prover(workspace, change, settings.or_as_evaluated(change), as_json=as_json)
+    candidate = prover.replay.candidate
+    gate = prover.replay.gate(change)
+    doomed = gate.verdict == "fail" and needs_gate(candidate.outcome.card)
+    if doomed:  # No label could get it installed, so none is asked for, and the sessions stay unseen.
+        prover.may_ask = False
+    if change.decision != "accept":
+        change = prover.decide(skip_overlap=True)
+        if not as_json:
+            change_output.print_evaluation(change)
+    if doomed:
+        raise gate_refusal(change, candidate.name, gate)
+    if change.decision != "accept":
+        change_output.print_ending(workspace, change.id, as_json)
+        raise typer.Exit(1)
+    prover.label_for_gate()
+    return change.id
