@@ -34,7 +34,7 @@ from agentguard.workspace import Workspace
 # Before any label, a candidate is expected to be right in this share of the disagreements, as if from four labels.
 _HOPED_SHARE, _HOPE_WEIGHT = 0.85, 4
 _MOST_AT_ONCE = 100
-_GATE_BATCH = 10
+_GATE_BATCH = 5
 _TEXT_CHARS = 1200
 
 

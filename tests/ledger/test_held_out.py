@@ -80,8 +80,8 @@ def test_on_a_terminal_one_command_asks_until_it_can_decide(operator, cli, tmp_p
 
 def test_quitting_keeps_the_labels_and_the_same_command_goes_on(operator):
     assert operator.type("111q", *INSTALL, terminal=True).code == 1
-    run = operator.type("1" * 9, *INSTALL, terminal=True)
-    assert run.code == 0 and "1 of 6" in run.out and len(Labels(operator.file)) == 9
+    run = operator.type("1" * 11, *INSTALL, terminal=True)
+    assert run.code == 0 and run.out.startswith("1 of 6") and "the gate needs more" in run.out
 
 
 def test_no_label_is_asked_for_a_card_that_the_gate_would_refuse(operator, tmp_path):

@@ -44,7 +44,8 @@ import itertools, sys
 from agentguard.testing import Chat
 
 for number in itertools.count():
-    print(Chat(sys.argv[1], session=f"{sys.argv[2]}-{number}").say("Never push to main.").fires[0].id, flush=True)
+    chat = Chat(sys.argv[1], session=f"{sys.argv[2]}-{number}", live=True)
+    print(chat.say("Never push to main.").fires[0].id, flush=True)
 """
 
 
