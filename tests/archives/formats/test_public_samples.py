@@ -47,9 +47,9 @@ def test_the_further_archives_give_the_expected_counts(data):
 def test_every_result_follows_its_call_and_names_it(data):
     folders = [path for name in ("archives", "more-archives") for path in (data / name).iterdir() if path.is_dir()]
     for session, events in sessions(folders, jobs=1):
-        tools = {}
+        calls = set()
         for event in events:
             if isinstance(event, ToolCall):
-                tools[event.id] = event.name
+                calls.add((event.id, event.name))
             elif event.author == "tool" and event.call != "call_oc_gone":  # That log has lost the call.
-                assert event.tool and event.tool == tools.get(event.call), (session, event.id)
+                assert (event.call, event.tool) in calls, (session, event.id)
