@@ -138,8 +138,8 @@ class Chat:
         path = self.workspace / "cards" / f"{name}.md"
         path.parent.mkdir(exist_ok=True)
         path.write_text(f"---\n{json.dumps({'kind': kind or name, 'options': options})}\n---\n{body}\n", "utf-8")
+        self.restart()  # This raises the card's fault, if it has one.
         self.switch(name, mode)
-        self.restart()
 
     def switch(self, card: str, mode: Mode) -> None:
         """Switches a card `on`, `off` or to `shadow`, with effect from the next step."""
