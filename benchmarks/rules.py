@@ -63,9 +63,9 @@ def check_of(guards: Guards) -> Callable[[], None]:
 
     def check() -> None:
         verdicts: dict[str, Any] = {}
-        call = ToolCall(name="refund", args={"order": 2, "amount": 1 / (1 + next(numbers))}, id="c", time=0)
+        call = ToolCall(name="refund", args={"order": 2, "amount": next(numbers) % 9000 / 100}, id="c", time=0)
         engine.check_call(call, memories, verdicts)
-        assert not any(verdicts.values())
+        assert not any(verdicts.values()), verdicts
 
     return check
 
