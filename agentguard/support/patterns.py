@@ -30,11 +30,16 @@ def compile_pattern(pattern: str) -> Any:
     Raises:
         ValueError: If RE2 refuses the pattern.
     """
+    return compile_exact(straighten(pattern), case_sensitive=False)
+
+
+def compile_exact(pattern: str, *, case_sensitive: bool = True) -> Any:
+    """Compiles a pattern as it is written. Raises `ValueError` if RE2 refuses it."""
     options = re2.Options()
-    options.case_sensitive = False
+    options.case_sensitive = case_sensitive
     options.log_errors = False
     try:
-        return re2.compile(straighten(pattern), options)
+        return re2.compile(pattern, options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
         raise ValueError(f"bad pattern: {cause} (RE2 syntax, without look-around or back-references)") from None

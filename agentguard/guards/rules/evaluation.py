@@ -1,6 +1,6 @@
 """Runs the expressions that concern one call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -26,7 +26,7 @@ class Evaluation:
         self._memory = memory
         self._expressions = expressions
         self._effects = effects
-        self._tools = earlier_tools(expressions)
+        self._tools = _all_of(expression.earlier_tools for expression in expressions)
         self._finished = history.finished_calls(memory, self._tools)
         self._ahead = history.calls_ahead_of(call, memory, self._tools)
 
@@ -66,13 +66,13 @@ class Evaluation:
 
     def _context(self, earlier: list[history.EarlierCall]) -> cel.Context:
         call, expressions = self._call, self._expressions
-        with_result = any(expression.reads_results for expression in expressions)
+        result_keys = _all_of(expression.result_keys for expression in expressions)
         makers: dict[str, Callable[[], Any]] = {
             "tool": lambda: for_cel(call.name),
             "args": lambda: for_cel(call.args),
             "effects": lambda: for_cel(effect_facts(self._effects())),
             "context": lambda: for_cel(call.context),
-            "earlier": lambda: [history.as_fact(each, with_result=with_result) for each in earlier],
+            "earlier": lambda: [history.as_fact(each, result_keys) for each in earlier],
             "said": lambda: self._memory.get("said") or "",
             "now": lambda: datetime.fromtimestamp(call.time or 0, UTC),
         }
@@ -81,11 +81,11 @@ class Evaluation:
         return context_for({name: makers[name]() for name in needed}, functions)
 
 
-def earlier_tools(expressions: Sequence[Expression]) -> frozenset[str] | None:
-    """The only tools whose earlier calls matter to any of these expressions, or None if any tool's may."""
-    tools: set[str] = set()
-    for expression in expressions:
-        if expression.earlier_tools is None:
+def _all_of(needs: Iterable[frozenset[str] | None]) -> set[str] | None:
+    """All that some expressions need, where None stands for everything."""
+    joined: set[str] = set()
+    for need in needs:
+        if need is None:
             return None
-        tools |= expression.earlier_tools
-    return frozenset(tools)
+        joined |= need
+    return joined

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import cel
@@ -10,7 +11,10 @@ from cel.stdlib import STDLIB_FUNCTIONS
 
 from agentguard.errors import InputError, suggest
 from agentguard.guards.rules.facts import EARLIER_FIELDS, EFFECT_FIELDS
+from agentguard.guards.rules.source import CelSource
+from agentguard.support.patterns import compile_exact
 
+_OUR_MATCHES = "matches_"
 # A value of the right type for each variable.
 _SAMPLES: dict[str, Any] = {
     "tool": "",
@@ -28,17 +32,6 @@ _FUNCTIONS = _TYPES - {"list", "map", "null_type"} | {
     *("getHours", "getMinutes", "getSeconds", "getMilliseconds"),
 }
 
-# The library gives no syntax tree, so what is known before a call comes from these patterns.
-_STRING = r"""(?:[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\n]*")
-_MACRO = re.compile(r"(\w*)\s*\.\s*(?:all|exists|exists_one|existsOne|filter|map)\s*\(\s*(\w+)\s*,")
-_ARGUMENT = re.compile(r"(?<![\w.])args\.(\w+)\b(?!\s*\()")
-_PARSED_LITERAL = re.compile(rf"\b(matches|timestamp|duration)\(\s*({_STRING})\s*\)")
-_PICKS_TOOLS = re.compile(
-    r"earlier\s*\.\s*(?:exists|exists_one|filter)\s*\(\s*(\w+)\s*,\s*\1\.tool\s*"
-    rf"(?:==\s*({_STRING})|in\s*(\[(?:\s*{_STRING}\s*,?)+\s*\]))\s*(?=&&|\))"
-)
-
 
 class ExpressionFailed(Exception):
     """An expression gave no answer for a call. The message says why."""
@@ -52,24 +45,30 @@ class Expression:
         functions: The functions beyond CEL's own that it calls, by name.
         earlier_tools: The only tools whose earlier calls matter to it, or None if any may.
         reads_results: Whether it may read the result of an earlier call.
+        result_keys: The only keys of such a result that it reads, or None if it may read any.
         arguments: The arguments that it reads by name, but for those that it tests with `has`.
     """
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, text: str) -> None:
         try:
-            self._program = cel.compile(source)
+            self._program = cel.compile(text)
         except ValueError as error:
             raise InputError(_syntax_error(str(error))) from None
-        code = _STRING_OR_COMMENT.sub(lambda found: " " * len(found[0]), source)
+        source = CelSource(text)
         called = [name for name in self._program.functions() if name.isidentifier() and name[0] != "_"]
         self.variables = _SAMPLES.keys() & self._program.variables()
         self.functions = {name: run for name, run in STDLIB_FUNCTIONS.items() if name.rpartition(".")[2] in called}
-        self.earlier_tools = _earlier_tools(source, code)
-        self.reads_results = "result" in source
-        self.arguments = set(_ARGUMENT.findall(code)) - set(re.findall(r"\bhas\(\s*args\.(\w+)", code))
-        self._check_names(code, called)
-        _check_fields(code)
+        self.earlier_tools = source.earlier_tools()
+        self.reads_results = "result" in text
+        self.result_keys = source.result_keys()
+        self.arguments = source.required_arguments()
+        self._check_names(source, called)
+        _check_fields(source)
         _check_literals(source)
+        if "matches" in called:
+            # The library compiles a pattern on every use, which takes far longer than all else together.
+            self._program = cel.compile(source.with_function_renamed("matches", _OUR_MATCHES))
+            self.functions[_OUR_MATCHES] = _matches
         self._try_out()
 
     def is_true(self, facts: cel.Context) -> bool:
@@ -84,8 +83,8 @@ class Expression:
             raise ExpressionFailed(f"it gives {type(value).__name__}, and not true or false")
         return value
 
-    def _check_names(self, code: str, called: Iterable[str]) -> None:
-        local = {name for _, name in _MACRO.findall(code)} | {name.partition(".")[0] for name in self.functions}
+    def _check_names(self, source: CelSource, called: Iterable[str]) -> None:
+        local = source.local_names() | {name.partition(".")[0] for name in self.functions}
         for name in self._program.variables():
             if name not in {*_SAMPLES, *_TYPES, *local}:
                 raise InputError(
@@ -117,48 +116,37 @@ def context_for(values: Mapping[str, Any], functions: Mapping[str, Any]) -> cel.
     return cel.Context(dict(values), dict(functions))
 
 
-def _check_fields(code: str) -> None:
+def _check_fields(source: CelSource) -> None:
     """`effects`, and each earlier call, have fixed fields."""
-    fields: dict[str, tuple[str, ...]] = {"effects": EFFECT_FIELDS}
-    macros = _MACRO.findall(code)
-    for name in {name for over, name in macros if over == "earlier"}:
-        if all(over == "earlier" for over, other in macros if other == name):
-            fields[name] = EARLIER_FIELDS
+    if source.iterates_over("effects"):
+        raise InputError(f"effects is no list. It maps each of these to one: {', '.join(EFFECT_FIELDS)}.")
+    fields = {"effects": EFFECT_FIELDS, **dict.fromkeys(source.names_for_earlier_calls(), EARLIER_FIELDS)}
     for name, known in fields.items():
-        for field in re.findall(rf"(?<![\w.]){name}\.(\w+)", code):
+        for field in sorted(source.fields_of(name)):
             if field not in known:
                 raise InputError(f"{name} has no field {field!r}. {suggest(field, known)}")
 
 
-def _check_literals(source: str) -> None:
-    for function, literal in _PARSED_LITERAL.findall(source):
+def _check_literals(source: CelSource) -> None:
+    for function, literal in source.parsed_literals():
         try:
-            cel.evaluate(f"''.matches({literal})" if function == "matches" else f"{function}({literal})")
+            if function == "matches":
+                _pattern(cel.evaluate(literal))
+            else:
+                cel.evaluate(f"{function}({literal})")
         except Exception as error:
             raise InputError(f"{function}({literal}) is not valid: {_cause(error)}") from None
 
 
-def _earlier_tools(source: str, code: str) -> frozenset[str] | None:
-    """The tools that each use of `earlier` picks, as in `earlier.exists(c, c.tool == 'x' && ...)`, if each does."""
-    tools: set[str] = set()
-    for use in re.finditer(r"(?<![\w.])earlier\b", code):
-        picked = _PICKS_TOOLS.match(source, use.start())
-        if not picked or _has_alternative(code[picked.end() :]):
-            return None
-        tools.update(cel.evaluate(picked[3] or f"[{picked[2]}]"))
-    return frozenset(tools)
+def _matches(text: object, pattern: str) -> bool:
+    if not isinstance(text, str):
+        raise TypeError(f"it needs text, and not {type(text).__name__}")
+    return _pattern(pattern).search(text) is not None
 
 
-def _has_alternative(code: str) -> bool:
-    """Whether `||` or `?` comes, outside any brackets, before the bracket that is open has closed."""
-    depth = 0
-    for character in code:
-        depth += (character in "([{") - (character in ")]}")
-        if depth < 0:
-            return False
-        if depth == 0 and character in "|?":
-            return True
-    return False
+@lru_cache(maxsize=1024)
+def _pattern(pattern: str) -> Any:
+    return compile_exact(pattern)
 
 
 def _syntax_error(message: str) -> str:

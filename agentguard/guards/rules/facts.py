@@ -34,12 +34,12 @@ def effect_facts(effects: Iterable["Effect"]) -> dict[str, list[Any]]:
 
 def for_cel(value: Any, depth: int = 0) -> Any:
     """A copy that CEL can take. What it has no type for, such as a connection in a context, becomes null."""
+    if type(value) in _AS_THEY_ARE or (type(value) is str and value.isascii()):
+        return value
     if isinstance(value, Enum):
         return for_cel(value.value, depth)
     if isinstance(value, str):
         return value.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair.
-    if type(value) in _AS_THEY_ARE:
-        return value
     if depth > limits.NESTING:
         return None
     if isinstance(value, Mapping):

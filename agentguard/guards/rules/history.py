@@ -95,13 +95,18 @@ def calls_ahead_of(call: ToolCall, memory: Memory, tools: Collection[str] | None
     return ahead
 
 
-def as_fact(call: EarlierCall, *, with_result: bool) -> dict[str, Any]:
-    """The call as an expression sees it."""
+def as_fact(call: EarlierCall, result_keys: Collection[str] | None) -> dict[str, Any]:
+    """The call as an expression sees it. With `result_keys`, a result that is a map has only those, to save time."""
     fact: dict[str, Any] = {"tool": call["tool"], "error": call["error"]}
     if "args" in call:
         fact["args"] = json.loads(call["args"])
-    if with_result and "result" in call:
-        fact["result"] = json.loads(call["result"])
+    if "result" not in call:
+        return fact
+    result = fact["result"] = json.loads(call["result"])
+    if result_keys is not None and isinstance(result, dict):
+        fact["result"] = {key: result[key] for key in result_keys if key in result}
+    elif result_keys is not None and isinstance(result, list):
+        fact["result"] = []
     return fact
 
 

@@ -108,6 +108,7 @@ def test_the_standard_functions_work(tmp_path, when):
         ("args.rush == True", "no variable 'True'. Did you mean 'true'"),
         ("len(earlier) > 3", "no function 'len'"),
         ("'main' in effects.branch", "effects has no field 'branch'. Did you mean 'branches'"),
+        ("effects.exists(e, e == 'push')", "effects is no list"),
         ("earlier.exists(c, c.name == 'x')", "c has no field 'name'"),
         ("said.matches('(yes')", "is not valid"),
         ("has(args.a) && now > timestamp('Friday')", "is not valid"),
@@ -135,6 +136,29 @@ def test_a_bad_expression_is_an_error_at_load(tmp_path, when, cause):
 )
 def test_only_the_tools_that_cannot_matter_are_left_out_of_earlier(when, tools):
     assert Expression(when).earlier_tools == tools
+
+
+@pytest.mark.parametrize(
+    ("test", "keys"),
+    [
+        ("c.error", set()),
+        ("type(c.result) == map && has(c.result.a) && c.result.b.size() > 1", {"a", "b"}),
+        ("c.result.a && c.result.size() > 1", None),
+        ("c.result[args.key] == 1", None),
+        ("c['result'].a", None),
+    ],
+)
+def test_only_the_keys_that_cannot_matter_are_left_out_of_a_result(test, keys):
+    assert Expression(f"earlier.exists(c, {test})").result_keys == keys
+
+
+def test_a_pattern_minds_letter_case_and_fails_on_what_is_not_text(tmp_path, capfd):
+    chat = chat_with(tmp_path, "args.note.matches('^Rush') || matches(args.note, 'x.matches[(]')")
+    assert chat.call("refund", note="rush").allowed
+    assert chat.call("refund", note="Rush it").fires[0].terms == ("mine",)
+    assert chat.call("refund", note="x.matches(").fires[0].terms == ("mine",)
+    assert "it needs text, and not int" in chat.call("refund", note=5).text
+    assert capfd.readouterr().out == ""
 
 
 def test_values_that_cel_has_no_type_for_do_not_fail_the_others():
