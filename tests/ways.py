@@ -7,8 +7,8 @@ from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
 from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import StateGraph
-from langgraph.prebuilt import ToolNode
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command
 
 from agentguard import Guards
@@ -53,6 +53,12 @@ def build(way, model, functions, guards, saver=None, before=(), **options):
     if way == "middleware":
         return create_agent(model, tools, middleware=[*before, GuardMiddleware(guards, **options)], checkpointer=saver)
     nodes = GuardNodes(guards, **options)
+    if way == "in place":
+        builder = StateGraph(MessagesState).add_node("tools", ToolNode(tools))
+        builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+        builder.add_edge(START, "model").add_conditional_edges("model", tools_condition).add_edge("tools", "model")
+        nodes.guard(builder)
+        return builder.compile(checkpointer=saver)
     builder = StateGraph(GuardedState)
     builder.add_node("model", lambda state: {"messages": [model.invoke(nodes.prompt(state))]})
     builder.add_node("tools", ToolNode(tools))

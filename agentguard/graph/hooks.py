@@ -16,8 +16,9 @@ from agentguard.graph.outputs import mark_as_machine_text
 from agentguard.graph.signals import announce
 from agentguard.graph.toolset import Toolset
 from agentguard.live.calls import ABANDONED, decide_calls, held_calls, refusal_in
-from agentguard.live.conversation import Conversation, Learnt, inside_a_tool_call
+from agentguard.live.conversation import Conversation, inside_a_tool_call
 from agentguard.live.holds import answer_model, apply_answer, hold_question
+from agentguard.live.learnt import Learnt
 from agentguard.live.runtime import Runtime
 from agentguard.live.state import StoredState, has_holds, is_subagents, session_of
 from agentguard.live.turns import UNNAMED, begin_turn
@@ -26,7 +27,8 @@ from agentguard.support.files import digest
 from agentguard.support.recent import RecentlyUsed
 
 KEY = "agentguard"  # Under which the graph's state holds the session's.
-_HANDED_BACK = "handed_back"  # In that state, until the next step: the memories that each tool's sub-agents left.
+# In that state, until the next step. From each tool: the `memories` of its sub-agents, and its `calls` if changed.
+_HANDED_BACK = "handed_back"
 
 GraphState: TypeAlias = Mapping[str, Any]
 GraphUpdate: TypeAlias = dict[str, Any]
@@ -71,9 +73,10 @@ class Hooks:
 
     def close(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> GraphUpdate:
         """The update that saves the conversation. `messages` are those that it has read."""
+        stored = conversation.finish()
         if not conversation.parent and (self.leads_team or run.is_subgraph()):
             team.keep(conversation, messages)
-        return {KEY: conversation.finish()}
+        return {KEY: stored}
 
     def start(self, state: GraphState, only: Collection[str] | None = None) -> Conversation:
         """Starts a turn, and shows the new messages to all cards or `only` to those named."""
@@ -105,10 +108,16 @@ class Hooks:
             update["messages"] = [lc.with_edits(reply, edited)]
         return update
 
-    def share_among_tools(self, conversation: Conversation, reply_id: str) -> None:
+    def share_among_tools(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> None:
         """Has the sub-agents of one reply's calls share what they learn, though each call is a step of its own."""
-        if not conversation.parent and any(card.hands_back for card in conversation.engine.cards.values()):
-            conversation.learnt = self._learnt.get(f"{conversation.session} {reply_id}", Learnt)
+        if conversation.parent or not _counts_calls(conversation) or (reply := lc.last_reply(messages)) is None:
+            return
+        learnt = conversation.learnt = self._learnt.get(f"{conversation.session} {reply.id}", Learnt)
+        decisions = conversation.state.calls
+        with learnt.lock:
+            for call in pending_calls(conversation, messages):
+                if call.id not in decisions or decisions[call.id].refusal is None:
+                    learnt.note_call(call)
 
     def after_tools(
         self, conversation: Conversation, output: Any, messages: Sequence[AnyMessage], key: str = "messages"
@@ -117,10 +126,15 @@ class Hooks:
         conversation.share()
         if task_ids := mark_as_machine_text(output, messages, key):
             team.hand_over(conversation, messages, task_ids)
-        if conversation.parent or not conversation.learnt.memories:
+        if not _counts_calls(conversation):
             return {}
         with conversation.learnt.lock:
-            return {KEY: {_HANDED_BACK: [copy_memory(conversation.learnt.memories)]}}
+            memories = {name: copy_memory(memory) for name, memory in conversation.learnt.memories.items() if memory}
+        calls = [
+            {"name": call.name, "args": dict(call.args), "id": call.id, "message": call.message, "time": call.time}
+            for call in conversation.changed_calls
+        ]
+        return {KEY: {_HANDED_BACK: [{"memories": memories, "calls": calls}]}} if memories or calls else {}
 
     def _conversation(self, stored: StoredState, messages: Sequence[AnyMessage], *, refresh: bool) -> Conversation:
         conversation = Conversation(
@@ -131,8 +145,11 @@ class Hooks:
             subagent=self._subagent,
             context=context_map(run.context()),
         )
-        for memories in stored.get(_HANDED_BACK, ()):
-            conversation.engine.hand_back(conversation.state.memories, memories)
+        engine, memories = conversation.engine, conversation.state.memories
+        for handed in stored.get(_HANDED_BACK, ()):
+            engine.hand_back(memories, handed["memories"])
+            for call in handed["calls"]:
+                engine.remember_call(ToolCall(**call, session=conversation.session), memories)
         return conversation
 
     def _with_teams_memory(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> Conversation:
@@ -182,6 +199,11 @@ def decide_pending_calls(conversation: Conversation, messages: Sequence[AnyMessa
     """Decides the calls in the model's last message. Only a graph with a checkpointer can pause for a hold."""
     if calls := pending_calls(conversation, messages):
         decide_calls(conversation, calls, can_ask=run.checkpointer() is not None)
+
+
+def _counts_calls(conversation: Conversation) -> bool:
+    """Whether a card goes by the calls that have run, as a rule about `earlier` does."""
+    return any(card.hands_back for card in conversation.engine.cards.values())
 
 
 def _result_after_cut(conversation: Conversation, state: GraphState, call: lc.CallDict) -> ToolMessage:

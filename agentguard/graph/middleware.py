@@ -152,7 +152,7 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
         record = Record("assistant", "", tool_calls=[to_call(request.tool_call)])
         if reply := lc.last_reply(request.state["messages"]):
             record.id = reply.id or ""
-        self._hooks.share_among_tools(conversation, record.id)
+        self._hooks.share_among_tools(conversation, request.state["messages"])
         proposed = _as_reviewed(conversation.call_events(record)[0], request.state)
         call, refusal = clear_call(conversation, proposed)
         if refusal is not None:
@@ -160,7 +160,7 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
         if call.args is not proposed.args:
             request = _with_arguments(request, call)
         watcher = ToolWatcher(conversation, [call])
-        result = yield watcher.watch(partial(handler, request))
+        result = yield watcher.watch(partial(handler, request), request.runtime.config)
         if result is None or watcher.stopped:
             [result] = watcher.results_so_far()
         return with_update(result, self._hooks.after_tools(conversation, result, request.state["messages"]))

@@ -97,7 +97,7 @@ def _count_late_refusals(conversation: Conversation, history: Sequence[AnyMessag
     for call_id, result in lc.latest_results(history).items():
         decision = conversation.state.calls.get(call_id)
         if decision and decision.refusal is None and "agentguard" in result.response_metadata:
-            decision.refusal = result.text
+            decision.refusal = str(result.text)
             late.append(decision)
     count_refusals(conversation, late)
 

@@ -1,6 +1,7 @@
 """What a user's node or tool takes and returns: a state, a dictionary of updates, a `Command`, or a list of them."""
 
 import copy
+import dataclasses
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -50,17 +51,24 @@ def message_lists(output: Any, key: str) -> Iterator[list[Any]]:
         yield messages
 
 
-def with_update(output: Any, update: dict[str, Any], key: str = "messages") -> Any:
-    """A node's or a tool's output with our update added."""
-    if not update:
+def with_update(output: Any, update: dict[str, Any]) -> Any:
+    """A node's or a tool's output with our update added. Some middleware takes no list, so one is a last resort."""
+    if not update or is_for_parent(output):
         return output
     if output is None:
         return update
     if isinstance(output, dict):
         return output | update
     if isinstance(output, BaseMessage):
-        return Command(update={key: [output], **update})
+        return Command(update={"messages": [output], **update})
+    if isinstance(output, Command) and isinstance(own := output.update or {}, dict):
+        return dataclasses.replace(output, update=own | update)
     return [*_parts(output), Command(update=update)]
+
+
+def is_for_parent(output: Any) -> bool:
+    """Whether it is a handoff, which ends this graph's run and updates the state of the graph around it."""
+    return isinstance(output, Command) and output.graph == Command.PARENT
 
 
 def mark_as_machine_text(output: Any, history: Sequence[BaseMessage], key: str = "messages") -> list[str]:

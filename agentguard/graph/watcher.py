@@ -13,8 +13,9 @@ from functools import cached_property, partial
 from typing import Any
 from uuid import UUID
 
-from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.messages import ToolMessage
+from langchain_core.runnables import RunnableConfig
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp
 from langgraph.prebuilt.tool_node import ToolInvocationError
@@ -81,8 +82,10 @@ class ToolWatcher(BaseCallbackHandler):
         self._nested_runs: dict[UUID, ToolCall] = {}
         self._finished: dict[str, ToolMessage] = {}
 
-    def watch(self, tools: Callable[[], Any]) -> HostCall:
-        """The call into the host that runs the tools. Its result is None if a refusal broke it off."""
+    def watch(self, tools: Callable[[], Any], config: RunnableConfig) -> HostCall:
+        """The call into the host that runs the tools, with this config. Its result is None if a refusal ended it."""
+        if isinstance(callbacks := config.get("callbacks"), BaseCallbackManager):
+            callbacks.add_handler(self)  # A tool may pass its config to a thread, which has none of our context.
         return HostCall(partial(_unless_refused, tools), self._watching)
 
     def results_so_far(self) -> list[ToolMessage]:
@@ -186,7 +189,6 @@ class ToolWatcher(BaseCallbackHandler):
     def _show_result(self, call: ToolCall, text: str, *, error: bool) -> None:
         record = Record("tool", text, f"{call.message}.result", tool_call_id=call.id, name=call.name, error=error)
         self._subagent.show(self._subagent.message_event(record))
-        self._subagent.share()
 
     @cached_property
     def _subagent(self) -> Conversation:

@@ -31,7 +31,7 @@ from agentguard.graph.hooks import (
 )
 from agentguard.graph.internals import sent_calls, with_sent_calls
 from agentguard.graph.model_calls import call_model, prompt_for
-from agentguard.graph.outputs import message_lists, messages_in, value_in, with_update, with_values
+from agentguard.graph.outputs import is_for_parent, message_lists, messages_in, value_in, with_update, with_values
 from agentguard.graph.watcher import ToolWatcher
 from agentguard.live.calls import clear_call, held_calls
 from agentguard.live.conversation import Conversation
@@ -137,7 +137,7 @@ class NodeWrapper:
         reply = lc.last_reply(history)
         is_undecided = not state[KEY].get("calls")  # The calls are from a node that we do not wrap.
         conversation = self._hooks.start(state) if is_undecided else self._hooks.open(state, refresh=is_held(state))
-        self._hooks.share_among_tools(conversation, (reply and reply.id) or "")
+        self._hooks.share_among_tools(conversation, history)
         calls = _calls_in(conversation, given, history)
         is_asked = bool(held_calls(conversation, calls))
         edited = ask_about(conversation, calls, history)
@@ -147,7 +147,7 @@ class NodeWrapper:
         output = None
         if allowed or not calls:
             watcher = ToolWatcher(conversation, allowed)
-            output = yield watcher.watch(partial(node, self._with_only(given, history, calls, allowed)))
+            output = yield watcher.watch(partial(node, self._with_only(given, history, calls, allowed)), get_config())
             if output is None:
                 added += watcher.results_so_far()
             self._put_right(output, watcher.stopped, reply)
@@ -175,7 +175,7 @@ class NodeWrapper:
     def _put_right(self, output: Any, stopped: Mapping[str, ToolMessage], reply: AIMessage | None) -> None:
         """Gives each call that the watcher stopped its proper result, and a reply that comes back its refused calls."""
         parts = output if isinstance(output, list) else [output]
-        for messages in message_lists([part for part in parts if not _is_for_parent(part)], self._key):
+        for messages in message_lists([part for part in parts if not is_for_parent(part)], self._key):
             for position, message in enumerate(messages):
                 if isinstance(message, ToolMessage):
                     messages[position] = stopped.get(message.tool_call_id, message)
@@ -193,9 +193,7 @@ class NodeWrapper:
     def _with_added(self, output: Any, added: list[Any], calls: Sequence[ToolCall]) -> Any:
         if not added:
             return output
-        if isinstance(output, dict) and self._key not in output:
-            return output | {self._key: added}
-        if isinstance(output, list) or _is_for_parent(output) or not (written := messages_in(output, self._key)):
+        if isinstance(output, list) or is_for_parent(output) or not (written := messages_in(output, self._key)):
             return with_update(output, {self._key: added})
         written[:] = written + added if isinstance(output, Command) else _in_order(written + added, calls)
         return output
@@ -250,10 +248,6 @@ def _calls_in(conversation: Conversation, given: Any, history: Sequence[AnyMessa
     return conversation.call_events(
         Record("assistant", "", (reply and reply.id) or "", tool_calls=[*map(to_call, sent)])
     )
-
-
-def _is_for_parent(output: Any) -> bool:
-    return isinstance(output, Command) and output.graph == Command.PARENT
 
 
 def _in_order(messages: list[Any], calls: Sequence[ToolCall]) -> list[Any]:

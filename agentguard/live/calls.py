@@ -48,16 +48,18 @@ class Clearance(NamedTuple):
 
 def check_calls(conversation: Conversation, calls: Sequence[ToolCall], only: Collection[str] | None = None) -> None:
     """Shows the calls to the cards that have not checked them, or `only` to those named. Nothing is logged yet."""
-    with conversation.learnt.lock:  # Two sub-agents must not both take the last call that a rule allows.
+    engine, memories, learnt = conversation.engine, conversation.state.memories, conversation.learnt
+    with learnt.lock:
         conversation.share()
+        if conversation.parent and calls and not decision_on(conversation, calls[0]).verdicts:
+            learnt.show_running(engine, memories, calls[0].message)
         for call in calls:
             decision = decision_on(conversation, call)
-            checked = conversation.engine.check_call(
-                rewritten(call, decision), conversation.state.memories, decision.verdicts, only
-            )
+            checked = engine.check_call(rewritten(call, decision), memories, decision.verdicts, only)
             if checked.args is not call.args:
                 decision.args = dict(checked.args)
-        conversation.share()
+            if conversation.parent and only is None and not engine.rulings(decision.verdicts, "block"):
+                learnt.note_call(checked)
 
 
 def decide_calls(conversation: Conversation, calls: Sequence[ToolCall], *, can_ask: bool) -> None:
@@ -96,6 +98,8 @@ def clear_call(conversation: Conversation, call: ToolCall) -> Clearance:
     decision = conversation.state.calls[call.id]
     if decision.refusal is not None:
         return Clearance(call, refusal_in(decision))
+    if not unchanged:
+        conversation.changed_calls.append(rewritten(call, decision))
     return _dispatch(conversation, rewritten(call, decision))
 
 

@@ -1,30 +1,22 @@
 """The owner of one session's state for one step. Every host shows its events to the guards through this."""
 
-import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
 
-from agentguard.engine import Memories, Verdicts
+from agentguard.engine import Verdicts
 from agentguard.events import Command, Message, ToolCall
 from agentguard.live.inbox import Inbox
+from agentguard.live.learnt import Learnt
 from agentguard.live.runtime import Runtime
 from agentguard.live.state import Note, SessionState, StoredState, is_subagents, session_of
 from agentguard.messages import Record, author_of, to_calls, to_message
 
 LATEST = ""  # In place of a message's id, for a note: whichever user message is the last.
-
-
-@dataclass
-class Learnt:
-    """What the sub-agents of one reply have learnt. They share it as they run, so a limit holds across them all."""
-
-    memories: Memories = field(default_factory=dict)
-    lock: "threading.RLock" = field(default_factory=threading.RLock)
 
 
 @dataclass
@@ -54,6 +46,7 @@ class Conversation:
         state: The session's state.
         parent: The conversation whose tool call runs this one, if any.
         learnt: What its sub-agents hand back, or for a sub-agent, what it and the others do.
+        changed_calls: The calls that were cleared in this step with other arguments than the model gave.
         needs_saving: Whether the copy in the store is out of date.
     """
 
@@ -76,6 +69,7 @@ class Conversation:
         self.state.subagent = self.subagent
         self.engine = runtime.engine(refresh=refresh)
         self.learnt: Learnt = self.parent.learnt if self.parent else Learnt()
+        self.changed_calls: list[ToolCall] = []
         self.needs_saving = False
 
     def message_event(self, record: Record, *, past: bool = False) -> Message:
@@ -109,6 +103,10 @@ class Conversation:
             note_on: The id of the message that is to carry any card that is attached.
         """
         verdicts = self.engine.check_message(event, self.state.memories, only)
+        if self.parent and isinstance(event, Message) and event.author == "tool" and not past:
+            with self.learnt.lock:
+                self.share()
+                self.learnt.note_result(event)
         if any(verdicts.values()):
             if not past:
                 self.engine.log_fires(event, verdicts)
