@@ -38,7 +38,7 @@ def test_lift_in_the_answer_to_a_hold_passes_one_call_only(tmp_path):
 
 def test_a_rule_fires_under_its_name_and_tells_the_model_why(tmp_path):
     named = {"name": "no_drop", "sentence": "Never drop tables.", "reason": "Use a migration"}
-    chat = Chat(tmp_path, rules=["Don't deploy!", named])
+    chat = Chat(tmp_path, rules=["Don’t deploy!", named])
     outcome = chat.call("sql", query="DROP TABLE users")
     assert [(fire.card, fire.terms) for fire in outcome.fires] == [("rules", ("no_drop",))]
     assert "Use a migration." in outcome.text
