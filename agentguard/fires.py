@@ -1,6 +1,7 @@
 """The fire record, the same in live logs and in replay, and the log that keeps it."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -9,9 +10,9 @@ import msgspec
 
 from agentguard.events import Author, Command, Event, ToolCall, to_iso
 from agentguard.privacy import mask
-from agentguard.support.files import append_line, digest, read_records
+from agentguard.support.files import KeptLine, digest, records_in
 from agentguard.verdicts import Verdict
-from agentguard.workspace import Workspace
+from agentguard.workspace import Workspace, checked_name
 
 if TYPE_CHECKING:
     from agentguard.config.cards import Card
@@ -87,19 +88,29 @@ def log_fire(workspace: Workspace, fire: Fire) -> None:
     """Appends the fire to its card's log in the workspace."""
     import structlog
 
-    file = SimpleNamespace(msg=partial(append_line, workspace.fire_log_path(fire.card)))
+    file = SimpleNamespace(msg=partial(workspace.backend.append, "fires", checked_name(fire.card)))
     # Built directly: wrap_logger would inherit the host's level filter, which can drop a fire.
     structlog.BoundLogger(file, [structlog.processors.JSONRenderer()], {}).msg(**msgspec.structs.asdict(fire))
 
 
 def read_fires(workspace: Workspace, card: str, damaged: Callable[[str], None] = lambda where: None) -> Iterator[Fire]:
     """A card's live fires, oldest first. `damaged` is told where anything else in its log is."""
-    path = workspace.fire_log_path(card)
-    for record in read_records(path, damaged):
-        try:
-            yield msgspec.convert(record, Fire)
-        except msgspec.ValidationError as error:
-            damaged(f"{path} ({error})")
+    return fires_in(workspace.backend.lines("fires", checked_name(card)), damaged)
+
+
+def fires_in(lines: Iterable[KeptLine], damaged: Callable[[str], None]) -> Iterator[Fire]:
+    """The fires on some lines of a log. `damaged` is told where anything else is."""
+    for line in lines:
+        for record in records_in([line], damaged):
+            try:
+                yield msgspec.convert(record, Fire)
+            except msgspec.ValidationError as error:
+                damaged(f"{line.where} ({error})")
+
+
+def logged_cards(workspace: Workspace) -> list[str]:
+    """The name of everything with a fire log, which includes self-protection and cards that have been removed."""
+    return [name for name in workspace.backend.logs("fires") if re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", name, re.ASCII)]
 
 
 def _logged_context(event: Event, keys: tuple[str, ...]) -> dict[str, Any]:

@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from agentguard.errors import InputError, suggest
+from agentguard.support.backends import Backend
+from agentguard.support.backends.folder import FolderBackend
 from agentguard.support.imports import import_program_object
+from agentguard.support.private_files import keep_private
 
 _PACKAGE = Path(__file__).parent
 # A wheel packs the data folders; in a checkout they lie beside the package.
@@ -22,6 +25,7 @@ STATE_FOLDERS = ("aliases", "bench", "history", "janitor", "ledger", "opinions",
 # A key of a card's front matter, as YAML or as JSON.
 CARD_KEYS = re.compile(r"""(?m)(?:^|[{,])[ \t]*["']?(?:kind|default_mode)["']?[ \t]*:|^options:""")
 
+_STATE_FILES = ("/*.json", "/*.jsonl", "/.lock", "/.*.tmp", "/chat.sqlite*", *(f"/{name}/" for name in STATE_FOLDERS))
 _FRONT_MATTER_BYTES = 4096
 _CARD_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _REFERENCE = re.compile(r"(.+\.py|[A-Za-z_][\w.]+):[A-Za-z_]\w*")
@@ -59,15 +63,20 @@ class Workspace:
         root: The folder. By default `AGENTGUARD_WORKSPACE`, or else the current folder. `FILE.py:NAME` or
             `module:NAME` names a `Guards` object, and gives its folder with all that it was given in code.
         in_code: What the program adds to the files.
+        store: A LangGraph store or a Postgres URL, to keep switches, sessions and fires in. By default, that of the
+            `Guards` object that is named. A command, which gives no `in_code`, falls back on `AGENTGUARD_STORE`.
 
     Attributes:
         reference: The `FILE.py:NAME` that it came from, if any.
+        store: Its store as it was given, or None. A URL may hold a password, so show `place` instead.
 
     Raises:
         InputError: If there is no such folder or object.
     """
 
-    def __init__(self, root: str | os.PathLike[str] | None = None, in_code: InCode | None = None) -> None:
+    def __init__(
+        self, root: str | os.PathLike[str] | None = None, in_code: InCode | None = None, *, store: object = None
+    ) -> None:
         self.reference = _as_reference(root)
         self.in_code = in_code or InCode()
         if (speaker := self.in_code.speaker) not in get_args(Speaker):
@@ -75,13 +84,33 @@ class Workspace:
         if self.reference:
             theirs = _workspace_named(self.reference)
             root, self.in_code = theirs.root, theirs.in_code
+            store = theirs.store if store is None else store
+        elif store is None and in_code is None:
+            store = os.environ.get("AGENTGUARD_STORE") or None
+        self.store: object = store
+        self._backend: Backend | None = None
         self.root: Path = workspace_root(root)
         if not self.root.is_dir():
             raise InputError(f"{self.root}: no such workspace folder. Create it with: agentguard init {self.root}")
         self.cards = self.root / "cards"
         self.triggers = self.root / "triggers"
         self.state = self.root / "state"
-        self.code_record_path = self.state / "history" / "code.json"
+        keep_private(self.state, _STATE_FILES)
+
+    @property
+    def backend(self) -> Backend:
+        """Where its switches, sessions and fires are kept. Raises `InputError` if the store is no store."""
+        if self._backend is None and self.store is not None:
+            from agentguard.support.backends.store import StoreBackend
+
+            self._backend = StoreBackend(self.store)
+        self._backend = self._backend or FolderBackend(self.state)
+        return self._backend
+
+    @property
+    def place(self) -> str:
+        """What a message calls the place whose switches and sessions these are: the folder, or the store."""
+        return str(self.root) if self.store is None else self.backend.label
 
     def __getstate__(self) -> tuple[str, InCode]:
         # A guard may hold anything, so another process imports it again and is sent only the speaker.
@@ -97,7 +126,7 @@ class Workspace:
         """The same workspace with somebody else chatting. With None, it is this one."""
         if speaker is None:
             return self
-        other = Workspace(self.root, self.in_code._replace(speaker=speaker))
+        other = Workspace(self.root, self.in_code._replace(speaker=speaker), store=self.store)
         other.reference = self.reference
         return other
 
@@ -155,7 +184,7 @@ class Workspace:
 
     def switch_path(self, card: str) -> Path:
         """Where the state file of a card, or of one of its rules as `CARD.RULE`, is or would be."""
-        return self.state / f"{'.'.join(map(checked_name, card.split('.', 1)))}.json"
+        return self.state / f"{checked_switch(card)}.json"
 
     def fire_log_path(self, card: str) -> Path:
         """Where the card's fires are logged."""
@@ -172,6 +201,11 @@ def checked_name(card: str) -> str:
     if not _CARD_NAME.fullmatch(card):
         raise InputError(f"{card!r} cannot name a card. Use letters, digits, '_' and '-'.")
     return card
+
+
+def checked_switch(name: str) -> str:
+    """The name, if it can name a card, or a rule as `CARD.RULE`. Raises `InputError` if not."""
+    return ".".join(map(checked_name, name.split(".", 1)))
 
 
 def _as_reference(given: str | os.PathLike[str] | None) -> str | None:

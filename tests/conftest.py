@@ -33,7 +33,7 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.chdir(home)
-    for name in ("AGENTGUARD_WORKSPACE", *SERVICES):
+    for name in ("AGENTGUARD_WORKSPACE", "AGENTGUARD_STORE", *SERVICES):
         monkeypatch.delenv(name, raising=False)
 
 

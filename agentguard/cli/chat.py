@@ -13,6 +13,7 @@ import typer
 from agentguard.cli.common import ModelOption, WorkspaceOption, printable, say, warn
 from agentguard.cli.fires import show_fire
 from agentguard.errors import InputError
+from agentguard.support.private_files import create, prepare_folder
 from agentguard.workspace import SHIPPED, Workspace
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def chat(
     assistant = load_assistant(space.root)
     printer = TurnPrinter()
     guards = assistant.make_guards(space.root, on_fire=printer.fires.put)
-    space.state.mkdir(exist_ok=True)
+    create(space.state / "chat.sqlite", prepare_folder(space.state))
     with SqliteSaver.from_conn_string(str(space.state / "chat.sqlite")) as saver:
         graph = assistant.build(assistant.on_ollama(server.model, timeout=timeout), guards, saver)
         say(f"{server.model}, session {session!r}, workspace {space.root}", "bold")

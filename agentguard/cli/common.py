@@ -5,9 +5,13 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from agentguard.live.guards import Guards
+    from agentguard.workspace import Workspace
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -18,10 +22,23 @@ WorkspaceOption = Annotated[
         help="A folder, or a Guards object as FILE.py:NAME. Else AGENTGUARD_WORKSPACE, else the current folder.",
     ),
 ]
+StoreOption = Annotated[
+    str | None,
+    typer.Option(
+        "--store", metavar="URL", help="The Postgres that the agents use. Else AGENTGUARD_STORE, else state/."
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 ModelOption = Annotated[str | None, typer.Option("--model", help="An Ollama model. Else AGENTGUARD_MODEL.")]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def open_guards(workspace: "Workspace") -> "Guards":
+    """Guards that read the workspace's sessions, and send commands to them."""
+    from agentguard.live.guards import Guards
+
+    return Guards(workspace.root, store=workspace.store)
 
 
 def printable(text: object) -> str:

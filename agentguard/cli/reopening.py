@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say, warn
+from agentguard.cli.common import JsonOption, WorkspaceOption, open_guards, print_json, print_table, say, warn
 from agentguard.cli.pilot import pilot
 from agentguard.errors import InputError, suggest
+from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
     from agentguard.config.cards import Card
@@ -133,9 +134,8 @@ def records(
     as_json: JsonOption = False,
 ) -> None:
     """List a session's records, and what follows from each."""
-    from agentguard.live.guards import Guards
 
-    _show_records(_read_book(Guards(workspace), session, card), as_json)
+    _show_records(_read_book(open_guards(Workspace(workspace)), session, card), as_json)
 
 
 def _premise_names(ground: str) -> list[str]:
@@ -166,14 +166,14 @@ def _read_book(guards: "Guards", session: str, card: str, *, may_be_new: bool = 
 
 def _check_session_is_known(guards: "Guards", session: str, may_be_new: bool) -> None:
     """A misspelt session must not look like one without records."""
-    from agentguard.live.store import FileStore
+    from agentguard.live.saved import saved_sessions
 
-    known = FileStore(guards.workspace).sessions()
+    known = [each.id for each in saved_sessions(guards.workspace.backend, warn)]
     if session in known:
         return
     if not may_be_new:
         hint = suggest(session, known[-20:]) if known else ""
-        raise InputError(f"no session {session!r} has records in {guards.workspace.root}. {hint}".strip())
+        raise InputError(f"no session {session!r} has records in {guards.workspace.place}. {hint}".strip())
     warn(f"session {session!r} has no records yet, so check that this is its thread id")
 
 
@@ -188,9 +188,8 @@ def _send(workspace: Path | None, session: str, card: str, command: str, args: d
     """Stores an operator's command for the session's guard, and shows the records as they will then be."""
     from agentguard.config.switches import read_mode
     from agentguard.guards.reopening import RECORD, change
-    from agentguard.live.guards import Guards
 
-    guards = Guards(workspace)
+    guards = open_guards(Workspace(workspace))
     book = _read_book(guards, session, card, may_be_new=command == RECORD)
     change(book, command, args, operator=True)  # On a copy, so that a mistake is refused here and not in the agent.
     mode = read_mode(guards.workspace, card) or _load_card(guards, card).default_mode

@@ -5,12 +5,13 @@ from collections import Counter
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say, warn
-from agentguard.cli.switch import configure_hint
+from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, print_table, say, warn
+from agentguard.cli.switch import configure_hint, warn_if_unused
 from agentguard.config.code_record import CardSummary, recorded_cards
 from agentguard.config.switches import Mode, read_mode
 from agentguard.errors import InputError
 from agentguard.events import to_iso
+from agentguard.support.backends import StoreDown
 from agentguard.workspace import SELF_PROTECTION, Workspace
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class _CardStatus(NamedTuple):
         return self.mode != "off" and not self.configured
 
 
-def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+def status(workspace: WorkspaceOption = None, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Show each card's mode, version and recent fires, and how each rule was understood.
 
     Example: agentguard status --json
@@ -49,7 +50,8 @@ def status(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
     from agentguard.errors import Problems
     from agentguard.world import World
 
-    space = Workspace(workspace)
+    space = Workspace(workspace, store=store)
+    warn_if_unused(space)  # This raises if the store is down, where a catalog would go on with the default modes.
     catalog = Catalog(space, World(space.root), Problems(warn))
     recorded = recorded_cards(space)
     names = dict.fromkeys(name for name in [*catalog.cards, *recorded] if name != SELF_PROTECTION)
@@ -101,7 +103,7 @@ def _card_status(workspace: Workspace, catalog: "Catalog", name: str, recorded: 
         proven_by=change,
         recent_fires=recent.total(),
         last_fire=last_fire or None,
-        in_code=recorded is not None or name in workspace.in_code.card_names,
+        in_code=(recorded is not None and recorded.in_code) or name in workspace.in_code.card_names,
         rules=rules,
     )
 
@@ -109,6 +111,8 @@ def _card_status(workspace: Workspace, catalog: "Catalog", name: str, recorded: 
 def _recorded_mode(workspace: Workspace, switch: str, default: Mode) -> Mode:
     try:
         return read_mode(workspace, switch) or default
+    except StoreDown:
+        raise
     except InputError as error:
         warn(f"{error} Until it is mended, a gate is on.")
         return "on"
@@ -137,6 +141,8 @@ def _print_rules(row: _CardStatus) -> None:
 def _print_hints(workspace: Workspace, rows: list[_CardStatus]) -> None:
     from agentguard.ledger.proof import sent_back
 
+    if workspace.store is not None:
+        say(f"Modes and fires are those in {workspace.place}.")
     for row in rows:
         if row.needs_options:
             say(f"{row.card} checks nothing yet. {configure_hint(workspace, row.card)}")

@@ -1,11 +1,10 @@
 """`on`, `off` and `shadow`. `off` is the emergency stop: it loads no card and works when one is broken."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
+from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, say, warn
 from agentguard.config.code_record import CardSummary, recorded_cards
 from agentguard.config.switches import Mode, read_mode, write_mode
 from agentguard.errors import InputError, suggest
@@ -16,39 +15,45 @@ CardArgument = Annotated[str, typer.Argument(metavar="CARD", help="A card, or on
 _MODE_IN_WORDS = {"on": "on", "off": "off", "shadow": "in shadow (it logs, and changes nothing)"}
 
 
-def on(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+def on(
+    card: CardArgument, workspace: WorkspaceOption = None, store: StoreOption = None, as_json: JsonOption = False
+) -> None:
     """Switch a card on, from the next turn of every running agent.
 
     Example: agentguard on challenge_card
     """
-    _switch(card, "on", workspace, as_json)
+    _switch(card, "on", Workspace(workspace, store=store), as_json)
 
 
-def off(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+def off(
+    card: CardArgument, workspace: WorkspaceOption = None, store: StoreOption = None, as_json: JsonOption = False
+) -> None:
     """Switch a card off.
 
     Example: agentguard off constraint_lock
     """
-    _switch(card, "off", workspace, as_json)
+    _switch(card, "off", Workspace(workspace, store=store), as_json)
 
 
-def shadow(card: CardArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+def shadow(
+    card: CardArgument, workspace: WorkspaceOption = None, store: StoreOption = None, as_json: JsonOption = False
+) -> None:
     """Let a card log what it would do, and change nothing.
 
     Example: agentguard shadow brevity
     """
-    _switch(card, "shadow", workspace, as_json)
+    _switch(card, "shadow", Workspace(workspace, store=store), as_json)
 
 
-def _switch(name: str, mode: Mode, root: Path | None, as_json: bool) -> None:
-    workspace = Workspace(root)
+def _switch(name: str, mode: Mode, workspace: Workspace, as_json: bool) -> None:
     if mode != "off" or "." in name:
         _check_switch(workspace, name)
     write_mode(workspace, name, mode)
+    warn_if_unused(workspace)
     if as_json:
         print_json({"card": name, "mode": mode})
     else:
-        say(f"{name} is {_MODE_IN_WORDS[mode]} from the next turn, in {workspace.root}")
+        say(f"{name} is {_MODE_IN_WORDS[mode]} from the next turn, in {workspace.place}")
 
 
 def _check_switch(workspace: Workspace, name: str) -> None:
@@ -66,6 +71,12 @@ def _check_switch(workspace: Workspace, name: str) -> None:
         warn(f"{name} is unconfigured, so it checks nothing yet. {configure_hint(workspace, name)}")
     if rule and (cards_mode := read_mode(workspace, card_name) or card.default_mode) != "on":
         warn(f"the card {card_name} is {_MODE_IN_WORDS[cards_mode]}, and none of its rules does more than that")
+
+
+def warn_if_unused(workspace: Workspace) -> None:
+    """Warns of a store that no agent has run on, which is probably the wrong one."""
+    if workspace.store is not None and workspace.backend.read("records", "code") is None:
+        warn(f"no agent has used {workspace.place} yet. One does so only with Guards(store=...).")
 
 
 def configure_hint(workspace: Workspace, card: str) -> str:

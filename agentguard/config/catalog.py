@@ -9,6 +9,7 @@ from agentguard.config.code_record import recorded_cards
 from agentguard.config.loader import Loader
 from agentguard.config.switches import MODES, Mode, logged_modes, looks_like_a_switch, read_mode
 from agentguard.errors import InputError, Problems, suggest
+from agentguard.support.backends import OnEventLoop, StoreDown
 from agentguard.support.files import read_bytes, sha256
 from agentguard.support.watching import FileWatch
 from agentguard.triggers import Trigger
@@ -49,10 +50,15 @@ class Catalog:
 
     def refresh(self) -> None:
         """Reads whatever has changed."""
+        try:
+            switched = self._switches.changed()
+        except StoreDown as error:
+            switched = False
+            self._note_outage(error)
         if self._settings.changed():
             self._reload()
             self.modes = self._read_modes()
-        elif self._switches.changed() and (modes := self._read_modes()) != self.modes:
+        elif switched and (modes := self._read_modes()) != self.modes:
             self.modes = modes
 
     def default_modes(self) -> dict[str, Mode]:
@@ -138,13 +144,24 @@ class Catalog:
 
     def _read_modes(self) -> dict[str, Mode]:
         defaults = self.default_modes()
-        self._switches = FileWatch([self._workspace.switch_path(name) for name in defaults])
-        return {name: self._mode(name, default) for name, default in defaults.items()} | {SELF_PROTECTION: "on"}
+        self._switches = self._workspace.backend.watch_switches(defaults)
+        try:
+            modes = {name: self._mode(name, default) for name, default in defaults.items()}
+        except StoreDown as error:
+            modes = {name: self.modes.get(name, default) for name, default in defaults.items()}
+            self._note_outage(error)
+        return modes | {SELF_PROTECTION: "on"}
+
+    def _note_outage(self, error: StoreDown) -> None:
+        if not isinstance(error, OnEventLoop):  # Guards are often made there. A turn reads the switches off the loop.
+            error.report(self._problems)
 
     def _mode(self, name: str, default: Mode) -> Mode:
         """A switch's mode. While its state file is broken, a gate is on and any other card stays as it was."""
         try:
             mode = read_mode(self._workspace, name) or default
+        except StoreDown:
+            raise
         except InputError as error:
             last = self.modes.get(name) or logged_modes(self._workspace).get(name, default)
             mode = "on" if self.cards[name.partition(".")[0]].gate else last
@@ -156,7 +173,10 @@ class Catalog:
     def _warn_of_stray_switches(self) -> None:
         known = self.default_modes()
         for path in self._workspace.state.glob("*.json"):
-            if path.stem not in known and looks_like_a_switch(path) and not self._is_recorded(path.stem):
+            if not self._workspace.backend.is_local and looks_like_a_switch(path):
+                message = f"{path}: this has no effect, since the switches are in {self._workspace.backend.label}"
+                self._problems.report(str(path), message, logging.WARNING)
+            elif path.stem not in known and looks_like_a_switch(path) and not self._is_recorded(path.stem):
                 message = f"{path}: there is no card named {path.stem!r} to switch. {suggest(path.stem, known)}"
                 self._problems.report(str(path), message, logging.WARNING)
 

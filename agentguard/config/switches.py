@@ -1,28 +1,29 @@
 """State files, which switch a card on, off or to shadow, and the log of every change."""
 
 import json
-import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
 from agentguard.config.code_record import recorded_cards
 from agentguard.errors import InputError, suggest
 from agentguard.events import to_iso
-from agentguard.support.files import append_line, locked, read_records, read_text, write_atomic
+from agentguard.support.files import decode, read_text, records_in
 from agentguard.support.versions import FORMAT, check_format
 from agentguard.verdicts import Mode as Mode
-from agentguard.workspace import Workspace
+from agentguard.workspace import Workspace, checked_switch
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 
 
 def read_mode(workspace: Workspace, card: str) -> Mode | None:
     """What the card's state file says, or None if it has none. Raises `InputError` if the file is at fault."""
-    path = workspace.switch_path(card)
-    if not os.path.lexists(path):
+    written = workspace.backend.read("switches", checked_switch(card))
+    if written is None:
         return None
-    text = read_text(path)
+    path = workspace.backend.where("switches", card)
+    text = decode(written, path)
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -49,8 +50,8 @@ def write_mode(workspace: Workspace, card: str, mode: Mode, *, by: str = "comman
     name = card.partition(".")[0]
     if name not in workspace.card_names() and name not in recorded_cards(workspace):
         workspace.check_card(name)
-    with locked(workspace.state):
-        write_atomic(workspace.switch_path(card), json.dumps({"v": FORMAT, "mode": mode}) + "\n")
+    with workspace.backend.exclusive():
+        workspace.backend.write("switches", checked_switch(card), json.dumps({"v": FORMAT, "mode": mode}) + "\n")
         _log_change(workspace, card, mode, logged_modes(workspace).get(card), by)
 
 
@@ -58,7 +59,7 @@ def log_noticed_mode(workspace: Workspace, card: str, mode: Mode, default: Mode)
     """Logs a change of mode that no command made, such as an edited file. Of the processes that notice it, one does."""
     if logged_modes(workspace).get(card, default) == mode:
         return
-    with locked(workspace.state):
+    with workspace.backend.exclusive():
         try:
             current = read_mode(workspace, card) or default
         except InputError:
@@ -67,13 +68,17 @@ def log_noticed_mode(workspace: Workspace, card: str, mode: Mode, default: Mode)
             _log_change(workspace, card, mode, logged_modes(workspace).get(card, default), "file")
 
 
+def mode_changes(workspace: Workspace) -> Iterator[dict[str, Any]]:
+    """The log of changes, oldest first: each has a `time`, `card`, `mode`, `was` and `by`."""
+    return records_in(workspace.backend.lines("history", "modes"))
+
+
 def logged_modes(workspace: Workspace) -> dict[str, Mode]:
     """The last mode that the log of changes gives for each card."""
-    records = read_records(workspace.state / "history" / "modes.jsonl")
-    return {str(record.get("card")): record["mode"] for record in records if record.get("mode") in MODES}
+    return {str(each.get("card")): each["mode"] for each in mode_changes(workspace) if each.get("mode") in MODES}
 
 
-def _mode_in(data: dict[str, Any], path: Path) -> Mode:
+def _mode_in(data: dict[str, Any], path: str) -> Mode:
     """A state file gives `mode`, `enabled` or both."""
     if not isinstance(data.get("enabled", True), bool):
         raise InputError(f"{path}: enabled: expected true or false.")
@@ -90,4 +95,4 @@ def _mode_in(data: dict[str, Any], path: Path) -> Mode:
 def _log_change(workspace: Workspace, card: str, mode: Mode, was: Mode | None, by: str) -> None:
     if mode != was:
         record = {"v": FORMAT, "time": to_iso(time.time()), "card": card, "mode": mode, "was": was, "by": by}
-        append_line(workspace.state / "history" / "modes.jsonl", json.dumps(record))
+        workspace.backend.append("history", "modes", json.dumps(record))

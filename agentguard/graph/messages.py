@@ -17,6 +17,8 @@ from agentguard.messages.shapes import distinct_ids, live_role
 
 CallDict: TypeAlias = LangChainCall
 
+_USER_TYPES = ("human", "HumanMessageChunk", "chat")
+
 
 def record_of(message: BaseMessage) -> Record:
     """The message's record. Its fields are those that an archive of LangChain's messages holds."""
@@ -37,6 +39,10 @@ class GraphTranscript(Transcript):
     def role(self, position: int) -> str:
         """The message's role."""
         return live_role(vars(self._messages[position]))
+
+    def user_contents(self) -> dict[int, object]:
+        """The content of each human message, by its position."""
+        return {at: message.content for at, message in enumerate(self._messages) if message.type in _USER_TYPES}
 
     def contents(self) -> list[object]:
         """The fields of each message that the guards read, but for its id."""

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from agentguard.engine import Verdicts
 from agentguard.events import Command, Message, ToolCall
+from agentguard.live.copies import keep_copy
 from agentguard.live.inbox import Inbox
 from agentguard.live.learnt import Learnt
 from agentguard.live.runtime import Runtime
@@ -128,9 +129,8 @@ class Conversation:
     def finish(self, *, always_save: bool = False) -> StoredState:
         """The state for the host to checkpoint. After a lock or a release, the store gets a copy for the operator."""
         self.share()
-        if (self.needs_saving or always_save) and not self.subagent and self.runtime.recording:
-            with self.runtime.writing():
-                self.runtime.store.save(self.session, replace(self.state, calls={}).stored())
+        if not self.subagent and self.runtime.recording:
+            keep_copy(self.runtime, self.state, changed=self.needs_saving, always=always_save)
             self.needs_saving = False
         return self.state.stored()
 

@@ -11,18 +11,17 @@ from typing import Any
 from agentguard.config.cards import Card, Guard
 from agentguard.config.in_code import given_cards, plain_json
 from agentguard.config.switches import MODES, Mode, write_mode
-from agentguard.engine import Engine
 from agentguard.errors import InputError, suggest
 from agentguard.events import Memory
 from agentguard.fires import Fire
 from agentguard.live.inbox import PostedCommand, PostedRefinement
 from agentguard.live.plain_loop import AskOperator, Session
 from agentguard.live.runtime import Clock, Runtime
-from agentguard.live.state import SessionState
+from agentguard.live.saved import LOCK_CARD
 from agentguard.privacy import mask
 from agentguard.support.files import sha256
 from agentguard.workspace import InCode, Speaker, Workspace, workspace_root
-from agentguard.world import World, in_the_past
+from agentguard.world import World
 
 
 class Guards:
@@ -39,6 +38,8 @@ class Guards:
         speaker: Who is chatting. A `customer` takes and lifts only the locks that the lock's card allows them.
         staff_answer_holds: With a customer chatting, True says that holds go to staff. Otherwise they are refused.
         log_context: The keys of the run's context that each fire is to carry, such as a tenant's.
+        store: A LangGraph `BaseStore` or a Postgres URL, in which replicas share switches, sessions, commands and
+            fires. By default those are files under `state/`.
         lookups: Functions that cards may call by name, such as a live registry.
         defaults: By card, the options to use while its file names no tools.
         on_fire: Called with each fire as it is logged.
@@ -64,6 +65,7 @@ class Guards:
         speaker: Speaker = "operator",
         staff_answer_holds: bool = False,
         log_context: Iterable[str] = (),
+        store: object = None,
         lookups: Mapping[str, Callable[..., Any]] | None = None,
         defaults: Mapping[str, Mapping[str, Any]] | None = None,
         on_fire: Callable[[Fire], None] | None = None,
@@ -78,7 +80,7 @@ class Guards:
             speaker=speaker,
             log_context=(log_context,) if isinstance(log_context, str) else tuple(log_context),
         )
-        self.workspace = Workspace(workspace_root(workspace), in_code)
+        self.workspace = Workspace(workspace_root(workspace), in_code, store=store)
         self.run = run or uuid.uuid4().hex[:12]
         world = World(self.workspace.root, lookups=lookups)
         self._runtime = Runtime(
@@ -133,8 +135,7 @@ class Guards:
             text: The whole message, as transcribed now.
         """
         item = PostedRefinement(_new_id(), self._runtime.clock.time(), str(message_id), mask(text))
-        with self._runtime.writing():
-            self._runtime.store.post(str(session), item, keep_unsaved=True)
+        self._runtime.store.post(str(session), item, keep_unsaved=True)
 
     def command(self, session: str, card: str, name: str, /, **args: Any) -> None:
         """Stores the operator's command. The card gets it as a `Command` at the session's next step.
@@ -157,17 +158,13 @@ class Guards:
 
         It is a copy, and reading it logs nothing. For a session that is not known, it is empty.
         """
-        runtime, session = self._runtime, str(session)
-        engine = Engine([runtime.card(card)], {card: "on"}, lambda fire: None, runtime.world)
-        state = SessionState.load(session, runtime.store.load(session))
-        with in_the_past():
-            for item in runtime.store.inbox(session).items[state.bookmark(card).inbox :]:
-                engine.check_message(item.event(session), state.memories)
-        return state.memories.get(card, {})
+        self._runtime.card(card)
+        saved, inbox = self._runtime.store.read(str(session))
+        return self._runtime.memory_after(inbox, card, str(session), saved)
 
     def locks(self, session: str) -> list[dict[str, Any]]:
         """The session's locks, oldest first. Each has an `id`, and the operator's words as `text`."""
-        return list(self.memory(session, "constraint_lock").get("locks", ()))
+        return list(self.memory(session, LOCK_CARD).get("locks", ()))
 
     def release(self, session: str, lock: str | None = None) -> list[dict[str, Any]]:
         """Ends the lock with this id, or with no id all of the session's, from its next step on.
@@ -183,7 +180,7 @@ class Guards:
         if lock is not None and not ended:
             known = [each["id"] for each in held]
             raise InputError(f"session {session!r} has no lock {lock!r}. {suggest(lock, known)}")
-        self.command(session, "constraint_lock", "release", lock=lock, among=[each["id"] for each in ended])
+        self.command(session, LOCK_CARD, "release", lock=lock, among=[each["id"] for each in ended])
         return ended
 
     def consume(self, path: str | os.PathLike[str], identifier: str | None = None) -> bytes:

@@ -13,7 +13,9 @@ from msgspec import Struct, field
 
 from agentguard.errors import InputError
 from agentguard.events import Command, Message
+from agentguard.live.state import Bookmark
 from agentguard.messages import live_record, to_message
+from agentguard.support.files import KeptLine, records_in
 from agentguard.support.versions import FORMAT, check_format
 
 
@@ -81,17 +83,33 @@ class Inbox(NamedTuple):
     def of(cls, entries: Iterable[InboxEntry]) -> Self:
         """Sorts a session's entries into items and deliveries."""
         inbox = cls([], {})
+        items: dict[str, InboxItem] = {}
         for entry in entries:
             if isinstance(entry, Delivery):
                 inbox.deliveries[entry.card, entry.item] = entry
             else:
-                inbox.items.append(entry)
+                items[entry.id] = entry  # A write that timed out may have been made twice.
+        inbox.items.extend(items.values())
         return inbox
 
-    def count_spent(self) -> int:
-        """How many items there are up to and including the last that any card has had."""
+    def spent(self) -> list[str]:
+        """The ids of the items up to and including the last that any card has had."""
         delivered = {item_id for _, item_id in self.deliveries}
-        return max((count for count, item in enumerate(self.items, 1) if item.id in delivered), default=0)
+        count = max((count for count, item in enumerate(self.items, 1) if item.id in delivered), default=0)
+        return [item.id for item in self.items[:count]]
+
+    def had_by(self, bookmark: Bookmark) -> list[str]:
+        """The ids of the items that a card has had."""
+        if bookmark.had is not None:
+            return bookmark.had
+        # An earlier release counted them. That count may be of an inbox which has been lost since.
+        spent = self.spent()
+        return [item.id for item in self.items[: bookmark.inbox] if item.id in spent]
+
+    def unread_by(self, card: str, bookmark: Bookmark) -> list[InboxItem]:
+        """The items that a card has not had, but for the commands to other cards. The oldest is first."""
+        had = set(self.had_by(bookmark))
+        return [item for item in self.items if item.id not in had and getattr(item, "card", card) == card]
 
 
 def dump_entry(entry: InboxEntry) -> dict[str, Any]:
@@ -99,8 +117,12 @@ def dump_entry(entry: InboxEntry) -> dict[str, Any]:
     return {"v": FORMAT, **msgspec.to_builtins(entry)}
 
 
-def load_entry(stored: Mapping[str, Any], where: object) -> InboxEntry:
-    """The entry that `dump_entry` stored. `where` names its file, for the `InputError` if it cannot be read."""
+def load_inbox(lines: Iterable[KeptLine]) -> list[InboxEntry]:
+    """The entries on an inbox's lines, but for any that a crash cut short. Raises `InputError` if one is damaged."""
+    return [_load_entry(record, line.where) for line in lines for record in records_in([line])]
+
+
+def _load_entry(stored: Mapping[str, Any], where: str) -> InboxEntry:
     check_format(stored.get("v", FORMAT), where)
     try:
         if "delivered" in stored:

@@ -15,6 +15,7 @@ from agentguard.live.notes import render_notes
 from agentguard.live.plain_messages import PlainMessage
 from agentguard.live.replies import Draft, checked_reply
 from agentguard.live.runtime import Runtime
+from agentguard.live.saved import saved_at
 from agentguard.live.state import LastMessage, StoredState
 from agentguard.live.steps import HostCall, Step, adrive, drive
 from agentguard.live.turns import begin_turn
@@ -32,7 +33,7 @@ Tools: TypeAlias = Mapping[str, Callable[..., Any]] | Sequence[Callable[..., Any
 class Session:
     """One thread of a turn loop of your own, from `Guards.session`. Messages are OpenAI or Ollama dictionaries.
 
-    The guards' memory is saved in the workspace, so it outlives summaries and restarts.
+    The guards' memory is saved in the workspace or the store, so it outlives summaries and restarts.
 
     Example:
         >>> session = guards.session("thread-1")
@@ -109,7 +110,8 @@ class Session:
         if history:
             self._save(conversation, history[-1], number - 1, offset)  # A lock must outlive a failed model call.
         reply = yield from _reply(conversation, model, prompt, number)
-        self._save(conversation, reply, number, offset)
+        if not self._was_overtaken(conversation):
+            self._save(conversation, reply, number, offset)
         return reply
 
     def _run_tools(self, reply: Any, tools: Tools) -> Step[list[PlainMessage]]:
@@ -141,7 +143,8 @@ class Session:
         results = []
         for call in calls:
             results.append((yield from self._run_call(conversation, call, functions)))
-        self._stored = conversation.finish(always_save=True)
+        if not self._was_overtaken(conversation):
+            self._stored = conversation.finish(always_save=True)
         return results
 
     def _run_call(
@@ -160,10 +163,20 @@ class Session:
         return plain.tool_result(call.id, call.name, output)
 
     def _open(self, *, refresh: bool) -> Conversation:
-        # Another object or process may have served this session's last turn.
-        if (refresh or self._stored is None) and self._runtime.recording and not inside_a_tool_call():
-            self._stored = self._runtime.store.load(self.id)
-        return Conversation(self._runtime, self.id, self._stored, refresh=refresh, context=self._context)
+        self._runtime.engine(refresh=refresh)
+        # Another object or process may have served this session's last step.
+        if self._runtime.recording and not inside_a_tool_call():
+            saved = self._runtime.store.load(self.id, fresh=True)
+            if refresh or self._stored is None or saved_at(saved or {}) > saved_at(self._stored):
+                self._stored = saved
+        return Conversation(self._runtime, self.id, self._stored, context=self._context)
+
+    def _was_overtaken(self, conversation: Conversation) -> bool:
+        """Whether another turn has saved a state that is to stand. That one reads this turn's messages as history."""
+        if conversation.subagent or not self._runtime.recording:
+            return False
+        saved = self._runtime.store.load(self.id, fresh=True)
+        return saved_at(saved or {}) > conversation.state.saved and not conversation.needs_saving
 
     def _save(self, conversation: Conversation, last: PlainMessage, number: int, offset: int) -> None:
         conversation.state.last = LastMessage(plain.message_digest(last), number, offset)

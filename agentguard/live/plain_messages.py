@@ -52,6 +52,10 @@ class PlainTranscript(Transcript):
         """The message's role."""
         return live_role(self._history[position])
 
+    def user_contents(self) -> dict[int, object]:
+        """The content of each user message, by its position."""
+        return {at: each.get("content") for at, each in enumerate(self._history) if each["role"] in ("user", "human")}
+
     def contents(self) -> Sequence[object]:
         """The messages themselves."""
         return self._history

@@ -2,7 +2,8 @@
 
 import fnmatch
 import logging
-import threading
+import os
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,13 +16,18 @@ from agentguard.config.code_record import record_cards_in_code
 from agentguard.config.switches import Mode, log_noticed_mode
 from agentguard.engine import Engine
 from agentguard.errors import InputError, Problems, suggest
+from agentguard.events import Memory
 from agentguard.fires import Fire, log_fire
+from agentguard.live.inbox import Inbox
 from agentguard.live.snapshots import Snapshots
-from agentguard.live.store import FileStore, SessionStore
-from agentguard.receipts import record_consume
+from agentguard.live.state import SessionState, StoredState
+from agentguard.live.store import SessionStore
+from agentguard.receipts import Receipts, record_consume
+from agentguard.support.backends import StoreDown
+from agentguard.support.forking import ForkSafeLock
 from agentguard.support.recent import RecentlyUsed
 from agentguard.workspace import Workspace
-from agentguard.world import World
+from agentguard.world import World, in_the_past
 
 _under_test: ContextVar[tuple[str, ...] | None] = ContextVar("agentguard_under_test", default=None)
 
@@ -79,12 +85,14 @@ class Runtime:
         self.logs_fires = True
         self.observers: list[Callable[[Fire], None]] = []
         self.catalog = Catalog(workspace, world, self.problems)
-        self.store: SessionStore = FileStore(workspace)
+        self.store = SessionStore(workspace.backend, self._report_failure)
         self._on_fire = on_fire
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock()
         self._engine: Engine | None = None
         self._consumed: set[tuple[object, ...]] = set()
-        self._logged: RecentlyUsed[Fire] = RecentlyUsed(10_000)
+        self._cards_recorded: object = None
+        self._logged: RecentlyUsed[object] = RecentlyUsed(10_000)
+        self._unlogged: deque[Fire] = deque(maxlen=10_000)
         self._snapshots: RecentlyUsed[Snapshots] = RecentlyUsed(256)
 
     @property
@@ -105,6 +113,7 @@ class Runtime:
                 modes_before = self._engine.modes if self._engine else {}
                 self._engine = Engine(self.catalog.cards.values(), self.catalog.modes, self._log, self.world)
                 self._record_loading(self._engine, modes_before)
+            self._write_backlog()
             return self._engine
 
     def card(self, name: str) -> Card:
@@ -116,14 +125,32 @@ class Runtime:
             raise InputError(f"the card {name!r} does not load. See why with: agentguard status")
         return self.catalog.cards[name]
 
+    def memory_after(self, inbox: Inbox, card: str, session: str, saved: StoredState | None) -> Memory:
+        """What a card will remember once it has had the inbox's items. This changes and logs nothing."""
+        state = SessionState.load(session, saved)
+        if unread := inbox.unread_by(card, state.bookmark(card)):
+            engine = Engine([self.catalog.cards[card]], {card: "on"}, lambda fire: None, self.world)
+            with in_the_past():
+                for item in unread:
+                    engine.check_message(item.event(session), state.memories)
+        return state.memories.get(card, {})
+
     def snapshots(self, session: str) -> Snapshots:
         """The session's recent states in this process."""
         return self._snapshots.get(session, Snapshots)
 
+    def drop(self, session: str) -> None:
+        """Forgets what this process holds of a session."""
+        self.store.drop(session)
+        self._snapshots.drop(session)
+        with self._lock:
+            for fire in [fire for fire in self._unlogged.copy() if fire.session == session]:
+                self._unlogged.remove(fire)
+
     def consume(self, identifier: str, path: Path, hash: str | None, status: str) -> None:
         """Writes a receipt that this run loaded a file, once for each version of it. See `record_consume`."""
         with self._lock, self.writing():
-            if (key := (identifier, path, hash, status)) not in self._consumed and self.recording:
+            if (key := (identifier, path, hash, status)) not in self._consumed and self._keeps_receipts():
                 record_consume(self.workspace, run=self.run, identifier=identifier, path=path, hash=hash, status=status)
                 self._consumed.add(key)
 
@@ -141,9 +168,34 @@ class Runtime:
         try:
             yield
         except (OSError, InputError) as error:
-            cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-            message = f"cannot write under {self.workspace.state}: {cause}. The guards still apply, unrecorded."
-            self.problems.report(f"disk {cause}", message)
+            self._report_failure(error)
+
+    def _report_failure(self, error: OSError | InputError) -> None:
+        if isinstance(error, StoreDown):
+            error.report(self.problems)
+            return
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+        message = f"cannot write under {self.workspace.state}: {cause}. The guards still apply, unrecorded."
+        self.problems.report(f"disk {cause}", message)
+
+    def _keeps_receipts(self) -> bool:
+        """A chain needs a lock, which a store lacks. So with one, only a workspace with a ledger gets receipts."""
+        if not self.recording:
+            return False
+        return self.workspace.backend.is_local or os.access(Receipts(self.workspace).folder, os.W_OK)
+
+    def _write_backlog(self) -> None:
+        """Writes what is due, or could not be written earlier. The caller holds the lock."""
+        self.store.write_unsaved()
+        if self._cards_recorded is self.catalog.cards and not self._unlogged:
+            return
+        with self.writing():
+            while self._unlogged:
+                log_fire(self.workspace, self._unlogged[0])
+                self._unlogged.popleft()
+            if self._cards_recorded is not self.catalog.cards:
+                record_cards_in_code(self.workspace, self.catalog.cards.values())
+                self._cards_recorded = self.catalog.cards
 
     def _record_loading(self, engine: Engine, modes_before: Mapping[str, Mode]) -> None:
         """Logs the modes that have changed, and writes a receipt for each file that the new engine was built from."""
@@ -151,9 +203,6 @@ class Runtime:
             if engine.modes[name] != modes_before.get(name):
                 with self.writing():
                     log_noticed_mode(self.workspace, name, engine.modes[name], default)
-        if not modes_before:
-            with self.writing():
-                record_cards_in_code(self.workspace, self.catalog.cards.values())
         for card in engine.cards.values():
             if card.path:
                 self.consume(card.name, card.path, card.hash, "read")
@@ -163,11 +212,15 @@ class Runtime:
             self.consume(name, path, hash, "invalid")
 
     def _log(self, fire: Fire) -> None:
-        if self._logged.get(fire.id, lambda: fire) is not fire:  # A host may run a step twice, as after an interrupt.
+        this_time = object()
+        if self._logged.get(fire.id, lambda: this_time) is not this_time:  # A host may run a step twice.
             return
-        if self.logs_fires:
-            with self.writing():
+        try:
+            if self.logs_fires:
                 log_fire(self.workspace, fire)
+        except (OSError, InputError) as error:
+            self._unlogged.append(fire)
+            self._report_failure(error)
         if "error" in fire.terms:
             self.problems.report(f"guard {fire.card}", fire.reason)
         for observe in self.observers:

@@ -1,7 +1,7 @@
 """All that the guards keep about one session, and its stored form. docs/formats.md lists the stored keys."""
 
 from collections.abc import Container
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import msgspec
 from msgspec import Struct, field
@@ -9,10 +9,8 @@ from msgspec import Struct, field
 from agentguard.engine import Memories, Verdicts
 from agentguard.errors import InputError
 from agentguard.events import copy_memory
+from agentguard.live.saved import StoredState as StoredState
 from agentguard.support.versions import FORMAT, check_format
-
-# A `SessionState` as plain JSON, for a host's checkpoint or our own store. Only this module looks inside one.
-StoredState: TypeAlias = dict[str, Any]
 
 
 class Bookmark(Struct, omit_defaults=True):
@@ -22,8 +20,10 @@ class Bookmark(Struct, omit_defaults=True):
         last_id: The id of the last message that it read.
         turns: How many user messages it has read.
         last_words: A hash of the last of those. Without a checkpointer, ids change from turn to turn.
-        inbox: How many of the inbox's items it has passed.
+        inbox: How many of the inbox's items it had passed under an earlier release. `had` takes its place.
         was_off: Whether a turn began without it since then.
+        had: The ids of the inbox's items that it has had.
+        words: For the locks, a short hash of each user message that they have read, with spaces between.
     """
 
     last_id: str | None = field(name="seen")
@@ -31,6 +31,8 @@ class Bookmark(Struct, omit_defaults=True):
     last_words: str | None = field(name="mark")
     inbox: int
     was_off: bool = field(default=False, name="missed")
+    had: list[str] | None = None
+    words: str | None = None
 
 
 class Note(Struct, frozen=True, array_like=True):
@@ -110,6 +112,8 @@ class SessionState(Struct, omit_defaults=True):
         last: In a plain loop, its last message.
         asking: In a plain loop, whether that message's calls wait for the operator, so that none of them has run.
         subagent: Whether it is the state of a sub-agent's run, and not the session's own.
+        time: When its last step ended, in epoch seconds.
+        saved: When the copy that it last wrote or was compared with was saved. 0 if there was none.
     """
 
     v: int
@@ -123,6 +127,8 @@ class SessionState(Struct, omit_defaults=True):
     last: LastMessage | None = None
     asking: bool = False
     subagent: bool = False
+    time: float = 0
+    saved: float = 0
 
     @classmethod
     def load(cls, session: str, stored: StoredState | None) -> Self:

@@ -10,13 +10,21 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from agentguard.support.forking import after_fork
 
 T = TypeVar("T")
 
-# The default pool has a handful of threads, and a few waits for speech would stall every other session.
-_THREADS = ThreadPoolExecutor(1024, "agentguard")
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """The default pool has a handful of threads, and a few waits for speech would stall every other session."""
+    return ThreadPoolExecutor(1024, "agentguard")
+
+
+after_fork(_threads.cache_clear)  # A child has none of the pool's threads, and would wait for them for ever.
 
 
 class HostCall(NamedTuple):
@@ -64,7 +72,7 @@ async def adrive(step: Step[T]) -> T:
 
 async def off_loop(function: Callable[..., T], *args: Any) -> T:
     """Calls a function on another thread. The guards read files and may wait, so they never run on the event loop."""
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, partial(copy_context().run, function, *args))
+    return await asyncio.get_running_loop().run_in_executor(_threads(), partial(copy_context().run, function, *args))
 
 
 def _advance(step: Step[Any], result: Any) -> HostCall | _Returned:

@@ -1,121 +1,177 @@
-"""Where sessions are kept outside the host's checkpoint: each one's inbox, and a copy of its state."""
+"""Keeps sessions outside the host's checkpoint: each one's inbox, and a copy of its state.
+
+The copy is what `locks` and `release` go by, so every step compares it with the state that the gate goes by.
+"""
 
 import json
-import os
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Protocol
+from weakref import WeakValueDictionary
 
 from agentguard.errors import InputError
-from agentguard.live.inbox import Inbox, InboxEntry, dump_entry, load_entry
-from agentguard.live.state import StoredState, session_of
-from agentguard.support.files import append_line, digest, read_records, read_text, stamp, write_atomic
+from agentguard.live.inbox import Inbox, InboxEntry, dump_entry, load_inbox
+from agentguard.live.saved import StoredState, add_locks, held_locks, parse_state, saved_at, session_name
+from agentguard.support.backends import Backend, StoreDown
+from agentguard.support.forking import ForkSafeLock
 from agentguard.support.recent import RecentlyUsed
-from agentguard.workspace import Workspace
 
 _EMPTY_INBOX = Inbox.of([])  # Most sessions never get an item.
-
-
-class SessionStore(Protocol):
-    """All that a live session needs from storage. Every method is safe on any thread and in any process."""
-
-    def has_state(self, session: str) -> bool:
-        """Whether a state was ever saved for the session."""
-
-    def load(self, session: str) -> StoredState | None:
-        """The session's state as it was last saved, or None if it never was."""
-
-    def save(self, session: str, state: StoredState) -> None:
-        """Replaces the session's state. If that raises `OSError`, this process still loads the new one."""
-
-    def sessions(self) -> list[str]:
-        """The ids of the sessions that have a saved state, the latest last."""
-
-    def inbox(self, session: str) -> Inbox:
-        """The session's inbox as it is now. It is asked for at every step, so it must be cheap."""
-
-    def post(self, session: str, entry: InboxEntry, *, keep_unsaved: bool = False) -> None:
-        """Adds an entry to the inbox. If that raises `OSError`, `keep_unsaved` keeps it in force in this process."""
+_UNREAD = object()
 
 
 @dataclass
-class _SessionFiles:
-    """One session's two files, and what this process knows of them."""
+class _KnownSession:
+    """What this process knows of one session. A stamp is the backend's, from before the reading."""
 
-    state_path: str
-    inbox_path: str
-    inbox_stamp: object = None
+    name: str
+    copy: StoredState | None = None
+    copy_stamp: object = _UNREAD
     entries: list[InboxEntry] = field(default_factory=list)
+    inbox_stamp: object = _UNREAD
     unsaved_entries: list[InboxEntry] = field(default_factory=list)
-    unsaved_state: str | None = None
+    # While `copy` is not in the backend yet: when the copy that it grew from was saved.
+    unsaved_since: float | None = None
 
 
-class FileStore:
-    """A `SessionStore` in the workspace's `state/sessions/` folder."""
+class SessionStore:
+    """The sessions in a backend, as a turn needs them: cheap to ask for, and as last known while it fails.
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._folder = workspace.state / "sessions"
-        self._known: RecentlyUsed[_SessionFiles] = RecentlyUsed(10_000)
+    Args:
+        backend: Where they are kept.
+        report: Told of each failure that a turn goes on after.
+    """
 
-    def has_state(self, session: str) -> bool:
-        """Whether the session has a state file."""
-        return os.path.exists(self._files(session).state_path)
+    def __init__(self, backend: Backend, report: Callable[[OSError | InputError], None]) -> None:
+        self._backend = backend
+        self._report = report
+        self._known: RecentlyUsed[_KnownSession] = RecentlyUsed(10_000)
+        self._unsaved: WeakValueDictionary[str, _KnownSession] = WeakValueDictionary()
+        self._catching_up = ForkSafeLock()
 
-    def load(self, session: str) -> StoredState | None:
-        """Reads the session's state file."""
-        files = self._files(session)
-        if unsaved := files.unsaved_state:
-            return dict(json.loads(unsaved))
-        if not self.has_state(session):
-            return None
-        return _read_state(Path(files.state_path))
+    def load(self, session: str, *, fresh: bool = False) -> StoredState | None:
+        """The session's state as it was last saved, or None if it never was. Do not change it.
 
-    def save(self, session: str, state: StoredState) -> None:
-        """Replaces the session's state file."""
-        files = self._files(session)
-        text = files.unsaved_state = json.dumps(state)
-        write_atomic(Path(files.state_path), text, durable=False)
-        files.unsaved_state = None
+        Args:
+            session: The session's id.
+            fresh: Also notice a save that was not announced.
 
-    def sessions(self) -> list[str]:
-        """Reads the id from each state file, since a file's name is only a hash of it."""
-        paths = sorted(self._folder.glob("*.json"), key=os.path.getmtime)
-        return [str(session_of(_read_state(path))) for path in paths]
+        Raises:
+            InputError: If it is damaged, or from a newer release.
+        """
+        known = self._session(session)
+        if known.unsaved_since is not None:
+            return known.copy
+        try:
+            stamp = self._backend.stamp("sessions", known.name)
+            if fresh or stamp != known.copy_stamp:
+                known.copy = None if stamp is None else self._read_copy(known.name)
+                known.copy_stamp = stamp
+        except StoreDown as error:
+            self._report(error)
+        return known.copy
+
+    def save(self, session: str, state: StoredState, *, grew_from: float, announce: bool) -> None:
+        """Replaces the session's state. If that fails, this process goes by the new one, and writes it when it can.
+
+        Args:
+            session: The session's id.
+            state: The new state.
+            grew_from: When the copy that it was last compared with was saved.
+            announce: Whether other processes must notice it in the middle of a turn.
+        """
+        known, text = self._session(session), json.dumps(state)
+        known.copy = json.loads(text)
+        try:
+            if known.unsaved_since is not None:
+                self._catch_up(known)
+                return
+            self._backend.write("sessions", known.name, text)
+            known.copy_stamp = _UNREAD
+            if announce:
+                self._backend.announce()
+        except (OSError, InputError) as error:
+            if known.unsaved_since is None:
+                known.unsaved_since = grew_from
+            self._unsaved[session] = known
+            self._report(error)
 
     def inbox(self, session: str) -> Inbox:
-        """Reads the session's inbox file, if it has changed."""
-        files = self._files(session)
-        if not files.unsaved_entries and not os.access(files.inbox_path, os.F_OK):
+        """The session's inbox. Raises `InputError` if an entry is damaged."""
+        known = self._session(session)
+        try:
+            if (stamp := self._backend.stamp("inboxes", known.name)) != known.inbox_stamp:
+                known.entries = [] if stamp is None else load_inbox(self._backend.lines("inboxes", known.name))
+                known.inbox_stamp = stamp
+        except StoreDown as error:
+            self._report(error)
+        if not known.entries and not known.unsaved_entries:
             return _EMPTY_INBOX
-        if (now := stamp(files.inbox_path)) != files.inbox_stamp:
-            path = Path(files.inbox_path)
-            files.entries = [load_entry(record, path) for record in read_records(path)]
-            files.inbox_stamp = now
-        return Inbox.of(files.entries + files.unsaved_entries)
+        return Inbox.of(known.entries + known.unsaved_entries)
+
+    def read(self, session: str) -> tuple[StoredState | None, Inbox]:
+        """The session's state and inbox as they are this moment, for the operator. Raises where `load` would go on."""
+        known = self._session(session)
+        state = known.copy if known.unsaved_since is not None else self._read_copy(known.name)
+        return state, Inbox.of(load_inbox(self._backend.lines("inboxes", known.name)) + known.unsaved_entries)
 
     def post(self, session: str, entry: InboxEntry, *, keep_unsaved: bool = False) -> None:
-        """Appends to the session's inbox file, and waits for the disk."""
-        files = self._files(session)
+        """Adds an entry to the inbox. If that fails it raises, unless `keep_unsaved` has this process keep it."""
+        known = self._session(session)
         try:
-            append_line(Path(files.inbox_path), json.dumps(dump_entry(entry)), durable=True)
-        except OSError:
-            if keep_unsaved:
-                files.unsaved_entries.append(entry)
-            raise
+            self._append(known, entry)
+        except (OSError, InputError) as error:
+            if not keep_unsaved:
+                raise
+            known.unsaved_entries.append(entry)
+            self._unsaved[session] = known
+            self._report(error)
 
-    def _files(self, session: str) -> _SessionFiles:
-        def named() -> _SessionFiles:
-            stem = os.path.join(self._folder, digest(session))  # A session's id can be any text.
-            return _SessionFiles(f"{stem}.json", f"{stem}.inbox.jsonl")
+    def write_unsaved(self) -> None:
+        """Tries again to write what could not be written."""
+        if not self._unsaved:
+            return
+        try:
+            for reference in self._unsaved.valuerefs():
+                if known := reference():
+                    self._catch_up(known)
+        except (OSError, InputError) as error:
+            self._report(error)
 
-        return self._known.get(session, named)
+    def drop(self, session: str) -> None:
+        """Forgets what this process knows of the session."""
+        self._known.drop(session)
+        self._unsaved.pop(session, None)
 
+    def _catch_up(self, known: _KnownSession) -> None:
+        with self._catching_up:
+            while known.unsaved_entries:
+                self._append(known, known.unsaved_entries[0])
+                known.entries.append(known.unsaved_entries.pop(0))
+            if known.copy is not None and known.unsaved_since is not None:
+                self._write_late(known.name, known.copy, known.unsaved_since)
+                known.unsaved_since, known.copy_stamp = None, _UNREAD
+            for session in [session for session, each in self._unsaved.items() if each is known]:
+                del self._unsaved[session]
 
-def _read_state(path: Path) -> StoredState:
-    try:
-        state = json.loads(read_text(path))
-    except json.JSONDecodeError:
-        state = None
-    if not isinstance(state, dict) or session_of(state) is None:
-        raise InputError(f"{path}: this session's memory is damaged. Delete it to rebuild it from messages.")
-    return state
+    def _write_late(self, name: str, state: StoredState, grew_from: float) -> None:
+        """Another process may have gone on with the session, or left locks that this one could not read."""
+        theirs = self._read_copy(name) or {}
+        if saved_at(theirs) > saved_at(state):
+            return
+        if saved_at(theirs) > grew_from and add_locks(state["cards"], held_locks(theirs.get("cards", {}))):
+            state["saved"] = time.time()  # It is news to a turn that is still running.
+        self._backend.write("sessions", name, json.dumps(state))
+        self._backend.announce()
+
+    def _append(self, known: _KnownSession, entry: InboxEntry) -> None:
+        self._backend.append("inboxes", known.name, json.dumps(dump_entry(entry)))
+        known.inbox_stamp = _UNREAD
+        self._backend.announce()
+
+    def _read_copy(self, name: str) -> StoredState | None:
+        data = self._backend.read("sessions", name)
+        return None if data is None else parse_state(data, self._backend.where("sessions", name))
+
+    def _session(self, session: str) -> _KnownSession:
+        return self._known.get(session, lambda: _KnownSession(session_name(session)))

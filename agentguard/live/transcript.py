@@ -33,6 +33,10 @@ class Transcript(ABC):
     def contents(self) -> Sequence[object]:
         """One value for each message, equal for two that say the same, whatever their ids."""
 
+    def user_contents(self) -> dict[int, object]:
+        """By position, what each user message holds. It is asked for at every step, so a host should do it faster."""
+        return {at: self.record(at).content for at in range(self.length) if self.role(at) == "user"}
+
     def find_id(self, message_id: str) -> int | None:
         """The position of the last message with this id, or None."""
         for position in range(self.length - 1, -1, -1):

@@ -3,22 +3,21 @@
 import logging
 
 from agentguard.live.conversation import Conversation
+from agentguard.live.copies import UNNAMED as UNNAMED
+from agentguard.live.copies import compare_with_copy, saved_copy
+from agentguard.live.saved import LOCK_CARD, held_locks
 from agentguard.live.snapshots import Snapshot
 from agentguard.live.state import SessionState
 from agentguard.live.transcript import Transcript
 from agentguard.live.unread import mark_read, read_messages
-
-UNNAMED = "unnamed-"  # Starts the id that we make up for a session without one.
 
 
 def begin_turn(conversation: Conversation, transcript: Transcript) -> None:
     """Restores memory that the host did not keep, and forgets what belonged to the last turn."""
     if conversation.subagent:
         _inherit(conversation, transcript)
-    elif not conversation.state.bookmarks and transcript.unanswered:
-        _rebuild(conversation, transcript)
-    elif not conversation.state.bookmarks:
-        _start_afresh(conversation)
+    else:
+        _restore(conversation, transcript)
     conversation.state.begin_turn(conversation.engine.cards, transcript.ids, keep_cards=conversation.runtime.keep_cards)
 
 
@@ -38,11 +37,27 @@ def _inherit(conversation: Conversation, transcript: Transcript) -> None:
     else:
         parent = SessionState.load(conversation.session, conversation.runtime.store.load(conversation.session))
     for name in engine.cards:
-        state.bookmark(name).inbox = parent.bookmarks[name].inbox if name in parent.bookmarks else 0
+        if theirs := parent.bookmarks.get(name):
+            state.bookmark(name).inbox, state.bookmark(name).had = theirs.inbox, theirs.had
     inherited = engine.inherited_memories(parent.memories)
     state.memories |= inherited
     for name in inherited:  # What the parent remembers covers the history, so only the task is left to read.
         state.bookmark(name).last_id = transcript.ids[transcript.unanswered - 1] if transcript.unanswered else None
+
+
+def _restore(conversation: Conversation, transcript: Transcript) -> None:
+    """Gives the session's own agent its memory, and has the saved copy follow that."""
+    was_kept = bool(conversation.state.bookmarks)
+    if not was_kept and transcript.unanswered:
+        _rebuild(conversation, transcript)
+    elif not was_kept and (spent := conversation.inbox().spent()):
+        for name in conversation.engine.cards:  # A new conversation may take an old one's id, but not its commands.
+            conversation.state.bookmark(name).had = spent
+    if not conversation.runtime.recording:
+        return
+    conversation.needs_saving |= compare_with_copy(conversation.runtime, conversation.state, turn_begins=True)
+    if not was_kept and conversation.needs_saving:
+        _warn_of_lost_locks(conversation, transcript)
 
 
 def _rebuild(conversation: Conversation, transcript: Transcript) -> None:
@@ -61,17 +76,16 @@ def _rebuild(conversation: Conversation, transcript: Transcript) -> None:
     snapshots.before_turn = Snapshot(conversation.engine, history, transcript.ids, conversation.state.copy())
 
 
-def _start_afresh(conversation: Conversation) -> None:
-    """A new conversation may take an old one's id. It gets neither the old one's commands nor its locks."""
-    if spent := conversation.inbox().count_spent():
-        for name in conversation.engine.cards:
-            conversation.state.bookmark(name).inbox = spent
-    if not conversation.runtime.store.has_state(conversation.session):
+def _warn_of_lost_locks(conversation: Conversation, transcript: Transcript) -> None:
+    if conversation.session.startswith(UNNAMED) or LOCK_CARD not in conversation.engine.cards:
         return
-    conversation.needs_saving = True
-    if not conversation.session.startswith(UNNAMED):
-        message = (
-            f"session {conversation.session!r} begins again with no history, so its earlier locks no longer hold."
-            " To keep locks between turns, use a checkpointer or send the earlier messages."
-        )
-        conversation.runtime.problems.report("afresh", message, logging.WARNING)
+    copy = saved_copy(conversation.runtime, conversation.session) or {"cards": {}}
+    held = {lock["id"] for lock in held_locks(conversation.state.memories)}
+    if all(lock["id"] in held for lock in held_locks(copy["cards"])):
+        return
+    history = "a history that lacks them" if transcript.unanswered else "no history"
+    message = (
+        f"session {conversation.session!r} had locks and begins again with {history}, so they no longer hold."
+        " To keep locks between turns, use a checkpointer or send the earlier messages."
+    )
+    conversation.runtime.problems.report("afresh", message, logging.WARNING)

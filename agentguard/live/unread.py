@@ -11,8 +11,11 @@ from typing import NamedTuple
 
 from agentguard.config.cards import Card
 from agentguard.live.conversation import LATEST, Conversation
+from agentguard.live.copies import compare_with_copy
+from agentguard.live.edits import read_edits
 from agentguard.live.inbox import Delivery, Inbox, InboxItem, PostedRefinement
 from agentguard.live.notes import pin_reminders
+from agentguard.live.saved import LOCK_CARD, held_locks
 from agentguard.live.state import Bookmark
 from agentguard.live.transcript import Transcript
 from agentguard.support.files import digest
@@ -29,8 +32,9 @@ class _Upcoming(NamedTuple):
 def catch_up(conversation: Conversation, transcript: Transcript, only: Collection[str] | None = None) -> None:
     """Brings every card, or `only` those named, to the end of the transcript and of the inbox."""
     inbox = conversation.inbox()
+    _meet_other_turns(conversation)
     read_messages(conversation, transcript, inbox, transcript.length, only)
-    deliver(conversation, inbox, only)
+    _deliver_items(conversation, inbox, only)
 
 
 def read_messages(
@@ -43,6 +47,8 @@ def read_messages(
         for name in engine.message_readers
         if only is None or name in only
     }
+    if LOCK_CARD in starts and not conversation.subagent:
+        read_edits(conversation, transcript, inbox, starts[LOCK_CARD], end)
     for position in range(min(starts.values(), default=end), end):
         role = transcript.role(position)
         if role == "system" or (role == "tool" and not engine.listeners["tool"]):
@@ -63,7 +69,22 @@ def mark_read(conversation: Conversation, message_id: str, names: Iterable[str] 
         conversation.state.bookmark(name).last_id = message_id
 
 
-def deliver(
+def deliver(conversation: Conversation, inbox: Inbox) -> bool:
+    """Gives the cards an overlapping turn's locks and their unread inbox items. True if there were any."""
+    has_new_locks = _meet_other_turns(conversation)
+    return _deliver_items(conversation, inbox) or has_new_locks
+
+
+def _meet_other_turns(conversation: Conversation) -> bool:
+    """Takes on the locks that another turn of the session has taken meanwhile. True if there were any."""
+    if conversation.subagent or not conversation.runtime.recording:
+        return False
+    before = len(held_locks(conversation.state.memories))
+    conversation.needs_saving |= compare_with_copy(conversation.runtime, conversation.state)
+    return len(held_locks(conversation.state.memories)) > before
+
+
+def _deliver_items(
     conversation: Conversation, inbox: Inbox, only: Iterable[str] | None = None, *, before: _Upcoming | None = None
 ) -> bool:
     """Shows the cards their unread inbox items: all, or those that came `before` a message. True if there were any."""
@@ -99,7 +120,7 @@ def _read(conversation: Conversation, upcoming: _Upcoming, inbox: Inbox, names: 
     record = upcoming.transcript.record(upcoming.position)
     past = upcoming.position < upcoming.transcript.unanswered
     if record.role == "user":
-        deliver(conversation, inbox, names, before=upcoming)
+        _deliver_items(conversation, inbox, names, before=upcoming)
         for name in names:
             bookmark = conversation.state.bookmark(name)
             bookmark.turns += 1
@@ -117,20 +138,20 @@ def _read(conversation: Conversation, upcoming: _Upcoming, inbox: Inbox, names: 
 def _deliver_to(conversation: Conversation, inbox: Inbox, name: str, before: _Upcoming | None) -> bool:
     bookmark = conversation.state.bookmark(name)
     delivered = False
-    for item in inbox.items[bookmark.inbox :]:
+    for item in inbox.unread_by(name, bookmark):
         event = item.event(conversation.session)
-        if any(card.name == name for card in conversation.engine.audience(event)):
-            earlier = inbox.deliveries.get((name, item.id))
-            if before and not _comes_before(item, earlier, bookmark, before):
-                break
-            is_first = earlier is None and not conversation.subagent  # A sub-agent's parent logs and records it.
-            if is_first:
-                delivery = Delivery(item.id, name, bookmark.turns, bookmark.last_words)
-                with conversation.runtime.writing():
-                    conversation.runtime.store.post(conversation.session, delivery, keep_unsaved=True)
-            conversation.show(event, [name], past=not is_first)
-            delivered = True
-        bookmark.inbox += 1
+        if all(card.name != name for card in conversation.engine.audience(event)):
+            continue
+        earlier = inbox.deliveries.get((name, item.id))
+        if before and not _comes_before(item, earlier, bookmark, before):
+            break
+        is_first = earlier is None and not conversation.subagent  # A sub-agent's parent logs and records it.
+        if is_first:
+            delivery = Delivery(item.id, name, bookmark.turns, bookmark.last_words)
+            conversation.runtime.store.post(conversation.session, delivery, keep_unsaved=True)
+        conversation.show(event, [name], past=not is_first)
+        bookmark.had = [*inbox.had_by(bookmark), item.id]
+        delivered = True
     return delivered
 
 

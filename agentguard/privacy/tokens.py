@@ -1,13 +1,13 @@
 """Long tokens: random ones are secrets, hashes and ids are not, and Kingfisher decides those in between."""
 
 import re
-import threading
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from agentguard.privacy.findings import PrivateSpan
 from agentguard.privacy.token_shapes import NAMES_A_HASH, SHORTEST_TOKEN, TokenShape, is_random_with_symbols, shape_of
+from agentguard.support.forking import ForkSafeLock
 
 _TOKEN = re.compile(rf"[A-Za-z0-9_+/-]{{{SHORTEST_TOKEN},}}={{0,2}}")
 _TOKEN_WITH_SYMBOLS = re.compile(r"[\w!@#$%^&*+~.-]{24,}", re.ASCII)
@@ -28,7 +28,7 @@ _LABEL = re.compile(r"([\w.$-]+)(?:[\\\"']* ?(?:[:=]|=>|:=) ?[\\\"']*|[.$])$")
 _FILE_EXTENSION = re.compile(r"\.\w")
 _PUNCTUATION = re.compile(r"[.,:!?)\]}>*](?!\w)|[&<|]")
 _ESCAPE = re.compile(r"\\[nt]")  # Its letter is no part of the token that follows.
-_scanner_lock = threading.Lock()
+_scanner_lock = ForkSafeLock()
 
 
 def token_spans(text: str, known: list[PrivateSpan]) -> Iterator[PrivateSpan]:

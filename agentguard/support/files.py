@@ -5,14 +5,22 @@ import json
 import os
 import secrets
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentguard.errors import InputError
 from agentguard.support import limits
+from agentguard.support.private_files import create, prepare_folder
 from agentguard.support.text import decode as decode  # Users import it from here, as agentguard.storage.
+
+
+class KeptLine(NamedTuple):
+    """One line of a log, and where it is, for a message about damage."""
+
+    data: bytes
+    where: str
 
 
 def sha256(data: bytes) -> str:
@@ -66,19 +74,20 @@ def read_text(path: Path) -> str:
 
 def write_atomic(path: Path, data: bytes | str, *, durable: bool = True) -> None:
     """Replaces a file so that a reader sees all the old bytes or all the new. `durable` waits for the disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    create(temporary, prepare_folder(path.parent))
     try:
-        with temporary.open("xb") as file:
+        with temporary.open("wb") as file:
+            with suppress(FileNotFoundError):
+                temporary.chmod(stat.S_IMODE(path.stat().st_mode))
             file.write(data.encode() if isinstance(data, str) else data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            temporary.chmod(stat.S_IMODE(path.stat().st_mode))
         os.replace(temporary, path)
-    finally:
+    except BaseException:
         temporary.unlink(missing_ok=True)
+        raise
 
 
 @contextmanager
@@ -86,34 +95,74 @@ def locked(folder: Path) -> Iterator[None]:
     """Lets one writer at a time into this folder, across threads and processes. A thread may nest it."""
     from filelock import FileLock
 
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock", is_singleton=True).acquire(timeout=30, poll_interval=0.002):
+    mode = prepare_folder(folder)
+    options: dict[str, Any] = {"mode": mode} if mode else {}
+    with FileLock(folder / ".lock", is_singleton=True, **options).acquire(timeout=30, poll_interval=0.002):
         yield
 
 
 def append_line(path: Path, line: str, *, durable: bool = False) -> None:
     """Adds one whole line. A line that a crash left unfinished is closed first, so it damages no other."""
     data = line.encode(errors="backslashreplace") + b"\n"
-    with locked(path.parent), path.open("a+b") as file:
-        if file.tell():
-            file.seek(-1, os.SEEK_END)
-            if file.read(1) != b"\n":
-                data = b"\n" + data
-        file.write(data)
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
+    with locked(path.parent):
+        if not os.access(path, os.F_OK):
+            create(path, prepare_folder(path.parent))
+        with path.open("a+b") as file:
+            if file.tell():
+                file.seek(-1, os.SEEK_END)
+                if file.read(1) != b"\n":
+                    data = b"\n" + data
+            elif mode := prepare_folder(path.parent):  # Whoever made it, it is new until it has a line.
+                with suppress(PermissionError):
+                    path.chmod(mode)
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+
+
+def rewrite_lines(path: Path, rewrite: Callable[[bytes], bytes]) -> int:
+    """Replaces each line of a log, with its ending, by what `rewrite` gives. Returns how many changed.
+
+    No line that another process appends is lost. A log that is left empty is removed.
+    """
+    if not path.is_file():
+        return 0
+    with locked(path.parent):
+        with path.open("rb") as file:
+            old = file.readlines()
+        new = list(map(rewrite, old))
+        changed = sum(before != after for before, after in zip(old, new, strict=True))
+        if not any(new) and changed:
+            path.unlink()
+        elif changed:
+            write_atomic(path, b"".join(new))
+    return changed
+
+
+def read_lines(path: Path) -> Iterator[KeptLine]:
+    """The lines of one of our logs, but for blank ones. A log that is missing has none."""
+    with suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                yield KeptLine(line, f"{path}:{number}")
+
+
+def records_in(
+    lines: Iterable[KeptLine], damaged: Callable[[str], None] = lambda where: None
+) -> Iterator[dict[str, Any]]:
+    """The JSON objects on these lines. `damaged` is told where every other line is."""
+    for line in lines:
+        try:
+            record = json.loads(line.data)
+        except (ValueError, RecursionError):
+            record = None
+        if isinstance(record, dict):
+            yield record
+        else:
+            damaged(line.where)
 
 
 def read_records(path: Path, damaged: Callable[[str], None] = lambda where: None) -> Iterator[dict[str, Any]]:
     """The objects in one of our JSON Lines logs. `damaged` is given the `file:line` of every other line."""
-    with suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError):
-                record = None
-            if isinstance(record, dict):
-                yield record
-            elif line.strip():
-                damaged(f"{path}:{number}")
+    return records_in(read_lines(path), damaged)

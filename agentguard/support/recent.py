@@ -1,9 +1,10 @@
 """A cache that forgets what was used longest ago."""
 
-import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Generic, TypeVar
+
+from agentguard.support.forking import ForkSafeLock
 
 T = TypeVar("T")
 
@@ -14,7 +15,7 @@ class RecentlyUsed(Generic[T]):
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: OrderedDict[str, T] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock = ForkSafeLock()
 
     def get(self, key: str, make: Callable[[], T]) -> T:
         """The value held for the key. If there is none, `make` is called for one, and that is held."""
@@ -26,3 +27,8 @@ class RecentlyUsed(Generic[T]):
             if len(self._values) > self._size:
                 self._values.popitem(last=False)
             return value
+
+    def drop(self, key: str) -> None:
+        """Forgets the value held for the key, if any."""
+        with self._lock:
+            self._values.pop(key, None)

@@ -39,3 +39,25 @@ def test_a_slip_is_an_error_and_releases_nothing(chat, cli, args, cause):
     result = cli(*args)
     assert result.code == 2 and cause in result.err
     assert len(chat.guards.locks("test")) == 2
+
+
+@pytest.mark.parametrize("damage", ["{", "[]", '{"v": 1, "session": "x", "cards": {"constraint_lock": {"locks": 3}}}'])
+def test_one_damaged_file_is_named_and_the_rest_are_listed(chat, cli, damage):
+    (chat.workspace / "state/sessions/0123.json").write_text(damage)
+    result = cli("locks", "--json")
+    assert (result.code, result.json) == (0, [{"session": "test", "locks": 2}]) and "0123.json" in result.err
+
+
+def test_a_damaged_inbox_is_named_and_the_rest_are_listed(chat, cli):
+    other = type(chat)(chat.workspace, session="other")
+    other.say("Never push to main.")
+    other.guards.release("other")
+    [inbox] = (chat.workspace / "state/sessions").glob("*.inbox.jsonl")
+    inbox.write_text("{}\n")
+    result = cli("locks", "--json")
+    assert result.json == [{"session": "test", "locks": 2}] and inbox.name in result.err
+
+
+def test_the_start_of_an_id_names_the_session(chat, cli):
+    assert cli("locks", "te", "--json").json == cli("locks", "test", "--json").json
+    assert len(cli("release", "te", "--all", "--json").json) == 2

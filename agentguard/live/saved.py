@@ -1,0 +1,85 @@
+"""Reads saved sessions without the guards, so that listing thousands of them loads and runs none."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from agentguard.errors import InputError
+from agentguard.support.backends import Backend
+from agentguard.support.files import KeptLine, digest
+from agentguard.support.versions import check_format
+
+LOCK_CARD = "constraint_lock"
+
+# A `SessionState` as plain JSON, for a host's checkpoint or our own store.
+StoredState: TypeAlias = dict[str, Any]
+
+
+class SavedSession(NamedTuple):
+    """A session as it is kept.
+
+    Attributes:
+        id: The session's id.
+        time: When it was saved, in epoch seconds.
+        state: Its state then.
+        inbox: The lines of its inbox, which may have changed its locks since.
+    """
+
+    id: str
+    time: float
+    state: StoredState
+    inbox: list[KeptLine]
+
+
+def session_name(session: str) -> str:
+    """What a session's state and inbox are kept under. Its id can be any text."""
+    return digest(session)
+
+
+def saved_sessions(backend: Backend, damaged: Callable[[str], None] = lambda message: None) -> list[SavedSession]:
+    """Every saved session, the latest last. `damaged` is told of each that cannot be read."""
+    inboxes = backend.inboxes()
+    found = []
+    for name, data, time in backend.documents("sessions"):
+        try:
+            state = parse_state(data, backend.where("sessions", name))
+        except InputError as error:
+            damaged(str(error))
+        else:
+            found.append(SavedSession(state["session"], time, state, inboxes.get(name, [])))
+    return sorted(found, key=lambda session: session.time)
+
+
+def parse_state(data: bytes, where: str) -> StoredState:
+    """A saved state. Raises `InputError`, naming `where`, if it is damaged or from a newer release."""
+    try:
+        state: StoredState = json.loads(data)
+        check_format(state["v"], where)
+        has_locks = all(isinstance(lock["id"], str) and "text" in lock for lock in held_locks(state["cards"]))
+        if has_locks and isinstance(state["session"], str) and saved_at(state) >= 0:
+            return state
+    except InputError:
+        raise
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        pass
+    raise InputError(f"{where}: this session's memory is damaged. Delete it to rebuild it from messages.")
+
+
+def saved_at(state: StoredState) -> float:
+    """When this copy was saved, in epoch seconds. 0 for one from a release that did not say."""
+    return float(state.get("saved", 0))
+
+
+def held_locks(memories: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The locks in a session's memories, oldest first."""
+    locks: list[dict[str, Any]] = memories.get(LOCK_CARD, {}).get("locks", [])
+    return locks
+
+
+def add_locks(memories: dict[str, Any], locks: Iterable[dict[str, Any]]) -> bool:
+    """Gives the memories a copy of each of these locks that they lack. True if there was any."""
+    held = held_locks(memories)
+    ids = {lock["id"] for lock in held}
+    if added := [dict(lock) for lock in locks if lock["id"] not in ids]:
+        memories.setdefault(LOCK_CARD, {})["locks"] = held + added
+    return bool(added)
