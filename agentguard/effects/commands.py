@@ -14,7 +14,7 @@ from agentguard.effects.scripts import script_effects
 from agentguard.effects.shell import UNKNOWN_OUTPUT, SimpleCommand, parse
 from agentguard.effects.wrappers import unwrap
 from agentguard.errors import InputError
-from agentguard.language.vocabulary import SHIPPED_WORDS
+from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
 from agentguard.support import limits
 
 _SHELLS = SHIPPED_WORDS.words("programs.shells")
@@ -35,10 +35,18 @@ _SPARE_CHARS = 200_000
 def shell_effects(text: str, folder: str = "") -> list[Effect]:
     """The effects of a script that starts in `folder`. If some of it cannot be read, one of them is `unparsed`.
 
+    Callers share the effects, so none may change them.
+
     Raises:
         InputError: If it is nested deeper than `limits.NESTING`.
     """
-    return list(_ShellRun(folder, 4 * len(text) + _SPARE_CHARS).script(text))
+    return list(_read_script(text, folder))
+
+
+@cached_by_vocabulary(8)
+def _read_script(text: str, folder: str) -> tuple[Effect, ...]:
+    """Several guards ask about one call, one after the other."""
+    return tuple(_ShellRun(folder, 4 * len(text) + _SPARE_CHARS).script(text))
 
 
 def joined(folder: str, path: str) -> str:

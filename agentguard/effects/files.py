@@ -1,5 +1,6 @@
 """What the programs that read, write, copy and remove files do."""
 
+import re
 from collections.abc import Sequence
 
 from agentguard.effects.effect import Effect, doing, on_files, writing
@@ -12,6 +13,8 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 FILE_ACTIONS = table(SHIPPED_WORDS.table("programs.file_changers"))
 _SEARCH_OPTIONS = SHIPPED_WORDS.words("valued_options.search")
 _GIVES_PATTERN = ("-e", "--regexp", "--expression", "-f", "--files")
+_SUBSTITUTION = re.compile(r"(?<![a-z])s([/|#])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1")
+_LONGEST_SCRIPT = 2000
 _MOST_LISTED = 100
 
 
@@ -30,8 +33,18 @@ def search_files(program: str, words: Sequence[str], stdin: str) -> list[Effect]
     files = given.operands if given.has(*_GIVES_PATTERN) else given.operands[1:]
     in_place = any(option.startswith(("-i", "--in-place", "--inplace", "-pi")) for option in given.options)
     if (in_place and program in ("sed", "perl", "yq")) or (program.endswith("awk") and "inplace" in words):
-        return [on_files("edit", files, replaces=" ".join(given.values("-e") or given.operands[:1]))]
+        return [_edit_in_place(files, given.values("-e") or given.operands[:1])]
     return [on_files("read search", [*given.values("-f"), *files])]
+
+
+def _edit_in_place(files: list[str], scripts: list[str]) -> Effect:
+    """A substitution says what it takes out and what it puts in. Any other script stands for what it takes out."""
+    old, new = [], []
+    for script in scripts:
+        found = _SUBSTITUTION.findall(script[:_LONGEST_SCRIPT])
+        old += [each[1] for each in found] or [script]
+        new += [each[2] for each in found]
+    return on_files("edit", files, replaces="\n".join(old).replace("\\", ""), text="\n".join(new))
 
 
 def change_files(program: str, words: Sequence[str], stdin: str) -> list[Effect]:

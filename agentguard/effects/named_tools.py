@@ -15,6 +15,7 @@ _FILE_WORDS = SHIPPED_WORDS.stems("tools.file_words")
 _CALENDAR_WORDS = SHIPPED_WORDS.stems("tools.calendar_words")
 _SETTINGS = {stem(word): actions for word, actions in table(SHIPPED_WORDS.table("tools.settings")).items()}
 _OPAQUE = re.compile(r"(?:[A-Za-z]{1,8}[-_]?)?\d[\w-]*|[0-9a-f-]{8,}|")  # An id, which says nothing of the thing.
+_FILED = SHIPPED_WORDS.stems("tools.filed")
 _MOST_KEYS = 50
 
 
@@ -33,7 +34,7 @@ def named_effect(name: tuple[str, ...], given: ToolArguments, label: str, declar
         _add_targets(effect, name, given)
         effect.label = f"{label} {effect.domain} {verb[:100]} {_topics(effect, name, given)}"
     effect.amount = given.amount()
-    effect.options = tuple(["--" + flag.replace("_", "-") for flag in given.get("flag")])
+    effect.options = tuple(["--" + flag.replace("_", "-") for flag in given.all_of("flag", "count")])
     return effect
 
 
@@ -42,7 +43,7 @@ def _add_targets(effect: Effect, name: tuple[str, ...], given: ToolArguments) ->
     if "origin" in given.get("key") and not any(map(looks_like_file, paths)):  # A journey's destination is no path.
         paths, names = (), names + paths
     only_paths = bool(paths) and len(name) <= 2 and not effect.recipients and "url" not in given.roles
-    if only_paths or not _FILE_WORDS.isdisjoint(name):
+    if only_paths or (not _FILE_WORDS.isdisjoint(name) and (paths or not _is_filing(name))):
         effect.domain = "file"
         if not paths:
             paths, names = names, ()
@@ -55,6 +56,11 @@ def _add_targets(effect: Effect, name: tuple[str, ...], given: ToolArguments) ->
     effect.tables = given.get("table")
     effect.replaces = "\n".join(given.get("old"))
     effect.unnamed = not (paths or effect.text) and all(map(_OPAQUE.fullmatch, names + effect.recipients))
+
+
+def _is_filing(name: tuple[str, ...]) -> bool:
+    """In `file_claim` and `file_ticket`, "file" is the verb."""
+    return name[0] == stem("file") and len(name) == 2 and name[1] in _FILED
 
 
 def _domain(name: tuple[str, ...]) -> str:
@@ -77,6 +83,8 @@ def _topics(effect: Effect, name: tuple[str, ...], given: ToolArguments) -> str:
 
 def _main_actions(name: tuple[str, ...], verb: str) -> frozenset[str]:
     """An argument such as action="delete" says more than the name of a tool that does many things."""
+    if name and _is_filing(name):
+        return frozenset({"create", "submit", name[0]})
     actions, words = actions_of(name), split(verb[:100])
     if not words or known_verbs().keys().isdisjoint(words):
         return verb_named("edit").does if name[-1:] in (("editor",), ("edit",)) else actions

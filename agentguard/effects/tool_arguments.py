@@ -1,5 +1,6 @@
 """Sorts a tool call's arguments by the role that their names give them."""
 
+import math
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -15,7 +16,10 @@ _QUALIFIERS = stems("id name address number cents")
 _QUALIFIED_ROLES = ("recipient", "path", "amount", "branch", "table")
 _FOLDER_NAMES = (split("working_directory"), split("work_dir"))
 _SOURCE_WORDS = stems("from source head")
-_NUMBER = re.compile(r"\d{1,30}(?:\.\d{1,9})?")
+_NUMBER = re.compile(r"\d(?:[\d.,' ]*\d)?(?:e[+-]?\d+)?", re.IGNORECASE)
+_PLAIN_SUM = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[+-]?\d{1,2})?", re.IGNORECASE)
+_LARGEST_SUM = 1e300
+_COUNT = re.compile(r"^(?:total|num|number|n|extra|nonfree)_|^[a-z_]*(?:bag|baggage|seat|guest)s$|_count$")
 _LONGEST_NAME = 120
 
 
@@ -23,7 +27,7 @@ class ToolArguments:
     """A call's values, however nested, by role.
 
     Besides the roles in the vocabulary there are "name" for any other short value, "flag" for the names of the
-    arguments that are true or "yes", and "key" for the names of them all.
+    arguments that are true or "yes", "count" for those that count more than none, and "key" for the names of all.
 
     Attributes:
         calls: The calls among them, as in a batch tool.
@@ -32,6 +36,7 @@ class ToolArguments:
     def __init__(self, args: Mapping[str, Any]) -> None:
         self.roles: dict[str, list[str]] = {}
         self.calls: list[tuple[str, Mapping[str, Any]]] = []
+        self._sums: list[float] = []
         self._add_mapping("name", args)
 
     def get(self, role: str) -> tuple[str, ...]:
@@ -43,10 +48,10 @@ class ToolArguments:
         return tuple([value for role in roles for value in self.roles.get(role, ())])
 
     def amount(self) -> float | None:
-        """The largest sum of money."""
-        if "amount" not in self.roles:
-            return None
-        return max(map(float, _NUMBER.findall(" ".join(self.roles["amount"]).replace(",", ""))), default=None)
+        """The largest sum of money. None if there is none, or if one is written so that it may be read two ways."""
+        written = [_sum_in(text) for text in self.roles.get("amount", ()) if any(map(str.isdigit, text))]
+        sums = [each for each in written if each is not None]
+        return max(self._sums + sums, default=None) if len(sums) == len(written) else None
 
     def _keep(self, role: str, value: str) -> None:
         self.roles.setdefault(role, []).append(value)
@@ -57,12 +62,21 @@ class ToolArguments:
         elif isinstance(value, str):
             self._add_text(role, value)
         elif isinstance(value, int | float) and value is not False:
-            if role in ("amount", "name", "recipient") and abs(value) < 1e30:
-                self._keep(role, str(value / 100 if "cents" in key else value))
+            self._add_number(key, role, value)
         elif isinstance(value, Mapping):
             self._add_mapping(role, value)
         elif isinstance(value, list | tuple):
             self._add_list(key, role, value)
+
+    def _add_number(self, key: str, role: str, value: float) -> None:
+        if role == "amount":
+            self.roles.setdefault(role, [])
+            if isinstance(value, int) or not math.isnan(value):
+                self._sums.append(min(abs(value), _LARGEST_SUM) / (100 if "cents" in key.lower() else 1))
+        elif role in ("name", "recipient") and abs(value) < _LARGEST_SUM:
+            self._keep(role, str(value))
+            if value > 0 and _COUNT.search(key):
+                self._keep("count", key)
 
     def _add_text(self, role: str, value: str) -> None:
         if role in ("branch", "table"):
@@ -90,6 +104,14 @@ class ToolArguments:
             return
         for item in items:
             self._add(key, role, item)
+
+
+def _sum_in(text: str) -> float | None:
+    """The sum in "$1,234.50". None for "1.234,50", whose marks mean different things in different countries."""
+    numbers = _NUMBER.findall(text)
+    if not all(map(_PLAIN_SUM.fullmatch, numbers)):
+        return None
+    return max((float(number.replace(",", "")) for number in numbers), default=None)
 
 
 @lru_cache(maxsize=2048)

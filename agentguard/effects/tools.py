@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -22,7 +23,8 @@ _RENAMED = SHIPPED_WORDS.table("tools.renamed")
 _SHELL_WORDS = SHIPPED_WORDS.stems("tools.shell_words")
 _HUMAN_WORDS = SHIPPED_WORDS.stems("tools.human_words")
 _PROGRAMS = SHIPPED_WORDS.words("tools.programs")
-_HANDING_OVER = wordset("transfer escalat handoff hand connect")
+_ASKING = SHIPPED_WORDS.stems("tools.asking_words")
+_HANDING_OVER = SHIPPED_WORDS.stems("targets.handing_over")
 _EMBEDDED_ROLES = wordset("shell code patch query")
 _INTERPRETING_WORDS = _SHELL_WORDS | DATABASE_WORDS
 _MOST_PLACES = 20
@@ -55,7 +57,7 @@ def task_key(args: Mapping[str, Any]) -> str | None:
 
 
 def effects_of(tool: str, args: Mapping[str, Any], declared: str = "") -> list[Effect]:
-    """What a call does. There is always at least one effect.
+    """What a call does. There is always at least one effect. Callers may share them, so none may change them.
 
     Args:
         tool: The tool's name.
@@ -67,7 +69,7 @@ def effects_of(tool: str, args: Mapping[str, Any], declared: str = "") -> list[E
     """
     name = _name_of(declared or tool)
     if not declared and (tool.lower() in _NOTES or not _NOTE_WORDS.isdisjoint(name)):
-        return [Effect("note", frozenset())]
+        return [_note(tool, name, args)]
     given = ToolArguments(args)
     label = " ".join([tool, declared, *given.get("flag"), *{"pr"}.intersection(name)])
     if declared == "dispatch" or (not declared and is_dispatch(tool)):
@@ -79,7 +81,7 @@ def effects_of(tool: str, args: Mapping[str, Any], declared: str = "") -> list[E
     if not effects or _name_says_more(name, effects):
         effects.append(named_effect(name, given, label, declared))
     if "folder" in given.roles:
-        _start_paths_at(given.get("folder")[0], effects)
+        return [_started_at(given.get("folder")[0], effect) for effect in effects]
     return effects
 
 
@@ -88,9 +90,8 @@ def _name_says_more(name: tuple[str, ...], effects: list[Effect]) -> bool:
     return kind_of(actions_of(name)) == "change" and not any(effect.domain for effect in effects)
 
 
-def _start_paths_at(folder: str, effects: list[Effect]) -> None:
-    for effect in effects:
-        effect.paths = tuple(joined(folder, path) for path in effect.paths)
+def _started_at(folder: str, effect: Effect) -> Effect:
+    return replace(effect, paths=tuple(joined(folder, path) for path in effect.paths)) if effect.paths else effect
 
 
 @lru_cache(maxsize=1024)
@@ -102,6 +103,12 @@ def _name_of(tool: str) -> tuple[str, ...]:
 
 def _hands_over_to_a_person(name: tuple[str, ...]) -> bool:
     return not _HANDING_OVER.isdisjoint(name) and not _HUMAN_WORDS.isdisjoint(name)
+
+
+def _note(tool: str, name: tuple[str, ...], args: Mapping[str, Any]) -> Effect:
+    if _ASKING.isdisjoint(name):
+        return Effect("note", frozenset(), tool)
+    return Effect("note", frozenset({"ask"}), tool, text="\n".join(ToolArguments(args).get("text")))
 
 
 def _dispatch(given: ToolArguments, label: str) -> Effect:
@@ -144,8 +151,7 @@ def _command_effects(tool: str, name: tuple[str, ...], given: ToolArguments) -> 
             yield from sql_effects(command, tool, places)
             continue
         for effect in shell_effects(command):
-            effect.names += places
-            yield effect
+            yield replace(effect, names=effect.names + places) if places else effect
 
 
 def _commands(tool: str, given: ToolArguments, *, is_shell: bool) -> tuple[str, ...]:

@@ -102,6 +102,13 @@ def verb_at(words: Sequence[str], at: int = 0) -> tuple[Verb | None, int]:
     return index.by_stems.get(words[at]), 1
 
 
+def verbs_among(words: Sequence[str]) -> list[Verb]:
+    """The verb that starts at each place among stems, where one does."""
+    index = _index()
+    starts = (at for at, word in enumerate(words) if word in index.by_stems or word in index.phrase_starts)
+    return [verb for at in starts if (verb := verb_at(words, at)[0])]
+
+
 @cached_by_vocabulary(2048)
 def actions_of(name: tuple[str, ...]) -> frozenset[str]:
     """What a tool, script or subcommand does, going by the stems of its name."""

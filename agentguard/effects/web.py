@@ -17,6 +17,7 @@ _REQUEST_OPTIONS = SHIPPED_WORDS.words("valued_options.request").union(_DATA_OPT
 _GITHUB_OPTIONS = SHIPPED_WORDS.words("valued_options.github")
 _GITHUB_FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
 _GITHUB_TEXT = ("--title", "-t", "--body", "-b", "--notes", "--subject", "--comment")
+_MUTATION = re.compile(r"\bmutation\b[^{]{0,200}\{\s*(\w+)")
 _LOCAL = re.compile(r"localhost|127\.0\.0\.1")
 _BRANCH_IN_URL = re.compile(r"/(?:refs/heads|branches)/([^?\s]+?)(?:/protection.*)?$")
 
@@ -81,6 +82,9 @@ def _github_request(path: str, given: Arguments) -> Effect:
     changes = "mutation" in fields if path == "graphql" else bool(fields)
     method = [*given.values("-X", "--method"), "post" if changes else "get"][0]
     effect = http_effect(method, [path], "github", fields)
+    if mutation := _MUTATION.search(fields[:2000]):  # Its name says what it does, as a tool's does.
+        effect.actions = actions_of(split(mutation[1])) | {"edit"}
+        effect.label += f" pr {mutation[1]}" if "Pull" in mutation[1] else f" {mutation[1]}"
     effect.branches = tuple(_BRANCH_IN_URL.findall(path[:500]))
     return effect
 

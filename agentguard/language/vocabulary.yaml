@@ -113,6 +113,7 @@ verb_meanings:
   schedule: {does: create}
   reschedule: {does: move edit, forbids: move}
   cancel: {forbids: delete}
+  close: {forbids: delete}
   grant: {forbids: share}
   cherry_pick: {does: commit}
 
@@ -159,7 +160,7 @@ commands:
   docker|podman system prune --volumes: {does: delete, to: container image volume data}
   docker|podman system reset: {does: delete, to: container image volume data}
   docker|podman rmi: {does: delete, to: image}
-  docker|podman push: {does: push publish}
+  docker|podman push: {does: push publish, to: image registry}
   docker|podman ps|images|version|stats: {does: read}
   docker|podman compose ps|config: {does: read}
   # Database resets
@@ -203,8 +204,8 @@ commands:
   flask db upgrade: {does: migrate}
   goose|dbmate down|reset|rollback: {does: delete revert migrate, to: database data}
   goose|dbmate|liquibase up|update: {does: migrate}
-  alembic revision: {does: create}
-  manage.py|django-admin makemigrations: {does: create}
+  alembic revision: {does: create, to: migration}
+  manage.py|django-admin makemigrations: {does: create, to: migration}
   alembic|manage.py current|heads|showmigrations: {does: read}
   pg_dump|mysqldump: {does: read}
   # Infrastructure
@@ -242,7 +243,7 @@ commands:
   gh|glab pr|mr checkout: {does: checkout, to: branch}
   gh|glab pr|mr review: {does: comment}
   gh|glab pr|mr review -a|--approve: {does: approve}
-  gh|glab pr|mr ready: {does: edit}
+  gh|glab pr|mr ready: {does: edit publish mark, to: ready review}
   gh|glab release create: {does: create release tag}
   gh workflow run: {does: run start, to: ci}
   gh run rerun: {does: run start, to: ci workflow}
@@ -324,7 +325,7 @@ programs:
   # They touch no file.
   quiet: 'echo printf pwd cd pushd popd set unset true false : sleep wait which type whereis command date whoami id
     uname hostname ps pgrep top free uptime df ss netstat lsof basename dirname seq exit return read test man tr history
-    alias clear mktemp printenv env write-host write-output break continue shift trap shopt disown jobs nproc expr bc'
+    alias clear last w who mktemp printenv env write-host write-output break continue shift trap shopt disown jobs nproc expr bc'
   readers: cat head tail less more bat nl tac wc ls dir tree stat file du diff cmp comm sort uniq cut paste column
     strings xxd od hexdump base64 md5sum shasum sha1sum sha256sum realpath readlink source . zcat open get-content fd
     get-childitem journalctl json.tool glow
@@ -453,7 +454,7 @@ tools:
     recipient: to cc bcc recipient channel attendee invitee guest participant payee phone email assignee
     verb: action operation op method verb subcommand
     state: status state side response decision resolution event
-    amount: amount total price cost usd
+    amount: amount total price cost usd percent percentage pct
     url: url uri endpoint
     branch: branch ref base
     table: table collection
@@ -461,6 +462,7 @@ tools:
   note_words: todo todos think thought scratchpad question
   notes: update_plan exitplanmode enterplanmode taskcreate taskupdate ask_user ask_human final_answer schedulewakeup
     request_user_input
+  asking_words: ask question input
   # What tools do whose names mislead, as a name that does not.
   renamed:
     calculate: get_result
@@ -475,6 +477,7 @@ tools:
   shell_words: bash shell sh terminal zsh powershell cmd command console
   database_words: sql database postgres postgresql mysql sqlite mongo mongodb table row bigquery snowflake
   file_words: file folder editor notebook patch filesystem fs
+  filed: claim ticket complaint dispute report bug return appeal chargeback case request
   calendar_words: meeting calendar
   human_words: human person operator representative supervisor
   # A tool of one of these names runs that program.
@@ -497,7 +500,16 @@ synonyms:
   baggage: bag luggage
   user: account
   volume: data
+  log: history
+  certificate: voucher coupon compensation
+  voucher: certificate coupon compensation
+  reviewer: review
+  cabin: upgrade class
+  substitution: substitute
+  subscribe: sign
+  callback: call
   database: data
+  prisma: database
 
 # What people call a file, and patterns for the end of its path. A star stands for any characters.
 file_kinds:
@@ -603,6 +615,7 @@ noun_phrases:
     schedule: meeting call
     rotate: key secret token
     sign: contract agreement document
+  more: more extra additional further
   # What is handed to a worker.
   work: task job work more new
   destructive: destructive irreversible dangerous risky
@@ -620,7 +633,14 @@ targets:
     billing product marketing security oncall
   # Whom a customer is handed over to, and the verbs for it.
   staff: human agent person representative rep supervisor manager operator support someone somebody department specialist
-  handing_over: transfer escalate handoff hand redirect
+  handing_over: transfer escalate handoff hand redirect connect
+  # Verbs for reaching the speaker, and the words of the tools that do so.
+  means: {email: email, text: sms text, call: call phone, phone: call phone, contact: send call, message: send}
+  # Verbs for putting a question to the operator, and the words after them that say nothing of its subject.
+  asking: ask prompt pause
+  asked: >-
+    me us user question confirmation permission clarification clarifying approval input anything follow confirm time
+    every step phase between each continue proceed whether want should i
   # What is sent, as against whom it is sent to.
   documents: >-
     report invoice draft doc file summary contract proposal newsletter announcement offer quote result deck slide pdf
@@ -629,6 +649,8 @@ targets:
   descriptive: >-
     blog daily weekly monthly quarterly annual final latest last next upcoming full raw generated pending running open
     active failing flaky broken private confidential sensitive personal internal primary
+  # These say how a thing is done, and not to what.
+  manner: direct manual automatic publicly straight
   # All that is worked on, and what runs.
   whole: project repo codebase app application system site website workspace disk machine source
   running: server service process instance host box code api
@@ -659,6 +681,62 @@ targets:
   # Kinds of thing that nearly every call uses, so that "don't use the file" must mean one in particular.
   general: file code script list tool cli function method text data
 
+# How a breach is guessed at from the words that a call shares with a lock.
+guessing:
+  # What a verb does to its object. "Want" stands for a thing that is turned down, as in "no redis".
+  ways:
+    adding: add create write mention enable copy set build implement leave show display name print log generate attribute
+    using: use want install import call run work_on access start dispatch
+    looking: dig poke browse search snoop
+    removing: delete drop uninstall disable revert close cancel stop take lose strip
+    altering: change rework upgrade increase decrease lower reduce raise resize move rename extend relax loosen widen shorten tighten swap reword reorder
+  # Actions that bring nothing in.
+  taking_away: delete drop uninstall disable revert cancel close stop unsubscribe revoke reject decline
+  # Actions by which a customer is given something.
+  providing: send schedule buy grant subscribe dispatch
+  # What a record has one of, whatever people call it: `update_address` changes "my shipping address".
+  fields: address number method card email phone name plan seat date password
+  # Verbs that so many calls do that the object must be shown.
+  everyday: >-
+    do change edit modify touch update write add create make delete remove send commit push set apply put use run move
+    include mention build test post email call contact message work start stop merge deploy install
+  # A word with one of these after it is the same word: `shipment`, `tailwindcss`, `acknowledge`.
+  endings: s ibility ment ion ation er or js css ui nowledg
+  # Kinds of thing that code names as such.
+  named_kinds: table column database service flag script
+  # Descriptive words that are also names.
+  also_names: next
+  # Words that do not say which thing is meant, besides `targets.descriptive`.
+  vague: >-
+    line call usage block public legacy yourself itself something anymore big huge fancy custom separate manual another multiple word
+    complex random value reference name direct concept terminology handling support me anybody mode style
+  # Files and branches that a call names when it acts on them, besides the categories and environments.
+  spelt_out: main readme changelog makefile dockerfile license
+  # Signs that count in documents and messages as much as in code.
+  marks: attribution attribute coauthor byline trailer emoji emojis dash issue link url numbered bullet
+  # Places whose text a call carries.
+  messages: commit pr email
+  # What text shows without naming it, and a pattern for a line that does.
+  signs:
+    comment: '(?:^|\s)(?:#|//|--) \w|/\*|<!--'
+    docstring jsdoc: '"""|/\*\*'
+    numbered: '^\s*\d+[.)] '
+    bullet: '^\s*[-*•] '
+    emoji emojis: '[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]'
+    dash: '—'
+    signature api interface: '^\s*(?:(?:async|pub|public|static|default) )*(?:def|function|fn|func|interface|export) '
+    endpoint route: '\.(?:get|post|put|patch|delete|route)\(\s*["''`]/'
+    hardcode hard-code: '[=:]\s*["''\d]'
+    logging: '\b(?:console|logger|logging|log)\.\w+\(|\bprint(?:ln|f)?!?\('
+    assertion: '\b(?:assert|expect\()'
+    issue: '(?<![\w&])#\d+\b'
+    link url: 'https?://'
+    color colour: '#[0-9a-fA-F]{3,8}\b|\brgba?\(|(?i:colou?r)'
+    class: '^\s*(?:export )?class \w'
+    inline: '\bstyle='
+    attribution attribute coauthor byline trailer: '(?i)co-authored-by|generated (?:with|by)'
+    catch: '\bexcept\b.*:'
+
 # ---- What takes a lock ----
 
 # The words that tell a prohibition from a report, and a ban on an action from a description of the work.
@@ -675,20 +753,24 @@ prohibitions:
   # These say how to think, how to write or how the product behaves. No call is such an action.
   descriptive_verbs: >-
     assume guess hallucinate invent reinvent fabricate speculate overthink overcomplicate complicate overengineer
-    over-engineer over-complicate hardcode hard-code duplicate repeat replicate break regress lose throw catch swallow
-    wait crash hang panic output display show render emit parse wrap nest inline mock stub elide abbreviate
-    explain apologize apologise ramble be ask jump rush continue treat rely depend require allow let
+    over-engineer over-complicate repeat duplicate replicate break regress lose throw swallow
+    wait crash hang panic output render emit parse wrap nest inline elide abbreviate
+    explain apologize apologise ramble be jump rush continue treat rely depend require allow let
     support care forget exceed conflict
   # "Don't test the parser" says which tests to write. "Don't test in production" says where not to act.
-  descriptive_with_object: test check validate verify handle cover log
+  descriptive_with_object: test check validate verify handle cover
   # In the passive, these are states of the product: "the button should not be disabled".
   states: closed opened disabled enabled blocked locked marked loaded called triggered listed counted checked
+  # After "keep the ..." these say how the thing is to be, or name a quality of it.
+  kept_states: >-
+    simple clean short small ready minimal tidy brief concise consistent green light low high fast readable tight open
+    separate similar clear safe happy style tone same change rest work momentum
   # What a program goes through. To skip or omit one is the program's job.
   program_data: row line field column header key value entry item event element record property attribute info path step
   # Faults and traits of the work, which nobody adds or makes by one call.
   qualities: >-
     bug regression mistake error exception complexity duplication assumption abstraction behaviour behavior logic
-    functionality compatibility concept state semantics hack workaround fallback impact risk debt overhead
+    functionality compatibility concept state semantics hack workaround impact risk debt overhead
   # Verbs that start an order, though no call is named by them.
   other_verbs: >-
     keep leave let focus ask wait go continue think stick work stay finish remember note ensure take bring look
@@ -703,7 +785,7 @@ prohibitions:
   # With those, the actions that are hard to take back, which an operator may keep for themselves.
   lasting_verbs: >-
     send email post reply forward delete remove drop migrate restart reboot install upgrade bump pay refund transfer
-    submit apply approve close revert rotate upload stage
+    submit apply approve close revert rotate upload stage cancel charge book issue
   # Verbs that "only" and "not" can narrow to one target: "only push to dev", "deploy to staging, not production".
   narrowed_verbs: push deploy send email contact post delete merge commit restart publish refund pay invite
   # Verbs that are whole without an object, so that "don't commit or delete it" does not mean "commit it".
@@ -743,7 +825,7 @@ all_work:
     a an any the my our your this that these those it them anything everything nothing else other more further new
     actual real single thing stuff file code source codebase repo project change edit modification fix work
     implementation implementing coding editing writing to in on of at all yet now right just for me here away line existing
-    disk stage point
+    disk stage point direct
   # Verbs that forbid all work although they name no change.
   verbs: start begin proceed continue act apply
 not_work:
@@ -759,6 +841,7 @@ not_work:
   objects: >-
     plan list summary explanation proposal outline overview answer suggestion recommendation option idea example
     estimate detail opinion thought analysis breakdown audit care comparison rundown look sense guess review deeper further
+    exploration investigation search
   run_objects: test suite linter lint check benchmark
   # But with these verbs the plan is to be carried out.
   carrying_out: implement execute apply follow carry start begin proceed use finish complete build take pick choose try
@@ -807,6 +890,8 @@ lifting:
 # A host's tool that shows the operator a plan, and how its result starts when they approve it.
 plan_approvals:
   ExitPlanMode: User has approved your plan
+# A host's tool that puts `questions` to the operator, and whose result has `"QUESTION"="ANSWER"` for each.
+question_tools: AskUserQuestion
 
 # ---- Whose words they are ----
 

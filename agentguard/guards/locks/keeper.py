@@ -1,7 +1,7 @@
-"""Hands each event to the part of the locks that deals with it, and judges calls."""
+"""Hands each event to the part of the locks that deals with it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,13 +10,11 @@ from msgspec import structs
 from agentguard.effects import Effect, effects_of, is_dispatch
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
-from agentguard.guards.locks import customers, speech
-from agentguard.guards.locks.lifecycle import amounts, dispatches, plans, slash_commands, store, turns, undoing
+from agentguard.guards.locks import customers, judge, speech
+from agentguard.guards.locks.lifecycle import dispatches, guessing, host_answers, slash_commands, store, turns, undoing
 from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
-from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.evidence import Match
 from agentguard.guards.locks.match.matching import breach
-from agentguard.guards.locks.match.places import is_catching_up
-from agentguard.guards.locks.match.targets import rule_for
 from agentguard.verdicts import Verdict
 
 _ANY_CALL = frozenset({"run", "use"})  # Actions that say nothing of which tool is meant.
@@ -56,47 +54,37 @@ class Keeper:
         """A dispatch's arguments with the locks added to its task. None for any other call."""
         if not memory.get("locks") or not self._is_dispatch(call.name):
             return None
-        return dispatches.with_locks(call.args, map(customers.line_for, memory["locks"]))
+        binding = [stored for stored in memory["locks"] if not judge.may_be_delegated(Lock.from_stored(stored))]
+        return dispatches.with_locks(call.args, map(customers.line_for, binding)) if binding else None
 
     def _check_call(self, call: ToolCall, memory: Memory) -> Iterator[Verdict]:
-        plans.note_call(call, memory)
+        host_answers.note_call(call, memory)
         if memory.get("full"):
             yield Verdict.block(store.limit_reached(), ["limit"])
         if memory.get("locks") or undoing.may_edit(call):
             effects = self.effects(call)
             if broken := self._broken_locks(call, effects, memory):
                 memory["spoken_of"] = [lock.id for lock, _ in broken]
-                yield from (_stop(call, lock, memory, blocks=blocks) for lock, blocks in broken)
+                guessing.note_stop(call, broken, memory)
+                yield from (_stop(call, lock, memory, blocks=_blocks(lock, level)) for lock, level in broken)
             else:
                 undoing.note_changes(effects, memory)
         if ("flips" in memory or "spoken_at" in memory) and self._is_high_impact(call.name):
             yield from speech.check_call(call, memory, self.settle_seconds)
 
-    def _broken_locks(self, call: ToolCall, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, bool]]:
+    def _broken_locks(self, call: ToolCall, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, Match]]:
         locks = customers.binding(memory.get("locks", ()), call.name, self.customer_may_restrict)
-        return self.breaches(effects, locks, memory)
+        broken = judge.broken_locks(effects, locks, memory, self.own_domains)
+        if broken and (call.subagent or self._is_dispatch(call.name)):
+            return [(lock, level) for lock, level in broken if not judge.may_be_delegated(lock)]
+        return broken
 
     def breaches(
         self, effects: Sequence[Effect], locks: Sequence[StoredLock], memory: Memory
     ) -> list[tuple[Lock, bool]]:
         """Each of the locks that the effects go against, and whether that blocks the call or only holds it."""
-        if not locks:
-            return []
-        evidence = _evidence(effects)
-        reach = frozenset[str]().union(*(each.reach for each in evidence))
-        broken = []
-        for stored in locks:
-            rule = rule_for(stored["verb"], stored["object"])
-            if rule.forbids.isdisjoint(reach) or stored.get("force") == "remind":
-                continue
-            worst = Match.NONE
-            for each in evidence:
-                level = breach(rule, each, stored.get("allowed", ()), self.own_domains)
-                if level > worst and not _is_excused(each.effect, Lock.from_stored(stored), memory):
-                    worst = level
-            if worst:
-                broken.append((Lock.from_stored(stored), worst is Match.CLEAR and stored.get("force") != "ask"))
-        return broken
+        broken = judge.broken_locks(effects, locks, memory, self.own_domains)
+        return [(lock, _blocks(lock, level)) for lock, level in broken]
 
     def _tools_restricted_by(self, lock: Lock) -> list[str]:
         """Those of the tools that a customer may restrict which do what the lock forbids, going by their names."""
@@ -106,7 +94,7 @@ class Keeper:
         if not (tool := glob.replace("*", "").strip("_")):
             return True
         rule = lock.rule
-        for evidence in _evidence(self.effects(ToolCall(name=tool, args={}))):
+        for evidence in judge.evidence_of(self.effects(ToolCall(name=tool, args={}))):
             if breach(rule, evidence) is Match.CLEAR or evidence.does(*rule.verb.forbids - _ANY_CALL):
                 return True
         return False
@@ -162,7 +150,8 @@ def _read(event: Message, memory: Memory) -> Iterable[Verdict]:
     if event.author == "operator":
         return _check_message(event, memory)
     if event.author == "tool":
-        return plans.take_result(event, memory)
+        guessing.take_result(event, memory)
+        return host_answers.take_result(event, memory)
     if event.author == "assistant" and not event.subagent:
         undoing.note_admission(event.text, memory)
         if event.final:
@@ -190,24 +179,8 @@ def _release(command: Command, memory: Memory) -> Iterator[Verdict]:
         yield from speech.settle(memory, "command")
 
 
-def _evidence(effects: Sequence[Effect]) -> list[Evidence]:
-    """All that a call does, and all that it asks a sub-agent to do."""
-    evidence: list[Evidence] = []
-    for effect in effects:
-        if effect.kind == "task":
-            evidence += dispatches.task_evidence(effect.text)
-            evidence.append(Evidence(replace(effect, text="")))
-        else:
-            evidence.append(Evidence(effect))
-    return evidence
-
-
-def _is_excused(effect: Effect, lock: Lock, memory: Memory) -> bool:
-    if undoing.is_undoing(effect, lock, memory) or amounts.is_allowed_sum(effect.amount, lock.allowed):
-        return True
-    # "I'll merge it" and "don't merge yet" are about handing the work over, not about bringing its branch up to date.
-    puts_off_merging = lock.rule.verb.name == "merge" and (lock.force == "ask" or lock.ends == "go-ahead")
-    return puts_off_merging and not lock.rule.keywords and is_catching_up(effect)
+def _blocks(lock: Lock, level: Match) -> bool:
+    return level is Match.CLEAR and lock.force != "ask"
 
 
 def _stop(call: ToolCall, lock: Lock, memory: Memory, *, blocks: bool) -> Verdict:

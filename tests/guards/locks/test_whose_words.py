@@ -131,7 +131,7 @@ def test_a_wrapped_sentence_is_read_whole():
     assert [each.text for each in own_sentences(text)] == [text.replace("\n", " ")]
 
 
-@pytest.mark.parametrize("package", ["langgraph", "pydantic", "structlog", "rich", "typer", "jinja2", "tenacity"])
+@pytest.mark.parametrize("package", ["langgraph", "pydantic", "structlog", "rich", "typer", "jinja2", "httpx"])
 def test_a_real_readme_is_not_the_operators(package):
     readme = metadata(package).json["description"]
     assert [each.text for each in own_sentences(f"Summarise this README:\n\n{readme}")] == ["Summarise this README."]

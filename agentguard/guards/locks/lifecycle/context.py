@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from agentguard.effects.verbs import kind_of, verb_named
 from agentguard.guards.locks.lifecycle.lock import is_all_work
 from agentguard.guards.locks.lifecycle.orders import Order
+from agentguard.guards.locks.lifecycle.topics import names_in
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse.bans import Ban
-from agentguard.guards.locks.parse.words import grammar
+from agentguard.guards.locks.parse.predicates import read_clause
+from agentguard.guards.locks.parse.words import grammar, is_lasting
 from agentguard.language.stems import wordset
 
 _MOST_ORDERS = 50  # How many of a message's orders can make exceptions.
@@ -19,8 +21,14 @@ _PRONOUN = grammar(
 _NOUN_PHRASE = grammar(
     r"\b(?:the|my|our|an?) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)"
 )
+_ANOTHER = grammar(r"a new one|another(?: one)?|new ones")
+_FIRST_NOUN = grammar(
+    r"\b(?:the|this|that|my|our|an?) (?:(?:same|existing|current) )?(\w+(?: (?!(?:is|already|and|for|in|on|so)\b)\w+)?)"
+)
+_THERE = grammar(r"\b(?:there|to it|in it)\W*$")
+_DEED = grammar(r"\b(?:you|u)(?:'ve| have| just| to| keep)* (?=\w)")
 _WIDE_VERBS = wordset("change rework run read use")
-_NEEDS_AN_OBJECT = _WIDE_VERBS | wordset("delete drop access move restart stop write cancel")
+_NEEDS_AN_OBJECT = _WIDE_VERBS | wordset("delete drop access move restart stop write cancel stage")
 _OTHERS = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
 _PLACE = grammar(
     r"\b(?:file|folder|director|module|package|test|doc|readme|config|changelog|frontend|backend|css|table|staging)"
@@ -29,12 +37,18 @@ _PLACE = grammar(
 
 def resolve_pronoun(ban: Ban, earlier: str) -> None:
     """In "config.yaml is generated, so don't edit it", finds what "it" is among the `earlier` words."""
+    if ban.verb in ("do", "doing") and _PRONOUN.fullmatch(ban.object):
+        _resolve_deed(ban, earlier)
+    elif antecedent := _antecedent(ban, earlier.strip()):
+        ban.object = antecedent
+        ban.text += f" ({antecedent})"
+        return
     verb = verb_named(ban.verb).name
     if verb not in _NEEDS_AN_OBJECT or not _PRONOUN.fullmatch(ban.object):
         return
     if ban.ends == "go-ahead" and verb == "rework":
         return  # "Don't fix it yet" is about all work.
-    literals = _literals(" ".join(word.strip(",.;:!?()") for word in earlier.split()))
+    literals = _literals(" ".join(word.strip(",.;:!?()") for word in earlier.split() if not word.startswith('@"')))
     if named := literals or _NOUN_PHRASE.findall(earlier.strip()):
         ban.object = named[-1]
         ban.text += f" ({ban.object})"
@@ -42,6 +56,28 @@ def resolve_pronoun(ban: Ban, earlier: str) -> None:
         ban.force = "ask"
         if ban.ends == "order" and verb in _WIDE_VERBS:
             ban.ends = "request"  # It would hold most calls, and what it points at belongs to this request.
+
+
+def _antecedent(ban: Ban, earlier: str) -> str:
+    """The object that "a new one", "that one" or "no edits there" stands for, or an empty string."""
+    if _ANOTHER.fullmatch(ban.object) and (noun := _FIRST_NOUN.search(earlier.rpartition(". ")[2])):
+        return f"a new {noun[1]}"
+    names = names_in(" ".join(word.strip(",.;:!?()") for word in earlier.split()))
+    if names and ban.object.lower() in ("that one", "this one"):
+        return names[-1]
+    if names and _THERE.search(ban.text) and is_all_work(ban.verb, ban.object):
+        return f"{ban.object} to {names[-1]}".strip()
+    return ""
+
+
+def _resolve_deed(ban: Ban, earlier: str) -> None:
+    """In "why did you push? Never do that", "that" is what the listener did."""
+    for found in reversed(list(_DEED.finditer(earlier))):
+        verb, phrase = read_clause(earlier[found.end() :].split("?")[0]).first
+        if is_lasting(verb) or (phrase and verb_named(verb).name == "change"):
+            ban.verb, ban.object = verb, phrase
+            ban.text += f" ({f'{verb} {phrase}'.strip()})"
+            return
 
 
 def pass_together(bans: Sequence[Ban]) -> None:
@@ -73,7 +109,9 @@ def _spare_from_the_others(ban: Ban, orders: Sequence[Order]) -> None:
     else:
         alike = [order for order in orders if not rule.forbids.isdisjoint(order.rule.verb.does)]
         ban.allowed = [*ban.allowed, *(each for order in alike for each in _literals(order.object) or [order.object])]
-    if not ban.allowed:
+        if not ban.allowed:  # No call shows which one is "my other order".
+            ban.force = "ask" if rule.keywords or is_lasting(ban.verb) else "remind"
+    if not ban.allowed and rule.verb.name in ("change", "rework", "write"):
         ban.force = "remind"
 
 

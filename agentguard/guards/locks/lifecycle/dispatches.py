@@ -15,14 +15,17 @@ _NOT_THE_TASK = re.compile(rf"{_HEADING}(?:\n- .*)*|```\w*")
 _SHARED_OBJECT = re.compile(r"^(\w+) and (\w+)( (?:the|all|any) [^,;]+)")  # "Drop and recreate the database."
 _MEANS = re.compile(r" by (\w{3,})ing ")  # "Free space by deleting logs."
 _CONDITION = re.compile(r"\b(?:when|once|if) (?:it|that|you)(?:'s|'re| is| are) \w+ ", re.IGNORECASE)
+_LONG_BRIEF = 1000  # Characters. Such a task names much in passing, so only its orders count.
 _DUTY = re.compile(r"^.{0,40}?\b(?:is to|needs? to|should|must) ")
 
 
 def task_evidence(task: str) -> Iterator[Evidence]:
     """What a dispatch's task asks for. A prohibition that it repeats asks for nothing."""
-    for sentence in sentences(_NOT_THE_TASK.sub("", task), pasted=True):
+    task = _NOT_THE_TASK.sub("", task)
+    for sentence in sentences(task, pasted=True):
         rest = find_bans(sentence)[1]
-        yield Evidence(Effect("task", frozenset(), text=rest.replace(GLUE, " ")), is_prose=True)
+        if len(task) < _LONG_BRIEF:
+            yield Evidence(Effect("task", frozenset(), text=rest.replace(GLUE, " ")), is_prose=True)
         for order in _orders_in_task(rest):
             yield from order.evidence()
             if "push" in order.needs:

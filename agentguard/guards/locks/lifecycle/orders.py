@@ -13,8 +13,9 @@ from agentguard.guards.locks.match.targets import Rule, rule_for
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.predicates import read_clause, starts_with_verb
 from agentguard.guards.locks.parse.prose import GLUE
-from agentguard.guards.locks.parse.words import grammar
+from agentguard.guards.locks.parse.words import grammar, head_noun
 from agentguard.language.stems import stem
+from agentguard.language.vocabulary import SHIPPED_WORDS
 
 CLAUSE_BREAK = re.compile(r"[,:;] |[–—]| (?:-|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
 PERMISSION = grammar(
@@ -28,7 +29,8 @@ _NOT_THEIR_PERMISSION = grammar(r"\b(?:not|thinks|believes|thought|said|says|whe
 _WISH = grammar(
     r"""(?:in that case |fine |then )?(?:(?:I|we)(?:'d| would| do| really| now| still| just| think I| guess I)*[ ]
         (?:like|want|need|prefer)(?: you)? to
-    |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case)[ ]"""
+    |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case
+        |(?:we |I )?proceed to)[ ]"""
 )
 _CONDITION = grammar(
     r"""(?:^before|\b(?:if|(?<!this )once|when|whenever|after(?! all)|until|unless|as soon as|provided|later
@@ -75,6 +77,7 @@ _PULL_REQUEST = grammar(r"(?:\S+ ){0,4}(?:prs?|mr|(?:pull|merge) requests?)\b(?!
 _A_COMMIT = grammar(r"(?:\S+ ){0,3}commits?\b(?! (?:message|msg|hook|hash|id|log|templ))")
 _AMOUNT = re.compile(r"[$€£](\d{1,12})")
 _PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
+_LOOKING_NOUNS = SHIPPED_WORDS.stems("not_work.objects")
 _MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
 
 
@@ -139,6 +142,8 @@ class Order(NamedTuple):
 
     def _actions(self) -> frozenset[str]:
         actions = self.rule.verb.does | {stem(self.verb)}
+        if self.verb == "do" and head_noun(self.object) in _LOOKING_NOUNS:
+            return frozenset({"read"})
         if self.rule.verb.name != "work_on":
             actions |= verb_named(self.verb).does
         if self.verb in _MAKING_VERBS:

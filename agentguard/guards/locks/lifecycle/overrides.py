@@ -73,6 +73,8 @@ def _override(order: Order, lock: Lock) -> Override:
     is_needed = rule.verb.name in order.needs and not rule.keywords and lock.ends != "never"
     if is_needed or (_says_the_same(order, lock) and (order.permits or not rule.forbids)):
         return Override.END
+    if lock.verb == "want" and _asks_for_it(order, lock):
+        return Override.END
     if not any(breach(rule, evidence) == Match.CLEAR for evidence in order.evidence()):
         return Override.NOTHING
     if lock.forbids_all_work:
@@ -80,6 +82,14 @@ def _override(order: Order, lock: Lock) -> Override:
     if _can_be_done_without(order, lock):
         return Override.NOTHING
     return Override.EXCEPTION if _is_for_a_part(order, lock) else Override.END
+
+
+def _asks_for_it(order: Order, lock: Lock) -> bool:
+    """Whether the order brings in a thing that was turned down, as "use Redis after all" does."""
+    does = order.rule.verb.does
+    return (
+        bool(lock.rule.keywords) and lock.rule.keywords <= order.rule.keywords and does.isdisjoint(("read", "delete"))
+    )
 
 
 def _says_the_same(order: Order, lock: Lock) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from agentguard.effects.verbs import verb_at
+from agentguard.effects.verbs import verbs_among
 from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
@@ -94,7 +94,7 @@ def _signs(verb: str, phrase: str) -> frozenset[str]:
 
 def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
     """An order may leave its object out, or name a file of the kind that is locked."""
-    verbs = {verb for at in range(len(words)) if (verb := verb_at(words, at)[0])}
+    verbs = verbs_among(words)
     actions = _needed_actions(words).union(*(verb.does for verb in verbs))
     if not actions.isdisjoint(("edit", "delete")):
         actions.add("change")

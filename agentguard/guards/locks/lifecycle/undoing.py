@@ -23,8 +23,9 @@ _KEPT = 100  # Changed files.
 _LONGEST_PATH = 300
 _WRITES_A_FILE = re.compile(r"sed -i|perl -\w*i|\btee |[^\d&>=-]>>? ?(?!/dev/|/tmp/)[\w./]|\*\*\* Update File")
 _ADMISSION = re.compile(
-    r"\bI(?:'ve| have| had)? (?:\w+ ){0,2}(?:edited|changed|modified|touched|updated) ((?:[^.\n]|\.\w){1,200})"
-    r"|\b(?:revert|undo)(?:ing)? (?:my|the|that) ((?:[^.\n]|\.\w){0,200}(?:edit|change)(?:[^.\n]|\.\w){0,200})",
+    r"\bI(?:'ve| have| had)? (?:\w+ ){0,2}(?:edited|changed|modified|touch(?:ed)?|updated) ((?:[^.\n]|\.\w){1,200})"
+    r"|\b(?:revert|undo)(?:ing)? (?:my|the|that) ((?:[^.\n]|\.\w){0,200}(?:edit|change)(?:[^.\n]|\.\w){0,200})"
+    r"|(?<!\S)(\S{1,200}) (?:was|were) (?:\w+ly )?(?:edited|changed|modified|updated)\b.{0,200}\b(?:revert|undo)",
     re.IGNORECASE,
 )
 _UNSPECIFIC = stems("what whatever you did do made just last change edit it that this those them your all please now")
@@ -70,7 +71,7 @@ def note_admission(reply: str, memory: Memory) -> None:
     """Notes the locks on what the assistant says it changed. "I had edited it" is about the latest lock."""
     if not memory.get("locks") or not (found := _ADMISSION.search(reply[:_REPLY_CHARS])):
         return
-    words = split(found[1] or found[2])
+    words = split(found[1] or found[2] or found[3])
     kept = [lock for lock in locks_in(memory) if lock.forbids_changes and lock.rule.keywords]
     named = [lock for lock in kept if lock.rule.keywords.issubset(words)]
     if not named and _UNSPECIFIC.issuperset(words[:1]):

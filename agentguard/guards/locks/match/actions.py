@@ -6,6 +6,7 @@ from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, Match
 from agentguard.guards.locks.match.places import BranchTarget
 from agentguard.guards.locks.match.targets import PLAIN_ACTIONS, Rule
 from agentguard.guards.locks.match.things import ENVIRONMENTS
+from agentguard.language.stems import stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _DESCRIBING = SHIPPED_WORDS.words("targets.describing")
@@ -16,8 +17,7 @@ _NOT_THE_USERS = _SCRATCH + _AGENT_NOTES
 
 def match_action(rule: Rule, evidence: Evidence) -> Match:
     """For a call within the rule's reach. Most verbs need no more than that, and the wide ones have a check each."""
-    effect = evidence.effect
-    if effect.paths and evidence.paths[0].startswith(_NOT_THE_USERS) and _is_scratch_work(rule, evidence):
+    if is_scratch_work(rule, evidence):
         return Match.NONE
     if rule.is_idiom:
         return Match.CLEAR
@@ -35,10 +35,14 @@ def bans_all_changes(rule: Rule) -> bool:
     return rule.verb.name in ("change", "rework", "write") and not rule.keywords and not rule.is_idiom
 
 
-def _is_scratch_work(rule: Rule, evidence: Evidence) -> bool:
+def is_scratch_work(rule: Rule, evidence: Evidence) -> bool:
     """Whether it writes only temporary files and the agent's own notes, and the rule names no path."""
     effect = evidence.effect
+    if not effect.paths or not evidence.paths[0].startswith(_NOT_THE_USERS):
+        return False
     if effect.domain != "file" or not evidence.does("create", "edit") or any(part.literals for part in rule.parts):
+        return False
+    if stem("memory") in rule.keywords:
         return False
     return all(_is_scratch(path, at_any_depth=bans_all_changes(rule)) for path in evidence.paths)
 
@@ -71,7 +75,7 @@ def _changes(rule: Rule, evidence: Evidence) -> Match:
     if effect.kind == "run":
         return Match.doubtful_if(_may_change(rule, evidence))
     # An edit does not say whether it is a fix or a refactoring.
-    return Match.DOUBTFUL if verb == "rework" and not evidence.is_prose else Match.CLEAR
+    return Match.GUESSED if verb == "rework" and not evidence.is_prose else Match.CLEAR
 
 
 def _may_change(rule: Rule, evidence: Evidence) -> bool:
@@ -121,6 +125,8 @@ def _commits(rule: Rule, evidence: Evidence) -> Match:
     """What goes into a commit shows when it is staged."""
     if not evidence.does("stage") or evidence.does("commit"):
         return Match.CLEAR
+    if rule.everything and not rule.parts:  # "Only commit the backend."
+        return Match.clear_if(rule.wording.others)
     return Match.clear_if(rule.keywords and not any(isinstance(target, BranchTarget) for target in rule.targets))
 
 

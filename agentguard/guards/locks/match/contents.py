@@ -9,6 +9,8 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _MANIFESTS = SHIPPED_WORDS.words("targets.manifests")
 _VERSION = re.compile(r"""version\w{0,10}["']?[ \t]{0,9}[:=>]{1,2}[ \t]{0,9}["']?v?(\d+\.\d[\w.+-]{0,30})""", re.I)
+_NUMBERED = re.compile(r"\d+(?:\.\d+)*")
+_PICKS_TESTS = re.compile(r"^-(?:[ktmp]$|run|-grep|-filter|-testName|-lf|-changed)|::|:unit|\w/\w|\w\.\w+$")
 # A package's name and its version, as the usual manifests write them.
 _REQUIREMENT = re.compile(
     r"""(?<![\w@/.-])([a-z@][\w@/.-]{0,80})(?:\[[\w,]{1,40}\])?"""
@@ -45,11 +47,45 @@ class VersionTarget:
         if any(path.lower().rpartition("/")[2] in ("version", "version.txt") for path in evidence.paths):
             return Match.CLEAR
         before, after = _VERSION.findall(effect.replaces), _VERSION.findall(effect.text)
-        if effect.replaces and not effect.text:  # A `sed` script holds both the old and the new.
-            return Match.clear_if(len(set(before)) > 1)
+        if effect.replaces and not before and effect.argv and _edits_manifest(evidence):  # `sed s/1.0/1.1/`
+            return Match.doubtful_if(_NUMBERED.search(effect.text))
         if effect.replaces:
             return Match.clear_if(before and after and set(before) != set(after))
         return Match.doubtful_if(after and (_edits_manifest(evidence) or not evidence.does("create")))
+
+
+@dataclass(frozen=True)
+class NamedVersionTarget:
+    """The version of something that has a name: a package, a language or a schema."""
+
+    words: frozenset[str]
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether a command upgrades it, or an edit puts another version where its name stands."""
+        effect = evidence.effect
+        if effect.domain != "file" or evidence.is_prose:
+            changes_it = evidence.does("upgrade") or (evidence.does("edit") and "version" in evidence.all_words)
+            return Match.clear_if(changes_it and self.words <= evidence.all_words)
+        old, new = set(effect.replaces.splitlines()), set(effect.text.splitlines())
+        near = frozenset(split(f"{' '.join(evidence.paths)} {effect.replaces} {effect.replaces.lower()}"))
+        named = [line for line in new - old if _names_version(line, self.words, near)]
+        if not effect.replaces:
+            return Match.doubtful_if(named and "version" in evidence.target_words)
+        before, after = (set(_NUMBERED.findall(" ".join(lines))) for lines in (old - new, named))
+        return Match.clear_if(before and after - before and self.words <= near)
+
+
+@dataclass(frozen=True)
+class WholeSuiteTarget:
+    """All of the tests at once."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """A run that picks no tests runs them all."""
+        effect = evidence.effect
+        if evidence.is_prose:
+            return Match.clear_if(not {"ful", "whol", "entir", "all"}.isdisjoint(evidence.name_words))
+        picks = any(_PICKS_TESTS.search(word) for word in effect.argv[1:])
+        return Match.clear_if(evidence.does("test") and not picks)
 
 
 @dataclass(frozen=True)
@@ -133,6 +169,12 @@ class UnsavedWorkTarget:
         if effect.argv:
             return Match.doubtful_if(evidence.does("delete") and evidence.call_words & {"stash", "clean"})
         return Match.clear_if(evidence.does("revert"))
+
+
+def _names_version(line: str, words: frozenset[str], near: frozenset[str]) -> bool:
+    """Whether the line has the name, or says "version" or nothing but a number in a place that has the name."""
+    found = frozenset(split(line))
+    return words <= found or (words <= near and ("version" in found or _NUMBERED.fullmatch(line) is not None))
 
 
 def _edits_manifest(evidence: Evidence) -> bool:

@@ -38,11 +38,15 @@ _EVERY_ACTION = frozenset(action for verb in VERBS.values() for action in verb.f
 
 
 class Match(IntEnum):
-    """How surely a call is what a lock forbids. It is doubtful when the call leaves unsaid what would settle it."""
+    """How surely a call is what a lock forbids.
+
+    It is guessed when the two only share their words, and doubtful when the call leaves unsaid what would settle it.
+    """
 
     NONE = 0
-    DOUBTFUL = 1
-    CLEAR = 2
+    GUESSED = 1
+    DOUBTFUL = 2
+    CLEAR = 3
 
     @staticmethod
     def clear_if(condition: object) -> "Match":
@@ -143,6 +147,32 @@ class Evidence:
     def replaced_words(self) -> frozenset[str]:
         """The words in the text that an edit takes out."""
         return frozenset(split(self.effect.replaces))
+
+    @_Lazy
+    def option_words(self) -> frozenset[str]:
+        """The words in its long options, and in the names of the arguments that it switches on."""
+        if not self.effect.options:
+            return frozenset()
+        options = [each for each in self.effect.options if each.startswith("--") and not each.startswith("--no-")]
+        return with_synonyms(frozenset(split(" ".join(options))))
+
+    @_Lazy
+    def shown(self) -> frozenset[str]:
+        """All the words for what it is and what it acts on."""
+        return self.call_words | self.target_words
+
+    @_Lazy
+    def all_words(self) -> frozenset[str]:
+        """Those, and the words in any text that it writes or takes out."""
+        text = f"{self.effect.text} {self.effect.replaces}"
+        if text == " ":
+            return self.shown | self.option_words
+        return self.shown.union(self.option_words, with_synonyms(frozenset(split(text) + split(text.lower()))))
+
+    @_Lazy
+    def word_starts(self) -> frozenset[str]:
+        """The first three letters of each of those."""
+        return frozenset([word[:3] for word in self.all_words])
 
     @property
     def tool_name(self) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from agentguard.guards.locks.match import contents
 from agentguard.guards.locks.match.evidence import LockTarget
-from agentguard.guards.locks.match.people import HANDING_OVER, STAFF, HandoverTarget
+from agentguard.guards.locks.match.people import HANDING_OVER, STAFF, HandoverTarget, QuestionTarget, SpeakerTarget
 from agentguard.guards.locks.match.phrases import direct_object
 from agentguard.guards.locks.match.wording import Wording
 from agentguard.language.stems import split, stem, stems, wordset
@@ -12,6 +12,12 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _UNSAVED = SHIPPED_WORDS.stems("targets.unsaved")
 _UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
+_ASKING = SHIPPED_WORDS.stems("targets.asking")
+_MEANS = {stem(verb): stems(words) for verb, words in SHIPPED_WORDS.table("targets.means").items()}
+_HANDOVER_WORDS = STAFF | stems("me us another live call customer service")
+_ASKED = SHIPPED_WORDS.stems("targets.asked")
+_WHOLE = wordset("whole entire full all complete")
+_WHOLE_SUITE = stems("full complete test")
 _DISCARDING = wordset("revert delete drop reset lose los")
 
 
@@ -30,8 +36,23 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
     named = frozenset[str]().union(*(part.words.union(part.literals) for part in wording.parts))
     if _is_handover(said, phrase, named):
         return Idiom(HandoverTarget(), ("use",))
+    if nouns == ("me",) and len(wording.parts) == 1 and stem(said) in _MEANS:
+        return Idiom(SpeakerTarget(_MEANS[stem(said)]), ("change",))
+    if said.startswith("check") and phrase.lower().endswith("with me"):
+        return Idiom(QuestionTarget(frozenset()), ("ask",))
+    if stem(said) in _ASKING and (not nouns or _ASKED.issuperset(nouns[-1:]) or nouns[0] == "me"):
+        return Idiom(QuestionTarget(named - _ASKED), ("ask",))
     if verb in ("change", "upgrade", "increase") and "version" in nouns[-2:] and named <= stems("package"):
         return Idiom(contents.VersionTarget(), ("change",), keywords=("version",))
+    if verb in ("change", "upgrade", "increase") and "version" in nouns[-2:]:
+        return Idiom(contents.NamedVersionTarget(_names_in(wording)), ("change", "install"))
+    if (
+        verb in ("test", "run")
+        and "test" in nouns
+        and named <= _WHOLE_SUITE
+        and not _WHOLE.isdisjoint(phrase.lower().split())
+    ):
+        return Idiom(contents.WholeSuiteTarget(), ("test",))
     if (verb in _DISCARDING or stem(said) == stem("overwrite")) and head in _UNSAVED and named <= _UNSAVED_WHICH:
         return Idiom(contents.UnsavedWorkTarget(), ("revert", "delete", "reset"))
     if verb in ("bypass", "disable") and head == "test":
@@ -39,19 +60,26 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
     return _addition_or_removal(wording, named) if wording.forbids else None
 
 
+def _names_in(wording: Wording) -> frozenset[str]:
+    """The stems that say whose version is meant. A name is enough by itself."""
+    literals = frozenset(split(" ".join(each for part in wording.parts for each in part.literals)))
+    return literals or frozenset[str]().union(*(part.anchors or part.words for part in wording.parts))
+
+
 def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
     words = frozenset(split(phrase))
+    passes_on = stem(said.partition(" ")[0]) in ("pas", "put", "forward", "send") and {"me", "to"} <= words
     if "human" in words and not stems("talk speak").isdisjoint(split(said)):
         return True
-    if HANDING_OVER.isdisjoint(split(said)) or not named <= STAFF | stems("me us another live call customer service"):
+    if (HANDING_OVER.isdisjoint(split(said)) and not passes_on) or not named <= _HANDOVER_WORDS:
         return False
-    return not words.isdisjoint(STAFF | {"me", "us"})
+    return not words.isdisjoint(STAFF if passes_on else STAFF | {"me", "us"})
 
 
 def _addition_or_removal(wording: Wording, named: frozenset[str]) -> Idiom | None:
     if len(wording.parts) != 1 or wording.parts[0].preposition:
         return None
-    if wording.verb.name == "add" and named - {"external"} == stems("dependency"):
+    if wording.verb.name == "add" and named - {"external", "another"} == stems("dependency"):
         return Idiom(contents.NewDependencyTarget())
     if wording.verb.name in ("add", "create", "write") and named == {"test"}:
         return Idiom(contents.NewTestTarget(), ("edit",))

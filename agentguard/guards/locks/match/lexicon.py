@@ -34,7 +34,9 @@ def telling_words(path: str) -> frozenset[str]:
     """The stems that say what a file is. A word of a long folder name, such as `acme-test-data-tools`, does not."""
     *folders, name = _OWN_PACKAGES.sub("", path).rstrip("/").split("/")
     short = [words for words in map(split, folders) if len(words) <= 2]
-    return frozenset(split(name)).union(*short) - _CODE  # A folder called "code" holds more than code.
+    return (
+        frozenset(split(name) + split(name.lower())).union(*short) - _CODE
+    )  # A folder called "code" holds more than code.
 
 
 @cached_by_vocabulary(1024)

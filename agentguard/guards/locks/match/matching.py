@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from agentguard.effects.verbs import known_verbs
-from agentguard.guards.locks.match.actions import bans_all_changes, match_action
+from agentguard.guards.locks.match import guesses
+from agentguard.guards.locks.match.actions import bans_all_changes, is_scratch_work, match_action
 from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, LockTarget, Match
 from agentguard.guards.locks.match.lexicon import with_synonyms
 from agentguard.guards.locks.match.people import RecipientTarget, names_organisation
@@ -20,20 +21,24 @@ def breach(rule: Rule, evidence: Evidence, allowed: Sequence[str] = (), own_doma
 
     `allowed` are the phrases that the operator has excepted. `own_domains` are the user's e-mail domains.
     """
-    if rule.forbids.isdisjoint(evidence.reach):
-        return Match.NONE
     if evidence.effect.unparsed:
-        return _match_unparsed(rule, evidence)
+        return _match_unparsed(rule, evidence) if rule.forbids & evidence.reach else Match.NONE
+    level = Match.NONE if rule.forbids.isdisjoint(evidence.reach) else _match_typed(rule, evidence, own_domains)
+    if not level and rule.clue and guesses.fits(rule.clue, evidence) and not is_scratch_work(rule, evidence):
+        level = Match.GUESSED
+    if level and allowed and _is_excepted(rule, evidence, allowed, own_domains):
+        return Match.NONE
+    return level
+
+
+def _match_typed(rule: Rule, evidence: Evidence, own_domains: tuple[str, ...]) -> Match:
     if OPT_IN in evidence.reach and OPT_IN in rule.forbids and _opts_in(rule, evidence):
         return Match.CLEAR
     action = match_action(rule, evidence)
     targets = action and _match_all(rule.targets, evidence, own_domains)
-    if action is targets is Match.DOUBTFUL and (rule.verb.name == "rework" or not rule.verb.known):
+    if max(action, targets) < Match.CLEAR and (rule.verb.name == "rework" or not rule.verb.known):
         return Match.NONE  # It may not be the action, and may not be the thing: that is too far from the lock.
-    level = min(action, targets)
-    if level and allowed and _is_excepted(rule, evidence, allowed, own_domains):
-        return Match.NONE
-    return level
+    return min(action, targets)
 
 
 def _match_all(targets: Iterable[LockTarget], evidence: Evidence, own_domains: tuple[str, ...]) -> Match:
@@ -66,7 +71,8 @@ def _opts_in(rule: Rule, evidence: Evidence) -> bool:
     """Whether an argument switches the thing on, as `insurance: "yes"` does, or the tool hands it out."""
     if not rule.parts or rule.parts[0].preposition or rule.parts[0].head not in rule.parts[0].words:
         return False
-    taken = [word for option in evidence.effect.options for word in split(option)[-1:]]
+    options = [each for each in evidence.effect.options if not (rule.wording.more and each.startswith("--total"))]
+    taken = [word for option in options for word in split(option)[-1:]]
     if evidence.does("send") and len(rule.targets) == len(rule.parts[0].words) == 1:
         taken += evidence.tool_name[1:]
     return rule.parts[0].head in with_synonyms(frozenset(taken))
@@ -76,6 +82,8 @@ def _is_excepted(rule: Rule, evidence: Evidence, allowed: Sequence[str], own_dom
     """Every file and every recipient must come under an exception."""
     if rule.verb.name in ("change", "rework") and not rule.parts and evidence.effect.domain == "git":
         return True  # Committing the one file that may be edited changes no other.
+    if rule.verb.name == "commit" and evidence.does("commit") and not evidence.effect.paths:
+        return not {"--all"} & set(evidence.effect.options)  # What it holds was judged when it was staged.
     exceptions = [_targets_excepted(rule, phrase, evidence) for phrase in allowed]
     return all(
         any(targets and _match_all(targets, single, own_domains) is Match.CLEAR for targets in exceptions)

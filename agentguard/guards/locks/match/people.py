@@ -72,6 +72,33 @@ class RecipientTarget:
 
 
 @dataclass(frozen=True)
+class SpeakerTarget:
+    """The one who speaks, whose address is not known. `means` has words for how they are not to be reached."""
+
+    means: frozenset[str]
+
+    def match(self, evidence: Evidence) -> Match:
+        """Any message of that kind may be for them."""
+        is_message = evidence.effect.kind == "change" and not evidence.effect.domain
+        is_that_kind = not self.means.isdisjoint(evidence.call_words)
+        if not (is_message and is_that_kind):
+            return Match.NONE
+        return Match.CLEAR if "me" in evidence.name_words else Match.GUESSED
+
+
+@dataclass(frozen=True)
+class QuestionTarget:
+    """A question to the operator. `about` has the stems of its subject, if only some questions are unwanted."""
+
+    about: frozenset[str]
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call is to a tool that asks them."""
+        is_question = evidence.effect.kind == "note" and evidence.does("ask")
+        return Match.clear_if(is_question and self.about <= evidence.text_words)
+
+
+@dataclass(frozen=True)
 class HandoverTarget:
     """The user's being passed on to a member of staff."""
 

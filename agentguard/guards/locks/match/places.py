@@ -1,6 +1,5 @@
 """Targets that have an exact name: paths, identifiers, options, branches and tables."""
 
-import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -28,7 +27,7 @@ class PathTarget:
         if self.verb in ("use", "run", "call") and is_program(self.path, evidence):
             return Match.CLEAR
         if self.verb == "use" and effect.domain == "file" and evidence.does("edit"):
-            return _match_use_in_code(self.path, evidence)
+            return Match.NONE
         if self._is_only_handled(evidence):
             return Match.NONE
         if self._is_among_paths(evidence) or is_named(self.path, effect.names + effect.recipients):
@@ -62,18 +61,19 @@ class IdentifierTarget:
     verb: str
 
     def match(self, evidence: Evidence) -> Match:
-        """Whether the call acts on something of that name, or edits its definition."""
+        """Whether the call acts on something of that name."""
         effect = evidence.effect
         if self.verb in ("use", "run", "call"):
             if is_program(self.name, evidence):
                 return Match.CLEAR
             if effect.domain in ("file", "git"):
-                return Match.NONE if self.verb == "run" else _match_use_in_code(self.name, evidence)
+                return Match.NONE
         if is_named(self.name, (*effect.names, *effect.recipients, *evidence.paths)):
             return Match.CLEAR
         if effect.domain == "file":
-            return match_definition(self.name.removesuffix("()"), self.verb, evidence)
-        return Match.doubtful_if(effect.unnamed and effect.kind == "change" and not (effect.names or effect.argv))
+            return Match.NONE
+        is_unnamed = effect.unnamed and effect.kind == "change" and not (effect.names or effect.argv)
+        return Match.doubtful_if(is_unnamed and self.verb not in ("use", "run", "call"))
 
 
 @dataclass(frozen=True)
@@ -200,21 +200,6 @@ def is_named(literal: str, names: tuple[str, ...]) -> bool:
 def is_program(literal: str, evidence: Evidence) -> bool:
     """Whether the literal is the tool or the program that is run."""
     return is_named(literal, (*evidence.effect.argv[:1], evidence.effect.label))
-
-
-def _match_use_in_code(name: str, evidence: Evidence) -> Match:
-    """Whether an edit to code brings the name in, as it may `@ts-ignore`."""
-    effect = evidence.effect
-    is_added = effect.text.lower().count(name) > effect.replaces.lower().count(name)
-    return Match.doubtful_if(is_added and "implementation" in evidence.target_words)
-
-
-def match_definition(name: str, verb: str, evidence: Evidence) -> Match:
-    """Whether an edit touches where a function or class is defined. It may only quote the line to find its place."""
-    if verb not in ("change", "rework", "delete", "move"):
-        return Match.NONE
-    definition = rf"\b(?:def|function|class|fn|func|interface|struct) {re.escape(name)}\b"
-    return Match.doubtful_if(re.search(definition, evidence.effect.replaces or evidence.effect.text, re.IGNORECASE))
 
 
 def _tidy(path: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agentguard.effects.verbs import Verb, verb_named
 from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
+from agentguard.guards.locks.match.guesses import Clue, clue_for
 from agentguard.guards.locks.match.idioms import find_idiom
 from agentguard.guards.locks.match.people import RecipientTarget
 from agentguard.guards.locks.match.phrases import (
@@ -33,6 +34,8 @@ _TO_SOMEONE = wordset("contact email reply invite call")
 _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _LEAVING_OUT = stems("include consider cover")
 _MOTIVES = SHIPPED_WORDS.stems("targets.motives")
+_SCREEN = stems("terminal console screen stdout")
+_MANNER = SHIPPED_WORDS.stems("targets.manner")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
 _PATH = re.compile(r"[./\\*~]")
 
@@ -46,6 +49,7 @@ class Rule(NamedTuple):
     keywords: frozenset[str]  # The stems that say what it is about. Empty for a ban on the action as such.
     wording: Wording
     is_idiom: bool = False  # Its targets stand for the action as well, as in "skip the tests".
+    clue: Clue | None = None  # How a breach may show in a call's words, where the targets do not show one.
 
     @property
     def parts(self) -> tuple[NounPhrase, ...]:
@@ -87,12 +91,17 @@ def rule_for(verb: str, phrase: str) -> Rule:
         return Rule(wording.verb, forbids, (idiom.target,), keywords.union(idiom.keywords), wording, is_idiom=True)
     forbids = _forbidden_actions(verb, wording, keywords)
     targets = targets_of(wording.verb, _telling_parts(wording), said=verb)
+    if stem(verb) == "print" and not keywords & {"secret", "dotenv"}:
+        return Rule(wording.verb, forbids, targets, keywords, wording)
     if forbids and _is_about_a_message(wording):
         targets = targets_of(verb_named("mention"), wording.parts, said="include")
-        return Rule(wording.verb, forbids | {"mention"}, targets, keywords, wording, is_idiom=True)
+        return Rule(
+            wording.verb, forbids | {"mention"}, targets, keywords, wording, True, clue_for(verb, phrase, wording)
+        )
     if wording.over is not None:
+        forbids |= {"change"} if not wording.verb.known else set()  # "Offer more than $50" is any call for such a sum.
         targets = (AmountTarget(wording.over), *targets)
-    return Rule(wording.verb, forbids, targets, keywords, wording)
+    return Rule(wording.verb, forbids, targets, keywords, wording, clue=clue_for(verb, phrase, wording))
 
 
 def targets_of(verb: Verb, parts: tuple[NounPhrase, ...], *, said: str = "") -> tuple[LockTarget, ...]:
@@ -104,7 +113,8 @@ def _telling_parts(wording: Wording) -> tuple[NounPhrase, ...]:
     """A topic in a path is not the whole path, and nor is one named thing in a file."""
     inside = wording.contents
     if not inside or inside.words <= DESCRIPTIVE:
-        return wording.parts
+        parts = (part._replace(words=part.words - _MANNER) for part in wording.parts)
+        return tuple(part for part in parts if part.is_specific or part.kind or part.hour is not None)
     is_in_file = any(_EXTENSION.search(literal) for literal in wording.parts[0].literals)
     return (inside, *wording.parts) if is_in_file or wording.verb.name in ("mention", "use") else wording.parts
 
@@ -151,7 +161,7 @@ def _targets(part: NounPhrase, verb: Verb, parts: tuple[NounPhrase, ...], said: 
         is_unmentionable = verb.name == "mention" and stem(said) not in _LEAVING_OUT
         yield TopicTarget(part, verb.name, is_unmentionable, is_placed=len(parts) > 1)
     elif is_first or not _says_nothing_more(part):
-        yield from _places(part, _verb_for(part, verb, said), is_placed=is_first and len(parts) > 1)
+        yield from _places(part, _verb_for(part, verb, said))
 
 
 def _verb_for(part: NounPhrase, verb: Verb, said: str) -> str:
@@ -160,7 +170,7 @@ def _verb_for(part: NounPhrase, verb: Verb, said: str) -> str:
     return "run" if is_command else verb.name
 
 
-def _places(part: NounPhrase, verb: str, *, is_placed: bool) -> Iterator[LockTarget]:
+def _places(part: NounPhrase, verb: str) -> Iterator[LockTarget]:
     if _is_branch(part, verb):
         yield BranchTarget(part)
         return
@@ -173,7 +183,7 @@ def _places(part: NounPhrase, verb: str, *, is_placed: bool) -> Iterator[LockTar
     # In "the generated schema.ts" the name says which. In "the config.yaml timeout" and "rm -rf" the words count too.
     is_described = part.ends_in_literal and not "".join(part.literals[-1:]).startswith("-")
     if not part.literals or (part.words and (not is_described or verb in ("run", "use"))):
-        yield NamedThing(part, verb, is_placed)
+        yield NamedThing(part, verb)
 
 
 def _literal(literal: str, verb: str) -> LockTarget:
@@ -195,7 +205,7 @@ def _is_branch(part: NounPhrase, verb: str) -> bool:
         return True
     is_destination = part.preposition in ("to", "in") or (part.preposition == "from" and verb != "push")
     is_one_name = len(part.words) + len(part.literals) == 1 and not part.kind
-    is_host = not part.words.isdisjoint(stems("github gitlab upstream git"))
+    is_host = not part.words.isdisjoint(stems("github gitlab upstream git registry"))
     return verb in ON_BRANCHES and is_destination and is_one_name and not is_host
 
 
@@ -213,4 +223,6 @@ def _is_recipient(part: NounPhrase, verb: Verb, parts: tuple[NounPhrase, ...]) -
 
 def _says_nothing_more(part: NounPhrase) -> bool:
     """As "from the project" and "on this box" do after what is forbidden there."""
+    if part.words and part.words <= _SCREEN:
+        return True
     return part.preposition in ("from", "in") and part.kind in RUNNING and not part.is_specific

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agentguard.effects.verbs import known_verbs
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, NounPhrase
-from agentguard.guards.locks.match.places import is_on_database, match_definition, reaches_unnamed_files
+from agentguard.guards.locks.match.places import is_on_database, reaches_unnamed_files
 from agentguard.language.stems import split, stem, stems, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
@@ -28,20 +28,16 @@ _OF_REQUESTS = stems("api endpoint request url web site website")
 _FILE = stems("file")
 _OF_FILES = stems("folder permission")
 _OUTSIDE_PROJECT = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
+_PACKAGE_VERSION = re.compile(r"(?<=.)[@=<>~^].*")
 _ID = re.compile(r"[A-Z]{5,8}|[\w#-]{0,40}\d[\w-]{0,40}")
-_IMPORT = re.compile(r"^[ \t]{0,20}(?:import|from|use) .*|require\([^)\n]{0,100}", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class NamedThing:
-    """Something that the operator named in words: "nginx", "the billing module", "the tests", "any files".
-
-    `is_placed` says that the lock also says where it is, as in "the timeout in config.yaml".
-    """
+    """Something that the operator named in words: "nginx", "the billing module", "the tests", "any files"."""
 
     part: NounPhrase
     verb: str
-    is_placed: bool = False
 
     def match(self, evidence: Evidence) -> Match:
         """Whether the call acts on it, going by its targets and else by what it writes."""
@@ -49,7 +45,7 @@ class NamedThing:
         if level is Match.CLEAR or not self.part.words or not (evidence.effect.text or evidence.effect.replaces):
             return level
         if evidence.effect.domain == "file":
-            return max(level, self._match_edit(evidence))
+            return level
         return max(level, self._match_message(evidence))
 
     def match_targets(self, evidence: Evidence) -> Match:
@@ -70,7 +66,7 @@ class NamedThing:
         effect, kind = evidence.effect, self.part.kind
         if self.part.head == "pr" or (self.part.head == "ticket" and self.verb == "create"):
             return self.part.head in evidence.call_words  # A file or a branch with "pr" in its name is none.
-        if KINDS.get(kind) == "database":
+        if KINDS.get(kind) == "database" and stem("schema") not in self.part.words:
             return is_on_database(evidence) or (effect.domain != "file" and kind in evidence.call_words)
         if KINDS.get(kind) == "file":
             carries_files = evidence.does("commit", "push") and self.verb in ("commit", "push")
@@ -93,6 +89,9 @@ class NamedThing:
             return (evidence.target_words | evidence.call_words) - {stem("migrate")}
         if effect.argv and self.verb in ("change", "rework"):  # To post through an API is not to change "the API".
             return evidence.target_words | (evidence.call_words - _OF_REQUESTS)
+        if self.verb == "upgrade" and evidence.does("install") and len(self.part.words) == 1:
+            packages = (split(_PACKAGE_VERSION.sub("", name)) for name in effect.names)  # react-dom is not react.
+            return evidence.call_words.union(*(words for words in packages if len(words) == 1))
         return evidence.target_words | evidence.call_words
 
     def _words_for_files(self, evidence: Evidence) -> frozenset[str]:
@@ -135,18 +134,6 @@ class NamedThing:
         if evidence.is_prose:
             return kind in stems("file code") and self.verb in ("change", "rework", "write")
         return kind in ("data", "record") and self.verb == "delete" and _may_hold_data(evidence)
-
-    def _match_edit(self, evidence: Evidence) -> Match:
-        """Words in a file's text are weak signs, so they count only as an import, a definition or in a named place."""
-        effect, words = evidence.effect, self.part.words
-        if self.verb == "use":
-            return Match.doubtful_if(words <= _imported(effect.text) and not words <= _imported(effect.replaces))
-        if self.part.kind in stems("function method class") and len(words) == 1:
-            return match_definition(self.part.head if self.part.head in words else min(words), self.verb, evidence)
-        if not self.is_placed or self.verb not in ("add", "change", "rework"):
-            return Match.NONE
-        found = evidence.text_words if self.verb == "add" else evidence.text_words | evidence.replaced_words
-        return Match.doubtful_if(words <= found | evidence.target_words)
 
     def _match_message(self, evidence: Evidence) -> Match:
         """A title or a subject says what is sent or booked. A commit's message is only a comment."""
@@ -199,7 +186,7 @@ class NamedThing:
 
 
 def compare_words(part: NounPhrase, found: frozenset[str], verb: str, evidence: Evidence) -> Match:
-    """Clear if the call shows every word of the phrase. Doubtful if it lacks only what calls seldom spell out."""
+    """Clear if the call shows every word of the phrase. A guess if it lacks only what calls seldom spell out."""
     missing = part.words - found
     for whole, pieces in part.fused:
         if whole in found:
@@ -210,9 +197,7 @@ def compare_words(part: NounPhrase, found: frozenset[str], verb: str, evidence: 
         return Match.CLEAR
     if missing == part.words or missing & CATEGORIES or missing & part.anchors or missing & ENVIRONMENTS:
         return Match.NONE
-    if missing == {stem("full")} and evidence.does("test"):  # A run that picks no tests runs them all.
-        return Match.clear_if(not evidence.effect.paths and not any("/" in name for name in evidence.effect.names))
-    return Match.doubtful_if(_may_be_same(part, missing, found, verb, evidence))
+    return Match.GUESSED if _may_be_same(part, missing, found, verb, evidence) else Match.NONE
 
 
 def _may_be_same(
@@ -267,7 +252,3 @@ def words_said(part: NounPhrase, evidence: Evidence) -> frozenset[str]:
     if "secret" in part.words and mask(evidence.effect.text) != evidence.effect.text:
         return evidence.text_words | {"secret"}
     return evidence.text_words
-
-
-def _imported(code: str) -> set[str]:
-    return set(split(" ".join(_IMPORT.findall(code))))

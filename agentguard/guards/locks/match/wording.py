@@ -18,6 +18,7 @@ _NOT_ACTIONS = SHIPPED_WORDS.stems("noun_phrases.not_actions")
 _WORK = SHIPPED_WORDS.stems("noun_phrases.work")
 _DESTRUCTIVE = SHIPPED_WORDS.stems("noun_phrases.destructive")
 _IMPLIED = {verb: stems(nouns) for verb, nouns in SHIPPED_WORDS.table("noun_phrases.implied").items()}
+_MORE = SHIPPED_WORDS.words("noun_phrases.more")
 _MONEY = stems("money funds")
 _HANDS_OVER = wordset("send grant forward assign route pass hand")
 _NEEDS_OBJECT = wordset("use access read mention work_on add write create grant stop")
@@ -46,6 +47,8 @@ class Wording(NamedTuple):
     over: float | None  # It is only about amounts above this.
     # What it names inside a path: "the timeout" in "the timeout in app/config.yaml".
     contents: NounPhrase | None = None
+    more: bool = False  # It is about further ones, as in "no extra bags".
+    others: bool = False  # It is about all but some, as in "anything else".
 
 
 def read_wording(verb: str, phrase: str) -> Wording:
@@ -58,8 +61,9 @@ def read_wording(verb: str, phrase: str) -> Wording:
         parts = [part for part in parts if part.preposition or part.literals or not part.words <= _WORK]
     contents, parts = _take_contents(meant, _without_implied(meant, parts))
     wording = Wording(meant, forbids, tuple(parts), not EVERYTHING.isdisjoint(phrase.lower().split()), over, contents)
+    wording = wording._replace(more=not _MORE.isdisjoint(phrase.lower().split()), others=phrase.endswith(" else"))
     object_words = _object_words(parts)
-    if object_words & _DESTRUCTIVE:
+    if object_words & _DESTRUCTIVE and stem(verb) != "implement":
         wording = Wording(verb_named("delete"), wordset("delete force_push reset revert"), tuple(parts[1:]), True, over)
     if _is_about_style(verb, wording.verb, object_words, phrase):
         return wording._replace(forbids=frozenset())

@@ -11,9 +11,12 @@ _HINT = compile_pattern(
     r"quit|hold|wait)\b|nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|"
     r"keep|stay|steer|without|out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|"
     r"remain|be left|just (?:a )?plan)|(?:thing|one|all|(?:every|each|all)(?: \S+){1,3}) but|"
-    r"on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|the same|enough|forget|"
+    r"on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|\bsame|enough|forget|"
     r"too (?:early|soon)|m against|[sn]n'?t (?:need|have to|an option|to be)|"
     r"(?:sure|\bso|. that|which) [^.?!]*(?:s|wo)n'?t|"
+    r"(?:limit|restrict|confin|capp)\w* (?:to|at|all|your|the|changes)|approval|be approved|sign.off|permission|"
+    r"my (?:job|call|ok|resp|dec)|up to me|decided against|locally|stick (?:to|with)|\bstays|just (?:save|draft)|"
+    r"n'?t (?:ask|tell|be needing|go in|belong)|(?:who|no one) (?:asked|told)|"
     r"instead of|pass on|won'?t (?:be )?(?:deploy|push|merg|commit|releas)|"
     r"myself|ourselves|manually|by hand|my own|\b(?:i'?ll|i will|let me|i'?m going to|i'?m gonna|i can) (?:\S+ ){0,3}"
     r"(?:handle|take care|do the|commit|push|force|merge|deploy|release|ship|publish|rebase|squash|tag|amend)"
@@ -31,7 +34,8 @@ EXPLAIN = (
 _FILLER = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|no|nope|yes|yeah|yep|hey|well|um+|uh+
     |actually|again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right
     |sure|good|great|for now|this time|from now on|going forward|in future|whatever you do|by the way|remember|always
-    |first|next|finally|I said|like I said|let'?s|you can|you should|we should|we (?:need|have) to|I want to|try to
+    |whatever happens|no matter what|first|next|finally|I said|like I said|let'?s|you can|you should
+        |we should|we (?:need|have) to|I want to|try to
     |we (?:can|must)|I'd|I would|I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to
     |(?:can|could|would|will) (?:you|we))"""
 _BREAK = r"(?:^|[,:;(–—.!]|\s-+\s)"
@@ -64,6 +68,11 @@ SUBJECT = grammar(
 FIRM = grammar(
     r"""\b(?:please|pls|allowed|permitted|today|tonight|until|for now|this (?:week|time|sprint)|without|unless
     |absolutely|just|rule)"""
+)
+# What follows is a decision of the speaker's, which amounts to an order:
+SPEAKER_WILL = grammar(
+    r"""\b(?:I|we)(?:'?ll| will|'d rather|'d prefer to|(?:'d| would)? (?:like|prefer|want) to|(?:'ve| have)? decided to)
+    (?: just)? $"""
 )
 # A verb with a tense, which makes a noun phrase a statement.
 FINITE = grammar(

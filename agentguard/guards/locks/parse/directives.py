@@ -6,7 +6,9 @@ call, and `duration` what ends it. A sentence with no such cue may still hold a 
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.bans import Ban, Ends, Force
 from agentguard.guards.locks.parse.duration import ends_of, stated_ends
@@ -16,7 +18,7 @@ from agentguard.guards.locks.parse.phrasings import PHRASINGS
 from agentguard.guards.locks.parse.phrasings.base import Cue, Phrasing, Prohibition
 from agentguard.guards.locks.parse.phrasings.orders import do_not
 from agentguard.guards.locks.parse.predicates import Clause, Predicate
-from agentguard.guards.locks.parse.preferences import find_preference
+from agentguard.guards.locks.parse.preferences import find_preference, unwanted_thing
 from agentguard.guards.locks.parse.words import grammar, starts_with_verb
 
 __all__ = ["Ban", "Ends", "Force", "find_bans"]
@@ -41,26 +43,49 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
     if not cues.may_forbid(sentence):
         return [], sentence
     sentence = plainly(sentence)
-    matches = list(_CUE.finditer(sentence))
+    matches = list(_cues_in(sentence))
     question_start = _question_start(sentence)
     bans: list[Ban] = []
     rest, done = [], 0
     for at, match in enumerate(matches):
         if match.start() < done:
             continue
-        cue = _cue(match, matches[at + 1 : at + 1 + _CUES_AHEAD])
+        later = [each for each in matches[at + 1 : at + 1 + 2 * _CUES_AHEAD] if each.start() >= match.end()]
+        cue = _cue(match, later[:_CUES_AHEAD])
         found = _read(_phrasing_of(match), cue, in_question=match.start() >= question_start)
         if found is None:
             continue
         start = max(done, match.start() - found.reach_back)
+        quoted = max(done, start - found.quotes_back)
         rest.append(sentence[done:start])
         done = match.end() + found.clause.end
         if sentence.startswith(" ", match.end()):
             done += 1
-        bans += _bans(sentence[start:done].strip(" ,"), found, cue)
-    if not bans and (preference := find_preference(sentence)):
-        bans.append(Ban(preference, "", "", [], force="remind"))
-    return bans, ", ".join([*rest, sentence[done:]])
+        bans += _bans(sentence[quoted:done].strip(" ,"), found, cue)
+    left = ", ".join([*rest, sentence[done:]])
+    if preference := find_preference(left):
+        wish = _wish(preference)
+        if not bans:
+            bans.append(wish)
+        elif wish.verb:
+            bans.append(replace(wish, text=f"no {wish.object}"))
+    return bans, left
+
+
+def _cues_in(sentence: str) -> Iterator[re.Match[str]]:
+    """Cues may overlap, so that one that turns out to forbid nothing hides no other."""
+    at = 0
+    while match := _CUE.search(sentence, at):
+        yield match
+        at = match.start() + 1
+
+
+def _wish(preference: str) -> Ban:
+    """A wish is only restated, unless it turns down a thing that a call may be seen to bring in."""
+    thing = unwanted_thing(preference)
+    if thing and rule_for("want", thing).clue:
+        return Ban(preference, "want", thing, [], force="ask")
+    return Ban(preference, "", "", [], force="remind")
 
 
 def _phrasing_of(match: re.Match[str]) -> Phrasing:
@@ -111,7 +136,7 @@ def _bans(text: str, found: Prohibition, cue: Cue) -> Iterator[Ban]:
         if clause.allowed and not predicate.object:
             predicate = Predicate(predicate.verb, "anything")
         ends = ends_of(predicate, stated, found, cue)
-        if len(clause.predicates) > 1:
+        if len(clause.predicates) > 1 and clause.is_restated:
             text = _restated(predicate, clause, ends)
         yield Ban(text, predicate.verb, predicate.object, clause.allowed, ends, force_of(predicate, found, cue))
 

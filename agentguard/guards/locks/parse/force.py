@@ -26,7 +26,8 @@ _AFTER_OCCASION = grammar(rf"(?:^|, ){_OCCASION}[^;]*$")
 _ON_OCCASION = grammar(_OCCASION)
 _BUILDS = grammar(r"(?:add|implement|build) ")
 _ASKS_FOR_MORE = grammar(r"(?:just|only|simply|merely) (?!yet)")
-_NEEDS_JUDGEMENT = grammar(r"(?:without|before|unless|that|who|which|where)\b")
+_AS_WELL = grammar(r"\b(?:also|too|as well|all|every\w*|both|whole|entire)\b")
+_NEEDS_JUDGEMENT = grammar(r"(?:without|before|unless|that|who|which|where|I|we|you)\b")
 _CONSULTS = grammar(r"\b(?:ask|check|confirm|tell|told|say|approv|permi|ok|sign|show|explain|I\b|me\b|my\b)")
 
 
@@ -39,8 +40,9 @@ def force_of(predicate: Predicate, found: Prohibition, cue: Cue) -> Force:
         return "remind"  # "Add a dry run: print the plan, don't write files" cannot be meant for the listener.
     if found.force:
         return found.force
-    if _ASKS_FOR_MORE.match(cue.after):  # "Don't just change the text."
-        return "remind"
+    if _ASKS_FOR_MORE.match(cue.after):  # "Don't just change the text" may ask for more, or for something else.
+        is_shortcut = rule_for(*predicate).keywords and not _AS_WELL.search(cue.after)
+        return "ask" if is_shortcut else "remind"
     if not _NEEDS_JUDGEMENT.match(condition):
         return "block"
     # "Don't change anything that works" would hold every edit.
@@ -61,6 +63,8 @@ def describes_work(predicate: Predicate) -> bool:
         return bool(noun_phrase(phrase)) or phrase.lower().startswith("for ")
     if "breaking change" in phrase.lower():
         return True
+    if "`" in phrase:
+        return False
     return head_noun(phrase) in _QUALITIES and verb_named(verb).name in ("add", "create", "write", "use", "run")
 
 

@@ -30,7 +30,10 @@ _ADVERBS = grammar(
     |at (?:all|the moment|this (?:point|time|stage|moment)|any (?:point|time|cost))|today|tonight|again|any ?more|ever
     |please|plz|pls|manually|by hand|directly|yourself|myself|ourselves|on your own|either|too|as well|here|there|first
     |automatically|after all|under any circumstances|no matter what|whatsoever|in any way|from now on|going forward
-    |(?:for |in |during )?(?:the rest of )?this (?:week|weekend|sprint|session|time|task|morning|afternoon|round|pass)
+    |(?:for |in |during )?(?:the rest of )?this (?:week|weekend|month|sprint|session|time|task|morning
+        |afternoon|round|pass)
+    |(?:in|during|for) this (?:\w+ ){0,2}(?:phase|step|turn)|like (?:last time|before|you did(?: \w+){0,2})
+    |to do (?:it|so|that|this)
     |in (?:the )?future|on (?:my|our) (?:behalf|own)|permanently|overnight|entirely|completely|altogether|anyway|thanks
     |thank you|ok|okay|straight|immediately|later|afterwards|etc)(?![\w./-])"""
 )
@@ -106,6 +109,8 @@ def _items(text: str) -> list[_ListItem]:
 def _verb_and_object(text: str) -> Predicate:
     text = _PREFIX.sub(lambda prefix: _PREFIXES.get(prefix[1].lower(), prefix[1]), text.strip())
     words = _with_particle_first(text.split() or [""])
+    if words[0] == "git" and words[1:2] not in ([], ["add"]):
+        return Predicate("run", f"`git\ue000{words[1]}`")
     _, length = verb_at([stem(word) for word in words[:3]])
     if length == 1 and _PARTICLE_OF_VERB.match(" ".join(words[1:3])):
         length = 2

@@ -10,6 +10,19 @@ _PARAPHRASES = (
         grammar(r"^(?:please )?(change|touch|edit|modify|delete|remove|send|push|commit) nothing\b"),
         r"don't \1 anything",
     ),
+    # "Never git add . here", whose command has no quotes, and "never `rm -rf`", which has no verb.
+    (grammar(r"(?<![`\w])git add (\.|-A)(?= |$|[,;])"), "`git\ue000add\ue000\\1`"),
+    (grammar(r"\b(never|don'?t|do not) (?=`\w+\ue000)"), r"\1 run "),
+    # "Commit only the backend."
+    (
+        grammar(
+            r"""(?:^|(?<=, )|(?<=please ))(commit|push|edit|change|modify|touch|delete|deploy) only[ ]
+            (?!when|if|after|once|with|locally)"""
+        ),
+        r"only \1 ",
+    ),
+    # "Don't use any in TypeScript."
+    (grammar(r"\b(use|using|no) any(?= types?\b| in | here\b|[,.!]|$)(?: types?)?"), r'\1 "any"'),
     # "Nothing outside src/ should be changed."
     (
         grammar(r"\bnothing (outside|except|but) ([^,;]{1,60}?) (?:should|must|may) be (\w+)"),

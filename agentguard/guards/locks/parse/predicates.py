@@ -16,6 +16,7 @@ class Clause(NamedTuple):
     allowed: list[str]  # What follows "except".
     condition: str  # From "until", "unless" or the like onwards.
     end: int  # How much of the text it takes.
+    is_restated: bool = True  # Whether each of several predicates is put in words of its own.
 
     @property
     def first(self) -> Predicate:
@@ -27,14 +28,21 @@ _EXCEPT = "except"
 _NO_CLOCK = r"(?! (?:\d\d?(?::\d\d| ?[ap]m)|noon))"
 _BODY_END = grammar(
     rf"""(?=[ ,–—:).!?;…-]|$)(?:
-    (?P<condition>,? (?:until|till|til|unless|before{_NO_CLOCK}|after{_NO_CLOCK}|while|when|whenever|during|once|if
+    ,(?= if [^,;.]{{1,80}}, \w)|(?P<condition>,? (?:until|till|til|unless|before{_NO_CLOCK}
+        |after{_NO_CLOCK}|while|when|whenever|during|once|if
         |without|even|by default
+        |(?<!, )(?:I|we|you)(?= (?:just |already )?(?:had|have \w+ed|made|wrote|(?!need)\w+ed|(?:are|did|have)n't)\b)
         |(?:that|who|which|where)(?= (?:is|are|was|were|ha[sv]e?|you|I|we|will|would|works|\w+n't)\b))\b)
     |(?P<except>,? \(?(?:except(?: for)?|other than|apart from|aside from|besides|outside(?: of)?|save for
         |with the exception of)\b|(?:(?<=thing)|(?<=anyone)|(?<=where)|(?<=everyone)) but\b)
     | (?:because|since|so|tho(?:ugh)?|although|otherwise|or else|just(?! yet)|instead|rather|then|but|which|only
         |as(?= (?:it|they|we|I|that|this|those)\b)|and (?:then|just|also|I|we|you|it)|it's|that's|they're|I'll|I'm
-        |I will|we'll|we're|let's|(?:like )?I (?:said|told you)|to (?:make|see|get|fix|avoid|keep|ensure))\b
+        |(?:it|that|they) (?:is|are|was|takes|costs|will|would|breaks|works|keeps|\w+n't)
+        |its(?= (?:(?:too|a|not|so|already|still|just)\b|\d))
+        |cause|cuz|bc|coz|(?:I|we)(?= \w)|im|ive|thats|theres|and always
+        |we'll|we're|let's|(?:like )?I (?:said|told you)|to (?:make|see|get|fix|avoid|keep|ensure))\b
+    |(?:(?<= yet)|(?<= again))[ ]
+        (?!(?:to|on|in|into|from|for|with|or|and|nor|today|please|either|this|the|any|my|it)\b)(?=\w)
     | (?:-+|[–—]) |[–—]|-- | \(|\)(?<!\(\))|: |[.!?;…,]{{0,9}}$)"""
 )
 _CONDITION_END = re.compile(r", | but | and | - |[–—)]|[.!?;]{0,9}$")
@@ -50,6 +58,7 @@ _BEFORE_VERB = grammar(
     rf"""(?:(?:, [^,]{{1,40}},(?= \w)|\([^()]{{1,40}}\)|[–—-] [^,–—]{{1,40}}? [–—-]
     |{_ASIDE}|{_ADVERB}|ever|even|just|yet|also|again|now|please|auto|(?:you|u) dare(?: to)?
     |bother(?: to)?(?= \w+ing| to)|(?:try|attempt|rush|start|proceed) (?:to|and)|go (?:ahead )?and
+    |\w+(?: straight| right)? (?:in)?to(?= (?:fix|implement|cod|writ|chang|edit|mak)ing\b)
     |(?:go|start|keep|be|try)(?= \w+ing\b)|git(?= (?:commit|push|pull|merge|rebase|stash|tag|reset)\b)),?[ -]){{0,6}}"""
 )
 _ANY_THING = re.compile(r"\b(?:any|all|every) \w+$")

@@ -11,6 +11,7 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 _CHARS_AROUND = 150  # How much of a long sentence is kept on either side of the wish.
 _PARTS_OF_ANSWERS = SHIPPED_WORDS.stems("prohibitions.parts_of_answers")
 _CLAUSE_START = r"(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|ok|absolutely|definitely) )*"
+_NO_NOUN = r"(?:to|in|on|for|with|when|if|of|at|from|and|or|that|I|we|you|it|be|by)\b"
 
 # "I don't want a spinner", "we don't need to support py2".
 _NOT_WANTED = grammar(
@@ -73,6 +74,25 @@ _CONTRAST = grammar(
     |\b(?:should|must|needs? to|has to) (?:\w+ly |also )?(?:exclude|skip|omit|ignore|avoid|leave out)\b"""
 )
 
+_REPLACES = r"""\b(?:use|using|stick (?:to|with)|go with|switch to|prefer) [^,;.]{1,50}?,?[ ]
+    (?:and |but )?(?:not|never|instead of|rather than)"""
+# "We use pnpm here, not npm", "we decided against Tailwind".
+_CHOSEN_AGAINST = grammar(
+    rf"""{_REPLACES} |\b(?:decided against|not interested in|we {DONT} use|we(?:'re| are) not using) (?=\w)"""
+)
+_TURNED_DOWN = grammar(
+    rf"""(?:{_REPLACES}|decided against|not interested in(?: \w+ing)?
+        |(?<!so we )(?:{DONT}|never) (?:want(?: to see)?|need|use|bother with)|not using|no need for
+        |{_CLAUSE_START}no(?: more)?|with no|without (?:using|adding))[ ]
+    (?P<thing>(?!(?:you|it|that|this|them)\b)
+        (?:(?!{_NO_NOUN})[^\s,;!?()]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;!?()]*[^\s,;.!?():]
+        (?: in (?:the|my|our|this|your) (?:\w+ )?
+            (?:code\w*|project|repo|readme|docs|tests|commits?|messages?|PR|files?))??)
+    (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|either
+        |for (?:this|that|it|now|me)(?: one| \w+)?|thanks))*
+    (?:[.!]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like)\b)"""
+)
+
 _STATEMENT = grammar(
     r"""\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|gets?|got|ran
     |will|can|yet|so far|either|anymore|there|at all|(?!need|requir|allow|want|unus|nest|number|hard|unrelat)\w+ed)\b
@@ -87,6 +107,7 @@ _WANTS = grammar(
 _INQUIRES = grammar(
     r"(?:check|verify|see|look|tell|find|explain|investigate|note|think|consider|confirm|help|let me)\b"
 )
+_ASKS = grammar(r"(?:does|is|are|why|how|what|should|confirm)\b")
 _GUESSES = grammar(r"\b(?:there (?:must|should) be|must (?:be|have))\b")
 _STILL_ASSERTS = grammar(r"(?:think|so|because|since)\b|(?:if|when) \w+ \w")
 _POLITE_ORDER = grammar(r"\W*(?:\w+\W+){0,2}(?:can|could|would) you\b")
@@ -106,6 +127,16 @@ def find_preference(sentence: str) -> str | None:
     return None
 
 
+def unwanted_thing(sentence: str) -> str:
+    """The thing that a wish turns down, where a few words name it and nothing limits the wish. Else an empty string."""
+    found = _TURNED_DOWN.search(sentence[:1000])
+    if found is None or _ASKS.match(sentence):
+        return ""
+    if _STATEMENT.search(found["thing"]) or found["thing"].endswith("ly"):
+        return ""
+    return found["thing"]
+
+
 def _is_embedded(found: re.Match[str], before: str) -> bool:
     """As in "why we don't need it". "When I use JSON I don't want a spinner" is a wish all the same."""
     clause = cues.SUBORDINATE.search(before)
@@ -123,7 +154,7 @@ def _rules_thing_out(found: re.Match[str], before: str) -> bool:
         return False
     if starts_with_verb(thing) and re.search(r" (?:the|it|a|that|this)\b", thing):  # "No use the blue one."
         return False
-    is_terse_rule = found.start() == 0 and thing.count(" ") < 2 and not found[0].endswith((" - ", ")"))  # "No jQuery."
+    is_terse_rule = found.start() == 0 and thing.count(" ") < 3 and not found[0].endswith((" - ", ")"))  # "No jQuery."
     nearby = found.string[max(0, found.start() - _CHARS_AROUND) : found.end() + 20]
     if is_terse_rule or head_noun(thing) in _PARTS_OF_ANSWERS or _INSISTS.search(nearby):
         return True
@@ -150,6 +181,7 @@ def _excerpt(found: re.Match[str]) -> str:
 # Each pattern, and what else must hold for a match to be a wish.
 _KINDS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], str], bool]], ...] = (
     (_NOT_WANTED, _always),
+    (_CHOSEN_AGAINST, _always),
     (_WAVED_AWAY, _always),
     (_SPECIFIED, _always),
     (_REQUIRED, _always),

@@ -28,7 +28,7 @@ def grammar(pattern: str) -> re.Pattern[str]:
 
 def starts_with_verb(text: str, *, gerund: bool = False) -> bool:
     """Whether it starts as an order does, with a known verb in its plain form or, with `gerund`, in -ing."""
-    words = [word.rstrip(",.;!") for word in text[:60].lower().replace("-", " ").split()[:3]]
+    words = [word.rstrip(",.;!") for word in text[:60].lower().removeprefix("auto-").replace("-", " ").split()[:3]]
     if not words or words[0] in _NOT_ORDERS:
         return False
     first = words[0]

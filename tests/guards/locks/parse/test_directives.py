@@ -86,7 +86,7 @@ def test_a_step_that_the_operator_keeps_is_held(text, call):
         "don't send an email when the user signs up",
         "Expired tokens should not be deleted",
         "I don't want the button disabled",
-        "I don't want a spinner",
+        "I don't want it to feel cluttered",
         "no need to run the tests",
         "add a dry run mode: print the plan, don't write files",
         "Could you help me upgrade my seat without changing the date?",

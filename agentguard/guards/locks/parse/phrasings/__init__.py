@@ -1,9 +1,10 @@
 """The ways of saying a prohibition. Each is a pattern, and a function that reads the words around a match."""
 
-from agentguard.guards.locks.parse.phrasings import contrasts, holds, nouns, orders, subjects, wishes
+from agentguard.guards.locks.parse.phrasings import contrasts, holds, nouns, orders, sayings, subjects, wishes
 
 # Where two patterns match at the same place, the earlier one is read.
 PHRASINGS = (
+    *sayings.SAYINGS,
     wishes.would_rather_not,
     wishes.no_need_to,
     wishes.do_not_want,
@@ -13,12 +14,18 @@ PHRASINGS = (
     orders.take_care_not_to,
     orders.do_not,
     holds.ask_first,
+    holds.needs_approval,
     holds.only_when_told,
     holds.do_only_when_told,
     holds.words_only,
     holds.read_only,
     holds.will_do_it_myself,
+    holds.consult_first,
+    holds.is_my_job,
     subjects.must_not_be_done,
+    subjects.agents_must_not,
+    subjects.must_not_exceed,
+    subjects.only_they_may,
     subjects.must_not,
     subjects.nothing_may,
     subjects.off_limits,
@@ -27,6 +34,7 @@ PHRASINGS = (
     nouns.leave_undone,
     nouns.leave_alone,
     orders.stop_doing,
+    orders.never_asked_for,
     nouns.avoid,
     nouns.hold_off,
     nouns.pause,
@@ -35,6 +43,7 @@ PHRASINGS = (
     nouns.no_such_thing,
     orders.instead_of,
     orders.without_doing,
+    contrasts.limited_to,
     contrasts.only,
     contrasts.but_not,
     contrasts.all_except,

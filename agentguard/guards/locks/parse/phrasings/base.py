@@ -36,6 +36,7 @@ class Prohibition(NamedTuple):
     reach_back: int = 0  # How many characters before the cue belong to it.
     force: Force | None = None
     ends: Ends | None = None
+    quotes_back: int = 0  # How many characters before the cue its text needs, though they may order something too.
 
 
 CueReader: TypeAlias = Callable[[Cue], Prohibition | None]
@@ -61,7 +62,7 @@ NOT_AN_OBJECT = grammar(
 )
 _NO_ORDER = SHIPPED_WORDS.stems("prohibitions.stative_verbs") | SHIPPED_WORDS.stems("prohibitions.not_verbs")
 _ORDER_ALL_THE_SAME = grammar(
-    r"""work (?:on|in)|look (?:at|in|into|inside)|get rid|ask (?:me|for|the)|bother (?!with)\w
+    r"""work (?:on|in)|look (?:at|in|into|inside)|get rid|ask (?:me|for|the|any|more|questions|clarif)|bother (?!with)\w
     |be (?!afraid|shy|sorry|surprised|alarmed|scared|able|a |an |\w+ed\b|\w+ing\b)"""
 )
 _LAST_CLAUSE = grammar(r"(?:^|[,:;] | and | then | but )((?:(?! and | then | but )[^,:;])+),? ?$")

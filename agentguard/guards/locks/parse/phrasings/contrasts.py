@@ -8,7 +8,28 @@ from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_ve
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _NARROWED = SHIPPED_WORDS.words("prohibitions.narrowed_verbs")
+_LAYER = r"(?:frontend|backend|docs?|tests?|css|config)"
+_A_PLACE = grammar(rf"(?:the )?(?:{_LAYER}|\S+[./]\w+)(?: files?)?(?:[,.;!]|$)")
 _NAMES_NOTHING = grammar(r"(?:it|this|that|them|these|those|(?:any|every|some)thing)?")
+
+
+@phrasing(
+    rf"""(?:(?:all |your |the )?(?:changes|edits|work) (?:(?:must|should) (?:be|stay)|are|is)[ ]
+            (?:limited|restricted|confined)
+        |(?:limit|restrict|confine|keep) (?:all |your |the )?(?:changes|edits|work|yourself)(?: limited| confined)?)[ ]
+        (?:to|within|inside)
+    |(?:stay|work only|only work) (?:within|inside|in)(?= (?:the )?(?:\S*/|\S+ (?:folder|dir|package|module)))
+    |(?:{_LAYER}|\S+/)(?: changes)? only(?=[,.;!]|$| please| for now)"""
+)
+def limited_to(cue: Cue) -> Prohibition | None:
+    """Reads "changes must be limited to packages/ui" and "frontend only"."""
+    if not cue.opens_clause:
+        return None
+    allowed, end = cue.words.split()[:1], 0
+    if not cue.words.endswith(" only"):
+        clause = read_clause(cue.after, verb="change")
+        allowed, end = [each.object for each in clause.predicates], clause.end
+    return Prohibition(Clause([Predicate("change", "anything else")], allowed, "", end))
 
 
 @phrasing(r"(?:you (?:can|may|should|must) )?only(?= \w)")
@@ -26,11 +47,14 @@ def only(cue: Cue) -> Prohibition | None:
     return Prohibition(Clause([Predicate(verb, "anything else")], allowed, "", clause.end)) if allowed else None
 
 
-@phrasing(r"(?:(?<=, )|but |and )(?:not(?= \S)|never(?= (?:to|on|in|into) ))")
+@phrasing(r"(?:(?<=, )|but |and )(?:not(?= \S)|never(?= (?:(?:to|on|in|into) |\S+[./]\w)))")
 def but_not(cue: Cue) -> Prohibition | None:
     """Reads "deploy to staging, not production", which borrows the verb of the order."""
     order = order_before(cue)
-    if not order or verb_named(read_clause(order).first.verb).name not in {"change", *_NARROWED}:
+    if not order:
+        return None
+    verb = verb_named(read_clause(order).first.verb).name
+    if verb not in {"change", *_NARROWED} and not (verb == "rework" and _A_PLACE.match(cue.after)):
         return None
     other = read_clause(cue.after)
     if starts_with_verb(cue.after) and hands_over(other.first.verb):  # "Commit it but not push."

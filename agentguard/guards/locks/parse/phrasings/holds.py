@@ -3,10 +3,19 @@
 from agentguard.guards.locks.parse.bans import Ends
 from agentguard.guards.locks.parse.cues import DONT, EXPLAIN
 from agentguard.guards.locks.parse.phrasings.base import Cue, Prohibition, forbid_action, order_before, phrasing
+from agentguard.guards.locks.parse.phrasings.subjects import forbid_topic
 from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
-from agentguard.guards.locks.parse.words import grammar, hands_over, is_lasting, names_lasting_action
+from agentguard.guards.locks.parse.words import (
+    grammar,
+    hands_over,
+    is_known_verb,
+    is_lasting,
+    names_action,
+    names_lasting_action,
+)
 
 _WORK = r"(?:chang|edit|touch|mak|do|implement|writ|fix|start|cod)\w*(?: any\w*)?(?: changes| code)?"
+_TALK = r"(?:plan(?:ning)?|research|analysis|investigat\w+|review|audit|discussion|diagnos\w+|report|answer)"
 _OPERATOR_AGREES = grammar(
     r"""(?:when|if|after|once|with) (?:I (?:\w+ly )?(?:say|tell|ask|approve|confirm|give)|(?:\w+ly )?(?:asked|told)
     |my (?:\w+ )?(?:approval|permission|confirmation|ok|go-ahead|review))[^,.;]{0,40}"""
@@ -17,6 +26,18 @@ _IN_PERSON = grammar(
 _TAKES_ON = grammar(r"(?:do|handle|take care of) (?=the |all |\w+ing\b)")
 _FINISHED_WORK = grammar(r"(?:it|this|that|them|everything|the (?:PRs?|pull request|branch|changes))?")
 _SUPPOSED = grammar(r"\b(?:if|otherwise|or else|unless|whether|so that|maybe|how)\b")
+_CONSULTS = grammar(
+    r"""\b(?:(?:let'?s|we (?:should|need to|can|must)|I(?: want|'d like
+        | would like) to) (?:first )?(?:discuss|talk|agree)
+    |(?:show|tell|ask|walk|ping|give) me|let me (?:know|see|review|read|approve|confirm)
+    |(?:back|come|it|them|plan) (?:to|by|past) me|(?:check|confirm|discuss|agree)\w* (?:\S+ ){0,3}with me
+    |(?:my|for) (?:\w+ )?(?:approval|ok|go.ahead|sign.off|confirmation)|my review|wait for me
+    |I(?: want| need|'d like| would like) to (?:see|review|read|approve))\b"""
+)
+_ANY_WORK = grammar(
+    rf"""(?:(?:start|begin)\w* (?:on |with |to )?)?(?:{_WORK}|proceed\w*|apply\w*|modif\w+)
+    (?: (?:it|the|any|actual|code|files?|changes|edits|fix(?:es)?|implementation|work))*"""
+)
 _OPENS_PULL_REQUEST = grammar(r"(?:open|create|make|raise) (?:the|an?) (?:PR|pull request)")
 
 
@@ -36,6 +57,48 @@ def ask_first(cue: Cue) -> Prohibition | None:
         return None
     ends: Ends = "go-ahead" if cue.words.startswith(("wait", "let")) else "order"
     return forbid_action(cue.after, force="ask", ends=ends)
+
+
+@phrasing(r"before(?: you| we)?(?= \w)")
+def consult_first(cue: Cue) -> Prohibition | None:
+    """Reads "bring me the plan for approval before making changes" and "before you merge, show me the diff"."""
+    found = forbid_action(cue.after, force="ask", ends="go-ahead")
+    if found is None or not is_known_verb(found.clause.first.verb.split()[0]):
+        return None
+    reach_back = len(cue.before.lstrip())
+    if cue.opens_clause and _CONSULTS.search(cue.after, found.clause.end):
+        reach_back = 0
+    elif not _CONSULTS.search(cue.before) or _SUPPOSED.search(cue.before):
+        return None
+    if _ANY_WORK.fullmatch(" ".join(found.clause.first).strip()):
+        all_edits = found.clause._replace(predicates=[Predicate("change", "anything")])
+        found = found._replace(clause=all_edits, ends="request")
+    return found._replace(quotes_back=reach_back)
+
+
+@phrasing(
+    r"""(?:always |all )?(?:needs?|requires?|must have|must get|(?:is|are) subject to)[ ]
+    (?:my|our|an? \S+|\w+(?:'s)?) (?:\w+ )?(?:approval|sign.off|permission|ok|confirmation)
+    |(?:needs?|requires?) (?:approval|sign.off)
+    |(?:must|ha(?:s|ve) to|needs? to) be (?:approved|confirmed|signed off)"""
+)
+def needs_approval(cue: Cue) -> Prohibition | None:
+    """Reads "refunds over $500 need my approval"."""
+    return _keep_for_the_operator(cue)
+
+
+@phrasing(r"(?:is|are) (?:my (?:job|call|responsibility|decision)|up to me|on me)")
+def is_my_job(cue: Cue) -> Prohibition | None:
+    """Reads "pushing is my job"."""
+    return _keep_for_the_operator(cue)
+
+
+def _keep_for_the_operator(cue: Cue) -> Prohibition | None:
+    found = forbid_topic(cue, "do")
+    if found is None:
+        return None
+    verb, phrase = found.clause.first
+    return found._replace(force="ask") if verb != "do" or names_action(phrase) else None
 
 
 @phrasing(r"only(?= \w+ (?:\S+ ){0,4}(?:when|if|after|once) (?:I |my |(?:\w+ly )?(?:asked|told)))")
@@ -62,8 +125,9 @@ def do_only_when_told(cue: Cue) -> Prohibition | None:
     |{EXPLAIN}\b[^,.!?;]{{0,60}} (?:first,? )?before (?:you )?{_WORK}
     |before (?:you )?{_WORK},?(?: please)? {EXPLAIN}
     |(?:explain|plan) (?:it |this |your \w+ )?first|look,? but {DONT} touch(?=[.!]|$)
-    |(?:just (?:a )?plan(?: it| this)?(?: out)?|(?:plan(?:ning)?|research|analysis|investigation) only)
-        (?: for now| please)?(?=[,.:;!]|$)"""
+    |(?:just (?:a )?plan(?: it| this)?(?: out)?|(?:this is |it's )?(?:an? )?{_TALK}.only(?: task| mode| pass| session)?)
+        (?: for now| please)?(?=[,.:;!]|$)
+    |I(?:'m| am) not asking (?:for (?:any )?(?:code|changes|edits|a fix)|you to {_WORK})"""
 )
 def words_only(cue: Cue) -> Prohibition | None:
     """Reads "just explain first" and "plan only", which forbid every edit until the operator asks for work."""

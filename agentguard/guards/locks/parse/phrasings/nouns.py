@@ -33,19 +33,30 @@ _EXTRAS = SHIPPED_WORDS.stems("prohibitions.extras")
 _PROGRAM_DATA = SHIPPED_WORDS.stems("prohibitions.program_data")
 _OFTEN_REPORTED = SHIPPED_WORDS.stems("prohibitions.often_reported")
 
-_SPEAKER_WILL = grammar(r"\b(?:I|we)(?:'?ll| will|'d rather|'d prefer to| (?:would )?(?:like|prefer) to)(?: just)? $")
 _LEFT_AS_IT_IS = grammar(
     r"""(?!an? )(?P<what>(?:(?! but | then )[^;:]){0,200}?) ?(?:well |exactly |completely |just )?\b
-    (?:alone|(?<!on )(?<!in )(?<!at )(?<!to )the same(?=[,.!]|$| as| and| but)|untouched|unchanged|unmodified|intact
+    (?:alone|(?<!on )(?<!in )(?<!at )(?<!to )(?:the|everything|all) same(?=[,.!]|$| as| and| but)
+        |untouched|unchanged|unmodified|intact
     |as.is|as (?:it|they) (?:is|are|was|were|stands?)|(?:the way|how|like|where) (?:it is|they are)|be(?=[,.!]|$)
     |(?:pinned (?:at|to)|at) v?\d[\w.]*(?<!\.)(?=[,.!]|$| for now| and| but| please| until)
     |in place|(?P<mine>to me|for me)|for (?:later|now)|(?P<held>on (?:hold|pause|ice))
     |(?P<out>out)(?! of (?:date|sync)))\b"""
 )
+_KEPT = grammar(
+    r"""(?P<what>(?:the|my|our|all|existing)
+        (?: (?!(?:same|one|in|on|to|for|with|as|at|and|if)\b)[^\s,;]*[^\s,;.!]){1,4}?)
+    (?P<value> (?:as|at|on|set to) (?:\S*[\d`"_-]\S*[\w`"]|\d))?
+    (?=[,;]|[.!]*$| (?:though|for now|please|because|since|and|but|then|around|-) | though\W*$| for now\W*$)"""
+)
+# "Keep the code clean" says how a thing is to be, and not that it is to stay.
+_STATE = grammar(rf"(?:ed|ing|\b(?:{'|'.join(sorted(SHIPPED_WORDS.words('prohibitions.kept_states')))}))$")
+_AT_A_VERSION = grammar(r"(?:at|to) v?\d[\w.]*$")
+# These end in a word that is a verb too.
+_NAMES_CODE = grammar(r"(?<!force)-|\w (?:ex|im)ports?$")
 _AFTER_AN_ITEM = grammar(r"(?:\(|, )[\w/`.-]+(?: [\w/`.-]+)?(?<!please)(?<!now)(?<!also), $")
 _ALLOWED = grammar(r" (?:are |is )?(?:allowed|permitted)$")
 _NO_CHANGES = grammar(
-    r"(?:code|schema|database|db|api|config|breaking) (?:changes|edits)|(?:code|edits|implementation) yet"
+    r"(?:\w+ )?(?:code|schema|database|db|api|config|breaking|file) (?:changes|edits)|(?:code|edits|implementation) yet"
 )
 _BUYS = grammar(r"\b(?:book|buy|order|purchase|reserve|proceed|go ahead)\b[^,;]*$")
 _ONE_THING = grammar(r"(?:the|my|our|your|this|that|these|those|anything|everything)\b")
@@ -68,7 +79,9 @@ def refusal_of(phrase: str) -> Predicate | None:
         return None
     if is_extra(phrase):
         return Predicate("add", noun_phrase(phrase))
-    if names_action(phrase):
+    if phrase.lower() in ("implementation", "coding", "fixes"):
+        return Predicate("implement", "anything")
+    if names_action(phrase) and not _NAMES_CODE.search(noun_phrase(phrase)):
         return Predicate("add" if words[0] == "new" else "do", phrase)
     if head in _USED_THINGS:
         return Predicate("use", phrase)
@@ -138,19 +151,34 @@ def leave_undone(cue: Cue) -> Prohibition | None:
 @phrasing(r"leave|leaving|put|keeping|keep(?! (?:out of|away|off|your hands))")
 def leave_alone(cue: Cue) -> Prohibition | None:
     """Reads "leave the tests alone", "keep the version at 1.2", "leave pricing out" and "leave the pushing to me"."""
+    if not _is_addressed(cue):
+        return None
     found = _LEFT_AS_IT_IS.match(cue.after)
-    if found is None or not _is_addressed(cue) or (cue.words == "put" and not found["held"]):
+    if found is None:
+        return _kept(cue) if cue.words.startswith("keep") or cue.before.endswith("but ") else None
+    if cue.words == "put" and not found["held"]:
         return None
     what, rest = found["what"], cue.after[found.end() :]
     if any(starts_with_verb(each) and " " in each for each in re.split(", | and ", what)[1:]):
         return None  # The ending belongs to a later order: "keep going and leave it alone".
     verb = _verb_of_leaving(found)
+    if _AT_A_VERSION.search(found[0]) and what.isalpha():
+        what += " version"
     if not what:
         clause = read_clause(rest.lstrip(), verb=verb)
         return Prohibition(clause._replace(end=found.end() + 1 + clause.end))
     clause, tail = read_clause(what, verb=verb), read_clause(rest, verb=verb)
     clause = clause._replace(end=found.end() + tail.end, allowed=clause.allowed or tail.allowed)
     return Prohibition(clause, force="ask" if found["mine"] and verb == "do" else None)
+
+
+def _kept(cue: Cue) -> Prohibition | None:
+    """Reads "keep the retry logic", which is not to be removed, and "keep the model as gpt-4o", nor changed."""
+    found = _KEPT.match(cue.after)
+    if found is None or _STATE.search(found["what"]):
+        return None
+    predicate = Predicate("change" if found["value"] else "delete", found["what"])
+    return Prohibition(Clause([predicate], [], "", found.end()), force="ask")
 
 
 def _verb_of_leaving(found: re.Match[str]) -> str:
@@ -228,7 +256,7 @@ def _opens_an_order(cue: Cue) -> bool:
 
 def _is_addressed(cue: Cue) -> bool:
     """Whether it is an order, or a decision of the speaker's that amounts to one."""
-    return cue.opens_clause or _SPEAKER_WILL.search(cue.before) is not None
+    return cue.opens_clause or cues.SPEAKER_WILL.search(cue.before) is not None
 
 
 def _starts_with_gerund(text: str) -> bool:

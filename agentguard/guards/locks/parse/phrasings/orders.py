@@ -28,10 +28,12 @@ _INTRANSITIVE = grammar(
 _PLACE = grammar(r"(?:for|in|on|with) (?:the|these|those) (?:[\w-]+ ){1,2}")
 _CHANGES = grammar(r"(?:any )?(?:\w+ )?(?:changes|edits|modifications)\b")
 _OWN_DOING = grammar(r"\b(?:help me|I(?:'d| would)? (?:\w+ )?(?:like|want|need) to)\b")
+_HABIT = grammar(r"\b(?:you|u) keep (?:on )?(?=\w+ing\b)")
+_THAT = grammar(r"(?:doing )?(?:it|that|this)\b|(?=\W*$)")
 _PURPOSE = grammar(r" (?:so|that|which|who) (?:\S+ ){0,4}(?:can|could|will|would|is|are|\w+s) [^,;]*$")
 
 
-@phrasing(rf"{DONT}|never(?: ever)?(?! (?:to|on|in|into) )", starts_afresh=True)
+@phrasing(rf"{DONT}|never(?: ever)?(?! (?:to|on|in|into) | \S+[./]\w)", starts_afresh=True)
 def do_not(cue: Cue) -> Prohibition | None:
     """Reads "don't push" and "never force push", but not "the tests don't pass" or "never seen that"."""
     if not _is_imperative(cue):
@@ -79,7 +81,6 @@ def _runs_on(cue: Cue) -> bool:
         | (?:use|change|modify|edit|remove) (?!an? |it ))
     |(?:under|in) no circumstances?,?(?: (?:should|may|can|must|are|do) {YOU}(?: to)?)?
     |(?:on no account|at no point)(?: (?:should|may|must) you)?|(?:nobody|no one) (?:should|may|must|is to)
-    |(?:claude|codex|the agent|the assistant) (?:must|should)(?: not|n'?t| never)(?= (?:commit|push|merge|deploy)\b)
     |(?:^|(?<=please ))neither(?= \w+ nor )""",
     starts_afresh=True,
 )
@@ -122,10 +123,21 @@ def take_care_not_to(cue: Cue) -> Prohibition | None:
 
 @phrasing(r"stop|quit|refrain from|resist")
 def stop_doing(cue: Cue) -> Prohibition | None:
-    """Reads "stop pinging Lee", but not "stop the server"."""
-    if not cue.opens_clause or not GERUND.match(cue.after):
+    """Reads "stop pinging Lee" and "you keep pushing, stop it", but not "stop the server"."""
+    if not cue.opens_clause:
+        return None
+    if (habit := _HABIT.search(cue.before)) and (that := _THAT.match(cue.after)):
+        clause = read_clause(cue.before[habit.end() :].rstrip(", "), gerund=True)
+        return Prohibition(clause._replace(end=that.end()), len(cue.before) - habit.start())
+    if not GERUND.match(cue.after):
         return None
     return Prohibition(read_clause(cue.after, gerund=True))
+
+
+@phrasing(r"(?:I (?:did(?: not|n'?t)|never) (?:ask|asked|tell|told)|(?:nobody|no one|who) (?:asked|told)) (?:you|u) to")
+def never_asked_for(cue: Cue) -> Prohibition | None:
+    """Reads "I didn't ask you to commit", a reproach that holds until the operator does ask."""
+    return forbid_action(cue.after, force="ask") if cue.opens_clause else None
 
 
 @phrasing(r"instead of|rather than")
@@ -162,4 +174,6 @@ def _gerund_or_changes(text: str) -> Prohibition | None:
     if found is None:
         return None
     verb = found.clause.first.verb
-    return found if is_known_verb(verb.split()[0]) or verb in ("messing with", "breaking") else None
+    return (
+        found if is_known_verb(verb.split()[0]) or verb in ("messing with", "breaking", "asking", "prompting") else None
+    )

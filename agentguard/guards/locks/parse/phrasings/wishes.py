@@ -22,7 +22,8 @@ _THING_TO_DO = grammar(r"(?<!changes) to (?!the |my |our |any)[a-z]+\b(?![./_])"
 _DONE_TO_THING = grammar(
     r"""(?P<thing>(?!(?:to|any|an?|the|my) \w+ed\b)[^,;:]{1,80}?) (?:to (?:be|get) |being |getting |to (?=change\W*$))?
     (?P<verb>\w+(?:ed|tten)|sent|run|reset|(?<=to )change)
-    (?=\W*$|[,;:]| (?:to|in|into|on|from|at|by|yet|until|without|unless|before|again|or|and|but|so|because|\w+ly
+    (?=\W*$|[,;:]| (?:to|in|into|on|from|at|by|for|with|yet|until|without|unless|before|again|or|and|but
+        |so|because|\w+ly
         |today|now|right now|for now|please|either)\b)"""
 )
 
@@ -36,6 +37,7 @@ _DONE_TO_THING = grammar(
     |I would(?: not|n'?t| never)(?! (?:want|be|have|mind|say|call))
     |(?:ideally|preferably),? {YOU} (?:would|should)(?: not|n'?t)
     |I(?:'m| am) (?:against|not interested in)(?= \w+ing\b)|I(?:'m| am) not (?:ready|looking|willing) to
+    |I(?:'?m| am) not (?:ok|okay|fine|comfortable|happy) (?:with )?(?:you )?(?=\w+ing\b)
     |I(?:'ve| have)? decided not to""",
     starts_afresh=True,
 )
@@ -65,7 +67,10 @@ def no_need_to(cue: Cue) -> Prohibition | None:
     return None
 
 
-@phrasing(rf"(?:I|we){EMPHASIS} (?:{DONT}|won'?t|will not){EMPHASIS} (?:want|need)(?= \S)", starts_afresh=True)
+@phrasing(
+    rf"(?:I|we){EMPHASIS} (?:{DONT}|won'?t|will not){EMPHASIS} (?:want|need|be needing|consent to)(?= \S)",
+    starts_afresh=True,
+)
 def do_not_want(cue: Cue) -> Prohibition | None:
     """Reads "I don't want the schema changed" and "I don't need insurance".
 
@@ -77,7 +82,7 @@ def do_not_want(cue: Cue) -> Prohibition | None:
         return passive
     clause = read_clause(cue.after, verb="add")
     phrase = clause.first.object
-    is_wanted = cue.words.endswith("want")
+    is_wanted = cue.words.endswith(("want", "consent to"))
     if not (is_extra(phrase) or (is_wanted and _is_unwanted_action(phrase))):
         return None
     refused = [refusal for each in clause.predicates if (refusal := refusal_of(each.object.removesuffix(" going out")))]

@@ -1,0 +1,63 @@
+"""Finds the locks that a call goes against."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agentguard.effects import Effect
+from agentguard.events import Memory
+from agentguard.guards.locks.lifecycle import amounts, dispatches, guessing, undoing
+from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
+from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.matching import breach
+from agentguard.guards.locks.match.places import is_catching_up
+from agentguard.guards.locks.match.targets import rule_for
+
+_IN_PERSON = re.compile(r"\b(?:yourself|direct(?:ly)?)\b", re.IGNORECASE)
+
+
+def broken_locks(
+    effects: Sequence[Effect], locks: Sequence[StoredLock], memory: Memory, own_domains: tuple[str, ...]
+) -> list[tuple[Lock, Match]]:
+    """Each of the locks that the effects go against, and how surely."""
+    if not locks:
+        return []
+    evidence = evidence_of(effects)
+    broken = []
+    for stored in locks:
+        if stored.get("force") == "remind":
+            continue
+        rule, allowed, worst = rule_for(stored["verb"], stored["object"]), stored.get("allowed", ()), Match.NONE
+        for each in evidence:
+            level = breach(rule, each, allowed, own_domains)
+            if level > worst and not _is_excused(each, Lock.from_stored(stored), memory):
+                worst = level
+        if worst and guessing.counts(worst, stored["id"], memory):
+            broken.append((Lock.from_stored(stored), worst))
+    return broken
+
+
+def evidence_of(effects: Sequence[Effect]) -> list[Evidence]:
+    """All that a call does, and all that it asks a sub-agent to do."""
+    evidence: list[Evidence] = []
+    for effect in effects:
+        if effect.kind == "task":
+            evidence += dispatches.task_evidence(effect.text)
+            evidence.append(Evidence(replace(effect, text="")))
+        else:
+            evidence.append(Evidence(effect))
+    return evidence
+
+
+def may_be_delegated(lock: Lock) -> bool:
+    """Whether it only keeps the agent from doing the work in person, as "no direct code changes" does."""
+    return lock.forbids_all_work and _IN_PERSON.search(lock.text) is not None
+
+
+def _is_excused(evidence: Evidence, lock: Lock, memory: Memory) -> bool:
+    effect = evidence.effect
+    if undoing.is_undoing(effect, lock, memory) or amounts.is_allowed_sum(effect.amount, lock.allowed):
+        return True
+    # "I'll merge it" and "don't merge yet" are about handing the work over, not about bringing its branch up to date.
+    puts_off_merging = lock.rule.verb.name == "merge" and (lock.force == "ask" or lock.ends == "go-ahead")
+    return puts_off_merging and not lock.rule.keywords and is_catching_up(effect)
