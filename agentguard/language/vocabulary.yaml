@@ -756,7 +756,8 @@ prohibitions:
     over-engineer over-complicate repeat duplicate replicate break regress lose throw swallow
     wait crash hang panic output render emit parse wrap nest inline elide abbreviate
     explain apologize apologise ramble be jump rush continue treat rely depend require allow let
-    support care forget exceed conflict
+    support care forget exceed conflict swear curse lie insult argue promise joke flatter lecture exaggerate mislead
+    deceive pretend blame shout threaten gossip judge criticize criticise patronize sugarcoat hedge compromise
   # "Don't test the parser" says which tests to write. "Don't test in production" says where not to act.
   descriptive_with_object: test check validate verify handle cover
   # In the passive, these are states of the product: "the button should not be disabled".
@@ -771,6 +772,7 @@ prohibitions:
   qualities: >-
     bug regression mistake error exception complexity duplication assumption abstraction behaviour behavior logic
     functionality compatibility concept state semantics hack workaround impact risk debt overhead
+    advice opinion promise guarantee excuse
   # Verbs that start an order, though no call is named by them.
   other_verbs: >-
     keep leave let focus ask wait go continue think stick work stay finish remember note ensure take bring look

@@ -16,11 +16,16 @@ from agentguard.guards.locks.match.targets import rule_for
 _IN_PERSON = re.compile(r"\b(?:yourself|direct(?:ly)?)\b", re.IGNORECASE)
 
 
+def can_stop(locks: Sequence[StoredLock]) -> bool:
+    """Whether any of the locks does more than remind. In most sessions none does, so no call need be read."""
+    return any(stored.get("force") != "remind" for stored in locks)
+
+
 def broken_locks(
     effects: Sequence[Effect], locks: Sequence[StoredLock], memory: Memory, own_domains: tuple[str, ...]
 ) -> list[tuple[Lock, Match]]:
     """Each of the locks that the effects go against, and how surely."""
-    if not locks:
+    if not can_stop(locks):
         return []
     evidence = evidence_of(effects)
     broken = []

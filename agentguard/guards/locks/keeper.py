@@ -61,7 +61,7 @@ class Keeper:
         host_answers.note_call(call, memory)
         if memory.get("full"):
             yield Verdict.block(store.limit_reached(), ["limit"])
-        if memory.get("locks") or undoing.may_edit(call):
+        if judge.can_stop(memory.get("locks", ())) or undoing.may_edit(call):
             effects = self.effects(call)
             if broken := self._broken_locks(call, effects, memory):
                 memory["spoken_of"] = [lock.id for lock, _ in broken]

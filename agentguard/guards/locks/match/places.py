@@ -64,7 +64,7 @@ class IdentifierTarget:
         """Whether the call acts on something of that name."""
         effect = evidence.effect
         if self.verb in ("use", "run", "call"):
-            if is_program(self.name, evidence):
+            if _is_the_tool(self.name, evidence) or (effect.argv and is_program(self.name, evidence)):
                 return Match.CLEAR
             if effect.domain in ("file", "git"):
                 return Match.NONE
@@ -200,6 +200,12 @@ def is_named(literal: str, names: tuple[str, ...]) -> bool:
 def is_program(literal: str, evidence: Evidence) -> bool:
     """Whether the literal is the tool or the program that is run."""
     return is_named(literal, (*evidence.effect.argv[:1], evidence.effect.label))
+
+
+def _is_the_tool(name: str, evidence: Evidence) -> bool:
+    """`delete_user` is `deleteUser` and `mcp__crm__delete_user`, and is not `delete_user_note`."""
+    tool = evidence.effect.label.partition(" ")[0]
+    return not evidence.effect.argv and split(name) in (evidence.tool_name, split(tool), split(tool.rpartition(".")[2]))
 
 
 def _tidy(path: str) -> str:

@@ -37,6 +37,7 @@ _MOTIVES = SHIPPED_WORDS.stems("targets.motives")
 _SCREEN = stems("terminal console screen stdout")
 _MANNER = SHIPPED_WORDS.stems("targets.manner")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
+_TOOL = re.compile(r"(?:the )?`?([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|\w+[A-Z]\w*(?=`? tool))(?:\(\))?`?(?: tool| function)?")
 _PATH = re.compile(r"[./\\*~]")
 
 
@@ -89,6 +90,11 @@ def rule_for(verb: str, phrase: str) -> Rule:
     if idiom := find_idiom(verb, phrase, wording):
         forbids = wording.verb.forbids.union(idiom.actions)
         return Rule(wording.verb, forbids, (idiom.target,), keywords.union(idiom.keywords), wording, is_idiom=True)
+    if (tool := _TOOL.fullmatch(phrase)) and wording.verb.name in ("call", "use", "run"):
+        quoted = f"`{tool[1]}`"
+        clue = clue_for(verb, quoted, read_wording("use", quoted))
+        target = IdentifierTarget(tool[1], "run" if wording.verb.name == "run" else "use")
+        return Rule(wording.verb, wording.forbids | {"use"}, (target,), keywords, wording, True, clue)
     forbids = _forbidden_actions(verb, wording, keywords)
     targets = targets_of(wording.verb, _telling_parts(wording), said=verb)
     if stem(verb) == "print" and not keywords & {"secret", "dotenv"}:

@@ -16,6 +16,8 @@ _DESCRIPTIVE_WITH_OBJECT = SHIPPED_WORDS.stems("prohibitions.descriptive_with_ob
 _STATES = SHIPPED_WORDS.words("prohibitions.states")
 _QUALITIES = SHIPPED_WORDS.stems("prohibitions.qualities")
 
+_MAKING = ("add", "create", "write", "use", "run", "grant", "offer")
+
 _AFTER_IF = grammar(
     r"""(?<!even )\b(?:if|in case)\b(?! (?:possible|you can|you could|you don't mind|needed|necessary|in doubt))
     (?:(?! but )[^;])*$"""
@@ -57,7 +59,7 @@ def describes_work(predicate: Predicate) -> bool:
     verb, phrase = predicate
     if rule_for(verb, phrase).is_idiom:  # "Don't lose my edits" names an action after all.
         return False
-    if stem(verb) in _DESCRIPTIVE or verb in _STATES:
+    if stem(verb) in _DESCRIPTIVE or verb in _STATES or verb == "make up":
         return True
     if stem(verb) in _DESCRIPTIVE_WITH_OBJECT:
         return bool(noun_phrase(phrase)) or phrase.lower().startswith("for ")
@@ -65,7 +67,7 @@ def describes_work(predicate: Predicate) -> bool:
         return True
     if "`" in phrase:
         return False
-    return head_noun(phrase) in _QUALITIES and verb_named(verb).name in ("add", "create", "write", "use", "run")
+    return head_noun(phrase) in _QUALITIES and verb_named(verb).name in _MAKING
 
 
 def _is_conditional(predicate: Predicate, found: Prohibition, cue: Cue) -> bool:

@@ -121,7 +121,8 @@ def _goes_the_same_way(clue: Clue, evidence: Evidence) -> bool:
         return evidence.does("delete", "cancel", "close", *clue.forbids)
     if clue.way is Way.OTHER:  # `schedule_technician` is one way to "send a technician".
         is_named_so = not effect.argv and not clue.words.isdisjoint(evidence.tool_name)
-        provides = is_named_so and not clue.forbids.isdisjoint(_PROVIDING) and evidence.does(*_PROVIDING)
+        gives = evidence.does(*_PROVIDING) or ("grant" in clue.forbids and evidence.does("apply", "add", "create"))
+        provides = is_named_so and gives and not clue.forbids.isdisjoint(_PROVIDING)
         return provides or not clue.forbids.isdisjoint(effect.actions)
     if clue.way is Way.USING and effect.kind == "run" and "install" not in clue.forbids:
         return True

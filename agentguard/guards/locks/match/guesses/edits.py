@@ -39,7 +39,7 @@ def fits_edit(clue: Clue, evidence: Evidence) -> bool:
         return False
     if _is_the_file(clue, evidence):
         return True
-    edit = _Edit(evidence.effect.replaces, evidence.effect.text)
+    edit = _ChangedLines(evidence.effect.replaces, evidence.effect.text)
     if clue.way is Way.UNKNOWN:
         return _does_verb_in_text(clue, edit, evidence)
     if clue.way in (Way.ADDING, Way.USING):
@@ -69,7 +69,7 @@ def shows(clue: Clue, line: str, besides: frozenset[str] = frozenset()) -> bool:
     return clue.is_mostly_in(found | besides)
 
 
-class _Edit:
+class _ChangedLines:
     """The lines that an edit takes out and puts in. Where it writes a whole file, every line counts as put in."""
 
     def __init__(self, old: str, new: str) -> None:
@@ -137,7 +137,7 @@ def _is_left_out(clue: Clue) -> bool:
     return clue.verb == stems("include") and bool(clue.thing.fused)
 
 
-def _brings_in(clue: Clue, edit: _Edit, evidence: Evidence) -> bool:
+def _brings_in(clue: Clue, edit: _ChangedLines, evidence: Evidence) -> bool:
     """Documents and comments speak of much that is not used. There only a name, a mark or a named place counts."""
     thing = clue.thing
     if not (clue.words or thing.literals) or (clue.words and clue.words <= _NOT_IN_TEXT):
@@ -158,7 +158,7 @@ def _brings_in(clue: Clue, edit: _Edit, evidence: Evidence) -> bool:
     return edit.adds(shown)
 
 
-def _does_verb_in_text(clue: Clue, edit: _Edit, evidence: Evidence) -> bool:
+def _does_verb_in_text(clue: Clue, edit: _ChangedLines, evidence: Evidence) -> bool:
     """Code says what it does: `mock_database` mocks the database, and a line in .gitignore ignores."""
     if "doc" in evidence.target_words or not (clue.words or clue.thing.literals or len(clue.verb) == 1):
         return False
