@@ -7,11 +7,12 @@ import typer
 
 from agentguard.cli import sources
 from agentguard.cli.common import JsonOption, WorkspaceOption
-from agentguard.cli.receipts import exit_if_refused, read_input, require_labels_file
+from agentguard.cli.receipts import exit_if_refused, print_refusal, read_input, require_labels_file
 from agentguard.errors import InputError
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
+    from agentguard.cli.proving import Prover
     from agentguard.ledger.changes import RecordedChange
     from agentguard.ledger.labelled_replay import ReplaySettings
 
@@ -101,9 +102,7 @@ def _proposal(
 
 def _prove(workspace: Workspace, change: "RecordedChange", settings: "ReplaySettings", as_json: bool) -> str:
     """Evaluates the change if a replay can still decide it, and returns its id. Exits if it may not go on."""
-    from agentguard.cli import change_output
     from agentguard.cli.proving import Prover, can_ask
-    from agentguard.ledger.installs import gate_refusal, needs_gate
 
     evaluation = change.last("evaluation")
     other_evaluator = evaluation and evaluation.data["evaluator"] != "replay"
@@ -112,19 +111,28 @@ def _prove(workspace: Workspace, change: "RecordedChange", settings: "ReplaySett
     if change.decision == "accept" and not can_ask(as_json):
         return change.id
     prover = Prover(workspace, change, settings.or_as_evaluated(change), as_json=as_json)
-    candidate = prover.replay.candidate
-    gate = prover.replay.gate(change)
-    doomed = gate.verdict == "fail" and needs_gate(candidate.outcome.card)
-    if doomed:  # No label could get it installed, so none is asked for, and the sessions stay unseen.
-        prover.may_ask = False
     if change.decision != "accept":
-        change = prover.decide(skip_overlap=True)
-        if not as_json:
-            change_output.print_evaluation(change)
-    if doomed:
-        raise gate_refusal(change, candidate.name, gate)
-    if change.decision != "accept":
-        change_output.print_ending(workspace, change.id, as_json)
-        raise typer.Exit(1)
+        change = _decide(workspace, change, prover, as_json)
     prover.label_for_gate()
     return change.id
+
+
+def _decide(workspace: Workspace, change: "RecordedChange", prover: "Prover", as_json: bool) -> "RecordedChange":
+    """Returns the change once it is accepted, or else says why not and exits."""
+    from agentguard.cli import change_output
+    from agentguard.ledger.installs import gate_refusal, needs_gate
+
+    candidate, gate = prover.replay.candidate, prover.replay.gate(change)
+    # If no label could get it past the gate, none is asked for, and the sessions stay unseen.
+    blocked = needs_gate(candidate.outcome.card) and gate.verdict != "pass" and not gate.needs_only_labels
+    prover.may_ask &= not blocked
+    change = prover.decide(skip_overlap=True)
+    if not as_json:
+        change_output.print_evaluation(change)
+    if change.decision == "accept":
+        return change
+    if as_json or not blocked:
+        change_output.print_ending(workspace, change.id, as_json)
+    if blocked:
+        print_refusal(gate_refusal(change, candidate.name, gate))
+    raise typer.Exit(1)

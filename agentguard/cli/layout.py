@@ -67,4 +67,4 @@ def _fitted(lines: list[str], rows: int) -> list[str]:
         return [*lines[: rows - 1], f"{lines[rows - 1]}…"]
     head = max(rows // 3, 1)
     start = min(first_match or len(lines), len(lines) - (rows - head))
-    return [*lines[: head - 1], f"{lines[head - 1]} …\1", *lines[start : start + rows - head]]
+    return [*lines[: head - 1], f"{lines[head - 1].rstrip(' …')} …\1", *lines[start : start + rows - head]]

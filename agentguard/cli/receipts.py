@@ -29,8 +29,13 @@ def exit_if_refused(as_json: bool) -> Iterator[None]:
     except Refused as refusal:
         if as_json:
             print_json({"refused": str(refusal)})
-        print(printable(f"refused: {refusal}".replace(" Next: ", "\nNext: ")), file=sys.stderr)
+        print_refusal(refusal)
         raise typer.Exit(1) from None
+
+
+def print_refusal(refusal: Refused) -> None:
+    """Prints the reason to standard error, with the next step on a line of its own."""
+    print(printable(f"refused: {refusal}".replace(" Next: ", "\nNext: ")), file=sys.stderr)
 
 
 def read_input(file: Path | None, text: str | None = None) -> bytes | None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _FIRES_PER_WRITE = 1000
 _SAMPLE_SIZE = 40  # The default of `label --size`.
+_ONLY_FOR_REPLAY = frozenset({"--action", "--term", "--since", "--until"})  # `install` takes the other options too.
 
 ActionOption = Annotated[
     list[str] | None, typer.Option("--action", metavar="NAME", help="Only fires with this action, such as block.")
@@ -176,8 +177,12 @@ def _suggest_labelling(tested: "Backtest", options: list[str], gate: bool) -> No
         words += ["--size", str(len(report.fire_labels) + _SAMPLE_SIZE)]
     # A database's address may hold a password, and a shell may have expanded a thousand names.
     paths = tested.archives.paths
-    shown_paths = shlex.join(paths) if len(paths) <= 3 and all(map(os.path.exists, paths)) else "PATH..."
-    say(f"Next: agentguard label {shown_paths} {shlex.join(words)}", "dim")
+    can_show = len(paths) <= 3 and all(map(os.path.exists, paths))
+    say(f"Next: agentguard label {shlex.join(paths) if can_show else 'PATH...'} {shlex.join(words)}", "dim")
+    if report.outcome.card.path and not subject.trigger and _ONLY_FOR_REPLAY.isdisjoint(options):
+        replays = [word for path in (paths if can_show else ["PATH"]) for word in ("--replay", path)]
+        command = shlex.join(["agentguard", "install", str(subject.card), *replays, *options])
+        say(f"Those labels are for tuning. If the card is ready, prove it on unseen ones: {command}", "dim")
 
 
 def _needs_labels(report: "CardReport", gate: bool) -> bool:

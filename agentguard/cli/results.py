@@ -51,6 +51,8 @@ def print_backtest(tested: Backtest, *, examples: int, gate: bool) -> None:
             say()
             _print_gate(report)
     say()
+    if examples and any(report.outcome.fires for report in tested.reports):
+        say("To read around an example: agentguard show SESSION#MESSAGE PATH", "dim")
 
 
 def print_warnings(tested: Backtest, *, cards_printed: bool = False) -> None:

@@ -10,6 +10,7 @@ from agentguard.cli import sources
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
 from agentguard.errors import InputError
 from agentguard.events import Message, ToolCall, to_iso
+from agentguard.support.prefixes import complete_id
 from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -44,15 +45,21 @@ def show(
 
     Example: agentguard show 'day26-2#m1118' sessions/
     """
+    from agentguard.archives.index.session_ids import complete_session
     from agentguard.cli.search import INDEX_FILE
 
     space = Workspace(workspace).with_speaker(speaker)
     if not (paths or (space.root / INDEX_FILE).exists()):
         raise InputError(f"name the archives, as in: agentguard show {shlex.quote(what)} sessions/")
     archives = paths or [str(space.root / INDEX_FILE)]
+    if not paths:  # The index lists its sessions, which spares reading them all to complete an id.
+        start, mark, rest = what.partition("#")
+        what = complete_session(space.root / INDEX_FILE, start) + mark + rest
     options = sources.read_options(format, reader, column, dates)
     fires = _replayed_fires(space, archives, card, options) if card else _live_fires(space)
     session, events, message, call = _find(what, fires, space, archives, options)
+    if message:
+        message = complete_id(message, (_ids(event)[0] for event in events), "message") or message
     focus = _position(events, message, call)
     if message is not None and focus is None:
         warn(f"session {session} has no message {message!r} in these archives, so all of it is shown")
@@ -94,7 +101,6 @@ def _find(
     """The session that `what` names and its events, with the ids of any message and call that it names too."""
     from agentguard.replay import sessions
     from agentguard.replay.labels.store import split_key
-    from agentguard.support.prefixes import complete_id
 
     def read(only: Iterable[str] | None, start: str) -> dict[str, list[Message | ToolCall]]:
         found = sessions(archives, workspace=workspace, options=options, only=only)

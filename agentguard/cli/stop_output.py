@@ -64,7 +64,10 @@ def print_cause(group: StopGroup, context: StopContext, *, indent: int, rows: in
         if context.says_more_than(group.lock_words):
             print_excerpt(context.lock_message, _lead("Said in", indent), rows=rows)
     else:
-        say_wrapped(f"{group.rule}: {group.first.reason}", _lead("Rule", indent), "cyan", rows=rows)
+        reason = group.first.reason
+        say_wrapped(
+            reason if group.rule in reason else f"{group.rule}: {reason}", _lead("Rule", indent), "cyan", rows=rows
+        )
     heading = "Said since" if group.lock else "Said before"
     if context.left_out:
         say_wrapped(f"({plural(context.left_out, 'earlier message')})", _lead(heading, indent), "dim")

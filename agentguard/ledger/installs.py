@@ -149,7 +149,7 @@ def _pass_replay_gate(
     for card, report in zip(cards, settings.run(workspace, cards).reports, strict=True):
         report = replace(report, labels=with_set_aside(report.labels))
         if report.gate.verdict != "pass":
-            can_label = report.gate.needs_labels and report.has_unlabelled_fires
+            can_label = report.gate.needs_only_labels and report.has_unlabelled_fires
             raise gate_refusal(change, card.name, report.gate, can_label=can_label)
         reports[card.name] = report.gate.as_json()
     return reports
@@ -162,12 +162,12 @@ def needs_gate(card: Card) -> bool:
 
 def gate_refusal(change: RecordedChange, card: str, gate: "GateDecision", *, can_label: bool = False) -> Refused:
     """The error for a replay gate that did not pass, with its reasons and what to do about them."""
-    reasons = "".join(f"\n  {reason}" for reason in gate.reasons)
-    step = "mend the card, or change the limits in replay/policy.yaml"
+    reasons = "".join(f"\n  {check.reason} ({check.rule})" for check in gate.obstacles)
+    step = "mend the card, or change that rule in replay/policy.yaml"
     if can_label:
         step = f"agentguard label --change {change.id}"
     elif gate.verdict == "unknown":
-        step = "replay more sessions, or ask for less in replay/policy.yaml"
+        step = "replay other sessions, or ask for less in replay/policy.yaml, where null turns a rule off"
     return Refused(f"the replay gate for {card} says {gate.verdict}:{reasons} Next: {step}")
 
 

@@ -145,7 +145,7 @@ class LabelledReplay:
         """
         if change.decision == "accept":
             unlabelled = [key for key in self.candidate.to_sample if key not in self.candidate.labels]
-            keys = pick(unlabelled, _GATE_BATCH, seed=0) if self.gate(change).needs_labels else []
+            keys = pick(unlabelled, _GATE_BATCH, seed=0) if self.gate(change).needs_only_labels else []
         else:
             found = self._disagreements()
             wanted = _labels_asked_for(change) or _labels_to_decide(_HOPED_SHARE, needed_p(self._workspace, change))

@@ -18,6 +18,7 @@ GateStatus: TypeAlias = Literal["fail", "unknown", "pass", "note"]
 _WORST_FIRST: tuple[GateStatus, ...] = ("fail", "unknown", "pass", "note")
 # Past this share of fires from terms with no labelled fire, the labels say too little about the trigger.
 _MAX_UNLABELLED_SHARE = 0.25
+_LABEL_RULES = ("min_precision", "min_labels", "min_helpful")
 
 
 class GateCheck(NamedTuple):
@@ -50,10 +51,15 @@ class GateDecision:
         return [check.reason for check in self.checks if check.status in wanted]
 
     @property
-    def needs_labels(self) -> bool:
-        """Whether more labels could settle something that keeps it from passing."""
-        unknown = {check.rule for check in self.checks if check.status == "unknown"}
-        return self.verdict == "unknown" and not unknown.isdisjoint({"min_precision", "min_labels", "min_helpful"})
+    def obstacles(self) -> list[GateCheck]:
+        """The checks that keep it from passing."""
+        return [check for check in self.checks if check.status in ("fail", "unknown")]
+
+    @property
+    def needs_only_labels(self) -> bool:
+        """Whether it has not passed, and more labels could settle all that is in the way."""
+        open_questions = [check.status == "unknown" and check.rule in _LABEL_RULES for check in self.obstacles]
+        return bool(open_questions) and all(open_questions)
 
     def as_json(self) -> dict[str, Any]:
         """The decision as `replay --gate --json` prints it and an install's receipt stores it."""
@@ -133,8 +139,7 @@ def _check_stops(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[GateChe
     """The rate of a blocking card's stops, and any rule of its own that the others' precision would hide."""
     stops, limit = StopFigures(accuracy), rules.max_stops_per_1000_calls
     if not stops.calls:
-        yield GateCheck("replay", "unknown", "It stopped no call here, so nothing shows whether its stops are right.")
-        return
+        yield GateCheck("replay", "note", "It stopped no call here, so nothing shows whether its stops are right.")
     if limit is not None:
         rule, over = "max_stops_per_1000_calls", (stops.per_1000_calls or 0) > limit
         reason = f"{stops.rate} is {'over' if over else 'within'} the limit of {limit:g}."
@@ -169,7 +174,7 @@ def _check_precision(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[Gat
     measured, needed = f"Precision is {precision}", f"the {minimum:.0%} needed"
     if high < minimum:
         yield GateCheck(rule, "fail", f"{measured}, below {needed}.")
-    elif accuracy.blocking and (precision.share or 0) < minimum and precision.total >= len(accuracy.judgements):
+    elif (precision.share or 0) < minimum and _every_stop_is_judged(accuracy):
         # Stops are rare, so there may be too few for a narrow interval. With all of them judged, nothing is estimated.
         reason = f"Every stop is labelled, and {precision.should_fire} of {precision.total} were right: below {needed}."
         yield GateCheck(rule, "fail", reason)
@@ -185,6 +190,13 @@ def _check_precision(accuracy: CardAccuracy, rules: PolicyRules) -> Iterator[Gat
     if accuracy.has_unlabelled_fires and drawn_for.isdisjoint({accuracy.version, ""}):
         reason = "The labels were drawn for other versions, so they leave out what only this one catches."
         yield GateCheck(rule, "note", reason)
+
+
+def _every_stop_is_judged(accuracy: CardAccuracy) -> bool:
+    labels = accuracy.labels
+    return accuracy.blocking and all(
+        any(key in labels and labels[key].should_fire is not None for key in group) for group in accuracy.judgements
+    )
 
 
 def _share_from_unlabelled_terms(accuracy: CardAccuracy) -> float:
