@@ -7,7 +7,7 @@ import typer
 
 from agentguard.cli import sources
 from agentguard.cli.bench import ThreadsOption, batch_progress
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
+from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, say
 from agentguard.cli.receipts import (
     TimeoutOption,
     exit_if_refused,
@@ -196,6 +196,7 @@ def rollback(
     name: ChangeArgument,
     force: Annotated[bool, typer.Option("--force", help="Overwrite edits by hand. The ledger keeps them.")] = False,
     workspace: WorkspaceOption = None,
+    store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Restore the bytes and the mode from before an install.
@@ -205,7 +206,7 @@ def rollback(
     from agentguard.cli import change_output
     from agentguard.ledger import installs
 
-    space = Workspace(workspace)
+    space = Workspace(workspace, store=store)
     with exit_if_refused(as_json):
         undone = installs.rollback(space, name, force=force)
     if not as_json:

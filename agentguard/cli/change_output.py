@@ -68,7 +68,7 @@ def print_evaluation(change: RecordedChange) -> None:
         say(f"Verdict of the bench's keep rules: {evaluation['verdict']}")
     say(f"Decision: {change.decision}, {change.decision_reason}.", _COLOURS.get(change.decision or "", "yellow"))
     held_out = change.held_out
-    if change.decision == "unknown" and held_out and held_out["needed"] and held_out["disagreements"]:
+    if change.decision == "unknown" and held_out and held_out["needed"]:
         say(
             f"It needs about {held_out['needed']:,} more labels. The versions disagree on {held_out['disagreements']:,}"
             f" here, of which {held_out['unseen']:,} are unseen and can be labelled."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agentguard.cli import sources
-from agentguard.cli.common import JsonOption, WorkspaceOption
+from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption
 from agentguard.cli.receipts import exit_if_refused, print_refusal, read_input, require_labels_file
 from agentguard.errors import InputError
 from agentguard.workspace import Workspace
@@ -37,6 +37,7 @@ def install(
     dates: sources.DatesOption = None,
     keep_mode: Annotated[bool, typer.Option("--keep-mode", help="Do not switch the card on.")] = False,
     workspace: WorkspaceOption = None,
+    store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Prove a card on past sessions and put it in force. On a terminal it asks for the labels that it needs.
@@ -46,7 +47,7 @@ def install(
     from agentguard.cli import change_output
     from agentguard.ledger import installs
 
-    space = Workspace(workspace)
+    space = Workspace(workspace, store=store)
     require_labels_file(labels)
     options = sources.read_options(format, reader, column, dates)
     with exit_if_refused(as_json):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from agentguard.cli import sources
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say, warn
+from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, say, warn
 from agentguard.errors import InputError
 from agentguard.events import Message, ToolCall, to_iso
 from agentguard.support.prefixes import complete_id
@@ -39,6 +39,7 @@ def show(
     column: sources.ColumnOption = None,
     dates: sources.DatesOption = None,
     workspace: WorkspaceOption = None,
+    store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a session in order, whole or around one message or fire. The start of an id is enough.
@@ -48,7 +49,7 @@ def show(
     from agentguard.archives.index.session_ids import complete_session
     from agentguard.cli.search import INDEX_FILE
 
-    space = Workspace(workspace).with_speaker(speaker)
+    space = Workspace(workspace, store=store).with_speaker(speaker)
     if not (paths or (space.root / INDEX_FILE).exists()):
         raise InputError(f"name the archives, as in: agentguard show {shlex.quote(what)} sessions/")
     archives = paths or [str(space.root / INDEX_FILE)]
@@ -77,8 +78,7 @@ def show(
 
 
 def _live_fires(workspace: Workspace) -> "list[Fire]":
-    from agentguard.fires import read_fires
-    from agentguard.ledger.cases import logged_cards
+    from agentguard.fires import logged_cards, read_fires
 
     return [fire for card in logged_cards(workspace) for fire in read_fires(workspace, card)]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agentguard.cli import sources
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
+from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, say
 from agentguard.errors import InputError, Problems
 from agentguard.events import to_iso
 from agentguard.workspace import Workspace
@@ -29,6 +29,7 @@ def watch(
     dates: sources.DatesOption = None,
     jobs: sources.JobsOption = None,
     workspace: WorkspaceOption = None,
+    store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check last week's replay against the live log and the rate at install. Exit 1 on drift or silence.
@@ -42,7 +43,7 @@ def watch(
     from agentguard.replay.report.watch import BASELINE_DAYS, DAY, check_health
     from agentguard.world import World
 
-    space = Workspace(workspace)
+    space = Workspace(workspace, store=store)
     end = sources.moment(until, "--until", end=True) if until else time.time()
     start = end - days * DAY
     catalog = Catalog(space, World(space.root, live=False, ask_models=False), Problems())

@@ -1,6 +1,5 @@
 """Reads cases from their receipts. A case is one problem, its repair, and the proof that the repair worked."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -119,12 +118,6 @@ def case_history(workspace: Workspace, id: str) -> list[Case]:
     return [case for case in versions if case.id == id]
 
 
-def logged_cards(workspace: Workspace) -> list[str]:
-    """The name of everything with a fire log, which includes self-protection and cards that have been removed."""
-    names = (path.stem for path in workspace.state.glob("*.jsonl"))
-    return sorted(name for name in names if re.fullmatch(r"[A-Za-z0-9][\w-]*", name, re.ASCII))
-
-
 def _apply_rollback(cases: dict[str, Case], rollback: Receipt) -> None:
     change_id = rollback.data["change"]
     for case in list(cases.values()):
@@ -146,7 +139,7 @@ def _apply_anti_signals(cases: dict[str, Case], workspace: Workspace) -> None:
 
 def _last_fire_times(workspace: Workspace) -> dict[str, str]:
     """When each card, each trigger and each version of a trigger last fired."""
-    from agentguard.fires import read_fires
+    from agentguard.fires import logged_cards, read_fires
 
     times: dict[str, str] = {}
     for card in logged_cards(workspace):

@@ -58,7 +58,9 @@ def _write_draft(workspace: Workspace, case: Case, name: str, files: dict[Path, 
     receipts = Receipts(workspace)
     with receipts.writing():
         # A switch left over from a former card of this name would put the draft straight in force.
-        for path in (*files, workspace.switch_path(name)):
+        if workspace.backend.read("switches", name) is not None:
+            raise InputError(f"{workspace.backend.where('switches', name)} exists already. Choose another --name.")
+        for path in files:
             if path.exists():
                 raise InputError(f"{path} exists already. Choose another --name.")
         if name in (*workspace.card_names(), SELF_PROTECTION):

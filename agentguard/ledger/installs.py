@@ -220,7 +220,7 @@ def _restore_modes(workspace: Workspace, former_modes: Mapping[str, Mode], *, re
         if card in workspace.card_paths() and read_mode(workspace, card) == "on":
             write_mode(workspace, card, mode, by="rollback")
             if remove_switch:
-                workspace.switch_path(card).unlink()
+                workspace.backend.delete("switches", card)
 
 
 def _is_shipped_version(target: Target, content: bytes) -> bool:

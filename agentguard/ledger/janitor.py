@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from agentguard.errors import InputError
 from agentguard.events import to_iso
-from agentguard.fires import Fire, read_fires
-from agentguard.ledger.cases import load_cases, logged_cards
+from agentguard.fires import Fire, logged_cards, read_fires
+from agentguard.ledger.cases import load_cases
 from agentguard.ledger.changes import load_changes
 from agentguard.ledger.integrity import verify
 from agentguard.ledger.progress import change_progress

@@ -33,7 +33,7 @@ from agentguard.workspace import Workspace
 
 # Before any label, a candidate is expected to be right in this share of the disagreements, as if from four labels.
 _HOPED_SHARE, _HOPE_WEIGHT = 0.85, 4
-_MOST_AT_ONCE = 100
+_FEWEST_AT_ONCE, _MOST_AT_ONCE = 3, 100
 _GATE_BATCH = 5
 _TEXT_CHARS = 1200
 
@@ -121,6 +121,7 @@ class LabelledReplay:
             old, new = choose_card(change, self._trial, card)
             self.tested = settings.run(workspace, [new, old] if old else [new])
         self._held_out = HeldOutLabels(workspace, change, self._trial, self.candidate.labels)
+        self._unevaluated = next((cause for each in self.tested.result.outcomes for cause in each.unevaluated), None)
         self._motives = set(change.need("failure").data["items"])
 
     @property
@@ -143,6 +144,8 @@ class LabelledReplay:
 
         The number is fixed by the last evaluation. Stopping as soon as the labels look good would let luck through.
         """
+        if self._unevaluated:  # No label could make up for that.
+            return []
         if change.decision == "accept":
             unlabelled = [key for key in self.candidate.to_sample if key not in self.candidate.labels]
             keys = pick(unlabelled, _GATE_BATCH, seed=0) if self.gate(change).needs_only_labels else []
@@ -162,12 +165,10 @@ class LabelledReplay:
         task_version = digest(sorted(pairs.items()))
         limit = needed_p(workspace, change, task_version)
         doubt = self._doubt(found, fewest=_labels_to_decide(1, limit))
-        share = (better + _HOPED_SHARE * _HOPE_WEIGHT) / (len(pairs) + _HOPE_WEIGHT)
-        needed = _labels_to_decide(max(share, 1 - share), limit if doubt else limit / 2) - len(pairs)
-        if not doubt and sign_test(max(better, len(pairs) - better), len(pairs)) <= limit:
-            needed = 0
-        else:
-            needed = min(max(needed, 3), _MOST_AT_ONCE)
+        is_settled = not doubt and sign_test(max(better, len(pairs) - better), len(pairs)) <= limit
+        needed = 0
+        if found.total and not (is_settled or self._unevaluated):
+            needed = _more_labels(better, len(pairs), limit if doubt else limit / 2)  # A failed comparison is a try.
         held_out = {
             "labels": found.proving,
             "disagreements": found.total,
@@ -175,6 +176,7 @@ class LabelledReplay:
             "unseen": len(found.unlabelled),
             "needed": needed,
             "edited_since": self._held_out.edited_since,
+            "unevaluated": self._unevaluated is not None,
         }
         return Scores(
             pairs=pairs,
@@ -227,8 +229,8 @@ class LabelledReplay:
 
     def _doubt(self, found: _Disagreements, fewest: int) -> str | None:
         """Why these labels cannot decide, if they cannot."""
-        if causes := [cause for outcome in self.tested.result.outcomes for cause in outcome.unevaluated]:
-            return f"the evaluator failed: {causes[0]}"
+        if self._unevaluated:
+            return f"the evaluator failed: {self._unevaluated}"
         if not found.total:
             return "on these archives it does nothing that is not done already"
         if len(found.proving) >= fewest:
@@ -261,6 +263,13 @@ def _labels_asked_for(change: RecordedChange) -> int:
     """How many held-out labels, in all, the change's last evaluation wanted. 0 if there was none."""
     held_out = change.held_out
     return len(held_out["labels"]) + held_out["needed"] if held_out else 0
+
+
+def _more_labels(better: int, labelled: int, limit: float) -> int:
+    """About how many more labels will decide either way, if they go as these `labelled` ones have."""
+    share = (better + _HOPED_SHARE * _HOPE_WEIGHT) / (labelled + _HOPE_WEIGHT)
+    more = _labels_to_decide(max(share, 1 - share), limit) - labelled
+    return min(max(more, _FEWEST_AT_ONCE), _MOST_AT_ONCE)
 
 
 def _labels_to_decide(share: float, limit: float) -> int:

@@ -115,6 +115,8 @@ def _step_after_unknown(change: RecordedChange) -> str:
     held_out = change.held_out
     if held_out is None or change.need("evaluation").data["overlap"]:
         return evaluate_command(change)
+    if held_out["unevaluated"]:
+        return f"for a model's answers: {evaluate_command(change)} --ask-models. For a live look-up, use --command."
     if held_out["edited_since"]:
         return f"agentguard change drop {change.id}, and propose it again"
     if held_out["unseen"] and held_out["needed"]:

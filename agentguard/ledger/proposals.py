@@ -8,8 +8,7 @@ from pathlib import Path
 import msgspec
 
 from agentguard.errors import InputError, suggest
-from agentguard.fires import Fire, read_fires
-from agentguard.ledger.cases import logged_cards
+from agentguard.fires import Fire, logged_cards, read_fires
 from agentguard.ledger.changes import RecordedChange, Target, changes_with_edit, find_change, load_changes
 from agentguard.ledger.edits import LineEdit, one_edit, substitute
 from agentguard.ledger.refusal import Refused

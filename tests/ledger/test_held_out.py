@@ -225,3 +225,32 @@ def test_watch_does_not_judge_the_days_before_the_install(operator, cli):
     for until in ("2026-03-10", "2026-03-30"):  # With fires that no log holds, and with none at all.
         [card] = cli("watch", "log.jsonl", "--card", "steady", "--until", until, "--json").json["cards"]
         assert card["status"] == "ok" and card["installed"]
+
+
+def test_a_guards_own_code_is_part_of_what_was_frozen(operator, cli, tmp_path):
+    source = tmp_path / "cards" / "hasty.py"
+    source.parent.mkdir()
+    source.write_text(
+        "from agentguard import Verdict\n"
+        "class Hasty:\n"
+        "    listens = {'operator'}\n"
+        "    def check(self, event, memory):\n"
+        "        return [Verdict.attach('haste')] if 'hurry' in event.text else []\n"
+    )
+    (tmp_path / "steady.md").write_text("---\nkind: hasty.py:Hasty\n---\nBe brief.")
+    cli(*INSTALL)
+    operator.label(range(20), file=operator.file.with_name("steady.jsonl"))
+    source.write_text(source.read_text().replace("hurry", "hurry up"))
+    assert "last edit of cards/hasty.py" in cli("change", "evaluate", "change-001", "--replay", "log.jsonl").out
+
+
+def test_a_card_that_is_given_in_code_cannot_be_installed(operator, cli, tmp_path):
+    (tmp_path / "app.py").write_text("from agentguard import Guards\nguards = Guards(rules=['Never push to main.'])")
+    run = cli("install", "rules", "--replay", "log.jsonl", "--workspace", "app.py:guards")
+    assert run.code == 2 and "given in code" in run.err
+
+
+def test_an_archive_with_no_times_is_refused_before_any_label_is_asked_for(operator, tmp_path):
+    write_archive(tmp_path, ["hurry up"] * 20, timed=False)
+    run = operator.type("1" * 12, *INSTALL, terminal=True)
+    assert run.code == 1 and "(min_days)" in run.err and not operator.file.exists()

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from agentguard.config.switches import mode_changes
 from agentguard.events import from_iso, to_iso
 from agentguard.fires import Fire, read_fires
 from agentguard.replay.report.card import CardReport
 from agentguard.replay.report.wording import format_rate
-from agentguard.support.files import read_records
 from agentguard.workspace import Workspace
 
 DAY = 86_400
@@ -153,7 +153,7 @@ def _last_switched_on(workspace: Workspace, card: str, before: float) -> float:
     """When the card last went from off to on or shadow, in epoch seconds. 0 if that was never recorded."""
     times = [
         from_iso(switch["time"])
-        for switch in read_records(workspace.state / "history" / "modes.jsonl")
+        for switch in mode_changes(workspace)
         if switch.get("card") == card and switch.get("was") in ("off", None)
     ]
     return max((time for time in times if time < before), default=0)
