@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from agentguard.privacy import secret_checks
+from agentguard.privacy.card_numbers import CARD_NUMBER, LONG_CARD_NUMBER, is_card_number
 from agentguard.privacy.randomness import randomness
 from agentguard.privacy.token_shapes import UUID
 
@@ -15,11 +16,13 @@ class SecretRule(NamedTuple):
         detail: What a finding calls the secret.
         pattern: In RE2's syntax, and without regard to case. The last group that matches is the secret.
         confirm: Whether a match really is one.
+        overlaps: Whether one may begin inside a match that is none, as a card's number does after a year.
     """
 
     detail: str
     pattern: str
     confirm: Callable[[secret_checks.SecretMatch], bool]
+    overlaps: bool = False
 
 
 _PASSWORD_NAME = (
@@ -74,6 +77,8 @@ RULES = (
         lambda match: randomness(match.value) > 6,
     ),
     SecretRule("bot token", r"(\d{8,10}:[\w-]{34,})", lambda match: randomness(match.value) > 10),
+    SecretRule("card number", LONG_CARD_NUMBER, is_card_number, overlaps=True),
+    SecretRule("card number", CARD_NUMBER, is_card_number, overlaps=True),
     # Inside an address.
     SecretRule(
         "webhook address",

@@ -14,7 +14,7 @@ from agentguard.support.patterns import straighten
 
 
 def mask(text: str) -> str:
-    """Hides the keys, tokens and passwords in a text. For paths and contact details too, use `Screen.redact`.
+    """Hides the keys, tokens, passwords and card numbers in a text. `Screen.redact` hides more.
 
     Args:
         text: Any text.
@@ -52,6 +52,8 @@ def _rule_spans(number: int, data: bytes, text: str) -> list[PrivateSpan]:
             end = start + len(_unpunctuated(text[start:end]))
         if end > start and rule.confirm(SecretMatch(text[start:end], before, text[end : end + 20])):
             spans.append(PrivateSpan(start, end, "secret", rule.detail))
+        elif rule.overlaps:
+            end = start + 1
         position = max(end, found.start() + 1)
     return spans
 
