@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,6 +33,9 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value a
 ModelOption = Annotated[str | None, typer.Option("--model", help="An Ollama model. Else AGENTGUARD_MODEL.")]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NUMBER = re.compile(r"[+-]?[\d,.]*%?")
+_MOST_FOLDED_ROWS = 200
+_WIDEST_PADDING = 60
 
 
 def open_guards(workspace: "Workspace") -> "Guards":
@@ -76,15 +80,30 @@ def print_json(value: Any) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Prints rows under their headings. A column that holds only numbers is aligned right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    numeric = [all(_NUMBER.fullmatch(row[at]) for row in cells if at < len(row)) for at in range(len(headings))]
+    if len(cells) > _MOST_FOLDED_ROWS:
+        _print_unfolded(list(map(printable, headings)), cells, numeric)
+        return
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False, header_style="bold")
-    cells = [[printable(cell) for cell in row] for row in rows]
-    for index, heading in enumerate(headings):
-        numeric = all(re.fullmatch(r"[+-]?[\d,.]*%?", row[index]) for row in cells if index < len(row))
-        table.add_column(Text(printable(heading)), overflow="fold", justify="right" if numeric else "left")
+    for heading, is_numeric in zip(headings, numeric, strict=True):
+        table.add_column(Text(printable(heading)), overflow="fold", justify="right" if is_numeric else "left")
     for row in cells:
         table.add_row(*map(Text, row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def _print_unfolded(headings: list[str], cells: list[list[str]], numeric: list[bool]) -> None:
+    """Rich folds cells to the terminal's width, which takes seconds for a long table."""
+    columns = []
+    for column, is_numeric in zip(zip_longest(headings, *cells, fillvalue=""), numeric, strict=False):
+        width = min(max(map(len, column)), _WIDEST_PADDING)
+        pad = str.rjust if is_numeric else str.ljust
+        columns.append([pad(cell.replace("\n", " "), width) for cell in column])
+    heading, *lines = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+    say(heading, "bold")
+    say("\n".join(lines))

@@ -61,3 +61,11 @@ def test_a_damaged_inbox_is_named_and_the_rest_are_listed(chat, cli):
 def test_the_start_of_an_id_names_the_session(chat, cli):
     assert cli("locks", "te", "--json").json == cli("locks", "test", "--json").json
     assert len(cli("release", "te", "--all", "--json").json) == 2
+
+
+def test_a_long_table_is_aligned_and_escape_codes_stay_text(capsys):
+    from agentguard.cli.common import print_table
+
+    print_table(["session", "locks"], [[f"\x1b[2J{number}\n", number] for number in range(1000)])
+    heading, first, *_, last = capsys.readouterr().out.splitlines()
+    assert [heading, first, last] == ["session      locks", "\\x1b[2J0         0", "\\x1b[2J999     999"]
