@@ -5,6 +5,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -182,6 +183,36 @@ class Guards:
             raise InputError(f"session {session!r} has no lock {lock!r}. {suggest(lock, known)}")
         self.command(session, LOCK_CARD, "release", lock=lock, among=[each["id"] for each in ended])
         return ended
+
+    def forget(self, session: str | None = None, *, older_than: float | timedelta | None = None) -> dict[str, int]:
+        """Erases a session's words from everything that agentguard stores, or those of every old session.
+
+        The host's checkpoints are not touched, and a thread that goes on from them is stored again.
+
+        Args:
+            session: The thread's id.
+            older_than: In its place, an age in days. Every session with no trace since then is forgotten.
+
+        Returns:
+            How many records were erased, by place. It is empty if nothing was stored.
+
+        Raises:
+            InputError: If a place cannot be erased. The others have been.
+        """
+        from agentguard.erasure import Eraser  # It knows every place, so it lies above all the other layers.
+
+        if (session is None) == (older_than is None):
+            raise InputError("forget takes either a session or older_than")
+        if older_than is None:
+            self._runtime.drop(str(session))
+            return Eraser(self.workspace).erase([str(session)])
+        days = older_than / timedelta(days=1) if isinstance(older_than, timedelta) else older_than
+        if not isinstance(days, int | float) or not days >= 0:
+            raise InputError(f"older_than: expected a number of days or a timedelta, and not {older_than!r}")
+        forgotten, erased = Eraser(self.workspace).erase_before(self._runtime.clock.time() - days * 86_400)
+        for each in forgotten:
+            self._runtime.drop(each)
+        return erased
 
     def consume(self, path: str | os.PathLike[str], identifier: str | None = None) -> bytes:
         """Reads a prompt or skill file of your own, and writes a receipt that this run loaded those bytes.
