@@ -120,7 +120,9 @@ def _build(written: _WrittenRule) -> StandingRule:
 def _name_of(written: _WrittenRule) -> str:
     """The rule's own name, or one made from its words, so that it stays the same when other rules come and go."""
     words = written.sentence or written.reason or " ".join([*(written.tools or ()), written.when or ""])
-    made = "_".join(re.findall("[a-z0-9]+", straighten(words).lower().replace("'", "")))[:_LONGEST_MADE_NAME].rstrip("_")
+    made = "_".join(re.findall("[a-z0-9]+", straighten(words).lower().replace("'", "")))[:_LONGEST_MADE_NAME].rstrip(
+        "_"
+    )
     name = written.name if written.name is not None else made or "rule"
     try:
         checked_name(name)
