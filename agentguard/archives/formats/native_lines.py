@@ -71,10 +71,12 @@ class Skimmed(list[Any]):
     Attributes:
         first: The earliest time in the batch, in seconds since 1970.
         last: The latest.
+        has_contexts: Whether any record gives a context.
     """
 
     first: float
     last: float
+    has_contexts = False
 
     @classmethod
     def of(cls, lines: list[bytes]) -> Self | None:
@@ -83,16 +85,23 @@ class Skimmed(list[Any]):
             batch = cls(map(_decode_skimmed_line, lines))
             for line in filterfalse(bytes.isascii, lines):
                 line.decode()  # msgspec does not check that the content which it leaves raw is UTF-8.
+            times = []
             for record in batch:
+                times.append(record.time)
                 if record.role == "user":
                     record.content = _content_text(record.content, "user")
-                if record.context is not None and type(record.context) is not dict:
-                    record.context = None
-            times = [record.time for record in batch]
+                if record.context is not None:
+                    batch._check_context(record)
             batch.first, batch.last = min(times).timestamp(), max(times).timestamp()
         except (ValueError, RecursionError, OverflowError):
             return None
         return batch if batch.first > 0 and batch.last < _LATEST_TIME else None
+
+    def _check_context(self, record: Record) -> None:
+        if type(record.context) is dict:
+            self.has_contexts = True
+        else:
+            record.context = None
 
     def open(self, index: int) -> Record:
         """Finishes decoding the record at this index, and returns it. Call it at most once for each."""

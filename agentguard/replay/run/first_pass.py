@@ -147,7 +147,7 @@ class _FirstPass:
         return batch
 
     def _take(self, batch: list[Record]) -> None:
-        self._has_contexts = self._has_contexts or bool([each for each in batch if each.context is not None])
+        self._has_contexts = self._has_contexts or _gives_a_context(batch)
         period = self._job.period
         if period.is_all_time:
             self._counts.count(batch, self._pass_on_wanted(batch), self._job.look_for)
@@ -215,6 +215,12 @@ class _FirstPass:
                     verdicts: Verdicts = {}
                     engine.check_call(call, {}, verdicts)
                     collector.log(engine, call, verdicts)
+
+
+def _gives_a_context(batch: list[Record]) -> bool:
+    if isinstance(batch, Skimmed):
+        return batch.has_contexts
+    return any(record.context is not None for record in batch)
 
 
 def _joined(batches: Iterable[list[Record]]) -> Iterator[list[Record]]:
