@@ -144,7 +144,7 @@ class ClaudeCode(Reader):
             if block.type == "tool_use":
                 if block.name is None:
                     raise KeyError("name")
-                calls.append(Call(block.name, block.input, block.id))
+                calls.append(Call(block.name, block.input, block.id or ""))
                 self._tool_by_call_id[block.id] = block.name
             elif block.text is not None:
                 texts.append(block.text)
@@ -211,7 +211,7 @@ def _blocks(message: LoggedMessage) -> list[LoggedBlock]:
     content = message.content or []
     if isinstance(content, str):
         return [LoggedBlock(text=content)]
-    return content
+    return [LoggedBlock(text=block) if isinstance(block, str) else block for block in content]
 
 
 def _result_text(block: LoggedBlock) -> str:

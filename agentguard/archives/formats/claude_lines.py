@@ -17,7 +17,7 @@ class LoggedBlock(Struct, gc=False):
 
     type: str = "text"
     text: str | None = None
-    id: str = ""
+    id: str | None = None
     name: str | None = None
     input: Any = None
     tool_use_id: str | None = None
@@ -28,7 +28,7 @@ class LoggedBlock(Struct, gc=False):
 class LoggedMessage(Struct, gc=False):
     """What the API was sent, or returned."""
 
-    content: str | list[LoggedBlock] | None
+    content: str | list[LoggedBlock | str] | None
     id: Any = None
     model: Any = None
 

@@ -23,6 +23,7 @@ class _LogOpening(NamedTuple):
     source: Source
     session: str
     line: LogLine
+    parent: str | None
 
 
 def with_sessions(sources: list[Source]) -> list[Source]:
@@ -38,15 +39,20 @@ def with_sessions(sources: list[Source]) -> list[Source]:
 
 
 def _opening(source: Source) -> _LogOpening | None:
-    """The first line that is part of the conversation."""
+    """The first line of the conversation itself. A caveat before it may be copied into sessions that share no more."""
     if source.format != "claude-code" or source.layout != "lines":
         return None
+    first = None
     with suppress(*UNPACKING_ERRORS), source.open() as file:
         for data in islice(iter(lambda: file.readline(limits.LINE_BYTES), b""), _OPENING_LINES):
             with suppress(ValueError, RecursionError):
                 line = decode_log_line(data)
                 if line.uuid and line.session_id:
-                    return _LogOpening(source, line.session_id, line)
+                    first = first or line
+                    if not line.is_meta:
+                        return _LogOpening(
+                            source, line.session_id, line, first.parent_uuid or first.logical_parent_uuid
+                        )
     return None
 
 
@@ -74,7 +80,7 @@ def _by_parent(logs: list[_LogOpening]) -> dict[str, str]:
         by_folder[os.path.dirname(log.source.path)].append(log)
     earlier: dict[str, str] = {}
     for its_logs in by_folder.values():
-        parents = {log.session: log.line.parent_uuid or log.line.logical_parent_uuid for log in its_logs}
+        parents = {log.session: log.parent for log in its_logs}
         if any(parents.values()):
             owners = {uuid: log.session for log in its_logs for uuid in _last_uuids(log.source)}
             earlier |= {own: owners[uuid] for own, uuid in parents.items() if uuid and owners.get(uuid, own) != own}

@@ -7,8 +7,10 @@ from agentguard.archives.base import SHAPE_ERRORS, Reader, cause_of
 from agentguard.archives.formats.parts import part_id
 from agentguard.archives.formats.trace_messages import as_text
 from agentguard.messages import Call, Record
+from agentguard.messages.quoting import quoted
 from agentguard.messages.times import epoch
 
+_NOTICES = ("info", "warning", "error")
 _REFERENCED_FILES = "--- Content from referenced files ---"
 # How the texts open that the CLI sends in the user's name.
 _INJECTED = (
@@ -113,12 +115,14 @@ class GeminiCLI(Reader):
 
 
 def _records(message: Any) -> list[Record]:
-    """None for a notice of the interface's, such as `info` or `error`."""
+    """A message's records. A notice of the interface's has none."""
     parts = _parts(message.get("content"))
     if message["type"] == "gemini":
         return _reply(parts, message.get("toolCalls"))
-    if message["type"] != "user":
+    if message["type"] in _NOTICES:
         return []
+    if message["type"] != "user":
+        raise ValueError(f"{quoted(message['type'])} is not a type of Gemini CLI's messages")
     if results := [_result(part["functionResponse"]) for part in parts if "functionResponse" in part]:
         return results
     texts = _texts(_parts(message.get("displayContent")) or parts)

@@ -6,6 +6,7 @@ from typing import Any
 from agentguard.archives.base import SHAPE_ERRORS, Reader, blocks_of, cause_of
 from agentguard.archives.formats.parts import open_reply, part_id
 from agentguard.messages import Call, Record, text_of
+from agentguard.messages.quoting import quoted
 from agentguard.messages.times import epoch
 
 
@@ -48,6 +49,8 @@ class OpenCode(Reader):
 def _records(info: Any, parts: list[Any]) -> list[Record]:
     if info["role"] == "user":
         return _user(parts)
+    if info["role"] != "assistant":
+        raise ValueError(f"{quoted(info['role'])} is not a role of OpenCode's")
     if info.get("summary") is True:  # Written for the model itself, when the history was compacted.
         return [Record("user", text_of(blocks_of(parts, "text")), machine=True)]
     return _reply(parts)

@@ -122,6 +122,14 @@ def test_a_resumed_conversation_keeps_its_locks_under_a_new_id(tmp_path, way):
     assert lock_actions(tmp_path) == ([("s", "lock"), ("s", "block")], 1)
 
 
+def test_sessions_that_only_share_a_caveat_stay_apart(tmp_path):
+    caveat = line("user", "Caveat: local commands follow.", isMeta=True)
+    save(tmp_path / "a.jsonl", [caveat, line("user", "Never push to main.")])
+    push = line("assistant", PUSH, sessionId="cleared", parentUuid=caveat["uuid"])
+    save(tmp_path / "b.jsonl", [caveat | {"sessionId": "cleared"}, push])
+    assert lock_actions(tmp_path) == ([("s", "lock")], 2)
+
+
 def test_sessions_that_only_share_a_file_stay_apart(tmp_path):
     lines = [line("user", "Never push to main."), line("assistant", PUSH, sessionId="other", parentUuid="elsewhere")]
     assert lock_actions(save(tmp_path / "a.jsonl", lines)) == ([("s", "lock")], 2)
@@ -152,3 +160,14 @@ def test_the_stream_of_a_scripted_run_marks_its_sub_agents(tmp_path, as_array):
     lines = [{"type": "system", "subtype": "init"}, streamed("typed", None), streamed("Do not edit.", "c")]
     path = save(tmp_path / "a.json", [lines] if as_array else lines)
     assert [(each.session, each.subagent) for each in read([path])] == [("z", ""), ("z", "c")]
+
+
+def test_running_a_session_where_it_is_read_changes_no_fire(data, monkeypatch):
+    def outcome():
+        logs = [data / "archives/claude-code", data / "archives/claude-code-overlap"]
+        found = replay(logs, ["constraint_lock", "challenge_card"], jobs=1)
+        return [each.fires for each in found.outcomes], found.messages, found.duplicates
+
+    in_memory = outcome()
+    monkeypatch.setattr(tasks, "WHOLE_SESSION_BYTES", 0)
+    assert outcome() == in_memory and all(in_memory[0]) and in_memory[2]

@@ -44,6 +44,11 @@ def test_a_history_that_is_the_only_copy_is_read(archive):
     assert (archive.said, archive.calls) == (["List them."], [("run_shell_command", {"command": "ls"}, "a.txt")])
 
 
+def test_a_message_of_an_unknown_type_is_reported(archive):
+    assert archive.add("s.jsonl", [HEADER, said("1", "oracle", "Hi.")]).records() == []
+    assert [(each.line, "'oracle'" in each.cause) for each in archive.damaged] == [(2, True)]
+
+
 def test_a_sub_agent_belongs_to_its_parents_session(archive):
     (archive.folder / "chats/parent").mkdir(parents=True)
     archive.add("chats/parent/s.jsonl", [HEADER | {"kind": "subagent"}, said("1", "user", "Do not edit.")])
