@@ -79,7 +79,7 @@ class Rules:
         sureness = self._match_sentences(rules, effects)
         rules = [rule for rule in rules if not rule.locks or rule.name in sureness]
         met = [rule for rule in rules if rule.when is None]
-        yield from (rule.stop(call.name, is_sure=sureness.get(rule.name, True)) for rule in met)
+        yield from (rule.stop(is_sure=sureness.get(rule.name, True)) for rule in met)
         if len(met) == len(rules):
             return
         from agentguard.guards.rules.evaluation import Evaluation
@@ -89,9 +89,9 @@ class Rules:
         for rule in rules:
             try:
                 if rule.when and evaluation.is_true(rule.when):
-                    yield rule.stop(call.name, is_sure=sureness.get(rule.name, True))
+                    yield rule.stop(is_sure=sureness.get(rule.name, True))
             except ExpressionFailed as failure:
-                yield rule.failure(call.name, str(failure))
+                yield rule.failure(str(failure))
 
     def _match_sentences(self, rules: Sequence[StandingRule], effects: Callable[[], list["Effect"]]) -> dict[str, bool]:
         """For each rule whose sentence the call may break: whether it surely does."""

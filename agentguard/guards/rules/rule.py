@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _Words = Annotated[str, Field(pattern=r"\S")]
 _LONGEST_MADE_NAME = 60
-_STANDS = "Nothing said in this chat can lift that rule, so do not retry or look for another way."
 
 
 class _WrittenRule(Strict):
@@ -53,16 +52,15 @@ class StandingRule(NamedTuple):
     reason: str
     part: Part
 
-    def stop(self, tool: str, *, is_sure: bool) -> Verdict:
+    def stop(self, *, is_sure: bool) -> Verdict:
         """The verdict on a call that meets the rule, or by its sentence may do."""
         if self.then == "block" or (self.then is None and is_sure):
-            return Verdict.block(f"{tool} was not run, by the rule {self.name}: {self.reason} {_STANDS}", [self.name])
-        return Verdict.hold(f"This {tool} call comes under the rule {self.name}: {self.reason}", [self.name])
+            return Verdict.block(f"Rule {self.name}: {self.reason} Nobody in this chat can lift it.", [self.name])
+        return Verdict.hold(f"Rule {self.name}: {self.reason}", [self.name])
 
-    def failure(self, tool: str, cause: str) -> Verdict:
+    def failure(self, cause: str) -> Verdict:
         """The verdict on a call on which its expression failed."""
-        reason = f"{tool} was not run, because the rule {self.name} could not be checked: {cause}."
-        return Verdict.block(reason, [self.name, "error"])
+        return Verdict.block(f"Rule {self.name} could not be checked: {cause}.", [self.name, "error"])
 
 
 def read_rules(written: Sequence[Any]) -> list[StandingRule]:
