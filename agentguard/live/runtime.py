@@ -20,6 +20,7 @@ from agentguard.events import Memory
 from agentguard.fires import Fire, log_fire
 from agentguard.live.inbox import Inbox
 from agentguard.live.snapshots import Snapshots
+from agentguard.live.spans import add_to_span
 from agentguard.live.state import SessionState, StoredState
 from agentguard.live.store import SessionStore
 from agentguard.receipts import Receipts, record_consume
@@ -83,7 +84,7 @@ class Runtime:
         self.problems = Problems()
         self.holds_answered = holds_answered
         self.logs_fires = True
-        self.observers: list[Callable[[Fire], None]] = []
+        self.observers: list[Callable[[Fire], None]] = [add_to_span]
         self.catalog = Catalog(workspace, world, self.problems)
         self.store = SessionStore(workspace.backend, self._report_failure)
         self._on_fire = on_fire

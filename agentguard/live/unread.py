@@ -32,7 +32,8 @@ class _Upcoming(NamedTuple):
 def catch_up(conversation: Conversation, transcript: Transcript, only: Collection[str] | None = None) -> None:
     """Brings every card, or `only` those named, to the end of the transcript and of the inbox."""
     inbox = conversation.inbox()
-    _meet_other_turns(conversation)
+    if inbox.items:  # A release may be meant for one of their locks. Otherwise the end of the step is soon enough.
+        _meet_other_turns(conversation)
     read_messages(conversation, transcript, inbox, transcript.length, only)
     _deliver_items(conversation, inbox, only)
 
