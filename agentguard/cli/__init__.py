@@ -20,6 +20,7 @@ GROUPS = {
         "fires": "fires",
         "locks": "locks",
         "release": "locks",
+        "forget": "forget",
         "chat": "chat",
     },
     "Check": {"ground": "ground", "scan": "scan"},
