@@ -23,8 +23,8 @@ from langchain.agents.middleware import AgentMiddleware, PIIMiddleware
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import StateGraph
-from langgraph.prebuilt import ToolNode
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
 
 from agentguard import Guards
 from agentguard.graph import GuardedState, GuardMiddleware, GuardNodes
@@ -91,6 +91,10 @@ def make_agents(guards: Guards, checkpointed: bool) -> dict[str, Any]:
     builder.add_node("model", lambda state: {"messages": [model.invoke(nodes.prompt(state))]})
     builder.add_node("tools", ToolNode(tools))
     nodes.wire(builder)
+    existing = StateGraph(MessagesState).add_node("tools", ToolNode(tools))
+    existing.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+    existing.add_edge(START, "model").add_conditional_edges("model", tools_condition).add_edge("tools", "model")
+    GuardNodes(guards).guard(existing)
 
     def saver() -> InMemorySaver | None:
         return InMemorySaver() if checkpointed else None
@@ -100,7 +104,8 @@ def make_agents(guards: Guards, checkpointed: bool) -> dict[str, Any]:
         "four PIIMiddleware": create_agent(model, tools, middleware=pii, checkpointer=saver()),
         "the same hooks, empty": create_agent(model, tools, middleware=[EmptyHooks()], checkpointer=saver()),
         "GuardMiddleware": create_agent(model, tools, middleware=[GuardMiddleware(guards)], checkpointer=saver()),
-        "GuardNodes": builder.compile(checkpointer=saver()),
+        "GuardNodes.wire": builder.compile(checkpointer=saver()),
+        "GuardNodes.guard": existing.compile(checkpointer=saver()),
     }
 
 

@@ -12,11 +12,11 @@ from agentguard.graph import messages as lc
 from agentguard.graph import run, team
 from agentguard.graph.context import context_map
 from agentguard.graph.internals import REVIEWER_EDITS
-from agentguard.graph.outputs import mark_as_machine_text
+from agentguard.graph.outputs import drop_key, mark_as_machine_text
 from agentguard.graph.signals import announce
 from agentguard.graph.toolset import Toolset
 from agentguard.live.calls import ABANDONED, decide_calls, held_calls, refusal_in
-from agentguard.live.conversation import Conversation, inside_a_tool_call
+from agentguard.live.conversation import Conversation, inside_a_tool_call, outlived_its_tool
 from agentguard.live.holds import answer_model, apply_answer, hold_question
 from agentguard.live.learnt import Learnt
 from agentguard.live.runtime import Runtime
@@ -63,10 +63,8 @@ class Hooks:
 
     def open(self, state: GraphState, *, refresh: bool = False) -> Conversation:
         """The conversation for this step. With `refresh`, the cards and switches are read again first."""
-        stored = state.get(KEY) or {}
-        if not is_subagents(stored) or self._subagent or inside_a_tool_call():
-            return self._conversation(stored, state["messages"], refresh=refresh)
-        # It began while a tool was running, and has outlived the tool. So it is a session of its own after all.
+        if not (outlived_its_tool() and self._is_no_longer_subagent(state)) or is_held(state):
+            return self._conversation(state.get(KEY) or {}, state["messages"], refresh=refresh)
         conversation = self._conversation({}, state["messages"], refresh=refresh)
         catch_up(conversation, lc.GraphTranscript(state["messages"]))
         return conversation
@@ -80,7 +78,9 @@ class Hooks:
 
     def start(self, state: GraphState, only: Collection[str] | None = None) -> Conversation:
         """Starts a turn, and shows the new messages to all cards or `only` to those named."""
-        conversation = self._with_teams_memory(self.open(state, refresh=True), state["messages"])
+        stored = {} if self._is_no_longer_subagent(state) else state.get(KEY) or {}
+        conversation = self._conversation(stored, state["messages"], refresh=True)
+        conversation = self._with_teams_memory(conversation, state["messages"])
         transcript = lc.GraphTranscript(state["messages"])
         begin_turn(conversation, transcript)
         catch_up(conversation, transcript, only)
@@ -124,6 +124,7 @@ class Hooks:
     ) -> GraphUpdate:
         """Marks the text that tools have added, and passes memory on with a handoff. Returns what they hand back."""
         conversation.share()
+        drop_key(output, KEY)  # A tool may pass on the whole state of a sub-agent.
         if task_ids := mark_as_machine_text(output, messages, key):
             team.hand_over(conversation, messages, task_ids)
         if not _counts_calls(conversation):
@@ -135,6 +136,10 @@ class Hooks:
             for call in conversation.changed_calls
         ]
         return {KEY: {_HANDED_BACK: [{"memories": memories, "calls": calls}]}} if memories or calls else {}
+
+    def _is_no_longer_subagent(self, state: GraphState) -> bool:
+        """Work that began while a tool ran was taken for its sub-agent. If it goes on alone, it is a session itself."""
+        return is_subagents(state.get(KEY) or {}) and not self._subagent and not inside_a_tool_call()
 
     def _conversation(self, stored: StoredState, messages: Sequence[AnyMessage], *, refresh: bool) -> Conversation:
         conversation = Conversation(

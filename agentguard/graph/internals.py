@@ -3,11 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
+from langgraph.pregel._utils import find_subgraph_pregel
+
 CHECKPOINTER = "__pregel_checkpointer"  # In a run's config.
 READ_CHANNEL = "__pregel_read"  # In a node's config: reads a channel that is not part of the node's input.
 REVIEWER_EDITS = "hitl_edited_tool_calls"  # In an agent's state: what `HumanInTheLoopMiddleware` will run instead.
 TOOL_SEARCH = "langchain_tool_search"  # In the metadata of `ToolSearchMiddleware`'s own tools.
 CALL_WITH_STATE = "tool_call_with_context"  # The `__type` of what `create_react_agent` sends to its tools' node.
+
+
+def subgraph_in(node: Any) -> Any:
+    """The graph that a node is, or that its function refers to, as LangGraph finds it. None if there is none."""
+    return find_subgraph_pregel(node)
 
 
 def sent_calls(given: Any) -> list[Any] | None:

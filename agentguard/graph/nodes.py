@@ -2,20 +2,29 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any
 
 from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.runnables import RunnableLambda
 from langgraph.channels import BinaryOperatorAggregate
 from langgraph.graph import END, START, MessagesState
 from langgraph.graph.state import CompiledStateGraph
-from typing_extensions import TypedDict
 
 from agentguard.errors import InputError, suggest
 from agentguard.graph import messages as lc
+from agentguard.graph.builders import (
+    Builder,
+    at_compile,
+    check_nodes,
+    close_input,
+    compile_like,
+    copy_builder,
+    edges,
+    tool_nodes,
+)
 from agentguard.graph.hooks import (
     KEY,
     GraphState,
@@ -26,8 +35,9 @@ from agentguard.graph.hooks import (
     latest,
     pending_calls,
 )
+from agentguard.graph.internals import subgraph_in
 from agentguard.graph.model_calls import prompt_for
-from agentguard.graph.wrapping import Builder, NodeWrapper, copy_builder, tool_node_in
+from agentguard.graph.wrapping import NodeWrapper
 from agentguard.live.calls import check_calls
 from agentguard.live.guards import Guards, runtime_of
 from agentguard.live.steps import off_loop
@@ -96,24 +106,25 @@ class GuardNodes:
         Example:
             >>> GuardNodes(Guards()).guard(builder, model="call_model")
         """
-        models, tool_nodes = _names(model), _names(tools)
-        _check_nodes(builder, [*models, *tool_nodes], "guard")
+        models, runners = _names(model), _names(tools)
+        check_nodes(builder, [*models, *runners], "guard")
         if messages not in builder.channels:
             raise InputError(f"the graph's state has no key {messages!r}. {suggest(messages, builder.channels)}")
         agents = [name for name in models if isinstance(builder.nodes[name].runnable, CompiledStateGraph)]
         for name in agents:
             self._guard_agent(builder, name, messages)
         models = [name for name in models if name not in agents]
-        if not models and not tool_nodes and not any(_tool_nodes(builder)):
+        at_compile(builder, partial(self._check_subgraphs, builder))
+        if not models and not runners and not tool_nodes(builder):
             return
         builder.channels.setdefault(KEY, BinaryOperatorAggregate(dict, latest))
-        _close_input(builder)
+        close_input(builder, KEY)
         wrapper = NodeWrapper(self._hooks, builder, messages, in_place=True)
         for name in models:
             wrapper.wrap_model(name)
-        for name in tool_nodes:
+        for name in runners:
             wrapper.wrap_tools(name)
-        _now_and_at_compile(builder, partial(self._wrap_tool_nodes, builder, wrapper))
+        at_compile(builder, partial(_wrap_tool_nodes, builder, wrapper), and_now=True)
 
     def wire(
         self,
@@ -144,46 +155,48 @@ class GuardNodes:
             raise InputError(
                 "the graph's state must be GuardedState, or a TypedDict that extends it. For any other, use guard()."
             )
-        _check_nodes(builder, filter(None, (model, tools)), "wire")
-        _close_input(builder)
-        theirs = set(_edges(builder))
+        check_nodes(builder, filter(None, (model, tools)), "wire")
+        close_input(builder, KEY)
+        theirs = set(edges(builder))
         wrapper = NodeWrapper(self._hooks, builder, "messages", in_place=False)
         wrapper.wrap_model(model)
         if tools is not None:
             wrapper.wrap_tools(tools)
         self._add_loop(builder, model, tools, start, end)
-        ours = {*(set(_edges(builder)) - theirs), (tools, model), (model, end if tools is None else "")}
-        _now_and_at_compile(builder, partial(self._wrap_tool_nodes, builder, wrapper))
-        _now_and_at_compile(builder, partial(self._warn_of_conflicts, builder, ours, start))
+        ours = {*(set(edges(builder)) - theirs), (tools, model), (model, end if tools is None else "")}
+        at_compile(builder, partial(self._check_subgraphs, builder))
+        at_compile(builder, partial(_wrap_tool_nodes, builder, wrapper), and_now=True)
+        at_compile(builder, partial(self._warn_of_conflicts, builder, ours, start), and_now=True)
 
     def _guard_agent(self, builder: Builder, name: str, messages: str) -> None:
         """Compiles a node that is an agent again, with its own nodes guarded."""
         agent: Any = builder.nodes[name].runnable
+        if KEY in agent.channels:
+            return
         inner = copy_builder(agent.builder)
         models = [each for each in ("agent", "model") if each in inner.nodes]
         if not models:
             raise InputError(f"{name!r} is a graph with no node named 'agent' or 'model'. Guard its own builder.")
         self.guard(inner, model=models, messages=messages)
-        guarded = inner.compile(
-            agent.checkpointer,
-            cache=agent.cache,
-            store=agent.store,
-            interrupt_before=agent.interrupt_before_nodes,
-            interrupt_after=agent.interrupt_after_nodes,
-            name=agent.name,
-        )
-        builder.nodes[name] = dataclasses.replace(builder.nodes[name], runnable=guarded.with_config(agent.config))
+        builder.nodes[name] = dataclasses.replace(builder.nodes[name], runnable=compile_like(agent, inner))
 
-    def _wrap_tool_nodes(self, builder: Builder, wrapper: NodeWrapper) -> None:
-        for name in list(_tool_nodes(builder)):
-            wrapper.wrap_tools(name)
-        if any(isinstance(spec.runnable, CompiledStateGraph) for spec in builder.nodes.values()):
+    def _check_subgraphs(self, builder: Builder) -> None:
+        """An agent that is a node runs its tools where none of ours can see them, so it needs guards of its own."""
+        for name, spec in builder.nodes.items():
+            if not isinstance(subgraph := subgraph_in(spec.runnable), CompiledStateGraph):
+                continue
             self._hooks.leads_team = True
+            if KEY not in subgraph.channels and tool_nodes(subgraph.builder):
+                message = (
+                    f"the node {name!r} runs an agent that has tools and no guards, so no lock or rule can stop its"
+                    " calls. Give it GuardMiddleware, or guard its builder."
+                )
+                self._runtime.problems.report(f"subgraph {name}", message, logging.WARNING)
 
     def _warn_of_conflicts(self, builder: Builder, ours: Collection[tuple[str | None, str]], start: str) -> None:
         """Both edges from a node are taken, so the user's would run beside the guards and not after them."""
         loop = {source for source, _ in ours}
-        for source, target in _edges(builder):
+        for source, target in edges(builder):
             if source in loop and (source, target) not in ours and (source != start or target in loop):
                 message = (
                     f"the edge from {source!r} to {target!r} conflicts with those that wire() adds, and both will be"
@@ -244,48 +257,9 @@ def _names(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _check_nodes(builder: Builder, names: Iterable[str], method: str) -> None:
-    for name in names:
-        if name not in builder.nodes:
-            raise InputError(f"add the node {name!r} before calling {method}(). {suggest(name, builder.nodes)}")
-
-
-def _tool_nodes(builder: Builder) -> Iterator[str]:
-    """The names of the `ToolNode`s that are not wrapped yet."""
-    return (name for name, spec in builder.nodes.items() if tool_node_in(spec.runnable))
-
-
-def _edges(builder: Builder) -> Iterator[tuple[str, str]]:
-    """Each edge's two ends. For a router that does not list where it leads, its name stands in."""
-    yield from builder.edges
-    for source, branches in builder.branches.items():
-        for name, branch in branches.items():
-            targets = branch.ends.values() if branch.ends else [f"wherever {name} leads"]
-            yield from ((source, target) for target in targets)
-
-
-def _close_input(builder: Builder) -> None:
-    """Takes our key out of the graph's input, so that a caller cannot set the guards' memory."""
-    keys = builder.schemas[builder.input_schema]
-    if KEY not in keys:
-        return
-    hints = get_type_hints(builder.input_schema, include_extras=True)
-    fields = {key: hint for key, hint in hints.items() if key in builder.channels and key != KEY}
-    schema: Any = TypedDict(builder.input_schema.__name__, fields, total=False)  # type: ignore[misc]
-    builder.schemas[schema] = {key: keys[key] for key in fields}
-    builder.input_schema = schema
-
-
-def _now_and_at_compile(builder: Builder, check: Callable[[], None]) -> None:
-    """Nodes and edges may be added after ours. `compile` validates the builder before it reads them."""
-    validate = builder.validate
-
-    def checked(*args: Any, **options: Any) -> Any:
-        check()
-        return validate(*args, **options)
-
-    check()
-    builder.validate = checked  # type: ignore[method-assign]
+def _wrap_tool_nodes(builder: Builder, wrapper: NodeWrapper) -> None:
+    for name in tool_nodes(builder):
+        wrapper.wrap_tools(name)
 
 
 def _add_node(builder: Builder, name: str, action: Any) -> None:

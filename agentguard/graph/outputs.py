@@ -66,6 +66,13 @@ def with_update(output: Any, update: dict[str, Any]) -> Any:
     return [*_parts(output), Command(update=update)]
 
 
+def drop_key(output: Any, key: str) -> None:
+    """Takes the key out of each `Command` that would set it in this graph."""
+    for part in _parts(output):
+        if isinstance(part, Command) and not is_for_parent(part) and isinstance(part.update, dict):
+            part.update.pop(key, None)
+
+
 def is_for_parent(output: Any) -> bool:
     """Whether it is a handoff, which ends this graph's run and updates the state of the graph around it."""
     return isinstance(output, Command) and output.graph == Command.PARENT

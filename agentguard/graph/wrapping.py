@@ -1,6 +1,5 @@
 """Puts the guards around a user's own nodes. Only from there can a draft be kept out of the stream."""
 
-import copy
 import dataclasses
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -12,13 +11,12 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 from langgraph.channels import BinaryOperatorAggregate, LastValue
 from langgraph.config import get_config
-from langgraph.graph import StateGraph
-from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 
 from agentguard.events import ToolCall
 from agentguard.graph import messages as lc
 from agentguard.graph import run
+from agentguard.graph.builders import Builder, tool_node_in
 from agentguard.graph.hooks import (
     KEY,
     GraphState,
@@ -40,7 +38,6 @@ from agentguard.live.steps import Step, adrive, drive
 from agentguard.messages import Record
 from agentguard.messages.shapes import to_call
 
-Builder: TypeAlias = StateGraph[Any, Any, Any, Any]
 UsersNode: TypeAlias = Callable[[Any], Any]
 
 
@@ -114,7 +111,10 @@ class NodeWrapper:
         def model(added: list[AnyMessage]) -> Any:
             if self._in_place:
                 lent[:] = lc.with_every_result(prompt_for(conversation, history)) + added
-                return node(with_values(given, {self._key: list(lent)}))
+                hidden: GraphUpdate = (
+                    {KEY: {}} if value_in(given, KEY) else {}
+                )  # Or `prompt` would add the cards again.
+                return node(with_values(given, {self._key: list(lent), **hidden}))
             if not added:  # The node's own `prompt` works on a copy of the state, so its reminders are kept here.
                 render_notes(conversation, lc.GraphTranscript(history))
             return node({**given, "messages": history + added, KEY: conversation.state.stored()})
@@ -216,21 +216,6 @@ class NodeWrapper:
         if not isinstance(channel, BinaryOperatorAggregate):
             return not isinstance(channel, LastValue)
         return len(channel.operator([AIMessage("", id="1")], [AIMessage("", id="1")])) == 1
-
-
-def tool_node_in(runnable: Any) -> ToolNode | None:
-    """The `ToolNode` that a node is, also under `with_fallbacks`, `with_retry` or `with_config`."""
-    while runnable is not None and not isinstance(runnable, ToolNode):
-        fields = getattr(runnable, "__dict__", {})
-        runnable = fields.get("runnable") or fields.get("bound")
-    return runnable
-
-
-def copy_builder(builder: Builder) -> Builder:
-    """A copy whose nodes and channels can be changed without touching a graph that was compiled from the original."""
-    copied = copy.copy(builder)
-    copied.nodes, copied.channels, copied.schemas = dict(builder.nodes), dict(builder.channels), dict(builder.schemas)
-    return copied
 
 
 def _answers_our_calls(state: GraphState) -> bool:

@@ -162,6 +162,12 @@ def inside_a_tool_call() -> bool:
     return tool_caller() is not None
 
 
+def outlived_its_tool() -> bool:
+    """Whether this code is work that a tool left running in the background."""
+    run = _tool_run.get()
+    return run is not None and run.is_over
+
+
 def tool_caller() -> Conversation | None:
     """The conversation whose tool is running this code. None once that tool has returned."""
     run = _tool_run.get()

@@ -156,3 +156,10 @@ def test_a_tool_that_the_provider_runs_gives_a_warning(tmp_path, caplog):
     ran = AIMessage([{"type": "server_tool_call", "id": "s1", "name": "remote_mcp", "args": {}}])
     Agent(tmp_path, "in place").say("Go.", ran)
     assert [line.split("'")[2] for line in caplog.messages] == ["web_search", "code_execution", "remote_mcp"]
+
+
+@pytest.mark.parametrize(("way", "steps"), [("bare", 3), ("middleware", 6), ("nodes", 8), ("in place", 3)])
+def test_a_turn_with_one_call_takes_the_steps_that_the_manual_says(way, steps, tmp_path):
+    agent = Agent(tmp_path, way)
+    agent.say("Go.", calls("bash", command="ls"))
+    assert agent.graph.get_state(agent.config).metadata["step"] == steps

@@ -196,3 +196,16 @@ def test_work_in_the_background_has_its_own_locks_and_not_those_of_the_tools_ses
     asyncio.run(main())
     assert desk.ran == ["pytest"]
     assert [lock["text"] for lock in desk.guards.locks("other")] == [LOCK]
+
+
+def test_a_sub_agent_that_is_resumed_on_its_own_keeps_its_parents_locks(tmp_path):
+    desk, own = Desk(tmp_path, rules=[{"name": "ask", "tools": ["email"], "then": "hold"}]), {"thread_id": "own"}
+    model, middleware = ScriptedModel(script=[calls("email", to="ann"), push()]), [GuardMiddleware(desk.guards)]
+    worker = create_agent(model, desk.tools, middleware=middleware, checkpointer=InMemorySaver())
+
+    def start():
+        return list(run(worker, "Go.", config={"configurable": own}))
+
+    run(build("middleware", ScriptedModel(script=[calls("start")]), [start], desk.guards), LOCK)
+    run(worker, Command(resume={"decisions": [{"type": "reject"}]}), config={"configurable": own})
+    assert (desk.ran, desk.actions) == ([], ["lock", "hold", "block"])

@@ -32,6 +32,15 @@ def test_a_node_finds_its_checkpointer_its_channels_and_its_place(saver):
         assert set(checkpoints) == {graph.get_state(config).parent_config["configurable"]["checkpoint_id"]}
 
 
+def test_a_subgraph_is_found_in_the_function_that_runs_it():
+    inner = StateGraph(MessagesState).add_node("idle", lambda state: None).add_edge(START, "idle").compile()
+
+    def delegate(state):
+        return inner.invoke(state)
+
+    assert internals.subgraph_in(StateGraph(MessagesState).add_node(delegate).nodes["delegate"].runnable) is inner
+
+
 def test_the_reviewer_keeps_its_edits_under_our_key():
     assert internals.REVIEWER_EDITS in HumanInTheLoopMiddleware.state_schema.__annotations__
 

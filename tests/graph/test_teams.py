@@ -10,6 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
+from langgraph.prebuilt import create_react_agent
 from langgraph.types import Command, Send
 from langgraph_supervisor import create_supervisor
 from langgraph_swarm import create_handoff_tool, create_swarm
@@ -184,3 +185,41 @@ def test_a_worker_that_a_router_sends_to_is_declared_a_sub_agent(tmp_path):
     builder.add_conditional_edges("lead", lambda state: [Send("worker", {"messages": [("user", LIFT)]})])
     run(builder.compile(checkpointer=InMemorySaver()), LOCK)
     assert desk.ran == ["a", "b"]
+
+
+def test_a_worker_without_guards_is_named_in_a_warning(tmp_path, caplog):
+    desk = Desk(tmp_path)
+    supervised(desk, [], [member(desk, "careful", []), create_agent(ScriptedModel(), desk.tools, name="careless")])
+    assert ["the node 'careless' runs an agent that has tools and no guards" in line for line in caplog.messages] == [
+        True
+    ]
+
+
+@pytest.mark.parametrize("make", [create_agent, create_react_agent])
+def test_members_that_were_built_without_guards_can_be_given_them(make, tmp_path, caplog):
+    desk = Desk(tmp_path)
+    one = make(
+        ScriptedModel(script=["Noted.", calls("transfer_to_two")]), [create_handoff_tool(agent_name="two")], name="one"
+    )
+    two = make(ScriptedModel(script=[push(), calls("bash", command="ls")]), desk.tools, name="two")
+    builder = create_swarm([one, two], default_active_agent="one")
+    GuardNodes(desk.guards).guard(builder, model=["one", "two"])
+    team = builder.compile(checkpointer=InMemorySaver())
+    run(team, LOCK)
+    trim(team, "one")
+    final = run(team, "Carry on.")
+    assert (desk.ran, desk.actions, caplog.records) == (["ls"], ["lock", "block"], [])
+    assert "<guard" not in str(final)
+
+
+def test_an_agent_that_is_a_node_of_a_guarded_graph_has_that_graphs_locks(tmp_path):
+    desk, model = Desk(tmp_path), ScriptedModel()
+    builder = StateGraph(MessagesState).add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+    builder.add_node("worker", member(desk, "worker", [push()]))
+    builder.add_conditional_edges(START, lambda state: "worker" if state["messages"][-1].text == "Work." else "model")
+    GuardNodes(desk.guards).guard(builder)
+    graph = builder.compile(checkpointer=InMemorySaver())
+    run(graph, LOCK)
+    trim(graph, "model")
+    run(graph, "Work.")
+    assert (desk.ran, desk.actions) == ([], ["lock", "block"])
