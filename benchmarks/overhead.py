@@ -84,7 +84,7 @@ def make_guards(folder: Path) -> Guards:
 
 
 def make_agents(guards: Guards, checkpointed: bool) -> dict[str, Any]:
-    tools = [bash, *(tool(name, description="Unused.")(lambda text: text) for name in ("dispatch", "publish"))]
+    tools = [bash, *(tool(name, description="Unused.")(lambda worker: worker) for name in ("dispatch", "publish"))]
     model, nodes = Model(), GuardNodes(guards)
     pii: list[Any] = [PIIMiddleware(kind) for kind in ("email", "credit_card", "ip", "url")]
     builder = StateGraph(GuardedState)

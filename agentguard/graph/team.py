@@ -4,7 +4,6 @@ A subgraph starts each run with no state, and the outer graph has no key for our
 host's checkpointer, in a namespace of our own, where it lasts exactly as long as the thread.
 """
 
-import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +18,7 @@ from agentguard.live.conversation import Conversation
 from agentguard.live.runtime import Runtime
 from agentguard.live.state import SessionState, StoredState
 from agentguard.support.files import digest
+from agentguard.support.forking import ForkSafeLock
 from agentguard.support.recent import RecentlyUsed
 
 NAMESPACE = "__agentguard__"
@@ -28,7 +28,7 @@ _NO_SYNC = (
     " that it is given. A lock whose message is trimmed away will be lost."
 )
 
-_saving: RecentlyUsed[threading.Lock] = RecentlyUsed(1024)  # By thread: members may run side by side.
+_saving: RecentlyUsed[ForkSafeLock] = RecentlyUsed(1024)  # By thread: members may run side by side.
 _handed_over: RecentlyUsed[StoredState] = RecentlyUsed(1024)  # By a task's id, where there is no checkpointer.
 
 
@@ -56,7 +56,7 @@ def keep(conversation: Conversation, messages: Sequence[BaseMessage]) -> None:
     saver = run.checkpointer()
     if saver is None or not conversation.runtime.recording:
         return
-    with _saving.get(conversation.session, threading.Lock):
+    with _saving.get(conversation.session, ForkSafeLock):
         try:
             last = saver.get_tuple(_config(NAMESPACE))
         except NotImplementedError:

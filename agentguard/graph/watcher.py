@@ -5,7 +5,6 @@ No hook of ours is on their way. A callback handler is the one thing that LangCh
 
 import json
 import logging
-import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -30,6 +29,7 @@ from agentguard.live.conversation import Conversation, tool_caller
 from agentguard.live.steps import HostCall
 from agentguard.live.turns import begin_turn
 from agentguard.messages import Call, Record, text_of
+from agentguard.support.forking import ForkSafeLock
 
 _PART_WAY = "Stopped part of the way through, at a call that was refused. What it did before that stands."
 
@@ -77,7 +77,7 @@ class ToolWatcher(BaseCallbackHandler):
         self._conversation = conversation
         self._cleared = cleared
         self._namespace = run.namespace()
-        self._lock = threading.Lock()
+        self._lock = ForkSafeLock()
         self._own_runs: dict[UUID | None, ToolCall] = {}
         self._nested_runs: dict[UUID, ToolCall] = {}
         self._finished: dict[str, ToolMessage] = {}

@@ -1,11 +1,10 @@
 """What the sub-agents of one reply share as they run, so that a limit on calls holds across them all."""
 
-import threading
-
 from msgspec.structs import replace
 
 from agentguard.engine import Engine, Memories
 from agentguard.events import Message, ToolCall
+from agentguard.support.forking import ForkSafeLock
 
 
 class Learnt:
@@ -17,7 +16,7 @@ class Learnt:
     """
 
     def __init__(self) -> None:
-        self.lock = threading.RLock()
+        self.lock = ForkSafeLock()
         self.memories: Memories = {}
         self._running: dict[tuple[str, str], ToolCall] = {}
 

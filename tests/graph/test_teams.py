@@ -104,6 +104,7 @@ def test_a_fork_has_the_locks_of_its_own_branch(before, after, runs, tmp_path):
     run(team, after)
     run(team, "Carry on.", config=fork, durability="sync")
     assert bool(desk.ran) is runs
+    assert bool(desk.guards.locks("t")) is not runs
 
 
 def test_a_limit_counts_the_calls_of_every_member(tmp_path):
