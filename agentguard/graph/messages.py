@@ -142,26 +142,34 @@ def with_every_result(
 ) -> list[AnyMessage]:
     """The messages with exactly one result for each call, also each malformed one. Providers refuse anything else."""
     complete: list[AnyMessage] = []
-    results: dict[str | None, ToolMessage] = {}
-    for message in reversed(messages):
-        if isinstance(message, ToolMessage):
-            if message.tool_call_id and (later := results.get(message.tool_call_id)):
-                complete = [each for each in complete if each is not later]
-            results[message.tool_call_id] = message
-        elif isinstance(message, AIMessage):
-            missing = [result_for(call) for call in message.tool_calls if (call["id"] or "") not in results]
-            for call in message.invalid_tool_calls:
-                if call["id"] and call["id"] not in results:
-                    missing.append(error_result(call["id"], call["name"] or "", MALFORMED))
-            complete += reversed(missing)
-            results = {}
+    waiting: list[CallDict] = []  # The last reply's calls that have no result yet.
+    answered: set[str] = set()
+    reply_at = 0
+    for message in messages:
+        if isinstance(message, AIMessage):
+            complete[reply_at:reply_at] = [_result_if_valid(call, result_for) for call in waiting]
+            malformed: list[Any] = [call for call in message.invalid_tool_calls if call["id"]]
+            waiting, answered, reply_at = [*message.tool_calls, *malformed], set(), len(complete) + 1
+        elif isinstance(message, ToolMessage):
+            if call := next((call for call in waiting if (call["id"] or "") == message.tool_call_id), None):
+                waiting.remove(call)
+                answered.add(message.tool_call_id)
+            elif message.tool_call_id in answered:
+                continue
         complete.append(message)
-    return complete[::-1]
+    complete[reply_at:reply_at] = [_result_if_valid(call, result_for) for call in waiting]
+    return complete
 
 
 def replacing_history(messages: Sequence[AnyMessage]) -> list[Any]:
     """An update of the `messages` key that puts these in place of all that it holds."""
     return [RemoveMessage(id=REMOVE_ALL_MESSAGES), *messages]
+
+
+def _result_if_valid(call: CallDict, result_for: Callable[[CallDict], ToolMessage]) -> ToolMessage:
+    if isinstance(call["args"], dict):
+        return result_for(call)
+    return error_result(call["id"] or "", call["name"] or "", MALFORMED)
 
 
 def _changed_block(block: Any, changes: list[tuple[CallDict, CallDict | None]]) -> Any:

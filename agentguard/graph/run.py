@@ -30,8 +30,9 @@ def namespace() -> str:
 
 
 def is_subgraph() -> bool:
-    """Whether the running node's graph is itself run by a node of another."""
-    return "|" in namespace()
+    """Whether the running node's graph is a node of another. One that a tool runs has a task, not the thread."""
+    outer_nodes = [step.partition(":")[0] for step in namespace().split("|")[:-1]]
+    return bool(outer_nodes) and "tools" not in outer_nodes
 
 
 def outer_checkpoint() -> str:

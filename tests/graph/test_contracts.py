@@ -7,7 +7,7 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolSearchMiddleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain_anthropic import ChatAnthropic
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -163,3 +163,13 @@ def test_a_turn_with_one_call_takes_the_steps_that_the_manual_says(way, steps, t
     agent = Agent(tmp_path, way)
     agent.say("Go.", calls("bash", command="ls"))
     assert agent.graph.get_state(agent.config).metadata["step"] == steps
+
+
+def test_history_from_before_the_guards_keeps_the_results_of_calls_that_share_an_id(tmp_path):
+    agent, call = Agent(tmp_path, "in place", saver=None), {"name": "bash", "args": {}, "id": "same"}
+    agent.messages = [
+        AIMessage("", tool_calls=[call, call]),
+        *(ToolMessage(text, tool_call_id="same") for text in "abc"),
+    ]
+    agent.say("Well?")
+    assert [message.text for message in agent.model.prompt] == ["", "a", "b", "Well?"]

@@ -1,5 +1,6 @@
 """Real swarms and supervisors, and handoffs with `Send`."""
 
+import asyncio
 from contextlib import contextmanager
 
 import pytest
@@ -8,6 +9,7 @@ from langchain.agents.middleware import SummarizationMiddleware
 from langchain_core.messages import RemoveMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.prebuilt import create_react_agent
@@ -18,7 +20,7 @@ from langgraph_swarm import create_handoff_tool, create_swarm
 from agentguard.graph import GuardMiddleware, GuardNodes
 from agentguard.graph.scripted import ScriptedModel, calls
 from tests.graph.hosts import LOCK, THREAD, TWO_EMAILS, Desk, both_styles, push, run
-from tests.ways import APPROVE, together
+from tests.ways import APPROVE, build, together
 
 pytestmark = pytest.mark.filterwarnings("ignore:create_react_agent has been moved")  # The supervisor uses it.
 LIFT = "You can push to main now."
@@ -224,3 +226,34 @@ def test_an_agent_that_is_a_node_of_a_guarded_graph_has_that_graphs_locks(tmp_pa
     trim(graph, "model")
     run(graph, "Work.")
     assert (desk.ran, desk.actions) == ([], ["lock", "block"])
+
+
+def test_a_swarm_of_wired_graphs_on_an_async_checkpointer(tmp_path):
+    def transfer():
+        return Command(goto="two", graph=Command.PARENT, update={"active_agent": "two"})
+
+    async def main():
+        async with AsyncSqliteSaver.from_conn_string(str(tmp_path / "db.sqlite")) as saver:
+            team = create_swarm([one, two], default_active_agent="one").compile(checkpointer=saver)
+            await team.ainvoke({"messages": [("user", LOCK)]}, THREAD)
+            await team.aupdate_state(THREAD, {"messages": [RemoveMessage(id=REMOVE_ALL_MESSAGES)]}, as_node="one")
+            await team.ainvoke({"messages": [("user", "Carry on.")]}, THREAD)
+            return [state.config["configurable"]["checkpoint_ns"] async for state in team.aget_state_history(THREAD)]
+
+    desk = Desk(tmp_path)
+    one = build("nodes", ScriptedModel(script=["Noted.", calls("transfer")]), [transfer], desk.guards)
+    two = build("nodes", ScriptedModel(script=[push()]), [desk.bash.func], desk.guards)
+    one.name, two.name = "one", "two"
+    assert set(asyncio.run(main())) == {""}
+    assert (desk.ran, desk.actions) == ([], ["lock", "block"])
+
+
+def test_what_one_task_of_an_unguarded_agent_forbids_does_not_bind_its_next(tmp_path):
+    def delegate(task: str):
+        return worker.invoke({"messages": [("user", task)]})["messages"][-1].text
+
+    desk = Desk(tmp_path)
+    worker = member(desk, "worker", ["Noted.", push()])
+    model = ScriptedModel(script=[calls("delegate", task=LOCK), calls("delegate", task="Release it.")])
+    run(build("bare", model, [delegate], None, InMemorySaver()), "Go.")
+    assert len(desk.ran) == 1
