@@ -1,3 +1,4 @@
+import json
 import operator
 import sqlite3
 from contextlib import closing
@@ -9,15 +10,16 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, SummarizationMiddleware
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, messages_to_dict
 from langchain_core.tools import tool
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph, add_messages
 from langgraph.types import Command
 
-from agentguard import InputError
+from agentguard import Guards, InputError
 from agentguard.archives import read
+from agentguard.graph import GuardMiddleware
 from agentguard.replay import replay, sessions
 
 THREAD = {"configurable": {"thread_id": "t"}}
@@ -221,3 +223,25 @@ def test_tables_of_another_shape_are_read_or_refused_by_name(tmp_path, change, f
         return
     with pytest.raises(InputError, match=fault):
         messages(path)
+
+
+@pytest.mark.parametrize("reason", ["Never push to main.", None])
+def test_the_reason_for_rejecting_a_live_hold_is_read_back(database, tmp_path, reason):
+    saver, where = database
+
+    @tool
+    def refund() -> str:
+        """Refunds."""
+        return "done"
+
+    guards = Guards(tmp_path, rules=[{"name": "ask", "tools": ["refund"], "then": "hold", "reason": "Ask first."}])
+    call = AIMessage("", tool_calls=[{"id": "c1", "name": "refund", "args": {}}])
+    agent = create_agent(
+        Model(messages=replies(call)), [refund], middleware=[GuardMiddleware(guards)], checkpointer=saver
+    )
+    agent.invoke({"messages": "go"}, THREAD)
+    state = agent.invoke(Command(resume={"decisions": [{"type": "reject", "message": reason}]}), THREAD)
+    (tmp_path / "state.json").write_text(json.dumps(messages_to_dict(state["messages"])))
+    for archive in (where, tmp_path / "state.json"):
+        said = [(each.text, each.speaker) for each in messages(archive) if each.author == "operator"]
+        assert said == [("go", None), (reason, "staff")][: 2 if reason else 1]
