@@ -39,6 +39,8 @@ class Evaluation:
         except ExpressionFailed as failure:
             if "earlier" in expression.variables and any(call.get("cut") for call in self._finished):
                 raise ExpressionFailed(f"{failure} (an earlier call was too large to keep whole)") from None
+            if "context" in expression.variables and not self._call.context:
+                raise ExpressionFailed(f"{failure} (this run has no context; a resume needs it too)") from None
             raise
         if not self._ahead or "earlier" not in expression.variables:
             return False

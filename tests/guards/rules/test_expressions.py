@@ -39,6 +39,10 @@ def test_a_value_that_is_not_true_or_false_blocks(tmp_path):
     assert "gives int, and not true or false" in chat_with(tmp_path, "args.amount").call("refund", amount=0).text
 
 
+def test_a_rule_on_the_context_says_when_the_run_has_none(tmp_path):
+    assert "this run has no context" in chat_with(tmp_path, "context.tier != 'gold'").call("refund").text
+
+
 def test_a_failing_rule_in_shadow_stops_nothing(tmp_path):
     assert chat_with(tmp_path, "args.amount > 200", default_mode="shadow").call("refund").allowed
 
