@@ -63,6 +63,7 @@ def label(
     """
     from agentguard.cli.label_screen import user_name
     from agentguard.cli.results import print_warnings
+    from agentguard.cli.shown import note_shown
     from agentguard.replay.labels.spreadsheet import to_csv
     from agentguard.replay.report.backtest import FireFilter, backtest
 
@@ -112,6 +113,9 @@ def label(
     if export:
         export.write_bytes(to_csv(summary.rows))
         summary.exported_to = export
+        note_shown(space, (row.key for row in summary.rows))
+    if labels and not set_aside:  # A proposal looks only at the workspace's own label files.
+        note_shown(space, summary.labels)
     if as_json:
         print_json(summary.as_json())
     else:

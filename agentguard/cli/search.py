@@ -177,7 +177,7 @@ def search(
     query = Query(" ".join(words or ()), agent or (), author or (), sessions, *sources.period(since, until))
     _warn_of_gaps(path, query, space)
     if not export:
-        _show_matches(path, query, limit or _DEFAULT_LIMIT, as_json=as_json)
+        _show_matches(space, path, query, limit or _DEFAULT_LIMIT, as_json=as_json)
         return
     if as_json and str(export) == "-":
         raise InputError("--json and --export - both want standard output. Drop one.")
@@ -202,10 +202,12 @@ def _warn_of_gaps(path: Path, query: "Query", space: Workspace) -> None:
         warn("messages without a time are left out by --since and --until")
 
 
-def _show_matches(path: Path, query: "Query", limit: int, *, as_json: bool) -> None:
+def _show_matches(space: Workspace, path: Path, query: "Query", limit: int, *, as_json: bool) -> None:
     from agentguard.archives.index.search import excerpt, search
+    from agentguard.cli.shown import note_set_aside_shown
 
     found = list(search(path, query, limit + 1))  # The extra one shows whether there are more.
+    note_set_aside_shown(space, (key for message in found[:limit] for key in _keys(message)))
     if as_json:
         print_json(found[:limit])
     elif not found:
@@ -218,10 +220,16 @@ def _show_matches(path: Path, query: "Query", limit: int, *, as_json: bool) -> N
         print(f"These are the newest {limit:,}. For more, use --limit or --export.", file=sys.stderr)
 
 
-def _print_match(message: dict[str, Any], pieces: list[str]) -> None:
+def _keys(message: dict[str, Any]) -> list[str]:
+    """The key of a match, followed by those of its calls."""
     from agentguard.replay.labels.store import make_key
 
-    key = make_key(message["session"], message["id"])
+    calls = [call.get("id") for call in message.get("tool_calls") or ()]
+    return [make_key(message["session"], message["id"], call) for call in (None, *calls)]
+
+
+def _print_match(message: dict[str, Any], pieces: list[str]) -> None:
+    key = _keys(message)[0]
     when = (message["time"] or "no time")[:16].replace("T", " ")
     say(" ".join(f"{when} · {message['agent']} · {message['author']} · {key}".split()), "dim")
     say("  ", end="")

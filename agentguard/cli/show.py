@@ -48,6 +48,8 @@ def show(
     """
     from agentguard.archives.index.session_ids import complete_session
     from agentguard.cli.search import INDEX_FILE
+    from agentguard.cli.shown import note_set_aside_shown
+    from agentguard.replay.labels.store import event_key
 
     space = Workspace(workspace, store=store).with_speaker(speaker)
     if not (paths or (space.root / INDEX_FILE).exists()):
@@ -68,6 +70,7 @@ def show(
     if focus is not None:
         shown = shown[max(focus - around, 0) : focus + around + 1]
     fires = [fire for fire in fires if fire.session == session]
+    note_set_aside_shown(space, (event_key(events[index]) for index in shown))
     if as_json:
         rows = [_event_json(events[index], fires) | {"focus": index == focus} for index in shown]
         print_json({"session": session, "total": len(events), "first": shown.start, "events": rows})

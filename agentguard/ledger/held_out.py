@@ -1,11 +1,13 @@
 """Says which labels may prove a change. Any other is a tuning label: the candidate could have been fitted to it.
 
 A label proves a change if it was made after the proposal, in a session that had no label until then, or if it was set
-aside and so never shown. Once it has been used on one candidate, it is a tuning label for every other.
+aside beforehand and never shown. Once it has been used on one candidate, it is a tuning label for every other.
 """
 
 import json
 import math
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -14,22 +16,35 @@ from agentguard.events import from_iso
 from agentguard.ledger.changes import RecordedChange, load_changes
 from agentguard.ledger.targets import Trial
 from agentguard.receipts import Receipts
+from agentguard.replay.labels.shown import first_shown, set_aside_keys
 from agentguard.replay.labels.store import Label, Labels, labels_folder, labels_name, labels_path, split_key
 from agentguard.support.versions import FORMAT
 from agentguard.workspace import Workspace
 
+# Part of a UUID or of another random id. An id such as "m7" comes again in unrelated sessions.
+_RANDOM = re.compile(r"[0-9a-f]{12}|[0-9A-Za-z]{20}")
 
-@dataclass(frozen=True)
+
+def original(key: str) -> str:
+    """What a message or a call has in common with its copies in forked and resumed sessions, and with nothing else."""
+    if _RANDOM.search(split_key(key)[1]):
+        return key[key.index("#") :]
+    return key
+
+
+@dataclass
 class SeenByLabeller:
-    """What had been labelled by some moment.
+    """What had been labelled or shown by some moment.
 
     Attributes:
         keys: The messages and calls with a label for any card, so that renaming a trigger hides none.
         sessions: The sessions with a label for the card in question.
+        shown: The messages and calls that were shown, whether or not they have a label.
     """
 
-    keys: frozenset[str]
-    sessions: frozenset[str]
+    keys: set[str]
+    sessions: set[str]
+    shown: set[str]
 
     @classmethod
     def until(cls, moment: float, workspace: Workspace, trial: Trial, given: Path | None = None) -> Self:
@@ -37,22 +52,23 @@ class SeenByLabeller:
         own = {labels_path(workspace, labels_name(card)) for pair in trial.cards for card in pair if card}
         if given:
             own.add(given)
-        keys: set[str] = set()
-        sessions: set[str] = set()
+        seen = cls(set(), set(), {key for key, time in first_shown(workspace).items() if time <= moment})
         for path in own.union(labels_folder(workspace).glob("*.jsonl")):
-            earlier = [label for label in Labels(path).history if _made_at(label) <= moment]
-            keys.update(label.key for label in earlier)
-            sessions.update(label.session for label in earlier if path in own)
-        return cls(frozenset(keys), frozenset(sessions))
+            for label in Labels(path).history:
+                is_earlier = _made_at(label) <= moment
+                if is_earlier:
+                    seen.keys.add(label.key)
+                # A label on what was shown earlier may have been written down then, and saved only now.
+                if path in own and (is_earlier or label.key in seen.shown):
+                    seen.sessions.add(label.session)
+        return seen
 
-    def as_payload(self) -> bytes:
-        """What a proposal keeps, so that deleting a label or changing its date does not make its message unseen."""
-        return json.dumps({"v": FORMAT, "keys": sorted(self.keys), "sessions": sorted(self.sessions)}).encode()
 
-    def with_payload(self, payload: bytes) -> "SeenByLabeller":
-        """This, and what `as_payload` kept."""
-        kept = json.loads(payload)
-        return SeenByLabeller(self.keys.union(kept["keys"]), self.sessions.union(kept["sessions"]))
+def labels_snapshot(workspace: Workspace, trial: Trial) -> bytes:
+    """What a proposal keeps, so that deleting a label or changing its date does not make its message unseen."""
+    seen = SeenByLabeller.until(math.inf, workspace, trial)
+    sets = {**vars(seen), "set_aside": set_aside_keys(workspace)}
+    return json.dumps({"v": FORMAT} | {name: sorted(keys) for name, keys in sets.items()}).encode()
 
 
 class HeldOutLabels:
@@ -63,19 +79,36 @@ class HeldOutLabels:
         change: The proposed change.
         trial: Its candidate, with the other files that it is made of as they are now.
         labels: The card's labels.
+        fired: The keys of all that either version fired on, by which a session is known for a fork of another.
 
     Attributes:
         edited_since: A file that the candidate is made of, such as its trigger, if one was edited after the proposal.
             No label is then newer than the candidate.
     """
 
-    def __init__(self, workspace: Workspace, change: RecordedChange, trial: Trial, labels: Labels) -> None:
+    def __init__(
+        self, workspace: Workspace, change: RecordedChange, trial: Trial, labels: Labels, fired: Iterable[str]
+    ) -> None:
         edit = change.need("edit")
         self._labels = labels
-        self._seen = SeenByLabeller.until(from_iso(edit.time), workspace, trial, labels.path)
+        self._proposed = from_iso(edit.time)
+        seen = SeenByLabeller.until(self._proposed, workspace, trial, labels.path)
+        kept = {}
         if "labelled" in edit.payloads:
-            self._seen = self._seen.with_payload(Receipts(workspace).payload(edit.payloads["labelled"]))
-        self._set_aside_sessions = {label.session for label in labels.set_aside.values()}
+            kept = json.loads(Receipts(workspace).payload(edit.payloads["labelled"]))
+        keys = seen.keys.union(kept.get("keys", ()))
+        self._labelled = set(map(original, keys))
+        self._shown = set(map(original, seen.shown.union(kept.get("shown", ()))))
+
+        self._set_aside = set(labels.set_aside)
+        if "set_aside" in kept and labels.path.parent.resolve() == labels_folder(workspace).resolve():
+            self._set_aside.intersection_update(kept["set_aside"])
+
+        sessions = seen.sessions.union(kept.get("sessions", ()))
+        in_those = {original(key) for key in keys if split_key(key)[0] in sessions}
+        forks = (key for key in fired if original(key) in in_those)
+        self._labelled_sessions = sessions | {split_key(key)[0] for key in (*forks, *self._set_aside)}
+
         self._used_here, self._used_elsewhere = _used_labels(workspace, change, trial)
         frozen = edit.data.get("alongside", trial.alongside)
         self.edited_since = next((each["target"]["path"] for each in trial.alongside if each not in frozen), None)
@@ -86,18 +119,22 @@ class HeldOutLabels:
 
     def objection(self, key: str) -> str | None:
         """Why a label there, made or still to be made, proves nothing. It completes "labels that were ..."."""
-        if key in self._used_here:
+        origin = original(key)
+        if origin in self._used_here:
             return None
-        if key in self._used_elsewhere:
+        if origin in self._used_elsewhere:
             return "used on another candidate"
-        if key in self._seen.keys:
+        if origin in self._labelled:
             return "made before the proposal"
-        if key in self._labels.set_aside:
+        if origin in self._shown:
+            return "on messages shown before the proposal"
+        if key in self._set_aside:
             return None
+        if (label := self.label(key)) and _made_at(label) <= self._proposed:
+            return "set aside only after the proposal"
         if self.edited_since:
             return f"made before the last edit of {self.edited_since}"
-        session = split_key(key)[0]
-        if session in self._seen.sessions or session in self._set_aside_sessions:
+        if split_key(key)[0] in self._labelled_sessions:
             return "made in sessions that had labels already"
         return None
 
@@ -117,7 +154,7 @@ def _made_at(label: Label) -> float:
 
 
 def _used_labels(workspace: Workspace, change: RecordedChange, trial: Trial) -> tuple[set[str], set[str]]:
-    """The keys of the labels that evaluations have used on these very files, and of those used on any others."""
+    """What evaluations have used on these very files, and what they have used on any others, each as its `original`."""
     here: set[str] = set()
     elsewhere: set[str] = set()
     for other in load_changes(workspace, consumes=False).values():
@@ -127,5 +164,5 @@ def _used_labels(workspace: Workspace, change: RecordedChange, trial: Trial) -> 
         for receipt in other.receipts:
             if receipt.kind == "evaluation" and "held_out" in receipt.data:
                 used = here if same_edit and receipt.data["alongside"] == trial.alongside else elsewhere
-                used.update(receipt.data["held_out"]["labels"])
+                used.update(map(original, receipt.data["held_out"]["labels"]))
     return here, elsewhere

@@ -16,7 +16,7 @@ from agentguard.config.cards import Card
 from agentguard.ledger.changes import RecordedChange
 from agentguard.ledger.decisions import needed_p
 from agentguard.ledger.evaluators import EvaluatorFailed, Scores, choose_card
-from agentguard.ledger.held_out import HeldOutLabels, with_set_aside
+from agentguard.ledger.held_out import HeldOutLabels, original, with_set_aside
 from agentguard.ledger.proposals import item_id
 from agentguard.ledger.targets import Trial, try_candidate
 from agentguard.receipts import Receipts
@@ -120,7 +120,8 @@ class LabelledReplay:
         with try_candidate(workspace, change.target, Receipts(workspace).payload(change.after)) as self._trial:
             old, new = choose_card(change, self._trial, card)
             self.tested = settings.run(workspace, [new, old] if old else [new])
-        self._held_out = HeldOutLabels(workspace, change, self._trial, self.candidate.labels)
+        fired = (key for report in self.tested.reports for key in report.fired_on)
+        self._held_out = HeldOutLabels(workspace, change, self._trial, self.candidate.labels, fired)
         self._unevaluated = next((cause for each in self.tested.result.outcomes for cause in each.unevaluated), None)
         self._motives = set(change.need("failure").data["items"])
 
@@ -188,14 +189,15 @@ class LabelledReplay:
         )
 
     def _sides(self) -> list[list[str]]:
-        """Where only the candidate acts, and where only the live version does. Repeats of a stop count once."""
+        """Where only the candidate acts, and where only the live version does. Repeats and copies count once."""
         sides = []
         for report in self.tested.reports:
             others = {key for other in self.tested.reports if other is not report for key in other.compared_fires}
             groups = report.judgements if report.blocking else ([key] for key in report.compared_fires)
             unshared = ([key for key in group if key not in others] for group in groups)
-            # Of a group's repeats, one that has a label stands for it.
-            keys = {min(group, key=lambda key: self._held_out.label(key) is None) for group in unshared if group}
+            # Of a stop's repeats, and of a message's copies, one that has a label stands for all.
+            firsts = sorted((min(group, key=self._lacks_label) for group in unshared if group), key=self._lacks_label)
+            keys = {original(key): key for key in reversed(firsts)}.values()
             sides.append(pick(keys, len(keys), seed=0))
         return sides
 
@@ -212,11 +214,14 @@ class LabelledReplay:
                 elif not objection and (label.should_fire is not None if label else _item(key) not in self._motives):
                     unseen.append(key)
             # Each side is spread over the whole order, so that any batch has both in proportion.
-            unseen.sort(key=lambda key: self._held_out.label(key) is None)
+            unseen.sort(key=self._lacks_label)
             places.update((key, (number + 0.5) / len(unseen)) for number, key in enumerate(unseen))
         for key in sorted(places, key=places.__getitem__):
             (found.proving if self._held_out.label(key) else found.unlabelled).append(key)
         return found
+
+    def _lacks_label(self, key: str) -> bool:
+        return self._held_out.label(key) is None
 
     def _pair(self, key: str) -> tuple[float, float]:
         label = self._held_out.label(key)

@@ -1,6 +1,5 @@
 """Starts a change by writing its first two receipts: what failed, and the one edit that should mend it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -171,9 +170,9 @@ def _labelled_so_far(workspace: Workspace, trial: Trial) -> bytes | None:
     """The record of what has a label now, since none of that can prove the candidate. None if it is no card."""
     if not trial.cards:
         return None
-    from agentguard.ledger.held_out import SeenByLabeller
+    from agentguard.ledger.held_out import labels_snapshot
 
-    return SeenByLabeller.until(math.inf, workspace, trial).as_payload()
+    return labels_snapshot(workspace, trial)
 
 
 def _find_fire(workspace: Workspace, id_start: str) -> Fire:

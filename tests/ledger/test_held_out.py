@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 import time
+import uuid
 
 import pytest
 
@@ -254,3 +255,101 @@ def test_an_archive_with_no_times_is_refused_before_any_label_is_asked_for(opera
     write_archive(tmp_path, ["hurry up"] * 20, timed=False)
     run = operator.type("1" * 12, *INSTALL, terminal=True)
     assert run.code == 1 and "(min_days)" in run.err and not operator.file.exists()
+
+
+def fill_in(sheet):
+    sheet.write_text(sheet.read_text().replace('#m","",', '#m","should fire",'))
+
+
+@pytest.mark.parametrize("flags", [(), ("--set-aside",)])
+def test_a_sheet_drawn_before_the_proposal_proves_nothing_however_late_it_is_saved(operator, cli, tmp_path, flags):
+    cli("label", "log.jsonl", "--card", "steady.md", "--size", 22, "--export", "sample.csv")
+    cli(*INSTALL)
+    fill_in(tmp_path / "sample.csv")
+    assert "22 added" in cli("label", "--import", "sample.csv", *flags).out
+    run = cli(*INSTALL)
+    assert run.code == 1 and "22 on messages shown before the proposal" in run.out
+    assert operator.type("1" * 12, *INSTALL, terminal=True).code == 0
+
+
+def test_nor_does_the_sheet_of_a_candidate_that_was_dropped_and_edited(operator, cli, tmp_path):
+    cli(*INSTALL)
+    cli("label", "--change", "change-001", "--export", "todo.csv")
+    cli("change", "drop", "change-001")
+    operator.write_trigger("hurry up")
+    cli(*INSTALL)
+    fill_in(tmp_path / "todo.csv")
+    cli("label", "--import", "todo.csv")
+    assert operator.evaluation()["held_out"]["tuning"] == 12
+
+
+def test_messages_labelled_in_a_file_outside_the_workspace_are_not_unseen(operator):
+    operator.type("1" * 22, "label", "log.jsonl", "--card", "steady.md", "--size", 22, "--labels", "scratch.jsonl")
+    assert operator.evaluation()["held_out"]["unseen"] == 38
+
+
+@pytest.fixture
+def theirs(operator, tmp_path):
+    """The command that sets somebody's labels of sessions s0 to s49 aside."""
+    rows = "".join(f"s{n}#m,should_fire,2020-01-01\n" for n in range(50))
+    (tmp_path / "theirs.csv").write_text("key,label,at\n" + rows)
+    return "label", "--import", "theirs.csv", "--set-aside", "--card", "steady.md"
+
+
+def test_what_show_and_search_print_is_no_longer_set_aside(operator, cli, theirs):
+    cli(*theirs)
+    cli("index", "log.jsonl")
+    assert "1 of the messages that were set aside" in cli("show", "s10").err
+    assert "set aside" not in cli("show", "s10").err + cli("show", "s55").err
+    assert "2 of the messages" in cli("search", "hurry", "--session", "s11", "--session", "s12", "--json").err
+    held_out = operator.evaluation()["held_out"]
+    assert (held_out["tuning"], len(held_out["labels"])) == (3, 47)
+
+
+def test_what_is_set_aside_is_hidden_from_a_copy_of_the_trigger_under_another_name(operator, cli, theirs, tmp_path):
+    cli(*theirs)
+    operator.write_trigger(name="scratch")
+    for flags in ((), ("--labels", "empty.jsonl")):
+        (tmp_path / "empty.jsonl").touch()
+        [report] = cli("replay", "log.jsonl", "--card", "steady.md", "--examples", 99, "--json", *flags).json["results"]
+        assert len(report["examples"]) == 10
+
+
+def test_old_labels_cannot_be_set_aside_after_the_proposal(operator, cli, theirs):
+    cli(*INSTALL)
+    cli(*theirs)
+    run = cli(*INSTALL)
+    assert run.code == 1 and "50 set aside only after the proposal" in run.out
+
+
+def write_forks(path, names, new_message=False):
+    """Under each name, a copy of the same 20 sessions, whose messages have random ids."""
+    lines = [
+        {"session": f"{name}{n}", "id": str(uuid.UUID(int=2 * n + turn)), "time": f"2026-03-{n + 1:02}T10:0{turn}:00Z"}
+        for name in names
+        for n in range(20)
+        for turn in range(1 + new_message)
+    ]
+    path.write_text("".join(json.dumps(line | {"role": "user", "content": "hurry up"}) + "\n" for line in lines))
+
+
+def test_a_fork_of_a_labelled_session_is_not_unseen(operator, tmp_path):
+    write_forks(tmp_path / "log.jsonl", ["first"])
+    operator.type("1" * 15, "label", "log.jsonl", "--card", "steady.md", "--size", 15)
+    write_forks(tmp_path / "log.jsonl", ["resumed"], new_message=True)
+    held_out = operator.evaluation()["held_out"]
+    assert (held_out["disagreements"], held_out["unseen"]) == (40, 10)
+
+
+def test_a_message_and_its_copies_in_forks_are_one_item(operator, tmp_path):
+    write_forks(tmp_path / "log.jsonl", ["first", "second", "third"])
+    assert operator.evaluation()["held_out"]["disagreements"] == 20
+
+
+def test_a_damaged_record_of_what_was_shown_stops_a_proposal_and_no_export(operator, cli):
+    operator.file.parent.mkdir(parents=True)
+    operator.file.with_name("shown.json").write_text("[")
+    run = cli("label", "log.jsonl", "--card", "steady.md", "--export", "sample.csv")
+    assert run.code == 0 and "could not be noted" in run.err
+    run = cli(*INSTALL)
+    assert run.code == 2 and "shown.json" in run.err

@@ -10,6 +10,7 @@ from agentguard.fires import Fire
 from agentguard.replay import Outcome, Result
 from agentguard.replay.labels.counts import LabelCounts
 from agentguard.replay.labels.rereading import ReplayedArchives
+from agentguard.replay.labels.shown import set_aside_keys
 from agentguard.replay.labels.stops import StopGroup, group_stops, is_stop
 from agentguard.replay.labels.store import Label, Labels, fire_key, labels_name
 
@@ -124,10 +125,15 @@ class CardAccuracy:
         return [(key,) for key in self.judged_fires]
 
     @cached_property
+    def hidden(self) -> set[str]:
+        """The keys that stay out of samples and examples. What is set aside for one card is hidden from every card."""
+        return set_aside_keys(self.archives.workspace).union(self.labels.set_aside).difference(self.labels)
+
+    @cached_property
     def to_sample(self) -> list[str]:
         """A key for each of `judgements` that may be shown: the first that has a label, or else the first."""
         keys = (min(group, key=lambda key: key not in self.labels) for group in self.judgements)
-        return [key for key in dict.fromkeys(keys) if not self.labels.is_hidden(key)]
+        return [key for key in dict.fromkeys(keys) if key not in self.hidden]
 
     @cached_property
     def fire_labels(self) -> list[Label]:

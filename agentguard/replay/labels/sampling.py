@@ -69,7 +69,7 @@ def sample_fires(accuracy: CardAccuracy, size: int, seed: int) -> list[SampledEv
 def sample_misses(accuracy: CardAccuracy, size: int, seed: int) -> list[SampledEvent]:
     """Up to `size` of the messages and calls that a card was shown and did not fire on."""
     shown = (event_key(event) for event in accuracy.archives.events() if _kind(event) in accuracy.judged_kinds)
-    passed_over = (key for key in shown if key not in accuracy.judged_fires and not accuracy.labels.is_hidden(key))
+    passed_over = (key for key in shown if key not in accuracy.judged_fires and key not in accuracy.hidden)
     return read_sample([accuracy], pick(passed_over, size, seed))
 
 

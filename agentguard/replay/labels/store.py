@@ -164,10 +164,6 @@ class Labels(dict[str, Label]):
         """The labels that are kept to prove a change. They are in a file of their own, which no report counts."""
         return Labels(self.path.parent / "set-aside" / self.path.name)
 
-    def is_hidden(self, key: str) -> bool:
-        """Whether a message or call was set aside, and so must stay out of samples and examples."""
-        return key in self.set_aside and key not in self
-
     def choices(self, name: str) -> tuple[str, ...]:
         """The labels to offer: the set that the file uses already, or else the one for a card or trigger so named."""
         used = {label.label for label in self.values()} - {"unclear"}

@@ -79,8 +79,8 @@ class CardReport(CardAccuracy):
 
         Fires on machinery may be most of them, so they come last and take at most a third if there are enough others.
         """
-        if self.labels.set_aside:
-            fires = [fire for fire in fires if not self.labels.is_hidden(fire_key(fire))]
+        if self.hidden:
+            fires = [fire for fire in fires if fire_key(fire) not in self.hidden]
         on_machinery = [fire for fire in fires if fire.author == "machine"]
         others = [fire for fire in fires if fire.author != "machine"]
         picked = _at_even_steps(others, size - min(size // 3, len(on_machinery)))
@@ -88,10 +88,7 @@ class CardReport(CardAccuracy):
 
     def stop_examples(self, size: int) -> list[StopGroup]:
         """Up to `size` of the groups of stops, in order. Each rule has one before any has two."""
-        by_rule = [
-            [group for group in rule.groups if not any(map(self.labels.is_hidden, group.stops))]
-            for rule in self.stops.rules
-        ]
+        by_rule = [[group for group in rule.groups if self.hidden.isdisjoint(group.stops)] for rule in self.stops.rules]
         in_turns = filter(None, chain.from_iterable(zip_longest(*by_rule)))
         picked = set(islice(in_turns, size))
         return [group for group in self.stop_groups if group in picked]
