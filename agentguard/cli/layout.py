@@ -5,7 +5,8 @@ import shutil
 import textwrap
 from collections.abc import Iterable
 
-from agentguard.cli.common import printable, say
+from agentguard.cli.common import say
+from agentguard.support.printable import printable
 
 
 def width() -> int:

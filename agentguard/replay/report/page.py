@@ -19,6 +19,7 @@ from agentguard.replay.report.card import CardReport
 from agentguard.replay.report.comparison import CardComparison
 from agentguard.replay.report.rates import DateRange
 from agentguard.replay.report.wording import format_rate, plural
+from agentguard.support.printable import printable
 
 _MAX_EXAMPLES = 150  # For each card, and for each side of a comparison.
 _EXAMPLE_CHARS = 500
@@ -51,7 +52,7 @@ class _PageExample(NamedTuple):
 
 def report_page(backtest: Backtest) -> str:
     """The HTML of a page that needs no other file. Raises InputError if the policy file is faulty."""
-    return render(
+    page = render(
         "report.html",
         backtest=backtest,
         charts=_charts(backtest),
@@ -69,6 +70,7 @@ def report_page(backtest: Backtest) -> str:
         mask=mask,
         number="{:,}".format,
     )
+    return printable(page.replace("\r\n", "\n"))
 
 
 def _advice(report: CardReport) -> str:

@@ -118,3 +118,10 @@ def test_the_pages_first_screen_has_the_headline_and_a_stop(cli, tmp_path, page)
     assert stop.bounding_box()["y"] + stop.bounding_box()["height"] < 800
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_page_spells_out_characters_that_would_hide_or_reverse_a_call(cli, tmp_path):
+    write_sessions(tmp_path, [["Never push to main.", "One\r\nmore.", ["git push origin main # \x1b[8m \u202eniam"]]])
+    cli("replay", "calls.jsonl", *LOCK, "--html", "report.html")
+    html = (tmp_path / "report.html").read_text("utf-8")
+    assert r"\x1b[8m \u202eniam" in html and "One\nmore." in html
