@@ -90,7 +90,7 @@ class Chat:
         workspace: A folder to keep cards and state in, usually pytest's `tmp_path`.
         session: The session's id.
         context: The run's context, as rules read it.
-        live: Whether its fires go to the workspace's live log, as an agent's do.
+        live: Whether it writes to the workspace's live log and ledger, as an agent does.
         **options: Passed on to `Guards`.
 
     Attributes:

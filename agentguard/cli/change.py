@@ -135,7 +135,7 @@ def evaluate(
     with exit_if_refused(as_json):
         if replay:
             from agentguard.cli.proving import Prover
-            from agentguard.ledger.labelled_replay import ReplaySettings
+            from agentguard.ledger.replay_settings import ReplaySettings
 
             options = sources.read_options(format, reader, column, dates)
             settings = ReplaySettings(replay, labels, None, ask_models, options, speaker)

@@ -1,5 +1,6 @@
 """`install`: from a card or an accepted change to a card in force, with every receipt."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,13 +15,17 @@ from agentguard.workspace import Workspace
 if TYPE_CHECKING:
     from agentguard.cli.proving import Prover
     from agentguard.ledger.changes import RecordedChange
-    from agentguard.ledger.labelled_replay import ReplaySettings
+    from agentguard.ledger.replay_settings import ReplaySettings
 
 
 def install(
     name: Annotated[
         str, typer.Argument(metavar="CARD|FILE|CHANGE", help="A card, the file of a card or trigger, or a change's id.")
     ],
+    # The shell turns `--replay logs/*.jsonl` into one value and further arguments.
+    more_archives: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH", help="More archives, after --replay.")
+    ] = None,
     replay: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Archives to prove it on. Else those of its evaluation.")
     ] = None,
@@ -49,10 +54,13 @@ def install(
 
     space = Workspace(workspace, store=store)
     require_labels_file(labels)
+    if more_archives and not replay:
+        raise InputError(f"archives go after --replay, as in: --replay {shlex.quote(more_archives[0])}")
+    replay = [*(replay or ()), *(more_archives or ())]
     options = sources.read_options(format, reader, column, dates)
     with exit_if_refused(as_json):
         if replay:
-            from agentguard.ledger.labelled_replay import ReplaySettings
+            from agentguard.ledger.replay_settings import ReplaySettings
 
             settings = ReplaySettings(replay, labels, policy, ask_models, options, speaker)
             name = _prove(space, _proposal(space, name, text, settings, as_json), settings, as_json)
@@ -62,7 +70,7 @@ def install(
             installed = installs.install(
                 space,
                 name,
-                archives=replay or (),
+                archives=replay,
                 switch_on=not keep_mode,
                 labels=labels,
                 policy=policy,

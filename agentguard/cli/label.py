@@ -16,7 +16,7 @@ from agentguard.workspace import Workspace
 
 if TYPE_CHECKING:
     from agentguard.cli.label_summary import DrawnSample, LabelSummary
-    from agentguard.ledger.labelled_replay import ReplaySettings
+    from agentguard.ledger.replay_settings import ReplaySettings
     from agentguard.replay import Subject
     from agentguard.replay.report.card import CardReport
 
@@ -80,7 +80,7 @@ def label(
     options = sources.read_options(format, reader, column, dates)
     ask = not (export or import_ or as_json)
     if change:
-        from agentguard.ledger.labelled_replay import ReplaySettings
+        from agentguard.ledger.replay_settings import ReplaySettings
 
         settings = ReplaySettings(paths or (), labels, None, ask_models, options, speaker)
         summary = _for_change(space, change, settings, import_, by=by, ask=ask)

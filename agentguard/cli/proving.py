@@ -8,7 +8,8 @@ from agentguard.cli.label_screen import ask_for_labels, user_name
 from agentguard.cli.results import print_warnings
 from agentguard.ledger import decisions
 from agentguard.ledger.changes import RecordedChange
-from agentguard.ledger.labelled_replay import LabelledReplay, ReplaySettings
+from agentguard.ledger.labelled_replay import LabelledReplay
+from agentguard.ledger.replay_settings import ReplaySettings
 from agentguard.workspace import Workspace
 
 

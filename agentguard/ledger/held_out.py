@@ -8,16 +8,13 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
 
 from agentguard.events import from_iso
 from agentguard.ledger.changes import RecordedChange, load_changes
 from agentguard.ledger.targets import Trial
 from agentguard.receipts import Receipts
 from agentguard.replay.labels.shown import first_shown, set_aside_keys
-from agentguard.replay.labels.store import Label, Labels, labels_folder, labels_name, labels_path, split_key
+from agentguard.replay.labels.store import Label, Labels, labels_folder, split_key
 from agentguard.support.versions import FORMAT
 from agentguard.workspace import Workspace
 
@@ -32,43 +29,15 @@ def original(key: str) -> str:
     return key
 
 
-@dataclass
-class SeenByLabeller:
-    """What had been labelled or shown by some moment.
-
-    Attributes:
-        keys: The messages and calls with a label for any card, so that renaming a trigger hides none.
-        sessions: The sessions with a label for the card in question.
-        shown: The messages and calls that were shown, whether or not they have a label.
-    """
-
-    keys: set[str]
-    sessions: set[str]
-    shown: set[str]
-
-    @classmethod
-    def until(cls, moment: float, workspace: Workspace, trial: Trial, given: Path | None = None) -> Self:
-        """From the workspace's label files and the `given` one. A label without a readable time counts as earlier."""
-        own = {labels_path(workspace, labels_name(card)) for pair in trial.cards for card in pair if card}
-        if given:
-            own.add(given)
-        seen = cls(set(), set(), {key for key, time in first_shown(workspace).items() if time <= moment})
-        for path in own.union(labels_folder(workspace).glob("*.jsonl")):
-            for label in Labels(path).history:
-                is_earlier = _made_at(label) <= moment
-                if is_earlier:
-                    seen.keys.add(label.key)
-                # A label on what was shown earlier may have been written down then, and saved only now.
-                if path in own and (is_earlier or label.key in seen.shown):
-                    seen.sessions.add(label.session)
-        return seen
-
-
-def labels_snapshot(workspace: Workspace, trial: Trial) -> bytes:
+def labels_snapshot(workspace: Workspace) -> bytes:
     """What a proposal keeps, so that deleting a label or changing its date does not make its message unseen."""
-    seen = SeenByLabeller.until(math.inf, workspace, trial)
-    sets = {**vars(seen), "set_aside": set_aside_keys(workspace)}
-    return json.dumps({"v": FORMAT} | {name: sorted(keys) for name, keys in sets.items()}).encode()
+    snapshot = {
+        "v": FORMAT,
+        "keys": sorted({label.key for label in _all_labels(workspace)}),
+        "shown": sorted(first_shown(workspace)),
+        "set_aside": sorted(set_aside_keys(workspace)),
+    }
+    return json.dumps(snapshot).encode()
 
 
 class HeldOutLabels:
@@ -92,22 +61,25 @@ class HeldOutLabels:
         edit = change.need("edit")
         self._labels = labels
         self._proposed = from_iso(edit.time)
-        seen = SeenByLabeller.until(self._proposed, workspace, trial, labels.path)
         kept = {}
         if "labelled" in edit.payloads:
             kept = json.loads(Receipts(workspace).payload(edit.payloads["labelled"]))
-        keys = seen.keys.union(kept.get("keys", ()))
-        self._labelled = set(map(original, keys))
-        self._shown = set(map(original, seen.shown.union(kept.get("shown", ()))))
+
+        # Labels for any card count, so that renaming a trigger hides none.
+        history = [*_all_labels(workspace), *labels.history]
+        labelled = {label.key for label in history if _made_at(label) <= self._proposed}.union(kept.get("keys", ()))
+        shown = {key for key, time in first_shown(workspace).items() if time <= self._proposed}
+        shown.update(kept.get("shown", ()))
+        self._labelled, self._shown = set(map(original, labelled)), set(map(original, shown))
 
         self._set_aside = set(labels.set_aside)
         if "set_aside" in kept and labels.path.parent.resolve() == labels_folder(workspace).resolve():
             self._set_aside.intersection_update(kept["set_aside"])
 
-        sessions = seen.sessions.union(kept.get("sessions", ()))
-        in_those = {original(key) for key in keys if split_key(key)[0] in sessions}
-        forks = (key for key in fired if original(key) in in_those)
-        self._labelled_sessions = sessions | {split_key(key)[0] for key in (*forks, *self._set_aside)}
+        copies = {key for key in fired if original(key) in self._labelled}
+        # A label on what was shown earlier may have been written down then, and saved only now.
+        saved_late = {label.key for label in history if label.key in shown}
+        self._labelled_sessions = {split_key(key)[0] for key in labelled | copies | saved_late | self._set_aside}
 
         self._used_here, self._used_elsewhere = _used_labels(workspace, change, trial)
         frozen = edit.data.get("alongside", trial.alongside)
@@ -146,7 +118,13 @@ def with_set_aside(labels: Labels) -> Labels:
     return opened
 
 
+def _all_labels(workspace: Workspace) -> list[Label]:
+    """Every line of the workspace's label files, but for those that are set aside."""
+    return [label for path in labels_folder(workspace).glob("*.jsonl") for label in Labels(path).history]
+
+
 def _made_at(label: Label) -> float:
+    """A label with no readable time counts as older than any proposal."""
     try:
         return from_iso(label.at)
     except (ValueError, OverflowError):

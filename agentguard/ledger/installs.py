@@ -138,7 +138,7 @@ def _pass_replay_gate(
     if not cards:
         return {}
     from agentguard.ledger.held_out import with_set_aside
-    from agentguard.ledger.labelled_replay import ReplaySettings
+    from agentguard.ledger.replay_settings import ReplaySettings
 
     settings = ReplaySettings(archives, **replay).or_as_evaluated(change)
     if not settings.archives:

@@ -3,27 +3,22 @@
 Only a message or call on which the two versions disagree can tell them apart, so those are the items.
 """
 
-import os
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from itertools import count
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
-from agentguard.archives import ReadOptions
-from agentguard.config.cards import Card
 from agentguard.ledger.changes import RecordedChange
 from agentguard.ledger.decisions import needed_p
 from agentguard.ledger.evaluators import EvaluatorFailed, Scores, choose_card
 from agentguard.ledger.held_out import HeldOutLabels, original, with_set_aside
 from agentguard.ledger.proposals import item_id
+from agentguard.ledger.replay_settings import ReplaySettings
 from agentguard.ledger.targets import Trial, try_candidate
 from agentguard.receipts import Receipts
 from agentguard.replay.excerpts import plain_text
 from agentguard.replay.labels.sampling import SampledEvent, pick, read_sample
 from agentguard.replay.labels.store import split_key
-from agentguard.replay.report.backtest import Backtest, backtest
 from agentguard.replay.report.card import CardReport
 from agentguard.replay.report.gate import GateDecision
 from agentguard.replay.report.wording import plural
@@ -36,57 +31,6 @@ _HOPED_SHARE, _HOPE_WEIGHT = 0.85, 4
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 3, 100
 _GATE_BATCH = 5
 _TEXT_CHARS = 1200
-
-
-@dataclass(frozen=True)
-class ReplaySettings:
-    """How to replay a change. The fields are the arguments of `backtest`, with `speaker` for the workspace's."""
-
-    archives: Sequence[str] = ()
-    labels: Path | None = None
-    policy: Path | None = None
-    ask_models: bool = False
-    options: ReadOptions | None = None
-    speaker: str | None = None
-    progress: Callable[[str, int, int], None] | None = None
-
-    def run(self, workspace: Workspace, cards: Sequence[Card]) -> Backtest:
-        """Replays these cards."""
-        return backtest(
-            workspace.with_speaker(self.speaker),
-            self.archives,
-            cards,
-            labels=self.labels,
-            policy=self.policy,
-            ask_models=self.ask_models,
-            options=self.options,
-            progress=self.progress,
-        )
-
-    def stored(self) -> dict[str, Any]:
-        """What an evaluation keeps, so that a later command can repeat its replay, perhaps from another folder."""
-        kept: dict[str, Any] = {"archives": None, "labels": None, "options": None, "speaker": self.speaker}
-        # A database's address may hold its password, so it has to be given again.
-        if not any("://" in archive for archive in self.archives):
-            kept["archives"] = [os.path.abspath(archive) for archive in self.archives]
-        if self.labels:
-            kept["labels"] = str(self.labels.absolute())
-        if self.options:
-            kept["options"] = asdict(self.options) | {"readers": list(map(_absolute_reader, self.options.readers))}
-        return kept
-
-    def or_as_evaluated(self, change: RecordedChange) -> "ReplaySettings":
-        """These settings, with whatever they leave out as the change's last evaluation had it."""
-        evaluation = change.last("evaluation")
-        kept = evaluation.data if evaluation else {}
-        settings = replace(self, speaker=self.speaker or kept.get("speaker"))
-        if kept.get("labels") and not self.labels:
-            settings = replace(settings, labels=Path(kept["labels"]))
-        if self.archives:
-            return settings
-        if (options := kept.get("options")) and self.options in (None, ReadOptions()):
-            settings = replace(settings, options=ReadOptions(**options | {"readers": tuple(options["readers"])}))
-        return replace(settings, archives=kept.get("archives") or ())
 
 
 class _Disagreements(NamedTuple):
@@ -240,7 +184,7 @@ class LabelledReplay:
             return "on these archives it does nothing that is not done already"
         if len(found.proving) >= fewest:
             return self._lopsided(found)
-        reason = f"{plural(len(found.proving), 'held-out label')} cannot decide it, and {fewest} is the least"
+        reason = f"it has {plural(len(found.proving), 'held-out label')}, and a decision takes at least {fewest}"
         if found.tuning:
             causes_in_words = ", ".join(f"{number:,} {cause}" for cause, number in found.tuning.most_common())
             reason += f". Tuning labels prove nothing: {causes_in_words}"
@@ -280,9 +224,3 @@ def _more_labels(better: int, labelled: int, limit: float) -> int:
 def _labels_to_decide(share: float, limit: float) -> int:
     """The fewest labels that give a p-value within `limit`, if this share of them favours one version."""
     return next(size for size in count(1) if size > 10 * _MOST_AT_ONCE or sign_test(int(share * size), size) <= limit)
-
-
-def _absolute_reader(reader: str) -> str:
-    """FILE.py:CLASS with an absolute path. MODULE:CLASS stays as it is."""
-    source, _, name = reader.rpartition(":")
-    return f"{os.path.abspath(source)}:{name}" if source.endswith(".py") else reader

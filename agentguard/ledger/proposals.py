@@ -14,6 +14,7 @@ from agentguard.ledger.refusal import Refused
 from agentguard.ledger.targets import Trial, try_candidate
 from agentguard.receipts import Receipts
 from agentguard.support.files import read_bytes
+from agentguard.support.prefixes import complete_id
 from agentguard.workspace import Workspace
 
 
@@ -172,18 +173,16 @@ def _labelled_so_far(workspace: Workspace, trial: Trial) -> bytes | None:
         return None
     from agentguard.ledger.held_out import labels_snapshot
 
-    return labels_snapshot(workspace, trial)
+    return labels_snapshot(workspace)
 
 
 def _find_fire(workspace: Workspace, id_start: str) -> Fire:
     fires = (fire for card in logged_cards(workspace) for fire in read_fires(workspace, card))
-    matches = {fire.id: fire for fire in fires if fire.id.startswith(id_start)}
-    if len(matches) != 1:
-        raise InputError(
-            f"{len(matches)} logged fires have the id {id_start!r}. List them with: agentguard fires --json"
-        )
-    [fire] = matches.values()
-    return fire
+    by_id = {fire.id: fire for fire in fires}
+    id = complete_id(id_start, by_id, "fire")
+    if id is None:
+        raise InputError(f"no logged fire has the id {id_start!r}. List them with: agentguard fires --json")
+    return by_id[id]
 
 
 def _unedited_card(workspace: Workspace, target: Target, live: bytes | None) -> bytes:

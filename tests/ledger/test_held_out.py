@@ -51,6 +51,10 @@ def operator(cli, tmp_path, monkeypatch):
     return Operator()
 
 
+def fill_in(sheet):
+    sheet.write_text(sheet.read_text().replace('#m","",', '#m","should fire",'))
+
+
 def next_command(run):
     return shlex.split(run.out.rpartition("Next: agentguard ")[2])
 
@@ -79,6 +83,12 @@ def test_on_a_terminal_one_command_asks_until_it_can_decide(operator, cli, tmp_p
     assert cli(*INSTALL).code == 0 and len(cli("change", "show", "--json").json) == 1
 
 
+def test_several_archives_may_follow_one_replay_option(operator, cli, tmp_path):
+    (tmp_path / "more.jsonl").write_text(json.dumps({"session": "x", "id": "m", "role": "user", "content": "hurry"}))
+    evaluation = cli(*INSTALL, "more.jsonl", "--json").json["receipts"]["evaluation"]
+    assert evaluation["held_out"]["disagreements"] == 61
+
+
 def test_quitting_keeps_the_labels_and_the_same_command_goes_on(operator):
     assert operator.type("111q", *INSTALL, terminal=True).code == 1
     run = operator.type("1" * 11, *INSTALL, terminal=True)
@@ -91,8 +101,9 @@ def test_no_label_is_asked_for_a_card_that_the_gate_would_refuse(operator, tmp_p
     assert run.code == 1 and "over the limit" in run.err and not operator.file.exists()
 
 
-def test_a_new_label_in_a_session_that_had_one_is_a_tuning_label(operator, cli):
-    operator.label(range(20), "should_not_fire", message="a", at="2020-01-01")
+@pytest.mark.parametrize("name", ["deadline.jsonl", "first_draft.jsonl"])
+def test_a_new_label_in_a_session_that_had_one_is_a_tuning_label(operator, cli, name):
+    operator.label(range(20), "should_not_fire", message="a", at="2020-01-01", file=operator.file.with_name(name))
     cli(*INSTALL)
     operator.label(range(20))
     assert "20 made in sessions that had labels already" in cli(*INSTALL).out
@@ -126,7 +137,7 @@ def test_a_sheets_labels_were_made_when_it_was_saved(operator, cli, tmp_path, sa
     cli(*INSTALL)
     cli("label", "--change", "change-001", "--export", "todo.csv")
     sheet = tmp_path / "todo.csv"
-    sheet.write_text(sheet.read_text().replace('#m","",', '#m","should fire",'))
+    fill_in(sheet)
     os.utime(sheet, (time.time() + saved,) * 2)
     assert "12 added" in cli("label", "--import", "todo.csv").out
     assert cli(*INSTALL).code == code
@@ -210,6 +221,7 @@ def test_a_dropped_proposal_is_closed_and_an_installed_one_cannot_be_dropped(ope
     ("words", "cause"),
     [
         (("steady.md",), "add --replay ARCHIVE"),
+        (("steady.md", "log.jsonl"), "archives go after --replay"),
         (("steady.md", "--replay", "absent"), "absent"),
         (("constraint_lok", "--replay", "log.jsonl"), "Did you mean 'constraint_lock'"),
         (("log.jsonl", "--replay", "log.jsonl"), "no such card, trigger or change"),
@@ -255,10 +267,6 @@ def test_an_archive_with_no_times_is_refused_before_any_label_is_asked_for(opera
     write_archive(tmp_path, ["hurry up"] * 20, timed=False)
     run = operator.type("1" * 12, *INSTALL, terminal=True)
     assert run.code == 1 and "(min_days)" in run.err and not operator.file.exists()
-
-
-def fill_in(sheet):
-    sheet.write_text(sheet.read_text().replace('#m","",', '#m","should fire",'))
 
 
 @pytest.mark.parametrize("flags", [(), ("--set-aside",)])
