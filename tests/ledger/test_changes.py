@@ -180,7 +180,7 @@ def test_pruning_leaves_a_chain_that_verifies_and_a_way_back(skill, cli, store):
         (["SKILL.md", "--new", "x"], "starts from a failure"),
         (["SKILL.md", "SKILL.md", "--text", "x"], "this is the live file"),
         (["SKILL.md", "--text", "x"], "say what to change"),
-        (["SKILL.md", "--new", "x", "--fire", "abc"], "0 logged fires"),
+        (["SKILL.md", "--new", "x", "--fire", "abc"], "no logged fire has the id"),
         (["chalenge_card", "--text", "x"], "challenge_card"),
         (["challenge_card", "--old", "kind: advice", "--new", "kind: advise", "--text", "x"], "candidate for cards/"),
         (["challenge@1.0.0", "--new", "# x", "--text", "x"], "no card uses"),
