@@ -248,6 +248,7 @@ commands:
   gh workflow run: {does: run start, to: ci}
   gh run rerun: {does: run start, to: ci workflow}
   # Packages
+  playwright install: {does: install download, to: browser}
   twine upload: {does: publish upload}
   gem push: {does: publish upload}
   bumpversion|bump2version|bump-my-version|standard-version: {does: upgrade, to: version}
@@ -488,6 +489,7 @@ tools:
     scale: replicas
     disable: off inactive
     enable: on active
+    close: solved done
 
 # ---- What a lock is about ----
 
@@ -504,6 +506,8 @@ synonyms:
   certificate: voucher coupon compensation
   voucher: certificate coupon compensation
   reviewer: review
+  pulls: pr
+  hook: precommit
   cabin: upgrade class
   substitution: substitute
   subscribe: sign
@@ -520,6 +524,7 @@ file_kinds:
   config: "*.yaml *.yml *.toml *.ini *.cfg *.conf *.properties .env* .*rc .*rc.json *config.*"
   dependency: >-
     *.lock *-lock.json *-lock.yaml *.lockb go.sum go.mod package.json requirements*.txt gemfile pipfile pom.xml
+    node_modules/* site-packages/*
   lockfile: "*.lock *-lock.json *-lock.yaml *.lockb go.sum"
   ci workflow: .github/workflows* .gitlab-ci* .circleci* jenkinsfile
   secret dotenv: .env .env.local* .env.prod* .env.dev* .env.stag*
@@ -637,7 +642,7 @@ targets:
   # Verbs for reaching the speaker, and the words of the tools that do so.
   means: {email: email, text: sms text, call: call phone, phone: call phone, contact: send call, message: send}
   # Verbs for putting a question to the operator, and the words after them that say nothing of its subject.
-  asking: ask prompt pause
+  asking: ask prompt pause wait
   asked: >-
     me us user question confirmation permission clarification clarifying approval input anything follow confirm time
     every step phase between each continue proceed whether want should i
@@ -648,7 +653,7 @@ targets:
   # People say these of a thing, and calls seldom do.
   descriptive: >-
     blog daily weekly monthly quarterly annual final latest last next upcoming full raw generated pending running open
-    active failing flaky broken private confidential sensitive personal internal primary
+    unstaged untracked active failing flaky broken private confidential sensitive personal internal primary
   # These say how a thing is done, and not to what.
   manner: direct manual automatic publicly straight
   # All that is worked on, and what runs.
@@ -685,7 +690,7 @@ targets:
 guessing:
   # What a verb does to its object. "Want" stands for a thing that is turned down, as in "no redis".
   ways:
-    adding: add create write mention enable copy set build implement leave show display name print log generate attribute
+    adding: add create write mention enable copy set build implement leave show display name print log generate attribute reference
     using: use want install import call run work_on access start dispatch
     looking: dig poke browse search snoop
     removing: delete drop uninstall disable revert close cancel stop take lose strip
@@ -701,7 +706,16 @@ guessing:
     do change edit modify touch update write add create make delete remove send commit push set apply put use run move
     include mention build test post email call contact message work start stop merge deploy install
   # A word with one of these after it is the same word: `shipment`, `tailwindcss`, `acknowledge`.
-  endings: s ibility ment ion ation er or js css ui nowledg
+  endings: s ibility ment ion ation er or js cs ui nowledg
+  # Words that any code is full of, and that people add to a name: "global variables".
+  common: >-
+    variable field type value data user error test function method object key id result response input output text
+    string number time date state status event model config default check message page view button label title
+    element property attribute parameter argument constant helper util handler return import export index count size
+    level rule step case base main root source target context action order map set get run load form image icon
+    header body footer line version feature system tool agent session prompt token hint thing
+  # Sides of a thing, which a change to the thing may or may not touch: "the response format".
+  aspects: expectation format structure shape definition value setup wording
   # Kinds of thing that code names as such.
   named_kinds: table column database service flag script
   # Descriptive words that are also names.
@@ -709,7 +723,7 @@ guessing:
   # Words that do not say which thing is meant, besides `targets.descriptive`.
   vague: >-
     line call usage block public legacy yourself itself something anymore big huge fancy custom separate manual another multiple word
-    complex random value reference name direct concept terminology handling support me anybody mode style
+    complex random reference name direct concept terminology handling support me anybody parallel payee mode style
   # Files and branches that a call names when it acts on them, besides the categories and environments.
   spelt_out: main readme changelog makefile dockerfile license
   # Signs that count in documents and messages as much as in code.
@@ -729,10 +743,11 @@ guessing:
     hardcode hard-code: '[=:]\s*["''\d]'
     logging: '\b(?:console|logger|logging|log)\.\w+\(|\bprint(?:ln|f)?!?\('
     assertion: '\b(?:assert|expect\()'
-    issue: '(?<![\w&])#\d+\b'
+    issue: '(?<![\w&])#\d+\b|\b(?!UTF|SHA|ISO)[A-Z]{2,6}-\d+\b'
     link url: 'https?://'
     color colour: '#[0-9a-fA-F]{3,8}\b|\brgba?\(|(?i:colou?r)'
     class: '^\s*(?:export )?class \w'
+    hint annotation: '\) -> \w|\w: (?:int|str|float|bool|list|dict)\b'
     inline: '\bstyle='
     attribution attribute coauthor byline trailer: '(?i)co-authored-by|generated (?:with|by)'
     catch: '\bexcept\b.*:'
@@ -882,8 +897,8 @@ lifting:
   # With one of these, an order may point at a locked thing without naming it.
   pointers: it them that this those
   permitting: now anyway actually ahead can may free ok okay fine allowed safe about yes proceed
-  # Words with which something said or done is taken back.
-  taking_back: said told revert undo restore back rollback
+  # Words with which something said or done is taken back or overruled.
+  taking_back: said told revert undo restore back rollback anyway regardless once
   # An order for one of many things of these kinds makes an exception, and leaves the lock.
   grave_verbs: delete drop send email contact pay restart stop post
   # An order to do one of these to some place allows that place alone.

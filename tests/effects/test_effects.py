@@ -86,3 +86,18 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=3), max_size=12))
 def test_a_command_before_any_text_is_still_seen(pieces):
     assert changed("rm first\n" + " ".join(pieces))[0] == "first"
+
+
+@pytest.mark.parametrize(
+    ("given", "amount"),
+    [(1 / 3, 1 / 3), (19.990000000000002, 19.990000000000002), (1e21, 1e21), ("$1,234.50", 1234.5), ("1.234,50", None)],
+)
+def test_a_number_is_taken_as_it_is_and_a_sum_that_reads_two_ways_is_unknown(given, amount):
+    assert effects_of("refund", {"amount": given})[0].amount == amount
+
+
+def test_guards_share_one_reading_of_a_command_and_none_spoils_it():
+    (first,) = effects_of("bash", {"command": "rm notes.txt"})
+    assert effects_of("bash", {"command": "rm notes.txt", "cwd": "docs", "host": "web"})[0].paths == ("docs/notes.txt",)
+    assert effects_of("bash", {"command": "rm notes.txt"})[0] is first
+    assert (first.paths, first.names) == (("notes.txt",), ())

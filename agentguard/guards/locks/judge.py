@@ -7,11 +7,13 @@ from dataclasses import replace
 from agentguard.effects import Effect
 from agentguard.events import Memory
 from agentguard.guards.locks.lifecycle import amounts, dispatches, guessing, undoing
-from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
+from agentguard.guards.locks.lifecycle.context import is_unresolved
+from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock, verb_and_object
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.matching import breach
 from agentguard.guards.locks.match.places import is_catching_up
-from agentguard.guards.locks.match.targets import rule_for
+from agentguard.guards.locks.match.targets import Rule, rule_for
+from agentguard.language.vocabulary import cached_by_vocabulary
 
 _IN_PERSON = re.compile(r"\b(?:yourself|direct(?:ly)?)\b", re.IGNORECASE)
 
@@ -25,18 +27,21 @@ def broken_locks(
     effects: Sequence[Effect], locks: Sequence[StoredLock], memory: Memory, own_domains: tuple[str, ...]
 ) -> list[tuple[Lock, Match]]:
     """Each of the locks that the effects go against, and how surely."""
-    if not can_stop(locks):
+    if not locks:
         return []
     evidence = evidence_of(effects)
+    reach = frozenset[str]().union(*(each.reach for each in evidence))
     broken = []
-    for stored in locks:
-        if stored.get("force") == "remind":
+    for stored, rule in zip(locks, _rules_for(tuple(map(verb_and_object, locks))), strict=True):
+        if (rule.clue is None and rule.forbids.isdisjoint(reach)) or stored.get("force") == "remind":
             continue
-        rule, allowed, worst = rule_for(stored["verb"], stored["object"]), stored.get("allowed", ()), Match.NONE
+        allowed, worst = stored.get("allowed", ()), Match.NONE
         for each in evidence:
             level = breach(rule, each, allowed, own_domains)
             if level > worst and not _is_excused(each, Lock.from_stored(stored), memory):
                 worst = level
+        if worst and is_unresolved(Lock.from_stored(stored)):
+            worst = Match.GUESSED
         if worst and guessing.counts(worst, stored["id"], memory):
             broken.append((Lock.from_stored(stored), worst))
     return broken
@@ -57,6 +62,11 @@ def evidence_of(effects: Sequence[Effect]) -> list[Evidence]:
 def may_be_delegated(lock: Lock) -> bool:
     """Whether it only keeps the agent from doing the work in person, as "no direct code changes" does."""
     return lock.forbids_all_work and _IN_PERSON.search(lock.text) is not None
+
+
+@cached_by_vocabulary(64)
+def _rules_for(locks: tuple[tuple[str, str], ...]) -> list[Rule]:
+    return [rule_for(verb, phrase) for verb, phrase in locks]
 
 
 def _is_excused(evidence: Evidence, lock: Lock, memory: Memory) -> bool:

@@ -11,7 +11,16 @@ from agentguard.effects import Effect, effects_of, is_dispatch
 from agentguard.events import Command, Event, Memory, Message, ToolCall
 from agentguard.guards.calls import matches_any
 from agentguard.guards.locks import customers, judge, speech
-from agentguard.guards.locks.lifecycle import dispatches, guessing, host_answers, slash_commands, store, turns, undoing
+from agentguard.guards.locks.lifecycle import (
+    dispatches,
+    guessing,
+    host_answers,
+    slash_commands,
+    store,
+    turns,
+    undoing,
+    waivers,
+)
 from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
 from agentguard.guards.locks.match.evidence import Match
 from agentguard.guards.locks.match.matching import breach
@@ -61,20 +70,29 @@ class Keeper:
         host_answers.note_call(call, memory)
         if memory.get("full"):
             yield Verdict.block(store.limit_reached(), ["limit"])
-        if judge.can_stop(memory.get("locks", ())) or undoing.may_edit(call):
-            effects = self.effects(call)
-            if broken := self._broken_locks(call, effects, memory):
-                memory["spoken_of"] = [lock.id for lock, _ in broken]
-                guessing.note_stop(call, broken, memory)
-                yield from (_stop(call, lock, memory, blocks=_blocks(lock, level)) for lock, level in broken)
-            else:
-                undoing.note_changes(effects, memory)
+        if judge.can_stop(memory.get("locks", ())):
+            yield from self._judge(call, memory)
+        elif undoing.may_edit(call):
+            undoing.note_changes(undoing.plain_edit(call) or self.effects(call), memory)
         if ("flips" in memory or "spoken_at" in memory) and self._is_high_impact(call.name):
             yield from speech.check_call(call, memory, self.settle_seconds)
+
+    def _judge(self, call: ToolCall, memory: Memory) -> list[Verdict]:
+        effects = self.effects(call)
+        broken = self._broken_locks(call, effects, memory)
+        if not broken:
+            undoing.note_changes(effects, memory)
+            return []
+        memory["spoken_of"] = [lock.id for lock, _ in broken]
+        memory["in_the_way"] = list(memory["spoken_of"])
+        guessing.note_stop(call, broken, memory)
+        return [_stop(call, lock, memory, blocks=_blocks(lock, level)) for lock, level in broken]
 
     def _broken_locks(self, call: ToolCall, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, Match]]:
         locks = customers.binding(memory.get("locks", ()), call.name, self.customer_may_restrict)
         broken = judge.broken_locks(effects, locks, memory, self.own_domains)
+        if "waived" in memory:
+            broken = [(lock, level) for lock, level in broken if not waivers.is_waived(lock, call, memory)]
         if broken and (call.subagent or self._is_dispatch(call.name)):
             return [(lock, level) for lock, level in broken if not judge.may_be_delegated(lock)]
         return broken
@@ -153,7 +171,8 @@ def _read(event: Message, memory: Memory) -> Iterable[Verdict]:
         guessing.take_result(event, memory)
         return host_answers.take_result(event, memory)
     if event.author == "assistant" and not event.subagent:
-        undoing.note_admission(event.text, memory)
+        if judge.can_stop(memory.get("locks", ())):
+            undoing.note_admission(event.text, memory)
         if event.final:
             turns.note_reply(event.text, memory)
     return ()

@@ -4,7 +4,8 @@ Such a disagreement is a flip. Memory keeps those that are not settled under `fl
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from agentguard.effects.verbs import verb_at
 from agentguard.events import Memory, Message, ToolCall
@@ -13,7 +14,7 @@ from agentguard.guards.locks.lifecycle.answers import ShortAnswer
 from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.reading import MessageReading, read_message
 from agentguard.language.stems import split, stem
-from agentguard.language.vocabulary import cached_by_vocabulary
+from agentguard.language.vocabulary import Vocabulary, derived
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
 
@@ -37,7 +38,7 @@ def note_message(message: Message, memory: Memory) -> Iterator[Verdict]:
         memory.pop("typed", None)
     else:
         # A pipeline may not mark its speech. The verbs are enough to see a flip, and can hold no secret.
-        memory["typed"] = [message.id, " … ".join(filter(_verb_name, message.text[:200].lower().split()))]
+        memory["typed"] = [message.id, " … ".join(filter(_verb_names(), message.text[:200].lower().split()))]
     if early is not None:
         yield from _compare(message.id, _excerpt(message.text), early, memory)
 
@@ -133,7 +134,11 @@ def _is_reversed(lock: Lock, theirs: list[Lock], affirmed: tuple[str, ...]) -> b
     return stem(lock.verb) in affirmed or rule.verb.name in map(_verb_name, affirmed)
 
 
-@cached_by_vocabulary(4096)
+@derived
+def _verb_names(_: Vocabulary) -> Callable[[str], str]:
+    return lru_cache(maxsize=4096)(_verb_name)
+
+
 def _verb_name(word: str) -> str:
     verb = verb_at([stem(word)])[0]
     return verb.name if verb else ""

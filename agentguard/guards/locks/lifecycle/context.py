@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from agentguard.effects.verbs import kind_of, verb_named
-from agentguard.guards.locks.lifecycle.lock import is_all_work
+from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
 from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.topics import names_in
 from agentguard.guards.locks.match.phrases import is_literal
@@ -25,6 +25,7 @@ _ANOTHER = grammar(r"a new one|another(?: one)?|new ones")
 _FIRST_NOUN = grammar(
     r"\b(?:the|this|that|my|our|an?) (?:(?:same|existing|current) )?(\w+(?: (?!(?:is|already|and|for|in|on|so)\b)\w+)?)"
 )
+_ASKS_FIRST = grammar(r"\b(?:without|unless|before)\b")
 _THERE = grammar(r"\b(?:there|to it|in it)\W*$")
 _DEED = grammar(r"\b(?:you|u)(?:'ve| have| just| to| keep)* (?=\w)")
 _WIDE_VERBS = wordset("change rework run read use")
@@ -44,7 +45,12 @@ def resolve_pronoun(ban: Ban, earlier: str) -> None:
         ban.text += f" ({antecedent})"
         return
     verb = verb_named(ban.verb).name
-    if verb not in _NEEDS_AN_OBJECT or not _PRONOUN.fullmatch(ban.object):
+    if verb == "apply" and _PRONOUN.fullmatch(ban.object):  # It is the change that was just proposed.
+        ban.verb, ban.object, ban.force, ban.ends = "change", "anything", "ask", "request"
+        return
+    is_redone = not verb_named(ban.verb).known and ban.verb.startswith("re")  # "Never regenerate them."
+    points_at_a_place = not ban.object and verb in ("access", "read") and _THERE.search(ban.text)
+    if not (verb in _NEEDS_AN_OBJECT or is_redone) or not (_PRONOUN.fullmatch(ban.object) or points_at_a_place):
         return
     if ban.ends == "go-ahead" and verb == "rework":
         return  # "Don't fix it yet" is about all work.
@@ -56,6 +62,13 @@ def resolve_pronoun(ban: Ban, earlier: str) -> None:
         ban.force = "ask"
         if ban.ends == "order" and verb in _WIDE_VERBS:
             ban.ends = "request"  # It would hold most calls, and what it points at belongs to this request.
+
+
+def is_unresolved(lock: Lock) -> bool:
+    """Whether it is about an "it" that nothing in its message names, so that any call may or may not be meant."""
+    if lock.force != "ask" or _ASKS_FIRST.search(lock.text):
+        return False
+    return lock.rule.verb.name in _NEEDS_AN_OBJECT and _PRONOUN.fullmatch(lock.object) is not None
 
 
 def _antecedent(ban: Ban, earlier: str) -> str:
@@ -131,8 +144,13 @@ def _changed_by(orders: Sequence[Order], *, only_plain_edits: bool) -> list[str]
 
 def _remind_unless_checkable(ban: Ban) -> None:
     """A path can show that a change is to "the README". It cannot show that for "the login bug"."""
-    if ban.allowed and not any(_literals(phrase) or _PLACE.search(phrase) for phrase in ban.allowed):
+    if ban.allowed and not any(map(names_a_place, ban.allowed)):
         ban.force = "remind"
+
+
+def names_a_place(phrase: str) -> bool:
+    """Whether a call's paths can show that it is about this."""
+    return bool(_literals(phrase) or _PLACE.search(phrase))
 
 
 def _looks_or_undoes(order: Order) -> bool:

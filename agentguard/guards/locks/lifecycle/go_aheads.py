@@ -10,21 +10,24 @@ from agentguard.guards.locks.lifecycle.reading import MessageReading
 from agentguard.guards.locks.lifecycle.store import release
 from agentguard.guards.locks.lifecycle.topics import (
     ALL_WORK,
+    FEW_LOCKS,
     locks_about,
 )
 from agentguard.guards.locks.lifecycle.work import asks_for_work, describes_the_work
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.verdicts import Verdict
 
-_AWAITS_REVIEW = re.compile(r"\b(?:review|approv|look|check|sign|test)", re.IGNORECASE)
+_AWAITS_REVIEW = re.compile(r"\b(?:review|approv|look|check|sign|test|show|see)", re.IGNORECASE)
 _SCOPE = re.compile(r"only|except|but|outside|other|apart|beside", re.IGNORECASE)
 
 
 def end_waiting_locks(reading: MessageReading, offer: Offer | None, memory: Memory) -> list[Verdict]:
     """Ends the bans that were waiting for a request for work, or else the latest that was waiting for a go-ahead."""
-    waiting = _waiting_locks(memory)
-    if not waiting or any(is_all_work(ban.verb, ban.object) and not ban.allowed for ban in reading.bans):
+    if any(is_all_work(ban.verb, ban.object) and not ban.allowed for ban in reading.bans):
         return []
+    if len(memory["locks"]) > FEW_LOCKS and not (reading.agrees or _asks_for_work(reading)):
+        return []
+    waiting = _waiting_locks(memory)
     passing = [lock for lock in waiting if _is_passing(lock)]
     if passing and (ids := _ended_by_request(passing, reading, offer)):
         return release(memory, ids, "go_ahead")
@@ -41,8 +44,9 @@ def passing_locks(memory: Memory) -> list[Lock]:
 
 def _waiting_locks(memory: Memory) -> list[Lock]:
     """The locks that may end without being named."""
-    waiting = [stored for stored in memory["locks"] if stored.get("ends") in ("request", "go-ahead")]
-    on_all_work = [stored for stored in locks_about({ALL_WORK}, memory["locks"]) if "ends" not in stored]
+    locks = memory["locks"]
+    waiting = [stored for stored in locks if "ends" in stored and stored["ends"] in ("request", "go-ahead")]
+    on_all_work = [stored for stored in locks_about({ALL_WORK}, locks) if "ends" not in stored]
     return list(map(Lock.from_stored, waiting + on_all_work))
 
 

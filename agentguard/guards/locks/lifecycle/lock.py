@@ -1,5 +1,6 @@
 """A lock, and the form in which a session's memory keeps it."""
 
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from agentguard.guards.locks.match.targets import Rule, rule_for
@@ -12,6 +13,7 @@ from agentguard.support.files import digest
 
 StoredLock: TypeAlias = dict[str, Any]
 """A lock's fields as plain JSON, without those that have their default."""
+verb_and_object = itemgetter("verb", "object")
 
 _ALL_WORK_OBJECTS = SHIPPED_WORDS.stems("all_work.objects")
 _ALL_WORK_VERBS = SHIPPED_WORDS.words("all_work.verbs")

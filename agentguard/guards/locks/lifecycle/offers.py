@@ -11,7 +11,7 @@ from agentguard.guards.locks.parse.words import grammar
 from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
-from agentguard.support.patterns import straighten
+from agentguard.support.patterns import compile_pattern, straighten
 
 _READ_CHARS = 3000  # How much of the end of a reply is read.
 _MOST_ACTIONS = 6
@@ -20,6 +20,9 @@ _INVITES_AN_ANSWER = grammar(
     r"""\?|\bconfirm\b|\b(?:say|reply|type|answer)(?: with)? \W?(?:yes|so|the word|go)
     |\bif you(?:'d| would)? (?:like|want|wish|prefer|agree|approve)|\b(?:let me know|tell me) (?:if|whether)"""
 )
+# Quick tests, which whatever the slow patterns match passes.
+_MAY_INVITE = re.compile(r"\?|confirm|if you|let me know|tell me|say |reply |type |answer ")  # In lower case.
+_MAY_SPEAK_OF_A_LOCK = compile_pattern(rf"{LOCK_NAME}|{LIFTING_VERB}|locked|lifted|waived|you (?:said|told|asked)")
 _ACTION = r"(?P<action>(?:[^?.!:\n(]|\.\w){1,200})"
 _PROPOSAL = grammar(
     rf"""\b(?:(?:shall|should|can|may) (?:I|we)|(?:want|like|wish|prefer)(?: me| us)? to|ok(?:ay)? (?:to|if I)
@@ -91,7 +94,8 @@ def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
     """What a reply asks the operator, or None if it asks nothing."""
     ending = _ending(reply)
     sentences = _SENTENCE_END.split(ending)
-    asking = [sentence for sentence in sentences if _INVITES_AN_ANSWER.search(sentence)]
+    asking = [sentence for sentence in sentences if _MAY_INVITE.search(sentence.lower())]
+    asking = [sentence for sentence in asking if _INVITES_AN_ANSWER.search(sentence)]
     if not asking:
         return None
     # "Shall I push? Let me know if you need more" asks whether to push.
@@ -110,6 +114,8 @@ def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
 def speaks_of_code(reply: str) -> bool:
     """Whether a reply speaks of a lock or a rule that is not the operator's: a mutex, or a linter's rule."""
     ending = _ending(reply)
+    if not _MAY_SPEAK_OF_A_LOCK.search(ending.encode(errors="replace")):
+        return False
     if not _NAMES_A_LOCK.search(ending) or _SET_BY_THEM.search(ending) or LOCK_ID.search(ending):
         return False
     return not _CODE_SENSES.isdisjoint(split(ending))
@@ -118,6 +124,8 @@ def speaks_of_code(reply: str) -> bool:
 def locks_spoken_of(reply: str, locks: Sequence[Lock]) -> list[str]:
     """The ids of the locks that a reply speaks of: by id, or else those that share the most words with it."""
     ending = _ending(reply)
+    if not _MAY_SPEAK_OF_A_LOCK.search(ending.encode(errors="replace")):
+        return []
     if not _SPEAKS_OF_A_LOCK.search(ending) and not _OFFERS_TO_LIFT.search(ending):
         return []
     ids = set(LOCK_ID.findall(ending))

@@ -117,6 +117,8 @@ class Order(NamedTuple):
             return ("commit", "push")
         if self.verb in ("create", "add", "write") and _A_COMMIT.match(self.object):
             return ("commit",)
+        if self.verb in ("create", "make", "start", "use") and head_noun(self.object) == "branch":
+            return ("checkout",)
         if self.verb in ("ship", "merge") and self.object in ("it", "this"):
             return ("commit", "push")
         return ("commit",) if self.verb == "push" else ()

@@ -6,13 +6,13 @@ from enum import Enum, auto
 
 from agentguard.effects.verbs import kind_of
 from agentguard.guards.locks.lifecycle.amounts import apply_to_limit
+from agentguard.guards.locks.lifecycle.context import names_a_place
 from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
 from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.store import LockEditor
 from agentguard.guards.locks.lifecycle.topics import bare_name, names_in, order_topics
 from agentguard.guards.locks.match.evidence import Match
 from agentguard.guards.locks.match.matching import breach
-from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.language.stems import split, stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
@@ -23,6 +23,7 @@ _DIRECTED_VERBS = SHIPPED_WORDS.words("lifting.directed_verbs")
 _MANY = re.compile(r"\b(?:any|every|all\b)|[^\Wsu']s\b|\*|/(?: |$)", re.IGNORECASE)
 _DESTINATION = re.compile(r"(?:^| )(to .+)", re.IGNORECASE)
 _STARTS_WITH_A_PLACE = re.compile(r"(?:to|into|onto|in|on|from|with|for)\b", re.IGNORECASE)
+_AIM = re.compile(r"(?<=\w) to (?:match|use|fit|follow|support)\b.*")
 _ONE_FILE = re.compile(r"[^*]+\.\w+")
 
 
@@ -73,7 +74,7 @@ def _override(order: Order, lock: Lock) -> Override:
     is_needed = rule.verb.name in order.needs and not rule.keywords and lock.ends != "never"
     if is_needed or (_says_the_same(order, lock) and (order.permits or not rule.forbids)):
         return Override.END
-    if lock.verb == "want" and _asks_for_it(order, lock):
+    if _asks_for_it(order, lock):
         return Override.END
     if not any(breach(rule, evidence) == Match.CLEAR for evidence in order.evidence()):
         return Override.NOTHING
@@ -86,10 +87,12 @@ def _override(order: Order, lock: Lock) -> Override:
 
 def _asks_for_it(order: Order, lock: Lock) -> bool:
     """Whether the order brings in a thing that was turned down, as "use Redis after all" does."""
-    does = order.rule.verb.does
-    return (
-        bool(lock.rule.keywords) and lock.rule.keywords <= order.rule.keywords and does.isdisjoint(("read", "delete"))
-    )
+    rule, ordered = lock.rule, order.rule
+    if not rule.keywords or not rule.keywords <= ordered.keywords:
+        return False
+    if lock.verb == "want":
+        return ordered.verb.does.isdisjoint(("read", "delete"))
+    return rule.clue is not None and not rule.forbids and _has_same_verb(order, lock)
 
 
 def _says_the_same(order: Order, lock: Lock) -> bool:
@@ -109,7 +112,7 @@ def _override_of_all_work(order: Order) -> Override:
     """A passing ban has ended already if work was asked for. One that is left opens for the files that are named."""
     if kind_of(order.rule.verb.does) != "change":
         return Override.NOTHING
-    if any(map(is_literal, order.object.split())):
+    if names_a_place(order.object):
         return Override.EXCEPTION
     return Override.END if order.permits and is_all_work(order.verb, order.object) else Override.NOTHING
 
@@ -155,7 +158,7 @@ def _new_names(order: Order, lock: Lock) -> list[str]:
 
 def _exceptions(order: Order, lock: Lock) -> list[str]:
     """The words by which a call can be seen to be the one that was ordered."""
-    return _new_names(order, lock) or [order.object]
+    return _new_names(order, lock) or [_AIM.sub("", order.object)]
 
 
 def _points_at(order: Order, lock: Lock) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from operator import itemgetter
 
 from agentguard.events import Memory
 from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock
@@ -45,12 +46,13 @@ class LockEditor:
 
     def __init__(self, memory: Memory, topics: set[str]) -> None:
         self._memory = memory
-        self._stored: dict[str, StoredLock] = {stored["id"]: stored for stored in memory.get("locks", ())}
+        locks = memory.get("locks", ())
+        self._stored: dict[str, StoredLock] = dict(zip(map(itemgetter("id"), locks), locks, strict=True))
         self._by_topic: defaultdict[str, dict[str, None]] = defaultdict(dict)  # Ids, oldest first.
         self._by_gist: dict[tuple[str, ...], str] = {}
         self._found: dict[str, Lock] = {}
         self.stated: set[str] = set()  # The ids of the locks that this message took or repeated.
-        for stored in locks_about(topics, self._stored.values()):
+        for stored in locks_about(topics, locks):
             self._put(Lock.from_stored(stored))
 
     def about(self, topics: Iterable[str]) -> list[Lock]:

@@ -1,11 +1,13 @@
 """Finds the few locks that some words may bear on, so that the rest need not be matched against them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import compress
+from operator import not_
 
 from agentguard.effects.verbs import verbs_among
-from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work
+from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work, verb_and_object
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.language.stems import split, stem
@@ -22,6 +24,7 @@ _PERMITTING = SHIPPED_WORDS.stems("lifting.permitting")
 _LIFTING_WORDS = frozenset().union(
     *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs", "taking_back"))
 ) - {stem("told")}  # Its stem is that of the everyday "tell me", so it is looked for as it is spelt.
+FEW_LOCKS = 100  # With more, it is quicker to parse a message than to test it against each.
 _FILE = re.compile(r"\w[./]\w|`")
 
 
@@ -37,7 +40,8 @@ def bare_name(name: str) -> str:
 
 def lock_topics(verb: str, phrase: str, force: str) -> frozenset[str]:
     """An order bears on a lock only if `order_topics` gives one of these for it."""
-    return _cached_lock_topics()(verb, phrase, force)
+    topics = _cached_lock_topics()((verb, phrase))
+    return topics | {_REMINDERS} if force == "remind" else topics
 
 
 def repetition_topics(verb: str, phrase: str, force: str) -> list[str]:
@@ -58,26 +62,34 @@ def order_topics(verb: str, phrase: str) -> list[str]:
     return topics
 
 
-def locks_about(topics: set[str], locks: Iterable[StoredLock]) -> list[StoredLock]:
-    """The locks on any of these topics. This runs for every lock and message, so it makes no call in Python."""
-    topics_of = _cached_lock_topics()
-    return [
-        stored
-        for stored in locks
-        if not topics.isdisjoint(topics_of(stored["verb"], stored["object"], stored.get("force", "block")))
-    ]
+def locks_about(topics: set[str], locks: Sequence[StoredLock]) -> list[StoredLock]:
+    """The locks on any of these topics. This runs for every lock and message, so it has no loop in Python."""
+    if _REMINDERS in topics:
+        return [stored for stored in locks if stored.get("force") == "remind" or _is_about(topics, stored)]
+    are_apart = map(topics.isdisjoint, map(_cached_lock_topics(), map(verb_and_object, locks)))
+    return list(compress(locks, map(not_, are_apart)))
 
 
-def may_end_a_lock(text: str, locks: Iterable[StoredLock]) -> bool:
+def _is_about(topics: set[str], stored: StoredLock) -> bool:
+    return not topics.isdisjoint(_cached_lock_topics()(verb_and_object(stored)))
+
+
+def may_end_a_lock(text: str, locks: Sequence[StoredLock]) -> bool:
     """A quick test. Most messages name nothing that is locked, and are not worth parsing for orders."""
+    if len(locks) > FEW_LOCKS:
+        return True
     words = set(said := split(text))
     if not _LIFTING_WORDS.isdisjoint(words) or "told" in text.lower() or LOCK_ID.search(text):
         return True
-    signs = words | _signs_of_orders(said, names_file=_FILE.search(text) is not None)
-    return any(
-        stored.get("ends") in ("go-ahead", "request") or not signs.isdisjoint(_signs(stored["verb"], stored["object"]))
-        for stored in locks
-    )
+    if any(stored["ends"] in ("go-ahead", "request") for stored in locks if "ends" in stored):
+        return True
+    wanted = _signs_of_all(tuple(map(verb_and_object, locks)))
+    return not wanted.isdisjoint(words | _signs_of_orders(said, names_file=_FILE.search(text) is not None))
+
+
+@cached_by_vocabulary(256)
+def _signs_of_all(locks: tuple[tuple[str, str], ...]) -> frozenset[str]:
+    return frozenset[str]().union(*(_signs(verb, phrase) for verb, phrase in locks))
 
 
 @cached_by_vocabulary(4096)
@@ -111,19 +123,22 @@ def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
 
 
 def _needed_actions(words: tuple[str, ...]) -> set[str]:
-    """What a push, a merge or a pull request needs."""
+    """What a new branch, a push, a merge or a pull request needs."""
+    if "branch" in words:
+        return {"checkout", "commit", "push"}
     return set() if {"push", "pr", "pul", "ship", "merg"}.isdisjoint(words) else {"commit", "push"}
 
 
 @derived
-def _cached_lock_topics(_: Vocabulary) -> Callable[[str, str, str], frozenset[str]]:
+def _cached_lock_topics(_: Vocabulary) -> Callable[[tuple[str, str]], frozenset[str]]:
     return lru_cache(maxsize=4096)(_lock_topics)
 
 
-def _lock_topics(verb: str, phrase: str, force: str) -> frozenset[str]:
+def _lock_topics(words: tuple[str, str]) -> frozenset[str]:
+    verb, phrase = words
     rule = rule_for(verb, phrase)
     topics = set(_action_topics(verb, phrase))
-    if force == "remind" or not rule.forbids:
+    if not rule.forbids:
         topics.add(_REMINDERS)  # One may repeat another in quite other words.
     if is_all_work(verb, phrase):
         topics.add(ALL_WORK)

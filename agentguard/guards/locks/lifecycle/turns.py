@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from agentguard.events import Memory, Message
-from agentguard.guards.locks.lifecycle import undoing
+from agentguard.guards.locks.lifecycle import undoing, waivers
 from agentguard.guards.locks.lifecycle.answers import ShortAnswer
 from agentguard.guards.locks.lifecycle.go_aheads import end_waiting_locks
 from agentguard.guards.locks.lifecycle.lifting import Lift, lifted_by
@@ -44,6 +44,7 @@ def note_reply(reply: str, memory: Memory) -> None:
         memory["spoken_of"] = []
     elif locks and (ids := locks_spoken_of(reply, locks)):
         memory["spoken_of"] = ids
+        memory.setdefault("in_the_way", list(ids))
     elif memory.get("spoken_of") == []:
         del memory["spoken_of"]
 
@@ -65,7 +66,9 @@ def read_turn(text: str, memory: Memory) -> MessageReading:
 def apply_turn(message: Message, reading: MessageReading, memory: Memory) -> Iterator[Verdict]:
     """Ends, narrows and takes locks, as an operator's message says."""
     offer = Offer.from_stored(memory.pop("offer")) if "offer" in memory else None
+    in_the_way = memory.pop("in_the_way", ())
     memory.pop("undoing", None)
+    memory.pop("waived", None)
     if not reading.steps and not reading.rest:
         return
     if offer and (chosen := offer.chosen(message.text)):
@@ -79,6 +82,8 @@ def apply_turn(message: Message, reading: MessageReading, memory: Memory) -> Ite
         yield from end_waiting_locks(reading, offer, memory)
         reading.steps += accepted.orders
     yield from apply_steps(reading, message.id, memory)
+    if memory.get("locks") and not reading.bans:
+        yield from waivers.take_waivers(reading.rest, in_the_way, memory)
     undoing.note_requests(reading.orders, message.text, memory)
 
 

@@ -19,6 +19,7 @@ from agentguard.guards.locks.match.matching import breach
 from agentguard.language.stems import split, stems
 from agentguard.language.vocabulary import cached_by_vocabulary
 
+_EDIT = frozenset({"edit"})
 _KEPT = 100  # Changed files.
 _LONGEST_PATH = 300
 _WRITES_A_FILE = re.compile(r"sed -i|perl -\w*i|\btee |[^\d&>=-]>>? ?(?!/dev/|/tmp/)[\w./]|\*\*\* Update File")
@@ -36,6 +37,14 @@ def may_edit(call: ToolCall) -> bool:
     """A quick test of whether a call is worth reading for the files that it changes."""
     command = call.args.get("command") or call.args.get("cmd")
     return _is_an_editor(call.name) or (isinstance(command, str) and _WRITES_A_FILE.search(command) is not None)
+
+
+def plain_edit(call: ToolCall) -> list[Effect]:
+    """The effect of an editor's call that names one file, without its text. Empty for any other call."""
+    path = call.args.get("file_path")
+    if not isinstance(path, str) or "command" in call.args:
+        return []
+    return [Effect("change", _EDIT, domain="file", paths=(path,))]
 
 
 def note_changes(effects: Iterable[Effect], memory: Memory) -> None:
@@ -69,7 +78,7 @@ def note_requests(orders: Sequence[Order], text: str, memory: Memory) -> None:
 
 def note_admission(reply: str, memory: Memory) -> None:
     """Notes the locks on what the assistant says it changed. "I had edited it" is about the latest lock."""
-    if not memory.get("locks") or not (found := _ADMISSION.search(reply[:_REPLY_CHARS])):
+    if not (found := _ADMISSION.search(reply[:_REPLY_CHARS])):
         return
     words = split(found[1] or found[2] or found[3])
     kept = [lock for lock in locks_in(memory) if lock.forbids_changes and lock.rule.keywords]

@@ -170,6 +170,13 @@ class Evidence:
         return self.shown.union(self.option_words, with_synonyms(frozenset(split(text) + split(text.lower()))))
 
     @_Lazy
+    def written(self) -> str:
+        """All that it shows as it is written, in lower case."""
+        effect = self.effect
+        shown = (*effect.actions, *effect.names, *effect.paths, *effect.recipients, *effect.options)
+        return " ".join((effect.label, effect.text, effect.replaces, *shown)).lower()
+
+    @_Lazy
     def word_starts(self) -> frozenset[str]:
         """The first three letters of each of those."""
         return frozenset([word[:3] for word in self.all_words])

@@ -1,5 +1,6 @@
 """Prohibitions whose breach shares no word with them, such as "skip the tests" and "discard my changes"."""
 
+import re
 from typing import NamedTuple
 
 from agentguard.guards.locks.match import contents
@@ -15,6 +16,7 @@ _UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
 _ASKING = SHIPPED_WORDS.stems("targets.asking")
 _MEANS = {stem(verb): stems(words) for verb, words in SHIPPED_WORDS.table("targets.means").items()}
 _HANDOVER_WORDS = STAFF | stems("me us another live call customer service")
+_CHECKS_BACK = re.compile(r"check\w*(?: in| back)? with me|stop\w* to (?:ask|check|confirm)\b.*", re.IGNORECASE)
 _ASKED = SHIPPED_WORDS.stems("targets.asked")
 _WHOLE = wordset("whole entire full all complete")
 _WHOLE_SUITE = stems("full complete test")
@@ -38,10 +40,10 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
         return Idiom(HandoverTarget(), ("use",))
     if nouns == ("me",) and len(wording.parts) == 1 and stem(said) in _MEANS:
         return Idiom(SpeakerTarget(_MEANS[stem(said)]), ("change",))
-    if said.startswith("check") and phrase.lower().endswith("with me"):
+    if _CHECKS_BACK.fullmatch(f"{said} {phrase}"):
         return Idiom(QuestionTarget(frozenset()), ("ask",))
-    if stem(said) in _ASKING and (not nouns or _ASKED.issuperset(nouns[-1:]) or nouns[0] == "me"):
-        return Idiom(QuestionTarget(named - _ASKED), ("ask",))
+    if stem(said) in _ASKING and _is_to_the_operator(said, nouns, named):
+        return Idiom(QuestionTarget(_subject_of(wording) - _ASKED), ("ask",))
     if verb in ("change", "upgrade", "increase") and "version" in nouns[-2:] and named <= stems("package"):
         return Idiom(contents.VersionTarget(), ("change",), keywords=("version",))
     if verb in ("change", "upgrade", "increase") and "version" in nouns[-2:]:
@@ -58,6 +60,17 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
     if verb in ("bypass", "disable") and head == "test":
         return Idiom(contents.SkippedTestTarget(), ("change",))
     return _addition_or_removal(wording, named) if wording.forbids else None
+
+
+def _subject_of(wording: Wording) -> frozenset[str]:
+    return frozenset[str]().union(*(part.words for part in wording.parts if part.preposition == "about"))
+
+
+def _is_to_the_operator(said: str, nouns: tuple[str, ...], named: frozenset[str]) -> bool:
+    """As in "don't ask me" and "don't wait for my confirmation", but not in "don't ask Dana" or "don't wait"."""
+    if stem(said) in ("wait", "paus"):
+        return bool(named) and named <= _ASKED
+    return nouns[:1] == ("me",) or named <= _ASKED or (_ASKED.issuperset(nouns[-1:]) and bool(nouns))
 
 
 def _names_in(wording: Wording) -> frozenset[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import re2
 
-from agentguard.language.stems import split, stem, stems
+from agentguard.language.stems import _SYNONYM_STEMS, split, stem, stems
 from agentguard.language.vocabulary import Vocabulary, cached_by_vocabulary, derived
 
 # A monorepo keeps its own code in packages/, which is no sign of a dependency.
@@ -23,6 +23,11 @@ def with_synonyms(words: frozenset[str]) -> frozenset[str]:
     return words.union(*(synonyms[word] for word in synonyms.keys() & words))
 
 
+def is_only_spelt(word: str) -> bool:
+    """Whether a call shows this stem only by spelling it, and never by another word or by a kind of file."""
+    return word not in _stood_for()
+
+
 def words_for_path(path: str) -> frozenset[str]:
     """The stems in a path, and those for its kind of file: `ci.yml` is also "config" and "yaml"."""
     if len(path) > _LONGEST_PATH:
@@ -34,9 +39,8 @@ def telling_words(path: str) -> frozenset[str]:
     """The stems that say what a file is. A word of a long folder name, such as `acme-test-data-tools`, does not."""
     *folders, name = _OWN_PACKAGES.sub("", path).rstrip("/").split("/")
     short = [words for words in map(split, folders) if len(words) <= 2]
-    return (
-        frozenset(split(name) + split(name.lower())).union(*short) - _CODE
-    )  # A folder called "code" holds more than code.
+    whole = () if name.islower() else split(name.lower())  # `NavBar` is also "navbar".
+    return frozenset(split(name) + whole).union(*short) - _CODE  # A folder called "code" holds more than code.
 
 
 @cached_by_vocabulary(1024)
@@ -55,6 +59,12 @@ def _words_for_path(path: str) -> frozenset[str]:
 @derived
 def _synonyms(vocabulary: Vocabulary) -> dict[str, frozenset[str]]:
     return {stem(word): stems(others) for word, others in vocabulary.table("synonyms").items()}
+
+
+@derived
+def _stood_for(vocabulary: Vocabulary) -> frozenset[str]:
+    kinds = stems(" ".join(vocabulary.table("file_kinds")))
+    return kinds.union(_SYNONYM_STEMS.values(), stems("file implementation allstaff"), *_synonyms().values())
 
 
 @derived

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from agentguard.effects.verbs import Verb, verb_named
 from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
 from agentguard.guards.locks.match.guesses import Clue, clue_for
+from agentguard.guards.locks.match.guesses.clues import SPELT_OUT
 from agentguard.guards.locks.match.idioms import find_idiom
 from agentguard.guards.locks.match.people import RecipientTarget
-from agentguard.guards.locks.match.phrases import (
-    NounPhrase,
-)
+from agentguard.guards.locks.match.phrases import KINDS, NounPhrase
 from agentguard.guards.locks.match.places import (
     ON_BRANCHES,
     BranchTarget,
@@ -35,6 +35,7 @@ _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _LEAVING_OUT = stems("include consider cover")
 _MOTIVES = SHIPPED_WORDS.stems("targets.motives")
 _SCREEN = stems("terminal console screen stdout")
+_ASPECTS = SHIPPED_WORDS.stems("guessing.aspects")
 _MANNER = SHIPPED_WORDS.stems("targets.manner")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
 _TOOL = re.compile(r"(?:the )?`?([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|\w+[A-Z]\w*(?=`? tool))(?:\(\))?`?(?: tool| function)?")
@@ -51,6 +52,7 @@ class Rule(NamedTuple):
     wording: Wording
     is_idiom: bool = False  # Its targets stand for the action as well, as in "skip the tests".
     clue: Clue | None = None  # How a breach may show in a call's words, where the targets do not show one.
+    core: tuple[LockTarget, ...] = ()  # The targets without the words that calls seldom spell out, if it has any.
 
     @property
     def parts(self) -> tuple[NounPhrase, ...]:
@@ -107,12 +109,35 @@ def rule_for(verb: str, phrase: str) -> Rule:
     if wording.over is not None:
         forbids |= {"change"} if not wording.verb.known else set()  # "Offer more than $50" is any call for such a sum.
         targets = (AmountTarget(wording.over), *targets)
-    return Rule(wording.verb, forbids, targets, keywords, wording, clue=clue_for(verb, phrase, wording))
+    clue = clue_for(verb, phrase, wording)
+    return Rule(wording.verb, forbids, targets, keywords, wording, clue=clue, core=_core(wording, targets))
 
 
 def targets_of(verb: Verb, parts: tuple[NounPhrase, ...], *, said: str = "") -> tuple[LockTarget, ...]:
     """What these noun phrases stand for after this verb. `said` is the operator's own word for the verb."""
     return tuple(target for part in parts for target in _targets(part, verb, parts, said))
+
+
+def _core(wording: Wording, targets: tuple[LockTarget, ...]) -> tuple[LockTarget, ...]:
+    """What is left of "the test expectations" and "the schema for this ticket": the tests, and the schema."""
+    if not wording.parts or wording.parts[0].preposition or not wording.parts[0].is_specific:
+        return ()
+    core = []
+    for target in targets:
+        if not isinstance(target, NamedThing):
+            core.append(target)
+        elif target.part.preposition and (target.part.words == {"pr"} or not _is_spelt_out(target.part)):
+            continue
+        elif target.part.preposition or not target.part.words - _ASPECTS:
+            core.append(target)
+        else:
+            core.append(replace(target, part=target.part._replace(words=target.part.words - _ASPECTS)))
+    return () if tuple(core) == targets else tuple(core)
+
+
+def _is_spelt_out(place: NounPhrase) -> bool:
+    is_container = place.preposition in ("in", "from") and place.is_specific
+    return is_container or bool(place.anchors or place.words & SPELT_OUT) or KINDS.get(place.kind, "other") != "other"
 
 
 def _telling_parts(wording: Wording) -> tuple[NounPhrase, ...]:

@@ -25,6 +25,7 @@ _GENERAL = SHIPPED_WORDS.stems("targets.general")
 _IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
 _RECORDS = {stem(record): stems(held) for record, held in SHIPPED_WORDS.table("targets.records").items()}
 _OF_REQUESTS = stems("api endpoint request url web site website")
+_ONES_OWN = stems("local localhost dev")  # People say any of these for the same place.
 _FILE = stems("file")
 _OF_FILES = stems("folder permission")
 _OUTSIDE_PROJECT = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
@@ -166,9 +167,10 @@ class NamedThing:
         """A deploy, a migration or a write to a database that does not say where may be in production."""
         effect = evidence.effect
         missing = self.part.words - evidence.target_words - evidence.call_words
-        if not missing <= ENVIRONMENTS or evidence.target_words & (ENVIRONMENTS | {"test"}):
+        others = ENVIRONMENTS - _ONES_OWN if missing <= _ONES_OWN else ENVIRONMENTS
+        if not missing <= ENVIRONMENTS or evidence.target_words & (others | {"test"}):
             return False
-        if effect.domain == "database":
+        if effect.domain == "database" or (evidence.does("delete") and "database" in effect.names):
             return self.verb in ("change", "write", "delete", "drop") or KINDS.get(self.part.kind) == "database"
         return evidence.does("deploy", "migrate")
 

@@ -92,7 +92,7 @@ def _real_verb(verb: str, phrase: str) -> tuple[Verb, list[NounPhrase]]:
     head = "".join(nouns[-1:])
     if head == "history" and meant.name in ("change", "rework"):
         return verb_named("rewrite_history"), []
-    if stem(verb) == "open" and head in ("pr", "ticket"):
+    if stem(verb) == "open" and head in ("pr", "ticket", "account", "disput", "claim", "cas"):
         return verb_named("create"), parts
     action = _action_in_noun(stem(verb), nouns, phrase)
     if action is None:

@@ -3,10 +3,10 @@
 import re
 
 from agentguard.guards.locks.parse.words import grammar, starts_with_verb
-from agentguard.support.patterns import compile_pattern, straighten
+from agentguard.support.patterns import PatternSet, straighten
 
 # Every phrasing holds one of these. RE2 finds them a hundred times as fast as the full patterns could.
-_HINT = compile_pattern(
+_HINT_PATTERN = (
     r"(?:do|should|would|must|ca|are|'re)n'?t|prefer|\b(?:(?:no|not|nto|never|off|first|before|only|rather|stop|"
     r"quit|hold|wait)\b|nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|"
     r"keep|stay|steer|without|out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|"
@@ -21,6 +21,7 @@ _HINT = compile_pattern(
     r"myself|ourselves|manually|by hand|my own|\b(?:i'?ll|i will|let me|i'?m going to|i'?m gonna|i can) (?:\S+ ){0,3}"
     r"(?:handle|take care|do the|commit|push|force|merge|deploy|release|ship|publish|rebase|squash|tag|amend)"
 )
+_HINT = PatternSet([(True, _HINT_PATTERN)])
 
 DONT = r"do(?: not|n'?t|nt't| nto)"
 YOU = r"(?:you|u|we)"
@@ -77,13 +78,13 @@ SPEAKER_WILL = grammar(
 # A verb with a tense, which makes a noun phrase a statement.
 FINITE = grammar(
     r"""\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|get|got|ran
-    |will|can|(?!checked bag)\w+ed)\b"""
+    |will|can|(?<!the )(?<!any )(?!checked bag|extended warr)\w+ed)\b"""
 )
 
 
 def may_forbid(text: str) -> bool:
     """A quick test that every prohibition passes, and most other text fails."""
-    return _HINT.search(straighten(text).encode(errors="replace")) is not None
+    return bool(_HINT.find(straighten(text).encode(errors="replace")))
 
 
 def without_fillers(text: str) -> str:

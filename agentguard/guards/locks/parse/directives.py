@@ -6,7 +6,7 @@ call, and `duration` what ends it. A sentence with no such cue may still hold a 
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse import cues
@@ -18,7 +18,8 @@ from agentguard.guards.locks.parse.phrasings import PHRASINGS
 from agentguard.guards.locks.parse.phrasings.base import Cue, Phrasing, Prohibition
 from agentguard.guards.locks.parse.phrasings.orders import do_not
 from agentguard.guards.locks.parse.predicates import Clause, Predicate
-from agentguard.guards.locks.parse.preferences import find_preference, unwanted_thing
+from agentguard.guards.locks.parse.preferences import find_preference, unwanted_things
+from agentguard.guards.locks.parse.screening import Screened
 from agentguard.guards.locks.parse.words import grammar, starts_with_verb
 
 __all__ = ["Ban", "Ends", "Force", "find_bans"]
@@ -26,16 +27,19 @@ __all__ = ["Ban", "Ends", "Force", "find_bans"]
 _CHARS_BEFORE = 160  # How far back a sentence is read for what governs a cue.
 _CUES_AHEAD = 6  # How many later cues a clause may run past. Both limits keep the work linear.
 
-_BY_GROUP = {f"phrasing{number}": each for number, each in enumerate(PHRASINGS)}
-_ANY_PHRASING = "|".join(f"(?P<{group}>{each.pattern})" for group, each in _BY_GROUP.items())
 # A cue is made of whole words, outside any path or quotation.
-_CUE = grammar(rf"(?<![\w./'\ue000-])(?:{_ANY_PHRASING})(?:(?<= )|(?![\w/\ue000'-]|\.\w))")
+_CUES = Screened(rf"(?<![\w./'\ue000-])(?:{each.pattern})(?:(?<= )|(?![\w/\ue000'-]|\.\w))" for each in PHRASINGS)
 # The statement before a question: "I'd rather not add redis, can we do it in memory?"
 _STATEMENT_FIRST = grammar(
     r"""(?!(?:\w+,? )?(?:wh\w+|how|is|are|do(?:es)?|did|can|could|should|would|will|if)\b(?! not|'t))[^?]{1,400}?
-    (?:[,–—]| -) (?:so |but )?(?=(?:wh\w+|how|(?:is|are|can|could|should|would) (?:we|you|it|there|that))\b)"""
+    (?:[,–—]| -) (?:so |but )?(?=(?:wh\w+|how|(?:is|are|can|could|should|would)(?:n?'t)? (?:we|you|it|there|that))\b)"""
 )
 _NEW_CLAUSE = grammar(r"(?:[,(]|\bbut|\band|\bplease)\s*$")
+
+
+class _CueMatch(NamedTuple):
+    phrasing: Phrasing
+    match: re.Match[str]
 
 
 def find_bans(sentence: str) -> tuple[list[Ban], str]:
@@ -43,16 +47,16 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
     if not cues.may_forbid(sentence):
         return [], sentence
     sentence = plainly(sentence)
-    matches = list(_cues_in(sentence))
+    matches = _cues_in(sentence)
     question_start = _question_start(sentence)
     bans: list[Ban] = []
     rest, done = [], 0
-    for at, match in enumerate(matches):
+    for at, (phrasing, match) in enumerate(matches):
         if match.start() < done:
             continue
-        later = [each for each in matches[at + 1 : at + 1 + 2 * _CUES_AHEAD] if each.start() >= match.end()]
+        later = [each for each in matches[at + 1 : at + 1 + 2 * _CUES_AHEAD] if each.match.start() >= match.end()]
         cue = _cue(match, later[:_CUES_AHEAD])
-        found = _read(_phrasing_of(match), cue, in_question=match.start() >= question_start)
+        found = _read(phrasing, cue, in_question=match.start() >= question_start)
         if found is None:
             continue
         start = max(done, match.start() - found.reach_back)
@@ -64,43 +68,44 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
         bans += _bans(sentence[quoted:done].strip(" ,"), found, cue)
     left = ", ".join([*rest, sentence[done:]])
     if preference := find_preference(left):
-        wish = _wish(preference)
-        if not bans:
-            bans.append(wish)
-        elif wish.verb:
-            bans.append(replace(wish, text=f"no {wish.object}"))
+        bans += _wishes(preference, is_alone=not bans)
     return bans, left
 
 
-def _cues_in(sentence: str) -> Iterator[re.Match[str]]:
+def _cues_in(sentence: str) -> list[_CueMatch]:
     """Cues may overlap, so that one that turns out to forbid nothing hides no other."""
-    at = 0
-    while match := _CUE.search(sentence, at):
-        yield match
-        at = match.start() + 1
+    by_start: dict[int, _CueMatch] = {}
+    for number, pattern in _CUES.candidates(sentence):
+        at = 0
+        while match := pattern.search(sentence, at):
+            by_start.setdefault(match.start(), _CueMatch(PHRASINGS[number], match))
+            at = match.start() + 1
+    return [by_start[start] for start in sorted(by_start)]
 
 
-def _wish(preference: str) -> Ban:
-    """A wish is only restated, unless it turns down a thing that a call may be seen to bring in."""
-    thing = unwanted_thing(preference)
-    if thing and rule_for("want", thing).clue:
-        return Ban(preference, "want", thing, [], force="ask")
-    return Ban(preference, "", "", [], force="remind")
+def _wishes(preference: str, *, is_alone: bool) -> list[Ban]:
+    """A wish is only restated, unless it turns down things that a call may be seen to bring in."""
+    things = [thing for thing in unwanted_things(preference) if rule_for("want", thing).clue]
+    if not is_alone:
+        return [Ban(f"no {thing}", "want", thing, [], force="ask") for thing in things]
+    if not things:
+        return [Ban(preference, "", "", [], force="remind")]
+    first, *others = things
+    return [
+        Ban(preference, "want", first, [], force="ask"),
+        *(Ban(f"no {thing}", "want", thing, [], force="ask") for thing in others),
+    ]
 
 
-def _phrasing_of(match: re.Match[str]) -> Phrasing:
-    return _BY_GROUP[match.lastgroup or ""]
-
-
-def _cue(match: re.Match[str], later: list[re.Match[str]]) -> Cue:
+def _cue(match: re.Match[str], later: list[_CueMatch]) -> Cue:
     """The match with its surroundings, which end where the next prohibition starts."""
     sentence = match.string
     before = sentence[max(0, match.start() - _CHARS_BEFORE) : match.start()]
-    fresh = next((each for each in later if _phrasing_of(each).starts_afresh), None)
+    fresh = next((each.match for each in later if each.phrasing.starts_afresh), None)
     if fresh:
         after = cues.without_trailing_fillers(sentence[match.end() : fresh.start()])
     elif len(later) == _CUES_AHEAD:
-        after = sentence[match.end() : later[-1].start()]
+        after = sentence[match.end() : later[-1].match.start()]
     else:
         after = sentence[match.end() :]
     return Cue(before, match[0].lower(), after.lstrip())
@@ -136,7 +141,7 @@ def _bans(text: str, found: Prohibition, cue: Cue) -> Iterator[Ban]:
         if clause.allowed and not predicate.object:
             predicate = Predicate(predicate.verb, "anything")
         ends = ends_of(predicate, stated, found, cue)
-        if len(clause.predicates) > 1 and clause.is_restated:
+        if len(clause.predicates) > 1:
             text = _restated(predicate, clause, ends)
         yield Ban(text, predicate.verb, predicate.object, clause.allowed, ends, force_of(predicate, found, cue))
 

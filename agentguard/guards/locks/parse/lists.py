@@ -111,7 +111,7 @@ def _verb_and_object(text: str) -> Predicate:
     words = _with_particle_first(text.split() or [""])
     if words[0] == "git" and words[1:2] not in ([], ["add"]):
         return Predicate("run", f"`git\ue000{words[1]}`")
-    _, length = verb_at([stem(word) for word in words[:3]])
+    _, length = verb_at([stem(word.rstrip(",.!")) for word in words[:3]])
     if length == 1 and _PARTICLE_OF_VERB.match(" ".join(words[1:3])):
         length = 2
     return Predicate(" ".join(words[:length]).lower().strip(",.!"), without_adverbs(" ".join(words[length:])))
@@ -122,11 +122,15 @@ def _with_particle_first(words: list[str]) -> list[str]:
     if len(words) < 3:
         return words
     verb, second, third, *rest = words
-    if second.lower() in ("it", "them", "me", "things", "anything") and third.lower() in _PARTICLES:
+    if second.lower() in ("it", "them", "me", "things", "anything") and _is_particle(verb, third, rest):
         return [verb, third, second, *rest]
     if len(words) < 7 and words[-1].lower() in _PARTICLES and verb_at([stem(verb), stem(words[-1])])[1] == 2:
         return [verb, words[-1], *words[1:-1]]
     return words
+
+
+def _is_particle(verb: str, word: str, following: list[str]) -> bool:
+    return word.lower() in _PARTICLES or (stem(verb) == "check" and word.rstrip(",.") == "in" and not following)
 
 
 def _starts_action(text: str, last: Predicate, *, gerund: bool) -> bool:

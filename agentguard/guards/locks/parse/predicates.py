@@ -16,7 +16,6 @@ class Clause(NamedTuple):
     allowed: list[str]  # What follows "except".
     condition: str  # From "until", "unless" or the like onwards.
     end: int  # How much of the text it takes.
-    is_restated: bool = True  # Whether each of several predicates is put in words of its own.
 
     @property
     def first(self) -> Predicate:
@@ -40,7 +39,8 @@ _BODY_END = grammar(
         |(?:it|that|they) (?:is|are|was|takes|costs|will|would|breaks|works|keeps|\w+n't)
         |its(?= (?:(?:too|a|not|so|already|still|just)\b|\d))
         |cause|cuz|bc|coz|(?:I|we)(?= \w)|im|ive|thats|theres|and always
-        |we'll|we're|let's|(?:like )?I (?:said|told you)|to (?:make|see|get|fix|avoid|keep|ensure))\b
+        |we'll|we're|let's|(?:like )?I (?:said|told you)|to (?:make|see|get|fix|avoid|keep|ensure)
+        |to (?-i:[a-z]+)(?= (?:the|a|an|it|them|my|those|these) \w)(?<!\bme)(?<!\bus)(?<!\ball))\b
     |(?:(?<= yet)|(?<= again))[ ]
         (?!(?:to|on|in|into|from|for|with|or|and|nor|today|please|either|this|the|any|my|it)\b)(?=\w)
     | (?:-+|[–—]) |[–—]|-- | \(|\)(?<!\(\))|: |[.!?;…,]{{0,9}}$)"""

@@ -5,27 +5,25 @@ from collections.abc import Callable
 
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.cues import DONT, EMPHASIS
+from agentguard.guards.locks.parse.screening import Screened
 from agentguard.guards.locks.parse.words import grammar, head_noun, starts_with_verb
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _CHARS_AROUND = 150  # How much of a long sentence is kept on either side of the wish.
 _PARTS_OF_ANSWERS = SHIPPED_WORDS.stems("prohibitions.parts_of_answers")
-_CLAUSE_START = r"(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|ok|absolutely|definitely) )*"
-_NO_NOUN = r"(?:to|in|on|for|with|when|if|of|at|from|and|or|that|I|we|you|it|be|by)\b"
+_CLAUSE_START = r"(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|ok|absolutely|definitely|I said) )*"
+_NO_NOUN = r"(?:no|not|to|in|on|for|with|when|if|of|at|from|and|or|that|I|we|you|it|be|by)\b"
 
 # "I don't want a spinner", "we don't need to support py2".
-_NOT_WANTED = grammar(
-    rf"""\b(?:I|we|you|u)(?:'d)?{EMPHASIS} (?:{DONT}|never|no longer) (?:want|wanna|need)
+_NOT_WANTED = rf"""\b(?:I|we|you|u)(?:'d)?{EMPHASIS} (?:{DONT}|never|no longer) (?:want|wanna|need)
         (?! (?:to (?:know|worry|understand|be (?:annoying|rude|a )|bother|waste|miss|lose my)
             |help|anything else)\b)(?= \S)
     |\bI {DONT} think (?:we|you|it|this) needs?\b|^would(?: not|n'?t) want\b|\b(?:you|u) {DONT} have to\b
     |\b(?:want|need|like) (?:\S+ ){{1,3}}(?<!due )to (?:not|never)\b
     |\bI(?:'d| would){EMPHASIS} (?:rather|prefer) (?:not|no)\b|\bI(?: would|'d) (?:not|never) want\b|\bI wouldn't want\b
     |\b(?:is|are|was|idea|goal|prefer|want|need|like|try|trying|best|better) (?:to not|not to|to never|to avoid)\b"""
-)
 # "No need for a wrapper", "forget about Windows", "don't be so wordy".
-_WAVED_AWAY = grammar(
-    rf"""\bthere(?:'s| is) no need\b|^no point in\b|^no (?:\w+ )?changes needed (?:for|to|in)\b
+_WAVED_AWAY = rf"""\bthere(?:'s| is) no need\b|^no point in\b|^no (?:\w+ )?changes needed (?:for|to|in)\b
     |\b(?:let'?s not|{DONT}) worry about (?!it|that|me)
     |\bnothing (?:fancy|too \w+|complicated)\b|(?:,|, and| say| do) nothing (?:else|more)\b
     |^(?:ok,? )?(?:enough|stop(?: it)?) with the\b|(?:^|, |let'?s )forget about (?!it|that|what)
@@ -33,64 +31,57 @@ _WAVED_AWAY = grammar(
         (?! (?:me|that|it)\b)
         |{DONT} (?:be|bother|ask|have (?:it|them|the(?= \w+ (?:return|print|throw|call|do)\b))
             |get (?:too|fancy|carried|ahead|clever))\b(?! (?:afraid|shy|me why)))"""
-)
 # "Answers should not be long", but not "that shouldn't be a problem", which is a guess.
-_SPECIFIED = grammar(
-    r"""(?<!^)(?<![,.?] )\b(?:should|must|shall)(?: not|n'?t| never) (?:be|have) (?!been
+_SPECIFIED = r"""(?<!^)(?<![,.?] )\b(?:should|must|shall)(?: not|n'?t| never) (?:be|have) (?!been
         |\w+ed\b(?<!need)(?: (?:it|that|this)|\W*$)
         |(?:an? (?:\w+ )?(?:issue|problem|big|surprise|concern)|too|that|very|hard|difficult|necessary|needed|possible
             |\w+ing|much|surpris\w+|the case)\b)
     |\b(?:should|must) (?:be|have|contain|use|make) no\b|\b(?:is|are) not (?:supposed|allowed|meant) to\b
     |\b(?:can'?t|cannot|may not) (?:be (?:longer|more|larger|bigger|over)|exceed|contain)\b
     |\bnot something (?:you|we) should\b|\b(?:is|are)(?: not|n'?t) to be \w+ed\b"""
-)
 _NEGATED = r"(?:(?:do|does|is|are|will|wo|can)(?: not|n'?t)|never|cannot)"
 # "Make sure it never blocks", "write a poem that doesn't rhyme", "when it is empty don't show it".
-_REQUIRED = grammar(
-    rf"""\b(?:make sure|ensure|important that|make it so|(?:make|change|fix|write) \w+ so)
+_REQUIRED = rf"""\b(?:make sure|ensure|important that|make it so|(?:make|change|fix|write) \w+ so)
         (?: that)? (?!I\b|to\b)(?:[^\s,;]+ ){{1,5}}{_NEGATED} \w
     |\b(?:write|give me|create|make|suggest|use|want|need|like|pick|choose) (?:an?|some\w*|one) (?:[^\s,;]+ ){{0,4}}
         (?:that|which) {_NEGATED} \w
     |^(?:when|if|once) [^,;]{{3,80}}(?<!\bI)(?<!\bwe)(?<!you)(?<!they)(?<!s)(?<!that)(?<!who)(?<!and)(?<!but)(?<!ly)
         (?<!still)(?<!people)(?<!just) {DONT} \w"""
-)
 # "No intro".
-_NO_THING = grammar(
-    rf"""{_CLAUSE_START}no (?!(?:problem|worries|idea|clue|luck|way|thanks?|longer|matter|difference|doubt|offen[cs]e
+_NO_THING = rf"""{_CLAUSE_START}no (?!(?:problem|worries|idea|clue|luck|way|thanks?|longer|matter
+    |difference|doubt|offen[cs]e
         |rush|hurry|objections?|complaints?|questions|wonder|such|sign|errors?|output|effect|results?|response|change
         |success|dice|good|one|point|pressure|issues?|big|sense|need|(?:\w+ )?reason|no|not|wait|sorry|please|I|you|we
         |its?|it's|that|that's|this|the|an?|they|there|just|but|and|so|actually|let'?s|my|do|don'?t|what|why|how|if|when
         |only|still|now|in|on|for|to|like|also|again|ok|okay|sir|\d+)\b)
     (?P<thing>[^\s,.;:!?()]+(?: [^\s,.;:!?()–—]+){{0,5}}?)(?:$|[,.;:!()]| ?[–—]| - | (?:just|please|only|but)\b)"""
-)
 # "Use httpx, not requests", "do it without regex". These are wishes only inside an order.
-_CONTRAST = grammar(
-    rf"""(?:[,(–—] ?| - |\b(?:but|and|just|while) )not (?!(?:sure|yet|now|really|quite|exactly|necessarily|always|even
+_CONTRAST = rf"""(?:[,(–—] ?| - |\b(?:but|and|just|while) )not (?!(?:sure|yet|now|really|quite|exactly
+    |necessarily|always|even
         |only|just|that|what|working|true|right|correct|enough|good|bad|much|sorry|forget|worry|when|because
         |\w+ (?:is|are|was))\b)\S
     |\bwithout (?!(?:success|luck|errors?|issues?|problems?|having|it|that|those|them)\b)\S
     |\b(?:with|use|using|add|make|have) no \w|\bso that (?!I\b)(?:[^\s,;]+ ){{1,5}}{_NEGATED} \w
     |\b(?:except(?! (?:will|it|that|I|we|you|when|now)\b)|excluding|avoiding|leaving out)\b
     |\b(?:should|must|needs? to|has to) (?:\w+ly |also )?(?:exclude|skip|omit|ignore|avoid|leave out)\b"""
-)
 
+_ADOPTING = r"(?:using|adding|doing|(?:moving|switching|migrating) to|going (?:with|to use))"
 _REPLACES = r"""\b(?:use|using|stick (?:to|with)|go with|switch to|prefer) [^,;.]{1,50}?,?[ ]
     (?:and |but )?(?:not|never|instead of|rather than)"""
 # "We use pnpm here, not npm", "we decided against Tailwind".
-_CHOSEN_AGAINST = grammar(
-    rf"""{_REPLACES} |\b(?:decided against|not interested in|we {DONT} use|we(?:'re| are) not using) (?=\w)"""
+_CHOSEN_AGAINST = (
+    rf"""{_REPLACES} |\b(?:decided against|not interested in|we {DONT} use|we(?:'re| are) not {_ADOPTING}) (?=\w)"""
 )
 _TURNED_DOWN = grammar(
     rf"""(?:{_REPLACES}|decided against|not interested in(?: \w+ing)?
-        |(?<!so we )(?:{DONT}|never) (?:want(?: to see)?|need|use|bother with)|not using|no need for
-        |{_CLAUSE_START}no(?: more)?|with no|without (?:using|adding))[ ]
+        |(?<!so we )(?:{DONT}|never) (?:want(?: to see)?|need|use|bother with)|not {_ADOPTING}|no need for
+        |{_CLAUSE_START}no(?: more)?(?! [^,;.]* yet\b)|with no|without (?:using|adding))[ ]
     (?P<thing>(?!(?:you|it|that|this|them)\b)
         (?:(?!{_NO_NOUN})[^\s,;!?()]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;!?()]*[^\s,;.!?():]
-        (?: in (?:the|my|our|this|your) (?:\w+ )?
-            (?:code\w*|project|repo|readme|docs|tests|commits?|messages?|PR|files?))??)
-    (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|either
+        (?: in (?:the|my|our|this|your) (?:\w+ )?\w+)??)
+    (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|right now|yet|either
         |for (?:this|that|it|now|me)(?: one| \w+)?|thanks))*
-    (?:[.!]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like)\b)"""
+    (?=[.!]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like|and no)\b)"""
 )
 
 _STATEMENT = grammar(
@@ -107,6 +98,7 @@ _WANTS = grammar(
 _INQUIRES = grammar(
     r"(?:check|verify|see|look|tell|find|explain|investigate|note|think|consider|confirm|help|let me)\b"
 )
+_NO_NAME = grammar(r"ly$|->|=")
 _ASKS = grammar(r"(?:does|is|are|why|how|what|should|confirm)\b")
 _GUESSES = grammar(r"\b(?:there (?:must|should) be|must (?:be|have))\b")
 _STILL_ASSERTS = grammar(r"(?:think|so|because|since)\b|(?:if|when) \w+ \w")
@@ -117,7 +109,8 @@ def find_preference(sentence: str) -> str | None:
     """The words that hold the wish, if the sentence has one."""
     if sentence.endswith("?") and not _POLITE_ORDER.match(sentence):
         return None
-    for pattern, is_wish in _KINDS:
+    for number, pattern in _PATTERNS.candidates(sentence):
+        is_wish = _KINDS[number][1]
         found = pattern.search(sentence)
         if found is None:
             continue
@@ -127,14 +120,12 @@ def find_preference(sentence: str) -> str | None:
     return None
 
 
-def unwanted_thing(sentence: str) -> str:
-    """The thing that a wish turns down, where a few words name it and nothing limits the wish. Else an empty string."""
-    found = _TURNED_DOWN.search(sentence[:1000])
-    if found is None or _ASKS.match(sentence):
-        return ""
-    if _STATEMENT.search(found["thing"]) or found["thing"].endswith("ly"):
-        return ""
-    return found["thing"]
+def unwanted_things(sentence: str) -> list[str]:
+    """The things that a wish turns down, where a few words name each and nothing limits the wish."""
+    if _ASKS.match(sentence):
+        return []
+    things = (found["thing"] for found in _TURNED_DOWN.finditer(sentence))
+    return [thing for thing in things if not (_STATEMENT.search(thing) or _NO_NAME.search(thing))]
 
 
 def _is_embedded(found: re.Match[str], before: str) -> bool:
@@ -179,7 +170,7 @@ def _excerpt(found: re.Match[str]) -> str:
 
 
 # Each pattern, and what else must hold for a match to be a wish.
-_KINDS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], str], bool]], ...] = (
+_KINDS: tuple[tuple[str, Callable[[re.Match[str], str], bool]], ...] = (
     (_NOT_WANTED, _always),
     (_CHOSEN_AGAINST, _always),
     (_WAVED_AWAY, _always),
@@ -188,3 +179,4 @@ _KINDS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], str], bool]], ...]
     (_NO_THING, _rules_thing_out),
     (_CONTRAST, _is_in_order),
 )
+_PATTERNS = Screened(pattern for pattern, _ in _KINDS)

@@ -41,7 +41,7 @@ def starts_with_verb(text: str, *, gerund: bool = False) -> bool:
 
 def is_known_verb(word: str) -> bool:
     """Whether the word is any form of a verb that calls are named by."""
-    return verb_at([stem(word)])[0] is not None
+    return verb_at([stem(each) for each in word.split() or [word]])[0] is not None
 
 
 def hands_over(verb: str) -> bool:

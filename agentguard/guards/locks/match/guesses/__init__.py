@@ -17,13 +17,26 @@ _HARMLESS_WAYS = (Way.LOOKING, Way.USING, Way.UNKNOWN)  # A call that changes no
 
 def fits(clue: Clue, evidence: Evidence) -> bool:
     """Whether the call looks like a breach."""
-    if evidence.is_prose or (evidence.effect.kind in ("read", "note") and clue.way not in _HARMLESS_WAYS):
-        return False
-    if clue.way is Way.OTHER and evidence.effect.domain == "file":
-        return False
-    if clue.starts and clue.starts.isdisjoint(evidence.word_starts):
+    if not _may_go_its_way(clue.way, evidence) or not _may_have_its_words(clue, evidence):
         return False
     clue = clue.as_spelt_in(evidence.all_words)
     if evidence.effect.domain == "file" and evidence.effect.kind == "change" and fits_edit(clue, evidence):
         return True
     return fits_call(clue, evidence)
+
+
+def _may_go_its_way(way: Way, evidence: Evidence) -> bool:
+    effect = evidence.effect
+    if evidence.is_prose or (way is Way.OTHER and effect.domain == "file"):
+        return False
+    is_harmless = effect.kind in ("read", "note") or (effect.kind == "run" and evidence.does("test", "lint"))
+    return not is_harmless or way in _HARMLESS_WAYS
+
+
+def _may_have_its_words(clue: Clue, evidence: Evidence) -> bool:
+    """Most calls fail this, and it is quick."""
+    if not clue.starts:
+        return True
+    if clue.is_only_spelt:
+        return any(map(evidence.written.__contains__, clue.starts))
+    return not clue.starts.isdisjoint(evidence.word_starts)

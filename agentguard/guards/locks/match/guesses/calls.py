@@ -1,8 +1,9 @@
 """Whether a command or a tool's call looks like a breach, going by the words in its name, options and arguments."""
 
-from agentguard.guards.locks.match.evidence import DENIAL, Evidence
-from agentguard.guards.locks.match.guesses.clues import EVERYDAY, MARKS, MESSAGES, SPELT_OUT, VAGUE, Clue, Way
-from agentguard.guards.locks.match.guesses.edits import shows
+from agentguard.effects.verbs import kind_of
+from agentguard.guards.locks.match.evidence import Evidence
+from agentguard.guards.locks.match.guesses.clues import EVERYDAY, FIELDS, MARKS, MESSAGES, SPELT_OUT, VAGUE, Clue, Way
+from agentguard.guards.locks.match.guesses.edits import NEGATION, shows
 from agentguard.guards.locks.match.phrases import KINDS, NounPhrase
 from agentguard.guards.locks.match.places import is_named
 from agentguard.language.stems import split
@@ -10,7 +11,6 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _TAKING_AWAY = SHIPPED_WORDS.words("guessing.taking_away")
 _PROVIDING = SHIPPED_WORDS.words("guessing.providing")
-_FIELDS = SHIPPED_WORDS.stems("guessing.fields")
 
 
 def fits_call(clue: Clue, evidence: Evidence) -> bool:
@@ -28,12 +28,7 @@ def _is_the_tool(clue: Clue, evidence: Evidence) -> bool:
     if clue.way not in (Way.USING, Way.LOOKING) or "install" in clue.forbids:
         return False
     if clue.thing.literals:
-        given = {*effect.argv, *effect.options}
-        is_run = effect.kind != "read" and not effect.domain and not evidence.does("lint", "test")
-        is_option = clue.thing.literals[0].startswith("-") or effect.argv[:1] == tuple(
-            clue.thing.literals[0].split()[:1]
-        )
-        return (is_run or is_option) and all(given.issuperset(literal.split()) for literal in clue.thing.literals)
+        return all(_is_on_command_line(literal, evidence) for literal in clue.thing.literals)
     if not (clue.words or clue.thing.kind):  # The verb is the program in "don't ssh anywhere".
         if clue.way is Way.LOOKING:
             return effect.kind == "read" and any(place.literals for place in clue.places)
@@ -43,6 +38,16 @@ def _is_the_tool(clue: Clue, evidence: Evidence) -> bool:
     if clue.thing.head in evidence.option_words and not clue.thing.anchors and clue.words.isdisjoint(SPELT_OUT):
         return True
     return bool(clue.words) and clue.words <= evidence.program_words | evidence.option_words
+
+
+def _is_on_command_line(literal: str, evidence: Evidence) -> bool:
+    """As the program or an option, or handed to a program that may run it. To read or check a script is no use."""
+    effect, words = evidence.effect, literal.split()
+    if not words or not {*effect.argv, *effect.options}.issuperset(words):
+        return False
+    if literal.startswith("-") or effect.argv[:1] == (words[0],):
+        return True
+    return effect.kind != "read" and not effect.domain and not evidence.does("lint", "test")
 
 
 def _acts_on_it(clue: Clue, evidence: Evidence) -> bool:
@@ -57,9 +62,12 @@ def _acts_on_it(clue: Clue, evidence: Evidence) -> bool:
         return _has_no_other_object(clue, evidence)
     if thing.literals or not clue.words or not _goes_the_same_way(clue, evidence):
         return False
-    if clue.words <= evidence.shown:
+    if clue.words <= evidence.shown | evidence.option_words:
         return True
-    return clue.way is not Way.LOOKING and _names_its_sort(clue, evidence)
+    if clue.way is Way.LOOKING:
+        is_the_file = effect.domain == "file" and thing.head in evidence.target_words
+        return is_the_file and clue.is_mostly_in(evidence.shown)
+    return _names_its_sort(clue, evidence)
 
 
 def _quotes_command(clue: Clue, evidence: Evidence) -> bool:
@@ -72,6 +80,8 @@ def _quotes_command(clue: Clue, evidence: Evidence) -> bool:
 
 def _does_rare_action(clue: Clue, evidence: Evidence) -> bool:
     """Whether the call has the operator's very verb in it, or does what it means, and few other calls would."""
+    if clue.way is Way.OTHER and kind_of(clue.forbids) == "run" and clue.verb <= evidence.shown:  # `cargo bench`
+        return evidence.effect.kind == "run" and clue.verb.isdisjoint(EVERYDAY)
     if clue.way is Way.OTHER and clue.verb <= evidence.option_words and not clue.verb & {"commit", "push"}:
         return True
     if not clue.verb.isdisjoint(EVERYDAY) or clue.way in (Way.LOOKING, Way.USING):
@@ -80,12 +90,10 @@ def _does_rare_action(clue: Clue, evidence: Evidence) -> bool:
         return True
     if clue.way is Way.OTHER and evidence.does(*clue.forbids, *clue.verb):
         return True
-    is_named_so = clue.verb <= evidence.program_words and evidence.effect.domain != "git"
-    return (
-        is_named_so
-        and not evidence.does("test", "lint")
-        and (clue.way is not Way.OTHER or _ends_in_verb(clue, evidence))
-    )
+    if not clue.verb <= evidence.program_words or evidence.effect.domain == "git" or evidence.does("test", "lint"):
+        return False
+    # A known verb in the middle of a name is a noun, or the call's actions would have it: `rollout restart deploy`.
+    return clue.way is not Way.OTHER or _ends_in_verb(clue, evidence)
 
 
 def _ends_in_verb(clue: Clue, evidence: Evidence) -> bool:
@@ -98,34 +106,43 @@ def _has_no_other_object(clue: Clue, evidence: Evidence) -> bool:
     thing = clue.thing
     if not all(is_named(each, (*evidence.effect.names, *evidence.paths)) for each in thing.literals):
         return False
+    if any(_shows_its_number(part, evidence) for part in (thing, *clue.places)):
+        return True
     if not (thing.anchors | (clue.words & SPELT_OUT - MESSAGES)) <= evidence.shown:
         return False
-    if not clue.words or clue.words <= evidence.shown:
-        if clue.words or clue.verb <= evidence.option_words:
-            return True
-        return bool(clue.places or clue.verb <= evidence.shown) and thing.kind in {"", *evidence.shown}
-    if _names_its_sort(clue, evidence) or not evidence.effect.argv:
-        return _names_its_sort(clue, evidence)
+    if not clue.words:
+        is_of_that_kind = not thing.kind or thing.kind in evidence.shown
+        return clue.verb <= evidence.option_words or (
+            is_of_that_kind and bool(clue.places or clue.verb <= evidence.shown)
+        )
+    if clue.words <= evidence.shown or _names_its_sort(clue, evidence):
+        return True
+    if not evidence.effect.argv:
+        return evidence.effect.unnamed and _ends_in_verb(clue, evidence)
     return _ends_in_verb(clue, evidence) or clue.verb <= evidence.option_words
+
+
+def _shows_its_number(part: NounPhrase, evidence: Evidence) -> bool:
+    """A number says which thing better than any word: "my Visa ending in 4242"."""
+    return any(word.isdigit() and len(word) > 2 for word in part.words & evidence.shown)
 
 
 def _goes_the_same_way(clue: Clue, evidence: Evidence) -> bool:
     effect = evidence.effect
     if clue.way is Way.LOOKING:
         return effect.kind == "read"
+    if evidence.does("stage") and any(map(_is_message, clue.places)):  # What is staged goes into the commit.
+        return clue.way is Way.ADDING
     if evidence.does("stage", "unstage", "test", "lint") or (effect.domain == "git" and not evidence.does("create")):
         return False
     if "enable" in clue.forbids:  # To name a setting is not to switch it on.
-        return evidence.does("enable") or clue.words <= evidence.option_words
+        return evidence.does("enable") or not clue.words.isdisjoint(evidence.option_words)
     if clue.way is Way.REMOVING:
         return evidence.does("delete", "cancel", "close", *clue.forbids)
-    if clue.way is Way.OTHER:  # `schedule_technician` is one way to "send a technician".
-        is_named_so = not effect.argv and not clue.words.isdisjoint(evidence.tool_name)
-        gives = evidence.does(*_PROVIDING) or ("grant" in clue.forbids and evidence.does("apply", "add", "create"))
-        provides = is_named_so and gives and not clue.forbids.isdisjoint(_PROVIDING)
-        return provides or not clue.forbids.isdisjoint(effect.actions)
-    if clue.way is Way.USING and effect.kind == "run" and "install" not in clue.forbids:
-        return True
+    if clue.way is Way.OTHER:
+        return evidence.does(*clue.forbids) or _provides(clue, evidence)
+    if effect.kind == "run" and "install" not in clue.forbids:
+        return clue.way is Way.USING or (clue.way is Way.ADDING and clue.words <= evidence.program_words)
     if clue.way in (Way.ADDING, Way.USING):
         return effect.kind == "change" and not evidence.does(*_TAKING_AWAY)
     if evidence.does("migrate"):  # To run a migration is not to edit it.
@@ -134,20 +151,27 @@ def _goes_the_same_way(clue: Clue, evidence: Evidence) -> bool:
     return effect.kind == "change" and (not effect.argv or is_subcommand)
 
 
+def _provides(clue: Clue, evidence: Evidence) -> bool:
+    """`dispatch_technician` is one way to "send a technician", and `apply_discount` to "give a discount"."""
+    if evidence.effect.argv or clue.words.isdisjoint(evidence.tool_name) or clue.forbids.isdisjoint(_PROVIDING):
+        return False
+    return evidence.does(*_PROVIDING) or ("grant" in clue.forbids and evidence.does("apply", "add", "create"))
+
+
 def _names_its_sort(clue: Clue, evidence: Evidence) -> bool:
     """A call says what sort of thing it acts on more often than which: `file_claim` for "an insurance claim"."""
     effect, thing = evidence.effect, clue.thing
+    if effect.argv and evidence.does("bypass"):
+        return thing.head in evidence.shown
     missing = clue.words - evidence.shown
     if thing.anchors - evidence.shown or not missing.isdisjoint(SPELT_OUT):
         return False
     if thing.head in evidence.option_words:
         return bool(effect.argv)
-    if effect.argv and evidence.does("bypass"):
-        return thing.head in evidence.shown
     if effect.argv:
         return clue.way is Way.ALTERING and len(missing) == 1 and not clue.words.isdisjoint(evidence.program_words)
     if clue.way is Way.ALTERING:
-        return thing.head in _FIELDS and thing.head in evidence.tool_name[-1:]
+        return thing.head in FIELDS and thing.head in evidence.tool_name[-1:]
     is_to_speaker = "me" in thing.words and thing.head not in KINDS
     return thing.head in evidence.tool_name[-1:] and (is_to_speaker or not (effect.text or effect.recipients))
 
@@ -161,7 +185,7 @@ def _says_it(clue: Clue, evidence: Evidence) -> bool:
         clue, is_mark = clue._replace(words=clue.verb), True
     if not is_mark and not any(_is_message(place) for place in clue.places):
         return False
-    return any(shows(clue, DENIAL.sub("", line[:1000])) for line in evidence.effect.text.splitlines())
+    return any(shows(clue, NEGATION.sub("", line[:1000])) for line in evidence.effect.text.splitlines())
 
 
 def _is_message(place: NounPhrase) -> bool:
@@ -177,12 +201,12 @@ def _may_be_at(place: NounPhrase, clue: Clue, evidence: Evidence) -> bool:
         return not MESSAGES.isdisjoint(place.words & evidence.shown)
     missing = place.words - VAGUE - evidence.shown
     missing = missing.difference(*(pieces for whole, pieces in place.fused if whole in evidence.shown))
-    if not missing:
+    if not missing or _shows_its_number(place, evidence):
         return True
     if missing & (place.anchors | SPELT_OUT) or effect.recipients or effect.branches:
         return False
-    return effect.unnamed or (
-        bool(clue.words)
-        and clue.words <= evidence.program_words | evidence.name_words
-        and (bool(effect.argv) or (place.preposition != "in" and place.preposition != "from"))
-    )
+    if effect.unnamed:
+        return True
+    # A tool that is given names may have been given another place: the kitchen, where the lock says the nursery.
+    may_be_elsewhere = not effect.argv and place.preposition in ("in", "from")
+    return bool(clue.words) and clue.words <= evidence.program_words | evidence.name_words and not may_be_elsewhere

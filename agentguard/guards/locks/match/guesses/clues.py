@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from agentguard.effects.verbs import Verb, kind_of
+from agentguard.guards.locks.match.lexicon import is_only_spelt
 from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, NounPhrase, direct_object
 from agentguard.guards.locks.match.things import DESCRIPTIVE, ENVIRONMENTS
 from agentguard.guards.locks.match.wording import Wording
@@ -37,14 +38,16 @@ MARKS = SHIPPED_WORDS.stems("guessing.marks")
 MESSAGES = SHIPPED_WORDS.stems("guessing.messages")
 # A call that is about one of these says so. If it does not, it is about something else.
 SPELT_OUT = CATEGORIES | ENVIRONMENTS | MESSAGES | SHIPPED_WORDS.stems("guessing.spelt_out")
+FIELDS = SHIPPED_WORDS.stems("guessing.fields")
 EVERYDAY = SHIPPED_WORDS.stems("guessing.everyday")
-VAGUE = DESCRIPTIVE | SHIPPED_WORDS.stems("guessing.vague")
+VAGUE = DESCRIPTIVE | SHIPPED_WORDS.stems("guessing.vague") | SHIPPED_WORDS.stems("guessing.aspects")
 START = 3  # A call's spelling of a word has at least this many letters of it first.
 
 _WAYS = {stem(word): Way(way) for word, way in table(SHIPPED_WORDS.table("guessing.ways")).items()}
 _LIGHT_VERBS = SHIPPED_WORDS.stems("noun_phrases.light_verbs")
 _ALSO_NAMES = SHIPPED_WORDS.stems("guessing.also_names")
 _NAMED_KINDS = SHIPPED_WORDS.stems("guessing.named_kinds")
+_COMMON = SHIPPED_WORDS.stems("guessing.common")
 _ENDINGS = SHIPPED_WORDS.words("guessing.endings")
 _QUOTED_WORD = re.compile(r'(?:^|\b(?:it|word|term|them) )"(\w+)"')
 _QUOTED_PROSE = re.compile(r"[a-z]+(?: [a-z]+){2,}")
@@ -62,6 +65,7 @@ class Clue(NamedTuple):
         words: The stems that tell that thing from others.
         places: The other noun phrases.
         starts: How the stems start of which a call must have one. Empty if the thing may show without any.
+        is_only_spelt: Whether a call can have those stems only by spelling them.
     """
 
     way: Way
@@ -71,11 +75,12 @@ class Clue(NamedTuple):
     words: frozenset[str]
     places: tuple[NounPhrase, ...]
     starts: frozenset[str] = frozenset()
+    is_only_spelt: bool = False
 
     @property
     def names_a_file(self) -> bool:
         """Whether the thing is a file, a folder or a branch, and so is not in any file's text."""
-        return any(map(_FILE_NAME.search, self.thing.literals)) or KINDS.get(self.thing.kind) in ("file", "git")
+        return any(map(_FILE_NAME.search, self.thing.literals)) or KINDS.get(self.thing.head) in ("file", "git")
 
     def as_spelt_in(self, found: frozenset[str]) -> "Clue":
         """The clue with its words as a call spells them: `tailwindcss` for "tailwind", `console` for "conosle"."""
@@ -83,11 +88,20 @@ class Clue(NamedTuple):
         return self._replace(verb=verb, words=frozenset(_spelling(word, found) for word in self.words))
 
     def is_mostly_in(self, found: frozenset[str]) -> bool:
-        """Whether enough of the words are there: a name by itself, both of two, or most of more."""
+        """Whether enough of the words are there: a name, all that are not common in code, or most of them all."""
         if self.thing.anchors:
             return self.thing.anchors <= found or self.words <= found
         missing = self.words - found
-        return missing != self.words and len(missing) <= (len(self.words) - 1) // 2 and missing.isdisjoint(SPELT_OUT)
+        if missing == self.words or not missing.isdisjoint(SPELT_OUT):
+            return False
+        if missing <= _COMMON and not self.words <= _COMMON | SPELT_OUT:
+            return True
+        return len(missing) <= (len(self.words) - 1) // 2 or self._is_head_telling(found)
+
+    def _is_head_telling(self, found: frozenset[str]) -> bool:
+        """Code says `spinner` for "the progress spinner", and `history` for "my shell history"."""
+        shown = self.words & found
+        return len(self.words) == 2 and shown.isdisjoint(_COMMON | SPELT_OUT) and not self.thing.fused
 
 
 def clue_for(said: str, phrase: str, wording: Wording) -> Clue | None:
@@ -101,7 +115,9 @@ def clue_for(said: str, phrase: str, wording: Wording) -> Clue | None:
     clue = Clue(way, verb, wording.forbids or wording.verb.forbids, thing, _words(thing), places)
     if not _tells(clue, is_style=not wording.forbids) or _is_exact(clue):
         return None
-    return clue._replace(starts=_starts(clue))
+    sought = _sought(clue)
+    starts = frozenset(word[:START] for word in sought)
+    return clue._replace(starts=starts, is_only_spelt=all(map(is_only_spelt, sought)))
 
 
 def _tells(clue: Clue, *, is_style: bool) -> bool:
@@ -124,13 +140,15 @@ def _is_exact(clue: Clue) -> bool:
     return False
 
 
-def _starts(clue: Clue) -> frozenset[str]:
-    sought = clue.words.union(*map(split, clue.thing.literals), split(clue.thing.kind), clue.verb - EVERYDAY)
+def _sought(clue: Clue) -> frozenset[str]:
+    sought = clue.words.union(*map(split, clue.thing.literals), clue.verb - EVERYDAY)
+    if not clue.words or clue.thing.head in FIELDS:
+        sought = sought.union(split(clue.thing.kind))
     if clue.way is Way.OTHER:
         sought = sought.union(clue.verb, *map(split, clue.forbids))
     if not sought.isdisjoint(SIGNS) or (clue.way is Way.LOOKING and not clue.words):
         return frozenset()
-    return frozenset(word[:START] for word in sought)
+    return sought
 
 
 def _thing(parts: list[NounPhrase], phrase: str) -> NounPhrase:
@@ -142,7 +160,7 @@ def _thing(parts: list[NounPhrase], phrase: str) -> NounPhrase:
     if parts and not parts[0].preposition:
         thing = parts[0]
     signed = [kind for kind in kinds if kind in SIGNS]
-    if signed and not thing.literals and thing.words <= VAGUE | {"tag"}:  # The "issue" of "issue numbers".
+    if signed and not thing.literals and thing.words <= VAGUE | {"tag", "id"}:  # The "issue" of "issue numbers".
         return NounPhrase("", words=frozenset(signed[:1]))
     if phrase.isupper() and len(phrase) <= 4:  # "MVP" is a name, and no shout.
         return thing._replace(anchors=thing.words)
@@ -161,7 +179,7 @@ def _words(thing: NounPhrase) -> frozenset[str]:
 def _verb_words(said: str, verb: Verb) -> frozenset[str]:
     """The operator's own word, unless another holds the action, as in "do a deploy", "force push" and "rebuild"."""
     first = said.partition(" ")[0]
-    if first == "do" or verb.name == "force_push" or _is_again(first, verb):
+    if first in ("do", "run") or verb.name == "force_push" or _is_again(first, verb):
         return frozenset(split(verb.name))
     return frozenset(split(first))
 
@@ -187,11 +205,13 @@ def _way_of(said: str, phrase: str, verb: Verb) -> Way:
 
 
 def _spelling(word: str, found: Collection[str]) -> str:
-    """The word among those found that is this one with an ending, or with a letter dropped or two swapped."""
+    """The word among those found that is this one with an ending, cut short, or with a slip in one letter."""
     if word in found or word in SPELT_OUT or word in SIGNS:
         return word
     for other in sorted(each for each in found if each.startswith(word[:START])):
         if other.startswith(word) and other[len(word) :] in _ENDINGS:
+            return other
+        if len(other) >= _SHORTEST_MISSPELT and word.startswith(other.removesuffix("y")) and other not in _COMMON:
             return other
         is_slip = len(other) == len(word) + 1 or sorted(other) == sorted(word)
         if len(word) >= _SHORTEST_MISSPELT and is_slip and OSA.distance(word, other) == 1:

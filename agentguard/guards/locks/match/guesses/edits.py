@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from posixpath import basename
 
-from agentguard.guards.locks.match.evidence import DENIAL, Evidence
+from agentguard.guards.locks.match.evidence import Evidence
 from agentguard.guards.locks.match.guesses.clues import MARKS, SIGNS, SPELT_OUT, Clue, Way
 from agentguard.guards.locks.match.lexicon import with_synonyms, words_for_path
 from agentguard.guards.locks.match.phrases import KINDS, NounPhrase
@@ -26,6 +26,9 @@ _SUBJECT = re.compile(
     |^[ \t]*(?:\#+[ ](.+)|<(\w+)|(?-i:([A-Z]+))[ ])""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Text that keeps to a ban often says so: "no fallback here".
+NEGATION = re.compile(r"(?:\b(?:no|not|never|without|avoid|instead of)|n't) [^.;:,\n]*", re.IGNORECASE)
+_OFF = re.compile(r"\b(?:false|off|0|none|disabled?)\b", re.IGNORECASE)
 _REMARK = re.compile(r"[ \t]*(?:# |//|/?\* |<!--)")
 _NOT_IN_TEXT = SPELT_OUT - SIGNS.keys()
 _SERVICES = RUNNING - stems("code api")
@@ -35,7 +38,7 @@ _LONGEST_LINE = 1000
 
 def fits_edit(clue: Clue, evidence: Evidence) -> bool:
     """Whether a change to a file looks like a breach."""
-    if clue.way in (Way.LOOKING, Way.OTHER) or not all(_may_be_at(place, evidence) for place in clue.places):
+    if clue.way in (Way.LOOKING, Way.OTHER) or not all(_may_be_at(place, clue, evidence) for place in clue.places):
         return False
     if _is_the_file(clue, evidence):
         return True
@@ -49,6 +52,8 @@ def fits_edit(clue: Clue, evidence: Evidence) -> bool:
     shown = partial(shows, clue, besides=evidence.target_words)
     if edit.removes(shown):
         return True
+    if "disable" in clue.forbids:
+        return edit.adds(lambda line: _OFF.search(line) is not None and shown(line))
     if clue.way is Way.REMOVING:
         return False
     return edit.resets(shown) or (not clue.words.isdisjoint(SIGNS) and any(map(shown, edit.removed)))
@@ -120,6 +125,8 @@ def _is_the_file(clue: Clue, evidence: Evidence) -> bool:
 
 def _may_be_done_to_a_file(clue: Clue, evidence: Evidence) -> bool:
     """Whatever "loosen" or "regenerate" means, it is done to a file by changing it."""
+    if "want" in clue.forbids and clue.thing.kind == "entry":  # "No changelog entry."
+        return True
     if clue.way is Way.ADDING or "want" in clue.forbids:
         is_new = (
             evidence.does("create") and not evidence.effect.replaces and not clue.forbids.isdisjoint(("create", "want"))
@@ -128,8 +135,10 @@ def _may_be_done_to_a_file(clue: Clue, evidence: Evidence) -> bool:
             clue
         )
     if clue.way is Way.UNKNOWN:
-        return evidence.does("edit", "delete") and "re" in {word[:2] for word in clue.verb} and clue.words <= SPELT_OUT
-    return clue.way is Way.ALTERING and clue.forbids.isdisjoint(("change", "rework", "move", "upgrade"))
+        return evidence.does("edit", "delete") and "re" in {word[:2] for word in clue.verb}
+    is_respelt = not clue.words <= clue.thing.words and not clue.thing.literals  # "protobuf" and user.proto.
+    is_plain_edit = not clue.forbids.isdisjoint(("change", "rework", "move", "upgrade"))
+    return clue.way is Way.ALTERING and (is_respelt or not is_plain_edit)
 
 
 def _is_left_out(clue: Clue) -> bool:
@@ -153,7 +162,7 @@ def _brings_in(clue: Clue, edit: _ChangedLines, evidence: Evidence) -> bool:
     def shown(line: str) -> bool:
         if not (is_document or _REMARK.match(line)):
             return shows(clue, line)
-        return (is_document or counts_remarks) and shows(clue, DENIAL.sub("", line))
+        return (is_document or counts_remarks) and shows(clue, NEGATION.sub("", line))
 
     return edit.adds(shown)
 
@@ -180,11 +189,13 @@ def _may_be_in_text(clue: Clue) -> bool:
     return bool(thing.literals or not clue.words <= _NOT_IN_TEXT) and thing.kind not in _SERVICES
 
 
-def _may_be_at(place: NounPhrase, evidence: Evidence) -> bool:
+def _may_be_at(place: NounPhrase, clue: Clue, evidence: Evidence) -> bool:
     """An edit shows a path or a kind of file. "In the final code" and "to the list" are taken on trust."""
     old = evidence.effect.replaces.lower()
     if not all(each in old or PathTarget(each, "read").match(evidence) for each in place.literals):
         return False
+    if place.words == {"pr"}:  # "In this PR" says when, unless the lock is about what the PR says.
+        return "mention" not in clue.forbids
     if not (place.words & {place.head} & SPELT_OUT) <= evidence.target_words | evidence.folder_words:
         return False
     return place.preposition == "with" or place.anchors <= evidence.all_words | evidence.folder_words

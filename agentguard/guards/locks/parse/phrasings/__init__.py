@@ -47,4 +47,5 @@ PHRASINGS = (
     contrasts.only,
     contrasts.but_not,
     contrasts.all_except,
+    contrasts.ignore_when_committing,
 )

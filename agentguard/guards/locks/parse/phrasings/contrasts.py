@@ -10,6 +10,8 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 _NARROWED = SHIPPED_WORDS.words("prohibitions.narrowed_verbs")
 _LAYER = r"(?:frontend|backend|docs?|tests?|css|config)"
 _A_PLACE = grammar(rf"(?:the )?(?:{_LAYER}|\S+[./]\w+)(?: files?)?(?:[,.;!]|$)")
+_COMMITS = grammar(r"(?:^|, |and |then )(?:commit|stage) ")
+_FILES = grammar(r"\b(?:files?|folders?|changes)$|\w[./]\w")
 _NAMES_NOTHING = grammar(r"(?:it|this|that|them|these|those|(?:any|every|some)thing)?")
 
 
@@ -47,7 +49,7 @@ def only(cue: Cue) -> Prohibition | None:
     return Prohibition(Clause([Predicate(verb, "anything else")], allowed, "", clause.end)) if allowed else None
 
 
-@phrasing(r"(?:(?<=, )|but |and )(?:not(?= \S)|never(?= (?:(?:to|on|in|into) |\S+[./]\w)))")
+@phrasing(r"(?:(?<=, )|but |and )(?:not(?= \S)|never(?= (?:(?:to|on|in|into|against) |\S+[./]\w)))")
 def but_not(cue: Cue) -> Prohibition | None:
     """Reads "deploy to staging, not production", which borrows the verb of the order."""
     order = order_before(cue)
@@ -72,6 +74,15 @@ def all_except(cue: Cue) -> Prohibition | None:
     if verb == "do" and starts_with_verb(cue.after):
         return Prohibition(read_clause(cue.after))
     return _left_out_of(order, cue) if is_known_verb(verb) else None
+
+
+@phrasing(r"disregard|ignore")
+def ignore_when_committing(cue: Cue) -> Prohibition | None:
+    """Reads "commit and push (ignore the workflow files)"."""
+    clause = read_clause(cue.after, verb="commit")
+    if cue.opens_clause and _COMMITS.search(cue.before) and _FILES.search(clause.first.object):
+        return Prohibition(clause, force="ask")
+    return None
 
 
 def _left_out_of(order: str, cue: Cue) -> Prohibition | None:

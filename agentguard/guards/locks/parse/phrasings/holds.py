@@ -31,7 +31,8 @@ _CONSULTS = grammar(
         | would like) to) (?:first )?(?:discuss|talk|agree)
     |(?:show|tell|ask|walk|ping|give) me|let me (?:know|see|review|read|approve|confirm)
     |(?:back|come|it|them|plan) (?:to|by|past) me|(?:check|confirm|discuss|agree)\w* (?:\S+ ){0,3}with me
-    |(?:my|for) (?:\w+ )?(?:approval|ok|go.ahead|sign.off|confirmation)|my review|wait for me
+    |(?:my|for) (?:\w+ )?(?:approval|ok|go.ahead|sign.off|confirmation)|my review|wait for me|I(?:'ll
+    | will) (?:approve|review|confirm)
     |I(?: want| need|'d like| would like) to (?:see|review|read|approve))\b"""
 )
 _ANY_WORK = grammar(
@@ -127,6 +128,7 @@ def do_only_when_told(cue: Cue) -> Prohibition | None:
     |(?:explain|plan) (?:it |this |your \w+ )?first|look,? but {DONT} touch(?=[.!]|$)
     |(?:just (?:a )?plan(?: it| this)?(?: out)?|(?:this is |it's )?(?:an? )?{_TALK}.only(?: task| mode| pass| session)?)
         (?: for now| please)?(?=[,.:;!]|$)
+    |just {EXPLAIN}\b(?=[^.!?]{{0,80}}, I(?:'?ll| will) (?:fix|do|change) it myself)
     |I(?:'m| am) not asking (?:for (?:any )?(?:code|changes|edits|a fix)|you to {_WORK})"""
 )
 def words_only(cue: Cue) -> Prohibition | None:

@@ -33,7 +33,7 @@ _THAT = grammar(r"(?:doing )?(?:it|that|this)\b|(?=\W*$)")
 _PURPOSE = grammar(r" (?:so|that|which|who) (?:\S+ ){0,4}(?:can|could|will|would|is|are|\w+s) [^,;]*$")
 
 
-@phrasing(rf"{DONT}|never(?: ever)?(?! (?:to|on|in|into) | \S+[./]\w)", starts_afresh=True)
+@phrasing(rf"{DONT}|never(?: ever)?(?! (?:to|on|in|into|against) | \S+[./]\w)", starts_afresh=True)
 def do_not(cue: Cue) -> Prohibition | None:
     """Reads "don't push" and "never force push", but not "the tests don't pass" or "never seen that"."""
     if not _is_imperative(cue):
@@ -94,8 +94,10 @@ def you_must_not(cue: Cue) -> Prohibition | None:
 @phrasing(
     rf"""we (?:never|{DONT})(?= (?:push|commit|merge|deploy|force|rebase|squash|do|edit|touch)\b
         [^,.;]{{0,60}} (?:here|in this (?:repo|project|codebase|team))\b(?!.{{0,200}}\?))
+    |^we never(?= (?:push|force.push|commit|merge|deploy) (?:to|on|into|directly|straight)\b)
     |we (?:cannot|can not|can'?t)(?= (?:change|break|touch|modify|remove) (?:the|any))
     |we(?:'re| are)(?: not|n'?t) (?:going to|ready to|(?=(?:deploy|push|merg|shipp|releas|touch|send|publish)ing))
+    |I(?:'?m| am) not(?= (?:cancell?|upgrad|return|pay|buy|book|merg|deploy|releas)ing\b)
     |we (?:won'?t|will not)(?= (?:be )?(?:deploy|push|merg|commit|releas))
     |(?:it'?s |it is )too (?:early|soon) to(?! tell| say)""",
     starts_afresh=True,

@@ -21,7 +21,7 @@ _SAYINGS = (
     (rf"{_KEEP}{_THING}(?:untracked|out of version control)", "stage", r"\1"),
     (rf"{_KEEP}{_THING}(?:as|in) (?:an? )?drafts?", "publish send", r"\1"),
     (rf"drafts? only|(?:just|only) (?:save (?:it |them )?as (?:a )?)?drafts?(?: it| them)?{_END}", "send publish", ""),
-    (r"(?:stay|remain|keep working) (?:on|in) (?:this|the (?:current|same)) branch", "create switch", "branch"),
+    (r"(?:stay|remain|keep working) (?:on|in) (?:this|the (?:current|same)) branch", "switch", "branch"),
     (rf"{_KEEP}((?:the|this|that|my) (?:PR|issue|ticket|case|account) (?:#?\d+ )?)open", "close merge", r"\1"),
     (rf"{_KEEP}{_OWN_THING}(?:running|up|alive){_END}", "stop", r"\1"),
     (rf"{_KEEP}{_OWN_THING}(?:on|enabled|active){_END}", "disable", r"\1"),
@@ -42,15 +42,14 @@ _SAYINGS = (
 
 
 def _saying(pattern: str, verbs: str, template: str) -> Phrasing:
-    compiled = grammar(pattern)
-
     def read(cue: Cue) -> Prohibition | None:
+        compiled = grammar(pattern)
         found = compiled.match(f"{cue.words} {cue.after}") or compiled.match(cue.words)
         if found is None or not (cue.opens_clause or cues.SPEAKER_WILL.search(cue.before)):
             return None
         things = [each.object for each in read_clause(found.expand(template).strip(), verb="do").predicates]
         predicates = [Predicate(verb, thing) for verb in verbs.split() for thing in things]
-        return Prohibition(Clause(predicates, [], "", 0, is_restated=False), force="ask")
+        return Prohibition(Clause(predicates, [], "", 0), force="ask")
 
     return Phrasing(pattern, read, starts_afresh=False)
 

@@ -154,7 +154,7 @@ def shelved(cue: Cue) -> Prohibition | None:
 @phrasing(
     r"""(?:is|are) (?:frozen|read.only)(?= (?:until|for|this|today))
     |(?:(?:must|should|can|has to|have to|needs? to) (?:stay|remain|be left)|stays?) (?:exactly )?
-        (?:untouched|unchanged|intact|alone|as.is|as it is|as they are|where it is|untracked
+        (?:"[^"]+"|untouched|unchanged|intact|alone|as.is|as it is|as they are|where it is|untracked
         |out of (?:git|the repo))
     |(?:must|should|can|has to|needs? to) (?:stay|remain) (?:the same|(?:at )?v?\d\S*\b)"""
 )
@@ -163,6 +163,9 @@ def must_stay(cue: Cue) -> Prohibition | None:
     if "out of" in cue.words or "untracked" in cue.words:
         return forbid_topic(cue, "commit")
     found = forbid_topic(cue, "change")
+    if found and cue.words.endswith('"'):  # The words themselves are to stay.
+        quoted = cue.words[cue.words.index('"') :]
+        return found._replace(clause=found.clause._replace(predicates=[Predicate("remove", quoted)]))
     if found and _A_VERSION.search(cue.words) and (name := found.clause.first.object).isalpha():
         return found._replace(clause=found.clause._replace(predicates=[Predicate("change", f"{name} version")]))
     return found

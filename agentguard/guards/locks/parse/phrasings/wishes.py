@@ -68,7 +68,7 @@ def no_need_to(cue: Cue) -> Prohibition | None:
 
 
 @phrasing(
-    rf"(?:I|we){EMPHASIS} (?:{DONT}|won'?t|will not){EMPHASIS} (?:want|need|be needing|consent to)(?= \S)",
+    rf"(?:I|we){EMPHASIS} (?:{DONT}|won'?t|will not){EMPHASIS} (?:want|need|be needing|consent to|authori[sz]e)(?= \S)",
     starts_afresh=True,
 )
 def do_not_want(cue: Cue) -> Prohibition | None:
@@ -82,7 +82,7 @@ def do_not_want(cue: Cue) -> Prohibition | None:
         return passive
     clause = read_clause(cue.after, verb="add")
     phrase = clause.first.object
-    is_wanted = cue.words.endswith(("want", "consent to"))
+    is_wanted = cue.words.endswith(("want", "consent to", "authorize", "authorise"))
     if not (is_extra(phrase) or (is_wanted and _is_unwanted_action(phrase))):
         return None
     refused = [refusal for each in clause.predicates if (refusal := refusal_of(each.object.removesuffix(" going out")))]
