@@ -18,7 +18,7 @@ from agentguard.cli.common import (
 from agentguard.config.code_record import recorded_cards
 from agentguard.config.switches import read_mode
 from agentguard.errors import InputError, suggest
-from agentguard.live.saved import LOCK_CARD, SavedSession, held_locks, saved_sessions, session_name
+from agentguard.live.saved import LOCK_CARD, SavedSession, saved_sessions, session_name
 from agentguard.support.prefixes import complete_id
 from agentguard.workspace import Workspace
 
@@ -87,7 +87,9 @@ def _sessions_with_locks(workspace: Workspace) -> list[dict[str, Any]]:
     listed = []
     for session in saved_sessions(workspace.backend, warn):
         try:
-            held = _locks_after_inbox(workspace, session) if session.inbox else held_locks(session.state["cards"])
+            held = session.locks()
+            if held is None:
+                held = _locks_after_inbox(workspace, session)
         except InputError as error:
             warn(error)
             continue

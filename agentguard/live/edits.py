@@ -4,6 +4,7 @@ An edit can add a lock, and never ends one: hosts also rewrite messages, to reda
 """
 
 import zlib
+from itertools import islice
 
 from agentguard.engine import Memories
 from agentguard.live.conversation import Conversation
@@ -19,17 +20,22 @@ def read_edits(conversation: Conversation, transcript: Transcript, inbox: Inbox,
     It is about to read the messages from there to `end`.
     """
     bookmark = conversation.state.bookmark(LOCK_CARD)
-    known = set((bookmark.words or "").split())
-    marks = {position: _mark(content) for position, content in transcript.user_contents().items() if position < end}
-    if known.issuperset(marks.values()):
-        return
-    unknown = {position: mark for position, mark in marks.items() if mark not in known}
-    if bookmark.words is not None:  # A state from an earlier release does not say what it has read.
-        for position in unknown:
-            if position < start:
-                turn = bookmark.turns - sum(position < later < start for later in marks)
-                _read_again(conversation, transcript, _releases(inbox, bookmark.had, turn), position, start)
-    bookmark.words = " ".join([*(bookmark.words or "").split(), *dict.fromkeys(unknown.values())])
+    contents, snapshots = transcript.user_contents(), conversation.runtime.snapshots(conversation.session)
+    while contents and next(reversed(contents)) >= end:
+        contents.popitem()
+    said = list(contents.values())
+    words, marked = snapshots.marked
+    same = len(marked) if words == bookmark.words and said[: len(marked)] == marked else 0
+    known = bookmark.words or ""
+    for position in islice(contents, same, None):
+        if (mark := _mark(contents[position])) in known:
+            continue
+        known += mark
+        if position < start and bookmark.words is not None:  # An earlier release did not say what it had read.
+            turn = bookmark.turns - sum(position < later < start for later in contents)
+            _read_again(conversation, transcript, _releases(inbox, bookmark.had, turn), position, start)
+    bookmark.words = known
+    snapshots.marked = known, said
 
 
 def _read_again(
@@ -66,4 +72,4 @@ def _releases(inbox: Inbox, had: list[str] | None, turn: int) -> list[PostedComm
 
 
 def _mark(content: object) -> str:
-    return f"{zlib.crc32(str(content).encode(errors='replace')):x}"
+    return f"{zlib.crc32(str(content).encode(errors='replace')):08x} "

@@ -9,7 +9,7 @@ from agentguard.events import ToolCall
 from agentguard.live.calls import ABANDONED, CUT_OFF, Refusal
 from agentguard.live.state import LastMessage
 from agentguard.live.transcript import Transcript
-from agentguard.messages import Record, live_record, with_text
+from agentguard.messages import Record, live_record, text_of, with_text
 from agentguard.messages.shapes import distinct_ids, live_role, to_call
 from agentguard.support.files import digest
 
@@ -53,8 +53,9 @@ class PlainTranscript(Transcript):
         return live_role(self._history[position])
 
     def user_contents(self) -> dict[int, object]:
-        """The content of each user message, by its position."""
-        return {at: each.get("content") for at, each in enumerate(self._history) if each["role"] in ("user", "human")}
+        """The text of each user message, by its position. A list of parts could be edited in place unseen."""
+        users = ((at, each) for at, each in enumerate(self._history) if each["role"] in ("user", "human"))
+        return {at: text_of(each.get("content")) for at, each in users}
 
     def contents(self) -> Sequence[object]:
         """The messages themselves."""

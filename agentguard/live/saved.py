@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from agentguard.errors import InputError
 from agentguard.support.backends import Backend
-from agentguard.support.files import KeptLine, digest
+from agentguard.support.files import KeptLine, digest, records_in
 from agentguard.support.versions import check_format
 
 LOCK_CARD = "constraint_lock"
@@ -29,6 +29,23 @@ class SavedSession(NamedTuple):
     time: float
     state: StoredState
     inbox: list[KeptLine]
+
+    def locks(self) -> list[dict[str, Any]] | None:
+        """Its locks, less those that a waiting release names. None if only the guards can tell what its inbox does."""
+        held = held_locks(self.state["cards"])
+        bookmark = self.state["places"].get(LOCK_CARD, {})
+        if self.inbox and bookmark.get("inbox") and "had" not in bookmark:
+            return None
+        for entry in records_in(self.inbox):
+            if "delivered" in entry or entry.get("id") in bookmark.get("had", ()):
+                continue
+            match entry:
+                case {"v": 1, "card": card, "name": "release", "args": {"lock": wanted, "among": [*among]}}:
+                    ended = [id for id in among if wanted in (None, id) and card == LOCK_CARD]
+                    held = [lock for lock in held if lock["id"] not in ended]
+                case _:
+                    return None
+        return held
 
 
 def session_name(session: str) -> str:
@@ -56,7 +73,8 @@ def parse_state(data: bytes, where: str) -> StoredState:
         state: StoredState = json.loads(data)
         check_format(state["v"], where)
         has_locks = all(isinstance(lock["id"], str) and "text" in lock for lock in held_locks(state["cards"]))
-        if has_locks and isinstance(state["session"], str) and saved_at(state) >= 0:
+        has_places = all(isinstance(place, dict) for place in state["places"].values())
+        if has_locks and has_places and isinstance(state["session"], str) and saved_at(state) >= 0:
             return state
     except InputError:
         raise

@@ -27,10 +27,15 @@ class Snapshot(NamedTuple):
 
 @dataclass
 class Snapshots:
-    """The states after and before a session's last turn. Both are kept, as a host may drop or change that turn."""
+    """The states after and before a session's last turn. Both are kept, as a host may drop or change that turn.
+
+    Attributes:
+        marked: The locks' `Bookmark.words`, and the user messages that they last covered, which need no new hashing.
+    """
 
     after_turn: Snapshot | None = None
     before_turn: Snapshot | None = None
+    marked: tuple[str, Sequence[object]] = ("", ())
 
     def matching(self, engine: Engine, history: Sequence[object]) -> Snapshot | None:
         """The latest snapshot from this engine whose messages the history begins with, or None."""

@@ -23,7 +23,7 @@ class Bookmark(Struct, omit_defaults=True):
         inbox: How many of the inbox's items it had passed under an earlier release. `had` takes its place.
         was_off: Whether a turn began without it since then.
         had: The ids of the inbox's items that it has had.
-        words: For the locks, a short hash of each user message that they have read, with spaces between.
+        words: For the locks, a short hash of each user message that they have read, each ending in a space.
     """
 
     last_id: str | None = field(name="seen")

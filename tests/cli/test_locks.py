@@ -69,3 +69,16 @@ def test_a_long_table_is_aligned_and_escape_codes_stay_text(capsys):
     print_table(["session", "locks"], [[f"\x1b[2J{number}\n", number] for number in range(1000)])
     heading, first, *_, last = capsys.readouterr().out.splitlines()
     assert [heading, first, last] == ["session      locks", "\\x1b[2J0         0", "\\x1b[2J999     999"]
+
+
+def test_the_listing_counts_what_the_guards_will_make_of_each_inbox(chat, cli):
+    def check(count):
+        assert cli("locks", "--json").json == [{"session": "test", "locks": count}]
+        assert len(chat.guards.locks("test")) == count
+
+    chat.guards.release("test", chat.guards.locks("test")[0]["id"])
+    check(1)
+    chat.say("Never push to main.")
+    check(2)
+    chat.refine(chat.say("Tidy up.", speech=True), "Tidy up, but never delete the logs.")
+    check(3)

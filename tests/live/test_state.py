@@ -41,3 +41,24 @@ def test_damage_in_a_sessions_files_is_named(tmp_path, pattern, damage):
     chat.restart()
     with pytest.raises(InputError, match="damaged"):
         chat.say("Carry on.")
+
+
+@pytest.mark.parametrize("inbox_is_lost", [False, True])
+def test_a_state_that_counted_its_commands_gets_the_new_ones_and_no_old_one(tmp_path, inbox_is_lost):
+    chat = Chat(tmp_path)
+    chat.say("Never push to main.")
+    chat.guards.release("test")
+    chat.say("Never push to main.")
+    [path], [inbox] = ((tmp_path / "state/sessions").glob(pattern) for pattern in ("*.json", "*.jsonl"))
+    stored = json.loads(path.read_text())
+    for bookmark in stored["places"].values():
+        for key in ("had", "words"):
+            bookmark.pop(key, None)
+        bookmark["inbox"] = 1
+    path.write_text(json.dumps({key: value for key, value in stored.items() if key not in ("time", "saved")}))
+    if inbox_is_lost:
+        inbox.unlink()
+    chat.restart()
+    assert chat.call("bash", command="git push origin main").blocked
+    assert len(chat.guards.release("test")) == 1
+    assert chat.call("bash", command="git push origin main").allowed
