@@ -1,6 +1,7 @@
-"""Two replica processes on a real Postgres, each with a read-only workspace."""
+"""Two replica processes on a real Postgres, each with a read-only workspace that holds the manual's recipe."""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -8,13 +9,12 @@ from contextlib import ExitStack
 import pytest
 
 from agentguard.testing import Chat
+from tests.test_docs import ROOT, blocks
 
 REPLICA = '''
-import json, sys
-from langchain.agents import create_agent
+import json, os, sys
 from langgraph.checkpoint.postgres import PostgresSaver
-from agentguard import Guards
-from agentguard.graph import GuardMiddleware
+from app import build, guards
 from agentguard.graph.scripted import ScriptedModel, calls
 
 ran, model = [], ScriptedModel()
@@ -30,9 +30,8 @@ def turn(text, command=None):
     agent.invoke({"messages": [("user", text)]}, {"configurable": {"thread_id": "t"}})
     return bool(ran)
 
-guards = Guards(store=sys.argv[1], cards={"spending": {"kind": "rules", "options": {"rules": ["Never deploy."]}}})
-with PostgresSaver.from_conn_string(sys.argv[1]) as saver:
-    agent = create_agent(model, [bash], middleware=[GuardMiddleware(guards)], checkpointer=saver)
+with PostgresSaver.from_conn_string(os.environ["AGENTGUARD_STORE"]) as saver:
+    agent = build(model, [bash], saver)
     for line in sys.stdin:
         name, *args = json.loads(line)
         print(json.dumps((turn if name == "turn" else getattr(guards, name))(*args)), flush=True)
@@ -53,14 +52,17 @@ def replicas(url, tmp_path_factory):
 
     with PostgresSaver.from_conn_string(url) as saver:
         saver.setup()
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    [recipe] = [code for _, title, code in blocks(ROOT / "docs" / "replicas.md") if title == "app.py"]
+    options = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    options["env"] = os.environ | {"AGENTGUARD_STORE": url}
     folders = [tmp_path_factory.mktemp("replica") for _ in range(2)]
     with ExitStack() as stack:
         processes = []
         for folder in folders:
+            (folder / "app.py").write_text(recipe)
             folder.chmod(0o555)
-            command = [sys.executable, "-c", REPLICA, url]
-            processes.append(stack.enter_context(subprocess.Popen(command, cwd=folder, text=True, **pipes)))
+            command = [sys.executable, "-B", "-c", REPLICA]
+            processes.append(stack.enter_context(subprocess.Popen(command, cwd=folder, text=True, **options)))
             stack.callback(processes[-1].kill)
 
         def client(process):
@@ -72,7 +74,7 @@ def replicas(url, tmp_path_factory):
 
         yield map(client, processes)
         assert [process.communicate(timeout=60)[1] for process in processes] == ["", ""]
-    assert [list(folder.iterdir()) for folder in folders] == [[], []]  # The mode would not stop root.
+    assert [os.listdir(folder) for folder in folders] == [["app.py"]] * 2  # The mode would not stop root.
 
 
 def test_a_lock_taken_on_one_replica_is_listed_released_and_switched_off_elsewhere(replicas, url, cli, monkeypatch):
@@ -100,12 +102,12 @@ def test_a_lock_taken_on_one_replica_is_listed_released_and_switched_off_elsewhe
     assert one(*PUSH) and other("locks", "t") == []
 
     assert not one("turn", "Carry on.", "make deploy")
-    cli("off", "spending")
+    cli("off", "rules")
     assert other("turn", "Carry on.", "make deploy")
     actions = [fire["action"] for fire in cli("fires", "constraint_lock", "--json").json]
     assert actions == ["lock", "block", "block", "release", "lock", "block", "release"]
     rows = {row["card"]: (row["mode"], row["recent_fires"], row["in_code"]) for row in cli("status", "--json").json}
-    assert (rows["spending"], rows["constraint_lock"]) == (("off", 1, True), ("on", 7, False))
+    assert (rows["rules"], rows["constraint_lock"]) == (("off", 1, True), ("on", 7, False))
 
 
 def test_any_text_is_kept_and_a_cut_connection_is_made_again(url, tmp_path, caplog):
