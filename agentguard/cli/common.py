@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from agentguard.support.printable import printable as printable
+
 if TYPE_CHECKING:
     from agentguard.live.guards import Guards
     from agentguard.workspace import Workspace
@@ -32,7 +34,6 @@ StoreOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 ModelOption = Annotated[str | None, typer.Option("--model", help="An Ollama model. Else AGENTGUARD_MODEL.")]
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"[+-]?[\d,.]*%?")
 _MOST_FOLDED_ROWS = 200
 _WIDEST_PADDING = 60
@@ -43,11 +44,6 @@ def open_guards(workspace: "Workspace") -> "Guards":
     from agentguard.live.guards import Guards
 
     return Guards(workspace.root, store=workspace.store)
-
-
-def printable(text: object) -> str:
-    """Text in which escape codes are spelt out, so that they do nothing to the terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(text: object = "", style: str = "", *, end: str = "\n") -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agentguard.erasure.databases import ChatThreads, IndexedMessages
 from agentguard.erasure.ledger import erase_from_ledger, erase_from_scans
-from agentguard.erasure.places import FireLogs, LabelFiles, Place, SavedSessions
+from agentguard.erasure.places import LabelFiles, LoggedFires, Place, SavedSessions
 from agentguard.erasure.quotes import Quotes
 from agentguard.errors import InputError
 from agentguard.support.backends.folder import FolderBackend
@@ -28,7 +28,7 @@ class Eraser:
         if not workspace.backend.is_local:
             backends.append(FolderBackend(workspace.state))  # From before the store was used.
         self._saved = [SavedSessions(backend) for backend in backends]
-        self._fires = [FireLogs(backend) for backend in backends]
+        self._fires = [LoggedFires(backend) for backend in backends]
         self._places: list[Place] = [
             LabelFiles(workspace),
             IndexedMessages(index or workspace.root / "index.db"),

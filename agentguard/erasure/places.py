@@ -80,7 +80,7 @@ class SavedSessions:
         return count
 
 
-class FireLogs:
+class LoggedFires:
     """The `Place` of fires."""
 
     name = "fires"

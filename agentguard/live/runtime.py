@@ -61,7 +61,7 @@ class Runtime:
         store: Where sessions are kept outside the host's checkpoint.
         problems: Reports the faults that must not stop a turn.
         holds_answered: Whether somebody who may decide a hold is there to ask. A customer may not.
-        logs_fires: Whether fires go to the live log. A test's do not.
+        logs_fires: Whether fires go to the live log, and receipts to the ledger. A test's do not.
         observers: The adapters' own functions to call with each fire, in the context of the step that gave it.
     """
 
@@ -106,7 +106,7 @@ class Runtime:
         if (under_test := _under_test.get()) is not None:
             modes: dict[str, Mode] = self.catalog.modes | dict.fromkeys(under_test, "off")
             return Engine(self.catalog.cards.values(), modes, lambda fire: None, self.world)
-        if self._engine is not None and not refresh:
+        if self._engine is not None and not refresh and not self.workspace.backend.is_poll_due():
             return self._engine
         with self._lock:
             self.catalog.refresh()
@@ -181,7 +181,7 @@ class Runtime:
 
     def _keeps_receipts(self) -> bool:
         """A chain needs a lock, which a store lacks. So with one, only a workspace with a ledger gets receipts."""
-        if not self.recording:
+        if not (self.recording and self.logs_fires):
             return False
         return self.workspace.backend.is_local or os.access(Receipts(self.workspace).folder, os.W_OK)
 
@@ -195,7 +195,9 @@ class Runtime:
                 log_fire(self.workspace, self._unlogged[0])
                 self._unlogged.popleft()
             if self._cards_recorded is not self.catalog.cards:
-                record_cards_in_code(self.workspace, self.catalog.cards.values())
+                # A test must not replace the record of the agent that really runs here.
+                if self.logs_fires or self.workspace.backend.read("records", "code") is None:
+                    record_cards_in_code(self.workspace, self.catalog.cards.values())
                 self._cards_recorded = self.catalog.cards
 
     def _record_loading(self, engine: Engine, modes_before: Mapping[str, Mode]) -> None:

@@ -6,6 +6,7 @@ The copy is what `locks` and `release` go by, so every step compares it with the
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
@@ -156,7 +157,9 @@ class SessionStore:
 
     def _write_late(self, name: str, state: StoredState, grew_from: float) -> None:
         """Another process may have gone on with the session, or left locks that this one could not read."""
-        theirs = self._read_copy(name) or {}
+        written, theirs = self._backend.read("sessions", name), {}
+        with suppress(InputError):  # A copy that is missing or damaged has nothing to add.
+            theirs = parse_state(written or b"", name)
         if saved_at(theirs) > saved_at(state):
             return
         if saved_at(theirs) > grew_from and add_locks(state["cards"], held_locks(theirs.get("cards", {}))):

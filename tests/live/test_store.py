@@ -13,6 +13,7 @@ from langgraph.store.memory import InMemoryStore
 from agentguard import Guards, InputError
 from agentguard.fires import read_fires
 from agentguard.graph.scripted import calls
+from agentguard.live.saved import saved_sessions
 from agentguard.testing import Chat
 from tests.ways import GRAPHS, WAYS, Agent
 
@@ -68,6 +69,21 @@ def test_a_turn_takes_one_query_however_many_steps_it_has(way, store, tmp_path, 
     store.queries = 0
     agent.say("Look around.", *(calls("bash", command=f"ls {number}") for number in range(3)))
     assert (len(agent.ran), store.queries) == (3, 1)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_turn_that_is_running_hears_of_a_switch_and_of_a_release(way, store, tmp_path, monkeypatch):
+    monkeypatch.setattr("agentguard.support.backends.store.POLL_SECONDS", 0)
+    options = {"store": store, "rules": ["Never deploy."], "modes": {"rules": "off"}}
+    other = Guards(tmp_path, **options)
+
+    def wait():
+        other.switch("rules", "on")
+        return len(other.release("t"))
+
+    agent = Agent(tmp_path, way, tools=[wait], **options)
+    agent.say("Never push to main.", calls("wait"), calls("bash", command="make deploy"), calls("bash", **PUSH))
+    assert agent.ran == [("bash", PUSH["command"])]
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -147,7 +163,9 @@ def test_a_switch_file_beside_a_store_is_said_to_have_no_effect(store, tmp_path,
 
 def test_a_workspace_with_a_ledger_still_gets_its_receipts(store, tmp_path):
     (tmp_path / "state/ledger").mkdir(parents=True)
-    Chat(tmp_path, store=store).say("Hello.")
+    Chat(tmp_path, store=store).say("A test proves nothing.")
+    assert not list((tmp_path / "state/ledger").iterdir())
+    Chat(tmp_path, store=store, live=True).say("Hello.")
     assert "constraint_lock" in (tmp_path / "state/ledger/receipts.jsonl").read_text()
 
 
@@ -175,6 +193,15 @@ def test_a_bad_url_is_an_error_that_shows_no_password(cli, url):
     for command in (["off", "constraint_lock"], ["status"], ["locks"], ["fires"]):
         result = cli(*command, "--store", url)
         assert result.code == 2 and "ip42" not in result.out + result.err
+
+
+@pytest.mark.parametrize(("value", "cause"), [({"v": 1}, "damaged"), ({"v": 2}, "newer agentguard")])
+def test_one_unreadable_item_does_not_break_a_listing(store, tmp_path, value, cause):
+    chat, damaged = Chat(tmp_path, store=store), []
+    chat.say("Never push to main.")
+    store.put(("agentguard", "sessions"), "0123", value)
+    assert [session.id for session in saved_sessions(chat.guards.workspace.backend, damaged.append)] == ["test"]
+    assert len(damaged) == 1 and cause in damaged[0] and "0123" in damaged[0]
 
 
 def test_what_is_no_store_is_refused(tmp_path):

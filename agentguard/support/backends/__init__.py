@@ -96,6 +96,9 @@ class Backend(Protocol):
     def watch_switches(self, names: Iterable[str]) -> Watch:
         """Watches these switches. It is asked at the start of each turn, which is when a store is polled."""
 
+    def is_poll_due(self) -> bool:
+        """Whether a turn that is running should have the switches read again."""
+
     def stamp(self, kind: Literal["sessions", "inboxes"], name: str) -> object:
         """A value that changes with a session or inbox, found cheaply enough for every step. None if it is absent."""
 

@@ -22,6 +22,14 @@ _POSTGRES_URL = re.compile(r"(postgres(?:ql)?://)(?:[^:@/]*(?::([^@/]*))?@)?([^@
 _SLOW_SECONDS = 1
 
 
+def running_loop() -> asyncio.AbstractEventLoop | None:
+    """The event loop that is running on this thread, if any."""
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
 class StoreConnection:
     """A LangGraph store, or a Postgres URL, which is connected to when it is first needed.
 
@@ -53,7 +61,8 @@ class StoreConnection:
         Raises:
             StoreDown: If it fails twice, takes over `seconds`, or was slow to fail and has not answered since.
         """
-        self._refuse_own_loop()
+        if self._loop is not None and self._loop is running_loop():
+            raise OnEventLoop(f"{self.label} cannot be asked from its own event loop. Use asyncio.to_thread.")
         if self._stalled_in == os.getpid():
             raise StoreDown(self._outage, self._outages)
         start = time.monotonic()
@@ -113,14 +122,6 @@ class StoreConnection:
         except ImportError:
             raise InputError("a Postgres store needs its driver: pip install 'agentguard[postgres]'") from None
         self._open = lambda: connect(url)
-
-    def _refuse_own_loop(self) -> None:
-        try:
-            is_own = self._loop is not None and self._loop is asyncio.get_running_loop()
-        except RuntimeError:
-            return
-        if is_own:
-            raise OnEventLoop(f"{self.label} cannot be asked from its own event loop. Use asyncio.to_thread.")
 
     def _cause(self, error: Exception) -> str:
         cause = str(error) or type(error).__name__

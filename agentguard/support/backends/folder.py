@@ -53,8 +53,7 @@ class FolderBackend:
         """Reads every file of the kind."""
         for name in self._names(kind):
             try:
-                with open(self.where(kind, name), "rb", buffering=0) as file:
-                    yield SavedDocument(name, file.read(), os.fstat(file.fileno()).st_mtime)
+                yield _read_document(name, self.where(kind, name))
             except FileNotFoundError:
                 continue  # Removed since the folder was listed.
             except OSError:
@@ -111,10 +110,16 @@ class FolderBackend:
         """Watches their files."""
         return FileWatch(Path(self.where("switches", name)) for name in names)
 
+    def is_poll_due(self) -> bool:
+        """Never: files are read as each turn begins."""
+        return False
+
     def stamp(self, kind: DocumentKind | LogKind, name: str) -> object:
         """The file's times and size."""
         path = self.where(kind, name)
-        return files.stamp(path) if os.access(path, os.F_OK) else None  # Cheaper than a failing stat, which raises.
+        if kind == "inboxes" and not os.access(path, os.F_OK):  # Few have one, and a failing stat costs more.
+            return None
+        return files.stamp(path)
 
     def announce(self) -> None:
         """Does nothing, since a file's own stamp changes."""
@@ -125,3 +130,13 @@ class FolderBackend:
             return [name.removesuffix(end) for name in os.listdir(folder) if name.endswith(end)]
         except (FileNotFoundError, NotADirectoryError):
             return []
+
+
+def _read_document(name: str, path: str) -> SavedDocument:
+    """With half the system calls of `open`, which are most of the time of a long listing."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        status = os.fstat(descriptor)
+        return SavedDocument(name, os.read(descriptor, status.st_size), status.st_mtime)
+    finally:
+        os.close(descriptor)

@@ -4,6 +4,7 @@ Values hold their JSON as text, because Postgres would reorder its keys and refu
 append, so each line of a log is an item, whose key begins with its time.
 """
 
+import json
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -12,9 +13,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from agentguard.support.backends import DocumentKind, LogKind, SavedDocument, Watch
-from agentguard.support.backends.connection import StoreConnection
+from agentguard.support.backends.connection import StoreConnection, running_loop
 from agentguard.support.files import KeptLine
-from agentguard.support.versions import FORMAT, check_format
+from agentguard.support.versions import FORMAT
 
 POLL_SECONDS = 1
 
@@ -42,7 +43,7 @@ class StoreBackend:
         self._connection = StoreConnection(store)
         self.label = self._connection.label
         self._polled: dict[str, bytes] = {}
-        self._polled_at = float("-inf")
+        self._polled_at = self._watched_at = float("-inf")
         self._last_key_time = 0
 
     def where(self, kind: DocumentKind | LogKind, name: str) -> str:
@@ -54,7 +55,7 @@ class StoreBackend:
         if kind == "switches":
             return self._poll(POLL_SECONDS).get(name)
         item = self._connection.ask(lambda store: store.get((_ROOT, kind), name, refresh_ttl=False))
-        return None if item is None else self._data(item)
+        return None if item is None else _data(item)
 
     def write(self, kind: DocumentKind, name: str, text: str) -> None:
         """Puts the item."""
@@ -70,7 +71,7 @@ class StoreBackend:
         """Searches the kind's namespace."""
         for item in self._search((_ROOT, kind), seconds=_BULK_SECONDS):
             if item.key != _LAST_CHANGE:
-                yield SavedDocument(item.key, self._data(item), item.updated_at.timestamp())
+                yield SavedDocument(item.key, _data(item), item.updated_at.timestamp())
 
     def append(self, kind: LogKind, name: str, line: str) -> None:
         """Puts an item under a new key."""
@@ -99,7 +100,7 @@ class StoreBackend:
 
     def remove_lines(self, kind: LogKind, name: str, unwanted: Callable[[bytes], bool]) -> int:
         """Deletes their items."""
-        keys = [item.key for item in self._log_items(kind, name) if unwanted(self._data(item))]
+        keys = [item.key for item in self._log_items(kind, name) if unwanted(_data(item))]
 
         def delete(store: Any) -> None:
             for key in keys:
@@ -130,10 +131,15 @@ class StoreBackend:
         """Polls at each asking, and leaves the comparing to the caller, who then reads from that poll."""
 
         def changed() -> bool:
+            self._watched_at = time.monotonic()
             self._poll(0)
             return True
 
         return SimpleNamespace(changed=changed)
+
+    def is_poll_due(self) -> bool:
+        """Once a second, but not on an event loop, which must not wait for a query."""
+        return time.monotonic() - self._watched_at >= POLL_SECONDS and running_loop() is None
 
     def stamp(self, kind: DocumentKind | LogKind, name: str) -> object:
         """What the last `announce` of any process wrote. Sessions share it, so it takes no query of their own."""
@@ -146,7 +152,7 @@ class StoreBackend:
     def _poll(self, max_age: float) -> dict[str, bytes]:
         """The switches and the stamp. They are asked for unless the last answer is younger than `max_age` seconds."""
         if (now := time.monotonic()) - self._polled_at >= max_age:
-            self._polled = {item.key: self._data(item) for item in self._search((_ROOT, "switches"))}
+            self._polled = {item.key: _data(item) for item in self._search((_ROOT, "switches"))}
             self._polled_at = now
         return self._polled
 
@@ -169,15 +175,15 @@ class StoreBackend:
             lambda store: store.put(namespace, key, {"v": FORMAT, **value}, index=False, ttl=None), writes=True
         )
 
-    def _data(self, item: Any) -> bytes:
-        check_format(item.value.get("v", FORMAT), self._item_name(item))
-        return str(item.value.get("text", "")).encode(errors="backslashreplace")
-
     def _line(self, item: Any) -> KeptLine:
-        return KeptLine(self._data(item), self._item_name(item))
+        return KeptLine(_data(item), f"{self.label} ({'.'.join(item.namespace)}, {item.key})")
 
-    def _item_name(self, item: Any) -> str:
-        return f"{self.label} ({'.'.join(item.namespace)}, {item.key})"
+
+def _data(item: Any) -> bytes:
+    """An item in another format is given as a record in that format, so that its reader refuses this one alone."""
+    if item.value.get("v") != FORMAT:
+        return json.dumps({"v": item.value.get("v")}).encode()
+    return str(item.value.get("text", "")).encode(errors="backslashreplace")
 
 
 def _all_pages(fetch: Callable[..., list[Any]], *args: Any, **options: Any) -> list[Any]:
