@@ -13,6 +13,7 @@ import pytest
 from agentguard.config.switches import read_mode
 from agentguard.events import to_iso
 from agentguard.replay.labels.store import Label, Labels
+from agentguard.testing import Chat
 from tests.replay.history import write_archive
 
 INSTALL = "install", "steady.md", "--replay", "log.jsonl"
@@ -361,3 +362,11 @@ def test_a_damaged_record_of_what_was_shown_stops_a_proposal_and_no_export(opera
     assert run.code == 0 and "could not be noted" in run.err
     run = cli(*INSTALL)
     assert run.code == 2 and "shown.json" in run.err
+
+
+def test_a_test_run_in_the_workspace_does_not_complete_a_changes_proof(operator, cli, tmp_path):
+    assert operator.type("1" * 12, *INSTALL, terminal=True).code == 0
+    Chat(tmp_path).say("hurry up")
+    assert cli("change", "show", "change-001", "--json").json["missing"] == ["consume"]
+    Chat(tmp_path, live=True).say("hurry up")
+    assert cli("change", "show", "change-001", "--json").json["stage"] == "auditable learning"
