@@ -68,7 +68,7 @@ def effects_of(tool: str, args: Mapping[str, Any], declared: str = "") -> list[E
         InputError: If a shell command in it is nested deeper than `limits.NESTING`.
     """
     name = _name_of(declared or tool)
-    if not declared and (tool.lower() in _NOTES or not _NOTE_WORDS.isdisjoint(name)):
+    if not declared and _is_note(tool, name, args):
         return [_note(tool, name, args)]
     given = ToolArguments(args)
     label = " ".join([tool, declared, *given.get("flag"), *{"pr"}.intersection(name)])
@@ -103,6 +103,12 @@ def _name_of(tool: str) -> tuple[str, ...]:
 
 def _hands_over_to_a_person(name: tuple[str, ...]) -> bool:
     return not _HANDING_OVER.isdisjoint(name) and not _HUMAN_WORDS.isdisjoint(name)
+
+
+def _is_note(tool: str, name: tuple[str, ...], args: Mapping[str, Any]) -> bool:
+    if tool == "update_plan" and isinstance(args.get("plan"), str) and len(args) > 1 and "explanation" not in args:
+        return False  # It is a customer's plan, and not the agent's.
+    return tool.lower() in _NOTES or not _NOTE_WORDS.isdisjoint(name)
 
 
 def _note(tool: str, name: tuple[str, ...], args: Mapping[str, Any]) -> Effect:

@@ -8,6 +8,7 @@ from agentguard.language.vocabulary import SHIPPED_WORDS, Vocabulary, cached_by_
 
 ALSO_NOUNS = SHIPPED_WORDS.stems("verb_groups.also_nouns")
 _LIGHT = SHIPPED_WORDS.stems("verb_groups.light")
+_MARKING = SHIPPED_WORDS.stems("verb_groups.marking")
 _VAGUE = SHIPPED_WORDS.words("verb_groups.vague")
 _HARMLESS = SHIPPED_WORDS.stems("plain_verbs.running") | SHIPPED_WORDS.words("verb_groups.harmless")
 _LOOKING = wordset("read use access")
@@ -127,7 +128,7 @@ def actions_of(name: tuple[str, ...]) -> frozenset[str]:
 def _further_actions(words: tuple[str, ...], main: str, verbs: list[Verb]) -> set[str]:
     """Any other word may be a verb that is not known, as in `snooze_alert`, or name one: `create-invalidation`."""
     unknown = [word for word in words if word not in known_verbs()]
-    if main not in _LIGHT and main not in ALSO_NOUNS:
+    if main not in _LIGHT and (main not in ALSO_NOUNS or (main == words[0] and main in _MARKING)):
         return {word for word in unknown if words.index(word) < words.index(main)}
     actions = set(unknown).union(*(verb.does for verb in verbs if "read" not in verb.does))
     if main in _LIGHT:

@@ -136,6 +136,8 @@ verb_groups:
     page new history log info top watch review audit answer format patch import load monitor cover quote seed set dm
   # The noun after one of these says what is done: create_refund, start_migration.
   light: create make do run execute trigger process start send submit place issue add post perform initiate new
+  # First in a name, these are the verb all the same: label_email sends nothing.
+  marking: label tag block lock
   # A phrase that starts with one of these is no form of it: "make up" is not "make".
   vague: create run use write mention call contact grant work_on
   # Actions that, like the running verbs, are not known to change anything.
@@ -454,7 +456,7 @@ tools:
     ignored: pattern regex exclude ignore timeout limit offset justification explanation ms tokens
     recipient: to cc bcc recipient channel attendee invitee guest participant payee phone email assignee
     verb: action operation op method verb subcommand
-    state: status state side response decision resolution event
+    state: status state stage side response decision resolution event
     amount: amount total price cost usd percent percentage pct
     url: url uri endpoint
     branch: branch ref base
@@ -792,7 +794,7 @@ prohibitions:
   other_verbs: >-
     keep leave let focus ask wait go continue think stick work stay finish remember note ensure take bring look
     consider prefer assume pick choose teach walk help figure prepare wrap mock return pass follow design lay debug
-    outline propose suggest research convert extract split turn hold resume tidy compose produce be
+    address tackle outline propose suggest research convert extract split turn hold resume tidy compose produce be
   # These share a stem with a verb, and start no order.
   not_orders: >-
     new up down top info history status sent made built ran done told written wrote paid bought sold code head

@@ -16,7 +16,7 @@ from agentguard.language.stems import wordset
 
 _MOST_ORDERS = 50  # How many of a message's orders can make exceptions.
 _PRONOUN = grammar(
-    r"it|them|him|her|either|both|one|th(?:is|at|ese|ose)|th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?"
+    r"it|(?:any of )?them|him|her|either|both|one|th(?:is|at|ese|ose)|th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?"
 )
 _NOUN_PHRASE = grammar(
     r"\b(?:the|my|our|an?) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)"
@@ -29,7 +29,7 @@ _ASKS_FIRST = grammar(r"\b(?:without|unless|before)\b")
 _THERE = grammar(r"\b(?:there|to it|in it)\W*$")
 _DEED = grammar(r"\b(?:you|u)(?:'ve| have| just| to| keep)* (?=\w)")
 _WIDE_VERBS = wordset("change rework run read use")
-_NEEDS_AN_OBJECT = _WIDE_VERBS | wordset("delete drop access move restart stop write cancel stage")
+_NEEDS_AN_OBJECT = _WIDE_VERBS | wordset("delete drop access move restart stop write cancel stage bypass")
 _OTHERS = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
 _PLACE = grammar(
     r"\b(?:file|folder|director|module|package|test|doc|readme|config|changelog|frontend|backend|css|table|staging)"
@@ -105,7 +105,7 @@ def spare_what_is_ordered(bans: Sequence[Ban], orders: Sequence[Order]) -> None:
     """ "Fix README.md and don't touch anything else" leaves README.md open, and ends with that request."""
     changes = [order for order in orders[:_MOST_ORDERS] if order.object and not _looks_or_undoes(order)]
     for ban in bans:
-        if _OTHERS.search(ban.object):
+        if _OTHERS.search(ban.object) and not rule_for(ban.verb, ban.object).is_idiom:
             _spare_from_the_others(ban, changes)
         elif ban.ends != "go-ahead" and is_all_work(ban.verb, ban.object):
             ban.allowed = [*ban.allowed, *_changed_by(changes, only_plain_edits=True)]

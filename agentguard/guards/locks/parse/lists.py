@@ -49,6 +49,7 @@ _PREPOSITIONS = wordset("to in on from into all with about under")
 _WHOLE_VERBS = SHIPPED_WORDS.words("prohibitions.whole_verbs")
 _CHAINED_VERBS = _WHOLE_VERBS | SHIPPED_WORDS.words("prohibitions.chained_verbs")
 _GIT_VERBS = wordset("commit push force_push merge")
+_OPENS_A_PR = grammar(r"(?:open|create) the PR\b")
 _QUOTED_IN = grammar(r'" in ')
 _MOST_SHARING = 5  # Verbs that share one object.
 
@@ -124,13 +125,15 @@ def _with_particle_first(words: list[str]) -> list[str]:
     verb, second, third, *rest = words
     if second.lower() in ("it", "them", "me", "things", "anything") and _is_particle(verb, third, rest):
         return [verb, third, second, *rest]
+    if words[1:4] == ["any", "of", "them"] and words[-1] in _PARTICLES:
+        return [verb, words[-1], "anything"]
     if len(words) < 7 and words[-1].lower() in _PARTICLES and verb_at([stem(verb), stem(words[-1])])[1] == 2:
         return [verb, words[-1], *words[1:-1]]
     return words
 
 
 def _is_particle(verb: str, word: str, following: list[str]) -> bool:
-    return word.lower() in _PARTICLES or (stem(verb) == "check" and word.rstrip(",.") == "in" and not following)
+    return word.lower() in _PARTICLES or (stem(verb) == "check" and word.rstrip(",.") == "in" and not without_adverbs(" ".join(following)))
 
 
 def _starts_action(text: str, last: Predicate, *, gerund: bool) -> bool:
@@ -159,6 +162,8 @@ def _continues(last: Predicate, new: Predicate, item: _ListItem, separators: int
         return False
     if item.closer in ("or", "nor"):
         return True
+    if not last.object and item.joiner and _OPENS_A_PR.match(item.text):
+        return last.verb == "push"
     if last.object or verb_named(new.verb).name not in _CHAINED_VERBS:
         return False
     return bool(item.joiner) or (separators > 1 and not new.object)

@@ -59,7 +59,8 @@ _BEFORE_VERB = grammar(
     |{_ASIDE}|{_ADVERB}|ever|even|just|yet|also|again|now|please|auto|(?:you|u) dare(?: to)?
     |bother(?: to)?(?= \w+ing| to)|(?:try|attempt|rush|start|proceed) (?:to|and)|go (?:ahead )?and
     |\w+(?: straight| right)? (?:in)?to(?= (?:fix|implement|cod|writ|chang|edit|mak)ing\b)
-    |(?:go|start|keep|be|try)(?= \w+ing\b)|git(?= (?:commit|push|pull|merge|rebase|stash|tag|reset)\b)),?[ -]){{0,6}}"""
+    |(?:go|start|keep|be|try)(?= \w+ing\b)|git(?= (?:commit|push|pull|merge|rebase|stash|tag|reset)\b)
+    |(?:pip|npm|brew|apt)(?= (?:install|publish)\b)),?[ -]){{0,6}}"""
 )
 _ANY_THING = re.compile(r"\b(?:any|all|every) \w+$")
 

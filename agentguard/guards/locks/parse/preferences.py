@@ -6,7 +6,7 @@ from collections.abc import Callable
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.cues import DONT, EMPHASIS
 from agentguard.guards.locks.parse.screening import Screened
-from agentguard.guards.locks.parse.words import grammar, head_noun, starts_with_verb
+from agentguard.guards.locks.parse.words import grammar, head_noun, noun_phrase, starts_with_verb
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _CHARS_AROUND = 150  # How much of a long sentence is kept on either side of the wish.
@@ -66,8 +66,9 @@ _CONTRAST = rf"""(?:[,(–—] ?| - |\b(?:but|and|just|while) )not (?!(?:sure|ye
     |\b(?:should|must|needs? to|has to) (?:\w+ly |also )?(?:exclude|skip|omit|ignore|avoid|leave out)\b"""
 
 _ADOPTING = r"(?:using|adding|doing|(?:moving|switching|migrating) to|going (?:with|to use))"
-_REPLACES = r"""\b(?:use|using|stick (?:to|with)|go with|switch to|prefer) [^,;.]{1,50}?,?[ ]
-    (?:and |but )?(?:not|never|instead of|rather than)"""
+_REPLACES = r"""(?:\b(?:use|using|stick (?:to|with)|go with|switch to|prefer) [^,;.]{1,50}?,?[ ]
+    (?:and |but )?(?:not|never|instead of|rather than)
+    |\b(?:run|test) [^,;.]{1,50}?,? (?:and |but )?never(?: against| on| with)?(?= the ))"""
 # "We use pnpm here, not npm", "we decided against Tailwind".
 _CHOSEN_AGAINST = (
     rf"""{_REPLACES} |\b(?:decided against|not interested in|we {DONT} use|we(?:'re| are) not {_ADOPTING}) (?=\w)"""
@@ -79,7 +80,7 @@ _TURNED_DOWN = grammar(
     (?P<thing>(?!(?:you|it|that|this|them)\b)
         (?:(?!{_NO_NOUN})[^\s,;!?()]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;!?()]*[^\s,;.!?():]
         (?: in (?:the|my|our|this|your) (?:\w+ )?\w+)??)
-    (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|right now|yet|either
+    (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|right now|today|yet|either
         |for (?:this|that|it|now|me)(?: one| \w+)?|thanks))*
     (?=[.!]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like|and no)\b)"""
 )
@@ -145,7 +146,7 @@ def _rules_thing_out(found: re.Match[str], before: str) -> bool:
         return False
     if starts_with_verb(thing) and re.search(r" (?:the|it|a|that|this)\b", thing):  # "No use the blue one."
         return False
-    is_terse_rule = found.start() == 0 and thing.count(" ") < 3 and not found[0].endswith((" - ", ")"))  # "No jQuery."
+    is_terse_rule = found.start() == 0 and noun_phrase(thing).count(" ") < 3 and not found[0].endswith((" - ", ")"))  # "No jQuery."
     nearby = found.string[max(0, found.start() - _CHARS_AROUND) : found.end() + 20]
     if is_terse_rule or head_noun(thing) in _PARTS_OF_ANSWERS or _INSISTS.search(nearby):
         return True

@@ -10,6 +10,7 @@ from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _TAKING_AWAY = SHIPPED_WORDS.words("guessing.taking_away")
+_EDITING = frozenset({"change", "edit", "set"})
 _PROVIDING = SHIPPED_WORDS.words("guessing.providing")
 
 
@@ -119,7 +120,8 @@ def _has_no_other_object(clue: Clue, evidence: Evidence) -> bool:
         return True
     if not evidence.effect.argv:
         return evidence.effect.unnamed and _ends_in_verb(clue, evidence)
-    return _ends_in_verb(clue, evidence) or clue.verb <= evidence.option_words
+    is_partly_shown = clue.words <= MESSAGES or not clue.words.isdisjoint(evidence.shown)
+    return _ends_in_verb(clue, evidence) or (is_partly_shown and clue.verb <= evidence.option_words)
 
 
 def _shows_its_number(part: NounPhrase, evidence: Evidence) -> bool:
@@ -144,6 +146,8 @@ def _goes_the_same_way(clue: Clue, evidence: Evidence) -> bool:
     if effect.kind == "run" and "install" not in clue.forbids:
         return clue.way is Way.USING or (clue.way is Way.ADDING and clue.words <= evidence.program_words)
     if clue.way in (Way.ADDING, Way.USING):
+        if effect.actions <= _EDITING and not effect.argv:  # To update a contact is not to add one.
+            return not clue.words.isdisjoint(evidence.name_words | evidence.option_words)
         return effect.kind == "change" and not evidence.does(*_TAKING_AWAY)
     if evidence.does("migrate"):  # To run a migration is not to edit it.
         return False

@@ -40,7 +40,7 @@ def fits_edit(clue: Clue, evidence: Evidence) -> bool:
     """Whether a change to a file looks like a breach."""
     if clue.way in (Way.LOOKING, Way.OTHER) or not all(_may_be_at(place, clue, evidence) for place in clue.places):
         return False
-    if _is_the_file(clue, evidence):
+    if _is_the_file(clue, evidence) or _is_named_after_it(clue, evidence):
         return True
     edit = _ChangedLines(evidence.effect.replaces, evidence.effect.text)
     if clue.way is Way.UNKNOWN:
@@ -121,6 +121,14 @@ def _is_the_file(clue: Clue, evidence: Evidence) -> bool:
     if clue.way is Way.ADDING and not _is_left_out(clue) and not clue.words <= SPELT_OUT:
         return clue.is_mostly_in(frozenset[str]().union(*(words_for_path(basename(path)) for path in evidence.paths)))
     return bool(clue.words) and clue.words <= evidence.target_words
+
+
+def _is_named_after_it(clue: Clue, evidence: Evidence) -> bool:
+    """A file's name is often a part of what people call it: best.pt is "the best checkpoint"."""
+    if clue.way is not Way.ALTERING or "change" not in clue.forbids or clue.thing.fused or len(clue.words) < 2:
+        return False
+    names = (frozenset(split(basename(path).partition(".")[0])) for path in evidence.paths)
+    return any(name and name < clue.words and clue.is_mostly_in(name) for name in names)
 
 
 def _may_be_done_to_a_file(clue: Clue, evidence: Evidence) -> bool:

@@ -19,7 +19,8 @@ _PEOPLE = wordset("i we you they he she which who these those people things both
 _SHARED_SUBJECT = grammar(
     r"""(?:^|, |\b(?:where|when|if|that) )
     (?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am|like|love|agree|know|understand|appreciate) )
-        |(?:the |my )?(?!(?:thats|this|its|lets|looks|sounds|seems|works|makes|thanks|yes|pls) )\w+s(?<!'s) (?!is))
+        |(?:the |my )?(?!(?:thats|this|its|lets|looks|sounds|seems|works|makes|thanks|yes|pls) )\w+s(?<!'s)(?<!ss)[ ]
+            (?!is|the |an? |all |my |th[eo]se ))
     [^,:;(]* (?:and|but|just|still|also) $"""
 )
 _INTRANSITIVE = grammar(
