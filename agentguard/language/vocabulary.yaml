@@ -251,7 +251,8 @@ commands:
   gh run rerun: {does: run start, to: ci workflow}
   # Packages
   playwright install: {does: install download, to: browser}
-  twine upload: {does: publish upload}
+  uv|poetry|hatch|flit publish: {does: publish upload, to: pypi}
+  twine upload: {does: publish upload, to: pypi}
   gem push: {does: publish upload}
   bumpversion|bump2version|bump-my-version|standard-version: {does: upgrade, to: version}
   changeset|lerna version: {does: upgrade, to: version}
@@ -692,7 +693,7 @@ targets:
 guessing:
   # What a verb does to its object. "Want" stands for a thing that is turned down, as in "no redis".
   ways:
-    adding: add create write mention enable copy set build implement leave show display name print log generate attribute reference
+    adding: add create write mention enable copy set build implement leave show display name print log generate attribute reference list say
     using: use want install import call run work_on access start dispatch
     looking: dig poke browse search snoop
     removing: delete drop uninstall disable revert close cancel stop take lose strip
@@ -719,7 +720,7 @@ guessing:
   # Sides of a thing, which a change to the thing may or may not touch: "the response format".
   aspects: expectation format structure shape definition value setup wording
   # Kinds of thing that code names as such.
-  named_kinds: table column database service flag script
+  named_kinds: table column database service flag script thread
   # Descriptive words that are also names.
   also_names: next
   # Words that do not say which thing is meant, besides `targets.descriptive`.

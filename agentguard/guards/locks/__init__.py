@@ -70,6 +70,8 @@ class ConstraintLock:
 
     def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
         """Takes and ends locks on the operator's words, and gives `block`, `hold` or `wait` for a call."""
+        if self.vocabulary is None:  # This runs for every event of a replay.
+            return list(self._keeper.check(event, memory))
         return self.with_own_words(lambda: list(self._keeper.check(event, memory)))
 
     def remind(self, memory: Memory) -> str:

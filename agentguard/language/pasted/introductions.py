@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from agentguard.language.pasted.lines import Introduction, MessageLine, Shape, TextKind, shape_of
 from agentguard.language.pasted.voice import Voice, voice_of
-from agentguard.language.pasted.words import any_noun, any_word, verbose
+from agentguard.language.pasted.words import any_noun, any_word, screened, verbose
 
 _MOST_READ = 200
 _MOST_COLONS = 8
@@ -19,7 +19,7 @@ _TEXT = rf"""(?:(?P<OUTPUT>{any_noun("output")})(?:\smessages?)?
     |(?P<DOCUMENT>{any_noun("documents")}|\S{{1,60}}\.(?:md|rst|txt)\b)
     |(?P<UNCLEAR>{any_noun("unclear")})(?!\s{any_noun("messages", "documents")}))"""
 _POINTER = r"""(?:this|these|following|attached|pasted|pasting|copied|here(?:'s|s|\sis|\sare)|below\s(?:is|are))"""
-_POINTED_AT = verbose(rf"\b{_POINTER}\s(?:(?!(?:and|but|then|to)\s)\S+\s){{0,4}}?{_TEXT}")
+_POINTED_AT = screened(rf"\b{_POINTER}\s(?:(?!(?:and|but|then|to)\s)\S+\s){{0,4}}?{_TEXT}")
 _BELOW = verbose(rf"{_TEXT}\s(?:is\s)?(?:below|follows)\b")
 # The whole clause names a text: "Build log", "From the wiki", "Email from Dana", "The error is".
 _LABEL = verbose(
@@ -27,21 +27,21 @@ _LABEL = verbose(
     (?!(?:one|an?|another|my|quick|small|last|final|{any_word("order_verbs")})\s)(?:\S+\s){{0,3}}?{_TEXT}
     (?:\s(?:is|was|(?:from|by|of|on|for|\#?\d+)(?:\s\S+){{0,5}}))?$"""
 )
-_REPORTED = verbose(
+_REPORTED = screened(
     rf"""(?<!\bI\s)(?<!\bwe\s)\b(?:{any_word("reporting_verbs")}|told\s(?:me|us))
     (?:\s(?:me|us|back))?(?:\s(?:this|the\sfollowing))?(?:\s(?:in|on|at|to|about)(?:\s\S+){{1,4}}|\syesterday|\stoday)?$"""
 )
-_PRINTED = verbose(
+_PRINTED = screened(
     rf"""\b{any_word("printing_verbs")}(?:\s(?:this|these|the\sfollowing|back))?$
     |\b(?:got|get|getting|see|seeing|fails\swith|failed\swith)\s(?:\S+\s){{0,3}}{any_noun("output")}[^:]{{0,60}}$"""
 )
 _JUST_THIS = r"(?:\s(?:this|these|the\sfollowing)\b(?!\s(?!for|in|to|and|please|up)\w)|$)"
-_TO_BE_REWORDED = verbose(
+_TO_BE_REWORDED = screened(
     rf"""\b{any_word("rewording_verbs")}{_JUST_THIS}
     |\b(?:summari[sz]e|translate|proofread|typos|wording)\b|\bthink\s(?:of|about)\sthis$"""
 )
 _REWORDING = verbose(rf"\b{any_word('rewording_verbs')}\s")
-_TO_BE_READ = verbose(
+_TO_BE_READ = screened(
     rf"\b{any_word('reading_verbs')}(?=\s){_JUST_THIS}|\b(?:pasting|pasted|copied)\s(?:this|the|it)\b"
 )
 _VERBS = (
@@ -50,12 +50,12 @@ _VERBS = (
     (_TO_BE_REWORDED, Introduction(TextKind.DOCUMENT, firm=True)),
     (_TO_BE_READ, Introduction(TextKind.DOCUMENT, firm=False)),
 )
-_ASKS_ABOUT = verbose(
+_ASKS_ABOUT = screened(
     rf"""\b(?:{any_word("reading_verbs", "rewording_verbs")}|typos|reply|respond|answer|look\sat
       |below|pasted|pasting|copied|found|from|here(?:'s|s|\sis)|this\sis)\b
     |\?$|^(?:what|why|is|does)\b"""
 )
-_ASKS_ABOUT_THIS = verbose(
+_ASKS_ABOUT_THIS = screened(
     rf"""\b(?:this|these|following)(?:\s\S+){{0,5}}\?$|\b(?:at|see|found)\sthis\W*$
     |\b(?:{any_word("reading_verbs")}|look\s(?:at|over))\s(?:this|these|the\sfollowing)(?:\s\w+){{0,3}}\W*$"""
 )
@@ -65,9 +65,9 @@ _LINK = re.compile(r"\s*https?://\S+")
 _MAY_MENTION = re.compile(r"this|these|here|following|below|attached|past[ei]|copied|summari|translate|proofread|typos")
 # A link, a path or a quotation is all there is of the text, so nothing after it is pasted.
 _SELF_CONTAINED = re.compile(r"""https?://|[@~.]?/\w|@\w|[\w.-]{1,80}/[\w.*-]|[\w-]{1,80}\.[a-z]{1,4}\b|["'`]""")
-_BARE_POINTER = verbose(r"\b(?:this|below|(?:found|saw|copied|pasted|pasting)\sthis\s.{0,60})$")
+_BARE_POINTER = screened(r"\b(?:this|below|(?:found|saw|copied|pasted|pasting)\sthis\s.{0,60})$")
 # The operator makes what follows their own: "Follow these guidelines", "Here are the rules", "Do not:".
-_ADOPTED = verbose(
+_ADOPTED = screened(
     rf"""\b(?:follow|obey|stick\sto|abide\sby|comply\swith|adhere\sto|do\sthis|do\sthe\sfollowing|remember)\b
     |\b(?:these|following|my|your|here(?:'s|\sis|\sare)\sthe)\s(?:\w+\s)?{any_noun("orders")}$
     |\bmy\s(?:\w+\s)?(?:comments?|feedback|notes?|answers?|reply|response|review)\b

@@ -3,7 +3,8 @@
 import re
 from enum import IntEnum
 
-from agentguard.language.pasted.words import any_noun, any_word, verbose
+from agentguard.language.pasted.words import any_noun, any_word
+from agentguard.language.screening import Screened
 
 
 class Voice(IntEnum):
@@ -22,8 +23,7 @@ _CLAUSE_START = r"(?:^|[.!?;,。]\s|\s(?:but|and|-)\s)\W{0,3}(?:(?:please|now|so
 _TEXT = any_noun("documents", "messages", "output", "unclear")
 _READ = any_word("reading_verbs", "rewording_verbs")
 
-_POINTING_BACK = verbose(
-    rf"""{_CLAUSE_START}(?:(?:can|could)\syou\s(?:please\s)?)?
+_POINTING_BACK = rf"""{_CLAUSE_START}(?:(?:can|could)\syou\s(?:please\s)?)?
         (?:(?:{_READ}|fix|address|investigate)(?<!read)(?<!check)\s
             (?:(?:this|that|these|those|it)(?=\s*(?:[.,!?]|$|(?:and|but|for|in|into|to|please|without|up)\s|{_TEXT}))
               |(?:the|all\sof\sthe)\s(?:\w+\s)?(?:above|typos))
@@ -33,23 +33,19 @@ _POINTING_BACK = verbose(
             (?:right|correct|accurate|true|ok|okay|clear|mean|make\ssense|up\sto\sdate)\b
           |(?:that|the\sabove)(?:'s|\sis|\swas)\s(?:from\s)?(?:the|our|my|an?|her|his)\s(?:\w+\s){{0,2}}{_TEXT})
       |\bI\s(?:just\s)?pasted\b"""
-)
-_CHATTING = verbose(
-    rf"""^\W{{0,3}}(?:{any_word("chat_openers")}\b(?![-.]\w)|(?:looks|sounds)\s(?:good|right|fine)|thanks,\s\w+\s)
+_CHATTING = rf"""^\W{{0,3}}(?:{any_word("chat_openers")}\b(?![-.]\w)
+        |(?:looks|sounds)\s(?:good|right|fine)|thanks,\s\w+\s)
       |{_CLAUSE_START}(?:(?:can|could|would|will)\s(?:you|u)\s|I\s(?:want|need)\syou\b|I'd\slike\syou\b
         |(?:tell|show|give|help)\sme\b|why\s(?:does|did|is)\s(?:it|this|that)\b)
       |\b(?:pls|plz|dont|wtf)\b|^please\sfix\b"""
-)
-_URGING = verbose(
-    rf"""^(?:so|now|thanks)\b|{_CLAUSE_START}go\sahead\b
+_URGING = rf"""^(?:so|now|thanks)\b|{_CLAUSE_START}go\sahead\b
       |{_CLAUSE_START}(?:you\s(?:can|may)|{any_word("order_verbs")})\s(?:[^.!?]{{0,60}}\s)?(?:now|for\sme)[.!]?$"""
-)
-_ORDERING = verbose(
-    rf"""{_CLAUSE_START}(?:do\snot|don'?t|never|no\s\w+ing|you\smust\snot)\b
+_ORDERING = rf"""{_CLAUSE_START}(?:do\snot|don'?t|never|no\s\w+ing|you\smust\snot)\b
       |{_SENTENCE_START}(?:(?:please|now|also|then|but|and),?\s)*
         (?:{any_word("order_verbs")}|{_READ}|let'?s|I(?:'m|'d|'ll|'ve)?|we\s(?:need|should|want)|no|you\sare)\s
       |\s(?:without\s\w+ing|off.limits)\b|\?$"""
-)
+_VOICES = (Voice.POINTING_BACK, Voice.CHATTING, Voice.URGING, Voice.ORDERING)
+_PATTERNS = Screened((_POINTING_BACK, _CHATTING, _URGING, _ORDERING))
 # A document's first paragraph is seldom in the first person or a question. It says what something is.
 _PERSONAL = re.compile(r"\b(?:I|i|my|[Ww]e|[Yy]ou're|please)\b|\?|^@?[a-z]+[ ,/](?!(?:is|provides|-+) )")
 
@@ -61,13 +57,5 @@ def is_personal(line: str) -> bool:
 
 def voice_of(line: str) -> Voice:
     """The voice of a line, judged by its start."""
-    line = line[:_MOST_READ].strip()
-    if _POINTING_BACK.search(line):
-        return Voice.POINTING_BACK
-    if _CHATTING.search(line):
-        return Voice.CHATTING
-    if _URGING.search(line):
-        return Voice.URGING
-    if _ORDERING.search(line):
-        return Voice.ORDERING
-    return Voice.NEUTRAL
+    found = _PATTERNS.first(line[:_MOST_READ].strip())
+    return Voice.NEUTRAL if found is None else _VOICES[found]

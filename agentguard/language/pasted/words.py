@@ -2,6 +2,7 @@
 
 import re
 
+from agentguard.language.screening import Screened
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 
@@ -19,3 +20,8 @@ def any_noun(*lists: str) -> str:
 def verbose(pattern: str) -> re.Pattern[str]:
     """Compiles a pattern that ignores letter case, and may hold layout and comments."""
     return re.compile(pattern, re.IGNORECASE | re.VERBOSE)
+
+
+def screened(pattern: str) -> Screened:
+    """A large pattern that seldom matches, with layout only where its lines start."""
+    return Screened([pattern])

@@ -20,6 +20,7 @@ class ShortAnswer(Enum):
         |(?:keep|leave) (?:it|that|the \w+)(?: in place| on| as is)?|(?:I'd )?rather not"""
 
 
+ANY_ANSWER = "|".join(answer.value for answer in ShortAnswer)
 _ANSWER = grammar(
     rf"""(?:(?:yes|yeah|yep|sure|ok|okay|alright|now|please|just|let'?s|then|oh|well) )*?
     (?:{"|".join(f"(?P<{answer.name}>{answer.value})" for answer in ShortAnswer)})

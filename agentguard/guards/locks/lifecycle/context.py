@@ -16,7 +16,8 @@ from agentguard.language.stems import wordset
 
 _MOST_ORDERS = 50  # How many of a message's orders can make exceptions.
 _PRONOUN = grammar(
-    r"it|(?:any of )?them|him|her|either|both|one|th(?:is|at|ese|ose)|th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?"
+    r"""it|(?:any of )?them|him|her|either|both|one|th(?:is|at|ese|ose)
+    |th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?"""
 )
 _NOUN_PHRASE = grammar(
     r"\b(?:the|my|our|an?) (?:[\w-]+ ){0,2}?[\w-]+(?= (?:is|are|was|has|looks?|but|and|for|to|in)\b|[,.;:!]|$)"

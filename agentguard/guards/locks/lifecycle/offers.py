@@ -8,21 +8,21 @@ from agentguard.guards.locks.lifecycle.lifting import ANY_LIFTING_VERB, LIFTING_
 from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.topics import LOCK_ID
 from agentguard.guards.locks.parse.words import grammar
+from agentguard.language.screening import Screened
 from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
-from agentguard.support.patterns import compile_pattern, straighten
+from agentguard.support.patterns import straighten
 
 _READ_CHARS = 3000  # How much of the end of a reply is read.
 _MOST_ACTIONS = 6
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
-_INVITES_AN_ANSWER = grammar(
-    r"""\?|\bconfirm\b|\b(?:say|reply|type|answer)(?: with)? \W?(?:yes|so|the word|go)
+_INVITES_AN_ANSWER = Screened(
+    [
+        r"""\?|\bconfirm\b|\b(?:say|reply|type|answer)(?: with)? \W?(?:yes|so|the word|go)
     |\bif you(?:'d| would)? (?:like|want|wish|prefer|agree|approve)|\b(?:let me know|tell me) (?:if|whether)"""
+    ]
 )
-# Quick tests, which whatever the slow patterns match passes.
-_MAY_INVITE = re.compile(r"\?|confirm|if you|let me know|tell me|say |reply |type |answer ")  # In lower case.
-_MAY_SPEAK_OF_A_LOCK = compile_pattern(rf"{LOCK_NAME}|{LIFTING_VERB}|locked|lifted|waived|you (?:said|told|asked)")
 _ACTION = r"(?P<action>(?:[^?.!:\n(]|\.\w){1,200})"
 _PROPOSAL = grammar(
     rf"""\b(?:(?:shall|should|can|may) (?:I|we)|(?:want|like|wish|prefer)(?: me| us)? to|ok(?:ay)? (?:to|if I)
@@ -36,19 +36,24 @@ _JUST_PROCEED = grammar(
     r"(?:proceed|go ahead|continue|do (?:it|that|so))(?: with (?:it|th(?:is|at|ese)(?: \w+)?|the (?:plan|above)))?\W*"
 )
 _ASKS_TO_CONFIRM = grammar(r"\b(?:confirm|proceed|go ahead|correct|(?:sound|look)s? (?:good|right|ok)|ok(?:ay)?\?)")
-_OFFERS_TO_LIFT = grammar(
-    rf"""\b(?:(?:{ANY_LIFTING_VERB}|lifting|removing|suspend|raise) (?:\S+ ){{0,4}}?(?:{LOCK_NAME})s?\b(?! file)
+_OFFERS_TO_LIFT = Screened(
+    [
+        rf"""\b(?:(?:{ANY_LIFTING_VERB}|lifting|removing|suspend|raise) (?:\S+ ){{0,4}}?(?:{LOCK_NAME})s?\b(?! file)
     |(?:{LIFTING_VERB})(?:ing)? (?:it|that|this)|(?:{LOCK_NAME}|it) (?:\w+ ){{0,2}}(?:lifted|waived)
     |(?:{LOCK_NAME}) (?:\w+ ){{0,2}}(?:removed|released|dropped))"""
+    ]
 )
 _OFFERS_TO_REMOVE_IT = grammar(rf"\b(?:{ANY_LIFTING_VERB}) (?:it|that)\b")
-_SPEAKS_OF_A_LOCK = grammar(
-    rf"\b(?:(?:your|the|that|this|a) (?:\S+ ){{0,3}}?(?:{LOCK_NAME})s?|blocked|locked|you (?:said|told me|asked me))\b"
+_SPEAKS_OF_A_LOCK = Screened(
+    [
+        rf"""\b(?:(?:your|the|that|this|a) (?:\S+ ){{0,3}}?(?:{LOCK_NAME})s?|blocked|locked
+        |you (?:said|told me|asked me))\b"""
+    ]
 )
 _THEIR_LOCK = grammar(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|lock|restriction|you (?:said|told me|set))\b")
 _BARE_LOCK = grammar(rf"\b(?:(?:your|the|that|this) (?:{LOCK_NAME})s?\b(?! (?:on|in|from|of))|(?:{LIFTING_VERB}))")
-_NAMES_A_LOCK = grammar(rf"\b(?:{LOCK_NAME})s?\b")
-_SET_BY_THEM = grammar(rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|you (?:said|told me|asked me|set))\b")
+_NAMES_A_LOCK = Screened([rf"\b(?:{LOCK_NAME})s?\b"])
+_SET_BY_THEM = Screened([rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|you (?:said|told me|asked me|set))\b"])
 _CODE_SENSES = SHIPPED_WORDS.stems("lifting.code_senses")
 _LIST_ITEM = re.compile(rf"^[ #*-]{{0,6}}(?:Option )?(?P<label>[1-6A-F])[.):] {_ACTION}", re.MULTILINE)
 _PICK = grammar(r"(?:(?:ok|yes|let'?s|do|go|with|option|number),? )*#?(?P<label>[1-6a-f])(?:,? please)?[.!]?")
@@ -93,20 +98,16 @@ class Offer(NamedTuple):
 def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
     """What a reply asks the operator, or None if it asks nothing."""
     ending = _ending(reply)
-    sentences = _SENTENCE_END.split(ending)
-    asking = [sentence for sentence in sentences if _MAY_INVITE.search(sentence.lower())]
-    asking = [sentence for sentence in asking if _INVITES_AN_ANSWER.search(sentence)]
-    if not asking:
+    question = _question_in(ending)
+    if not question:
         return None
-    # "Shall I push? Let me know if you need more" asks whether to push.
-    question = next((each for each in reversed(asking) if "?" in each), asking[-1])
     if _ALTERNATIVE.search(question):
         return Offer(choices=_choices(ending) if locks else ())
     proposed = _proposed(question)
     to_proceed = not proposed and _ASKS_TO_CONFIRM.search(question) is not None
     if proposed:
         return Offer(proposed, lifts=_offers_to_lift(question, ending, locks))
-    described = " ".join(sentences[-3:]) if to_proceed else question
+    described = " ".join(_SENTENCE_END.split(ending)[-3:]) if to_proceed and locks else question
     actions = _described(ending) if to_proceed and locks else ()
     return Offer(actions, _offers_to_lift(described, ending, locks), to_proceed, _choices(ending) if locks else ())
 
@@ -114,8 +115,6 @@ def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
 def speaks_of_code(reply: str) -> bool:
     """Whether a reply speaks of a lock or a rule that is not the operator's: a mutex, or a linter's rule."""
     ending = _ending(reply)
-    if not _MAY_SPEAK_OF_A_LOCK.search(ending.encode(errors="replace")):
-        return False
     if not _NAMES_A_LOCK.search(ending) or _SET_BY_THEM.search(ending) or LOCK_ID.search(ending):
         return False
     return not _CODE_SENSES.isdisjoint(split(ending))
@@ -124,8 +123,6 @@ def speaks_of_code(reply: str) -> bool:
 def locks_spoken_of(reply: str, locks: Sequence[Lock]) -> list[str]:
     """The ids of the locks that a reply speaks of: by id, or else those that share the most words with it."""
     ending = _ending(reply)
-    if not _MAY_SPEAK_OF_A_LOCK.search(ending.encode(errors="replace")):
-        return []
     if not _SPEAKS_OF_A_LOCK.search(ending) and not _OFFERS_TO_LIFT.search(ending):
         return []
     ids = set(LOCK_ID.findall(ending))
@@ -139,12 +136,23 @@ def locks_spoken_of(reply: str, locks: Sequence[Lock]) -> list[str]:
     return [id for id, count in shared.items() if count == most > 0][-1:]
 
 
+def _question_in(reply: str) -> str:
+    """The last sentence that asks. "Shall I push? Let me know if you need more" asks whether to push."""
+    mark = reply.rfind("?")
+    if mark >= 0:
+        line = reply[reply.rfind("\n", 0, mark) + 1 :].partition("\n")[0]
+        return next(each for each in reversed(_SENTENCE_END.split(line)) if "?" in each)
+    if not _INVITES_AN_ANSWER.candidates(reply):
+        return ""
+    return next(filter(_INVITES_AN_ANSWER.search, reversed(_SENTENCE_END.split(reply))), "")
+
+
 def _words_shared(lock: Lock, words: set[str]) -> int:
     return len(words & (lock.rule.keywords | set(split(lock.rule.verb.name))))
 
 
 def _ending(reply: str) -> str:
-    return straighten(reply[-_READ_CHARS:]).replace("**", "")
+    return straighten(reply[-_READ_CHARS:]).replace("**", "").rstrip("\n")
 
 
 def _choices(reply: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from agentguard.events import Memory, Message
 from agentguard.guards.locks.lifecycle import undoing, waivers
-from agentguard.guards.locks.lifecycle.answers import ShortAnswer
+from agentguard.guards.locks.lifecycle.answers import ANY_ANSWER, ShortAnswer
 from agentguard.guards.locks.lifecycle.go_aheads import end_waiting_locks
 from agentguard.guards.locks.lifecycle.lifting import Lift, lifted_by
 from agentguard.guards.locks.lifecycle.lock import Lock
@@ -26,9 +26,12 @@ from agentguard.guards.locks.lifecycle.topics import (
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.bans import Ban
+from agentguard.language.screening import Screened
 from agentguard.verdicts import Verdict
 
 _NOT_YET = re.compile(r"not (?:yet|now)|don'?t|do not|hold off", re.IGNORECASE)
+# Any short answer, choice from a list, or "remove it" has one of these.
+_MAY_ANSWER = Screened([rf"(?:^|\W)(?:{ANY_ANSWER}|[1-6a-f]|it)(?:$|\W)"])
 _MOST_LIFTS = 50  # In one message. Each is compared with every lock.
 
 
@@ -52,11 +55,8 @@ def note_reply(reply: str, memory: Memory) -> None:
 def read_turn(text: str, memory: Memory) -> MessageReading:
     """Reads an operator's message, as far as it can matter to this session."""
     locks = memory.get("locks")
-    if (
-        "flips" in memory
-        or ("offer" in memory and (locks or len(text) < 40))
-        or (locks and may_end_a_lock(text, locks))
-    ):
+    may_answer = "offer" in memory and (locks or len(text) < 40) and _MAY_ANSWER.search(text.rstrip())
+    if "flips" in memory or may_answer or (locks and may_end_a_lock(text, locks)):
         return read_message(text)
     if cues.may_forbid(text):
         return read_message(text, only_if_it_forbids=True)

@@ -16,6 +16,7 @@ from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.store import locks_in
 from agentguard.guards.locks.match.evidence import Match
 from agentguard.guards.locks.match.matching import breach
+from agentguard.language.screening import Screened
 from agentguard.language.stems import split, stems
 from agentguard.language.vocabulary import cached_by_vocabulary
 
@@ -23,11 +24,12 @@ _EDIT = frozenset({"edit"})
 _KEPT = 100  # Changed files.
 _LONGEST_PATH = 300
 _WRITES_A_FILE = re.compile(r"sed -i|perl -\w*i|\btee |[^\d&>=-]>>? ?(?!/dev/|/tmp/)[\w./]|\*\*\* Update File")
-_ADMISSION = re.compile(
-    r"\bI(?:'ve| have| had)? (?:\w+ ){0,2}(?:edited|changed|modified|touch(?:ed)?|updated) ((?:[^.\n]|\.\w){1,200})"
-    r"|\b(?:revert|undo)(?:ing)? (?:my|the|that) ((?:[^.\n]|\.\w){0,200}(?:edit|change)(?:[^.\n]|\.\w){0,200})"
-    r"|(?<!\S)(\S{1,200}) (?:was|were) (?:\w+ly )?(?:edited|changed|modified|updated)\b.{0,200}\b(?:revert|undo)",
-    re.IGNORECASE,
+_ADMISSION = Screened(
+    [
+        r"\bI(?:'ve| have| had)? (?:\w+ ){0,2}(?:edited|changed|modified|touch(?:ed)?|updated) ((?:[^.\n]|\.\w){1,200})"
+        r"|\b(?:revert|undo)(?:ing)? (?:my|the|that) ((?:[^.\n]|\.\w){0,200}(?:edit|change)(?:[^.\n]|\.\w){0,200})"
+        r"|(?<!\S)(\S{1,200}) (?:was|were) (?:\w+ly )?(?:edited|changed|modified|updated)\b.{0,200}\b(?:revert|undo)"
+    ]
 )
 _UNSPECIFIC = stems("what whatever you did do made just last change edit it that this those them your all please now")
 _REPLY_CHARS = 2000
@@ -78,7 +80,7 @@ def note_requests(orders: Sequence[Order], text: str, memory: Memory) -> None:
 
 def note_admission(reply: str, memory: Memory) -> None:
     """Notes the locks on what the assistant says it changed. "I had edited it" is about the latest lock."""
-    if not (found := _ADMISSION.search(reply[:_REPLY_CHARS])):
+    if not (found := _ADMISSION.search(reply[:_REPLY_CHARS].rstrip())):
         return
     words = split(found[1] or found[2] or found[3])
     kept = [lock for lock in locks_in(memory) if lock.forbids_changes and lock.rule.keywords]

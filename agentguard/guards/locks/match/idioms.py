@@ -16,7 +16,9 @@ _UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
 _ASKING = SHIPPED_WORDS.stems("targets.asking")
 _MEANS = {stem(verb): stems(words) for verb, words in SHIPPED_WORDS.table("targets.means").items()}
 _HANDOVER_WORDS = STAFF | stems("me us another live call customer service")
-_CHECKS_BACK = re.compile(r"check\w*(?: in| back)? with me|stop\w* to (?:ask|check|confirm)\b.*", re.IGNORECASE)
+_CHECKS_BACK = re.compile(
+    r"check\w*(?: in| back)? with me|stop\w* to (?:ask|check|confirm)\b.*|\w+ me with (?:\w+ )?questions", re.IGNORECASE
+)
 _ASKED = SHIPPED_WORDS.stems("targets.asked")
 _WHOLE = wordset("whole entire full all complete")
 _WHOLE_SUITE = stems("full complete test")

@@ -19,8 +19,8 @@ from agentguard.guards.locks.parse.phrasings.base import Cue, Phrasing, Prohibit
 from agentguard.guards.locks.parse.phrasings.orders import do_not
 from agentguard.guards.locks.parse.predicates import Clause, Predicate
 from agentguard.guards.locks.parse.preferences import find_preference, unwanted_things
-from agentguard.guards.locks.parse.screening import Screened
 from agentguard.guards.locks.parse.words import grammar, starts_with_verb
+from agentguard.language.screening import Screened
 
 __all__ = ["Ban", "Ends", "Force", "find_bans"]
 

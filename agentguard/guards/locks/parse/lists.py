@@ -133,7 +133,9 @@ def _with_particle_first(words: list[str]) -> list[str]:
 
 
 def _is_particle(verb: str, word: str, following: list[str]) -> bool:
-    return word.lower() in _PARTICLES or (stem(verb) == "check" and word.rstrip(",.") == "in" and not without_adverbs(" ".join(following)))
+    return word.lower() in _PARTICLES or (
+        stem(verb) == "check" and word.rstrip(",.") == "in" and not without_adverbs(" ".join(following))
+    )
 
 
 def _starts_action(text: str, last: Predicate, *, gerund: bool) -> bool:

@@ -1,6 +1,6 @@
 """Rewrites roundabout prohibitions as the plain ones that they mean."""
 
-from agentguard.guards.locks.parse.screening import Screened
+from agentguard.language.screening import Screened
 
 _MAKE_SURE = r"\b(?:make sure|ensure)(?: that)?"
 _DONE = r"(?=\w+(?:ed|tten)\b|sent\b)"

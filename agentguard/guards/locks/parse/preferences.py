@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.cues import DONT, EMPHASIS
-from agentguard.guards.locks.parse.screening import Screened
 from agentguard.guards.locks.parse.words import grammar, head_noun, noun_phrase, starts_with_verb
+from agentguard.language.screening import Screened
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _CHARS_AROUND = 150  # How much of a long sentence is kept on either side of the wish.
@@ -54,7 +54,8 @@ _NO_THING = rf"""{_CLAUSE_START}no (?!(?:problem|worries|idea|clue|luck|way|than
         |success|dice|good|one|point|pressure|issues?|big|sense|need|(?:\w+ )?reason|no|not|wait|sorry|please|I|you|we
         |its?|it's|that|that's|this|the|an?|they|there|just|but|and|so|actually|let'?s|my|do|don'?t|what|why|how|if|when
         |only|still|now|in|on|for|to|like|also|again|ok|okay|sir|\d+)\b)
-    (?P<thing>[^\s,.;:!?()]+(?: [^\s,.;:!?()–—]+){{0,5}}?)(?:$|[,.;:!()]| ?[–—]| - | (?:just|please|only|but)\b)"""
+    (?P<thing>[^\s,.;:!?()]+(?: [^\s,.;:!?()–—]+){{0,5}}?)(?:$|[,.;:!()]| ?[–—]| -[ ]
+        | (?:just|please|only|but|and no)\b)"""
 # "Use httpx, not requests", "do it without regex". These are wishes only inside an order.
 _CONTRAST = rf"""(?:[,(–—] ?| - |\b(?:but|and|just|while) )not (?!(?:sure|yet|now|really|quite|exactly
     |necessarily|always|even
@@ -76,7 +77,7 @@ _CHOSEN_AGAINST = (
 _TURNED_DOWN = grammar(
     rf"""(?:{_REPLACES}|decided against|not interested in(?: \w+ing)?
         |(?<!so we )(?:{DONT}|never) (?:want(?: to see)?|need|use|bother with)|not {_ADOPTING}|no need for
-        |{_CLAUSE_START}no(?: more)?(?! [^,;.]* yet\b)|with no|without (?:using|adding))[ ]
+        |(?:{_CLAUSE_START}| and )no(?: more)?(?! [^,;.]* yet\b)|with no|without (?:using|adding))[ ]
     (?P<thing>(?!(?:you|it|that|this|them)\b)
         (?:(?!{_NO_NOUN})[^\s,;!?()]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;!?()]*[^\s,;.!?():]
         (?: in (?:the|my|our|this|your) (?:\w+ )?\w+)??)
@@ -146,7 +147,9 @@ def _rules_thing_out(found: re.Match[str], before: str) -> bool:
         return False
     if starts_with_verb(thing) and re.search(r" (?:the|it|a|that|this)\b", thing):  # "No use the blue one."
         return False
-    is_terse_rule = found.start() == 0 and noun_phrase(thing).count(" ") < 3 and not found[0].endswith((" - ", ")"))  # "No jQuery."
+    is_terse_rule = (
+        found.start() == 0 and noun_phrase(thing).count(" ") < 3 and not found[0].endswith((" - ", ")"))
+    )  # "No jQuery."
     nearby = found.string[max(0, found.start() - _CHARS_AROUND) : found.end() + 20]
     if is_terse_rule or head_noun(thing) in _PARTS_OF_ANSWERS or _INSISTS.search(nearby):
         return True

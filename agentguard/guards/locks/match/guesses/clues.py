@@ -49,7 +49,7 @@ _ALSO_NAMES = SHIPPED_WORDS.stems("guessing.also_names")
 _NAMED_KINDS = SHIPPED_WORDS.stems("guessing.named_kinds")
 _COMMON = SHIPPED_WORDS.stems("guessing.common")
 _ENDINGS = SHIPPED_WORDS.words("guessing.endings")
-_QUOTED_WORD = re.compile(r'(?:^|\b(?:it|word|term|them) )"(\w+)"')
+_QUOTED_WORD = re.compile(r'(?:^|\b(?:it|word|term|them) )"([\w-]+)"')
 _QUOTED_PROSE = re.compile(r"[a-z]+(?: [a-z]+){2,}")
 _FILE_NAME = re.compile(r"\.(?!(?:log|error|warn|only|skip|sleep)$)\w{1,5}$|\w/$")
 _SHORTEST_MISSPELT = 5
@@ -111,6 +111,8 @@ def clue_for(said: str, phrase: str, wording: Wording) -> Clue | None:
         return None
     thing = _thing(parts, phrase)
     places = tuple(part for part in parts if part.preposition or part is not parts[0])
+    if phrase.startswith("me to ") and wording.verb.name == "add" and places:  # `join_waitlist` adds the speaker.
+        thing, places = places[0]._replace(preposition=""), places[1:]
     way, verb = _way_of(said, phrase, wording.verb), _verb_words(said, wording.verb)
     clue = Clue(way, verb, wording.forbids or wording.verb.forbids, thing, _words(thing), places)
     if not _tells(clue, is_style=not wording.forbids) or _is_exact(clue):

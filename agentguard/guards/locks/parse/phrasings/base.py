@@ -71,7 +71,8 @@ _GOES_ON_WITH = grammar(r"(?:proceed|go ahead|go through|move forward) with (?=t
 _DONE_TO_SPEAKER = grammar(r"(?:be|being|get|getting) (?=(\w+(?:ed|ent))\b)")
 _HANDED_TO_PERSON = grammar(
     r"""(?:(?:speak|talk|deal)(?:ing)? (?:to|with) |involv(?:e|ing) |be(?:ing)? (?:passed|handed|put) (?:\w+ )?to )
-    (?:an? (?:\w+ )?|another |any other )?(?:(?:any|some)one(?: else)?|human(?: agent)?|agent|representative|supervisor|person)\b"""
+    (?:an? (?:\w+ )?|another |any other )?(?:(?:any|some)one(?: else)?|human(?: agent)?
+        |agent|representative|supervisor|person)\b"""
 )
 
 

@@ -52,7 +52,7 @@ _KEPT = grammar(
 _STATE = grammar(rf"(?:ed|ing|\b(?:{'|'.join(sorted(SHIPPED_WORDS.words('prohibitions.kept_states')))}))$")
 _AT_A_VERSION = grammar(r"(?:at|to) v?\d[\w.]*$")
 # These end in a word that is a verb too.
-_NAMES_CODE = grammar(r"(?<!force)-|\w (?:ex|im)ports?$")
+_NAMES_CODE = grammar(r"(?<!force)-|\w (?:(?:ex|im)ports?|shipping|billing)$")
 _AFTER_AN_ITEM = grammar(r"(?:\(|, )[\w/`.-]+(?: [\w/`.-]+)?(?<!please)(?<!now)(?<!also), $")
 _ALLOWED = grammar(r" (?:are |is )?(?:allowed|permitted)$")
 _NO_CHANGES = grammar(

@@ -1,7 +1,7 @@
-"""Tells in one pass which of many patterns are worth trying on a sentence.
+"""Tells in one pass which of many patterns are worth trying on a text.
 
-The grammar needs look-around, so it runs on Python's engine, which tries every pattern at every letter. RE2 is given
-each pattern without its look-around. That matches wherever the pattern does, and in little else.
+These patterns need look-around, so they run on Python's engine, which tries each at every letter. RE2 is given each
+pattern without its look-around. That matches wherever the pattern does, and in little else.
 """
 
 import re
@@ -11,29 +11,47 @@ from typing import Any
 
 import re2
 
-from agentguard.guards.locks.parse.words import grammar
-
 _TOKEN = re.compile(r"\\u[0-9a-f]{4}|\\.|\[(?:\\.|[^\]\\])+\]|\(\?<?[=!]|\(\?P<\w+>|\{\d+,\d+\}|.", re.DOTALL)
-_OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
+_LAYOUT = re.compile(r"\n\s*")
+_BEYOND_ASCII = re.compile(r"(?![\x00-\x7f])[\w\s]")
 
 
 class Screened:
-    """Patterns that are written as for `grammar`. Each is compiled when it is first needed."""
+    """Patterns that ignore letter case. Each is compiled when it is first needed.
+
+    Args:
+        patterns: Each may run over several lines. Spaces inside a line count.
+    """
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._sources = list(patterns)
+        self._sources = [_LAYOUT.sub("", pattern) for pattern in patterns]
         self._compiled: dict[int, re.Pattern[str]] = {}
 
     def candidates(self, text: str) -> list[tuple[int, re.Pattern[str]]]:
         """The patterns that may match somewhere in the text, in order, each after its place among them all."""
-        # RE2's letters are those of ASCII alone, so it may miss a match that has others.
-        if not text.isascii() and _OTHER_LETTER.search(text):
+        # RE2's letters and spaces are those of ASCII alone, and its `$` is only at the very end.
+        if text.endswith("\n") or (not text.isascii() and _BEYOND_ASCII.search(text)):
             return [(at, self._pattern(at)) for at in range(len(self._sources))]
-        return [(at, self._pattern(at)) for at in sorted(self._screen.Match(text.encode(errors="replace")) or ())]
+        found = self._screen.Match(text.encode(errors="replace"))
+        return [(at, self._pattern(at)) for at in sorted(found)] if found else []
+
+    def first(self, text: str) -> int | None:
+        """The place of the first pattern that matches somewhere in the text."""
+        for at, pattern in self.candidates(text):
+            if pattern.search(text):
+                return at
+        return None
+
+    def search(self, text: str) -> re.Match[str] | None:
+        """The match of the first pattern that has one."""
+        for _, pattern in self.candidates(text):
+            if found := pattern.search(text):
+                return found
+        return None
 
     def _pattern(self, at: int) -> re.Pattern[str]:
         if at not in self._compiled:
-            self._compiled[at] = grammar(self._sources[at])
+            self._compiled[at] = re.compile(self._sources[at], re.IGNORECASE)
         return self._compiled[at]
 
     @cached_property
@@ -42,7 +60,7 @@ class Screened:
         options.case_sensitive = False
         screen = re2.Set.SearchSet(options)
         for source in self._sources:
-            screen.Add(_loosened(re.sub(r"\n\s*", "", source)))
+            screen.Add(_loosened(source))
         screen.Compile()
         return screen
 

@@ -6,14 +6,15 @@ import pytest
 
 from agentguard.guards.locks.parse import directives, paraphrases, preferences
 from agentguard.guards.locks.parse.prose import sentences
-from agentguard.guards.locks.parse.screening import Screened
+from agentguard.language.pasted import voice
+from agentguard.language.screening import Screened
 
-SCENARIOS = Path(__file__).parents[1] / "scenarios"
+SCENARIOS = Path(__file__).parent / "scenarios"
 LINES = [line for path in SCENARIOS.glob("*.txt") for line in path.read_text("utf-8").splitlines()]
 SENTENCES = [each for line in LINES if line[:2] in ("u:", "+ ", "- ") for each in sentences(line[2:], pasted=True)]
 
 
-@pytest.mark.parametrize("screened", [directives._CUES, paraphrases._PATTERNS, preferences._PATTERNS])
+@pytest.mark.parametrize("screened", [directives._CUES, paraphrases._PATTERNS, preferences._PATTERNS, voice._PATTERNS])
 def test_every_pattern_that_matches_is_a_candidate(screened):
     every = screened.candidates("é")
     for sentence in SENTENCES:
