@@ -11,18 +11,29 @@ from agentguard.messages import Call, Record
 from agentguard.messages.quoting import quoted
 from agentguard.messages.shapes import ROLES, name_of
 from agentguard.messages.times import DateOrder
-from agentguard.support.lenient_json import decode_json, leading_objects
+from agentguard.support.lenient_json import decode_json, values_on_line
 
 # Keys under which an export may hold its list, as in {"conversations": [...]}.
-_WRAPPERS = {"conversations", "chats", "threads", "sessions", "data", "items", "records", "results", "history"}
+_WRAPPERS = {
+    *("conversations", "chats", "threads", "sessions", "traces"),
+    *("data", "items", "records", "results", "history"),
+}
 # What code raises when a value lacks the shape that it expects.
 SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _COUNTS_KEPT = 200_000  # Bounds the memory for numbering repeated messages.
 
 
 def identities(records: Iterable[Record]) -> list[int]:
-    """A number for each record, which is the same for every copy of that message and in every process."""
-    return [xxh3_64_intdigest((each.key or f"{each.session}\0{each.id}").encode()) for each in records]
+    """A number for each record, which is the same for every copy of that message and in every process.
+
+    A user's message that was edited keeps its id, and is another message, as it is to a live guard.
+    """
+    return [
+        xxh3_64_intdigest(
+            (each.key or f"{each.session}\0{each.id}\0{each.content if each.role == 'user' else ''}").encode()
+        )
+        for each in records
+    ]
 
 
 class Damage(NamedTuple):
@@ -155,9 +166,8 @@ class Reader:
 
     def _take_run_together(self, line: bytes, cause: str, records: list[Record]) -> None:
         """Two writers, or files joined end to end, can leave several objects on a line."""
-        values, is_whole = leading_objects(line)
-        for value in values:
-            self.take(value, records)
+        values, is_whole = values_on_line(line)
+        self._take_wrapped(values, records)
         if not is_whole:
             self.skip(cause)
 
@@ -175,7 +185,7 @@ class Reader:
             self.skip(cause_of(error, self.name))
 
     def _take_wrapped(self, values: list[Any], records: list[Record]) -> None:
-        """Reads the list inside a wrapper. Its values are numbered below the wrapper's position: 1.1, 1.2."""
+        """Reads the values inside a wrapper or on one line. They are numbered below its position: 1.1, 1.2."""
         origin, position, offset = self.origin, self.position, self.offset
         self.origin, self.offset = f"{origin}{position}.", 0
         for number, value in enumerate(values, offset + 1):

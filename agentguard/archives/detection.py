@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, TypeAlias
 from agentguard.archives.base import SHAPE_ERRORS, Damage, Reader, unwrapped
 from agentguard.archives.formats import checkpoints, index_table
 from agentguard.archives.formats.spreadsheet import CsvArchive
-from agentguard.archives.jsonstream import WHOLE_CHARS, BrokenJson, JsonStream
+from agentguard.archives.jsonstream import BANNER, WHOLE_CHARS, BrokenJson, JsonStream
 from agentguard.archives.sources import SQLITE_SIGNATURE, UNPACKING_ERRORS, Layout, ReadOptions, Source
 from agentguard.errors import InputError, suggest
 from agentguard.support.imports import import_object
-from agentguard.support.lenient_json import decode_json, leading_objects
+from agentguard.support.lenient_json import decode_json, values_on_line
 
 # The shipped readers, in `formats/`. They are asked in this order, so the loosest shapes come last.
 READERS = (
@@ -161,7 +161,7 @@ def _sample_json(source: Source, lines: list[bytes], count: int) -> _JsonSample:
     if _starts_json_lines(lines, parsed[0]):
         return _JsonSample("lines", [value for value in parsed if value is not None])
     fault = ""
-    if _first_byte(lines[0]) in (b"[", b"{"):
+    if _first_byte(lines[0]) in (b"[", b"{") or BANNER.match(lines[0][:100].decode(errors="replace")):
         _, values, fault = _sample_document(source, count)
         if not fault or any(isinstance(value, dict | list) for value in values):
             return _JsonSample("document", values, "" if values else "it holds an empty list")
@@ -183,8 +183,8 @@ def _parse_line(line: bytes) -> Any:
     try:
         return decode_json(line)
     except ValueError:
-        objects, is_whole = leading_objects(line)
-        return objects[0] if is_whole else None
+        values, is_whole = values_on_line(line)
+        return values[0] if is_whole else None
 
 
 def _sample_document(source: Source, count: int) -> _JsonSample:

@@ -12,6 +12,8 @@ WHOLE_CHARS = 8 * 2**20  # A top-level object beyond this is read in slices.
 _SLICE_CHARS = 2**20
 _READ_CHARS = 2**18
 _LONGEST_TOKEN = 12  # An error this near the end of the buffer may only mean that a token was cut in two.
+# `opencode export` prints this before its JSON, and some shells save both.
+BANNER = re.compile(r"\ufeff?Exporting session: \w+")
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -57,6 +59,8 @@ class JsonStream:
         return self._dropped + self._at
 
     def __iter__(self) -> Iterator[StreamedValue]:
+        if self._peek() and (banner := BANNER.match(self._buffer, self._at)):
+            self._at = banner.end()
         while first := self._peek():
             if first == "[":
                 yield from self._elements()

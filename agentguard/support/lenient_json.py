@@ -2,12 +2,16 @@
 
 import json
 import re
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 LENIENT = json.JSONDecoder(strict=False)
-_GAP = re.compile(r"[\s\0\ufeff]*")
+_GAP = re.compile(r"[\s\0\ufeff,]*")
+_FIRST_KEY = re.compile(r'\{\s*"[^"]+"')
+_MOST_TRIES = 20
 _decode_strictly = msgspec.json.Decoder().decode
 
 
@@ -31,19 +35,33 @@ def decode_json(data: bytes) -> Any:
         raise ValueError("the JSON is nested too deeply or holds too long a number") from None
 
 
-def leading_objects(data: bytes) -> tuple[list[Any], bool]:
-    """The JSON objects that some bytes open with, one after another, and whether they hold nothing else."""
-    objects: list[Any] = []
+def values_on_line(data: bytes) -> tuple[list[Any], bool]:
+    """The JSON objects and arrays that were run together on a line, and whether it holds nothing else."""
+    values: list[Any] = []
     try:
         text, position = data.decode(), 0
-        while (position := _GAP.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-            if text[position] != "{":
-                return objects, False
+    except ValueError:
+        return values, False
+    while (position := _GAP.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        if text[position] not in "{[":
+            return values, False
+        try:
             value, position = LENIENT.raw_decode(text, position)
-            objects.append(whole_characters(value))
-    except (ValueError, RecursionError):
-        return objects, False
-    return objects, bool(objects)
+            values.append(whole_characters(value))
+        except (ValueError, RecursionError):
+            return values + _after_torn_object(text[position:]), False
+    return values, bool(values)
+
+
+def _after_torn_object(text: str) -> list[Any]:
+    """A writer that is killed leaves half an object, and the next writer adds a whole one that opens the same way."""
+    opening = _FIRST_KEY.match(text)
+    if not opening:
+        return []
+    for later in islice(re.finditer(re.escape(opening[0]), text), 1, _MOST_TRIES):
+        with suppress(ValueError, RecursionError):
+            return [whole_characters(LENIENT.decode(text[later.start() :]))]
+    return []
 
 
 def whole_characters(value: Any) -> Any:

@@ -29,7 +29,7 @@ class Serialised(NamedTuple):
         if self.encoding == "msgpack":
             return _msgpack.decode(self.data)
         if self.encoding in ("json", None):
-            return msgspec.json.decode(self.data)
+            return _without_undefined(msgspec.json.decode(self.data))
         raise ValueError(f"it is stored as {self.encoding}, which may be encrypted or hold code, and is not read")
 
 
@@ -84,6 +84,17 @@ def _as_dictionary(message: Any) -> Any:
     if isinstance(message, list):
         return {"role": message[0], "content": message[1]}
     return message
+
+
+def _without_undefined(value: Any) -> Any:
+    """JavaScript's savers write `undefined` as an object, even in place of a message's id."""
+    if isinstance(value, list):
+        return [_without_undefined(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value == {"lc": 2, "type": "undefined"}:
+        return None
+    return {key: _without_undefined(item) for key, item in value.items()}
 
 
 def _object_fields(extension: int, data: memoryview) -> Any:

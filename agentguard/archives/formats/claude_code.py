@@ -17,7 +17,7 @@ from agentguard.support.files import digest
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:"
 # A message from a chat such as Telegram. Alerts and webhooks come the same way, but name no user.
-_CHANNEL_MESSAGE = re.compile(r'(?s)<channel(?=[^>]*\suser(?:_id)?=")\s[^>]*>(.*?)</channel>')
+_CHANNEL_MESSAGE = re.compile(r'(?s)<channel(?=[^>]*\s(?:user|sender|from)(?:_id|_name)?=")\s[^>]*>(.*?)</channel>')
 _TYPES_READ = ("user", "assistant", "attachment", "queue-operation")
 # A log may open with lines that are not messages. For each type of those, a key that it always has.
 _BOOKKEEPING = {
@@ -59,7 +59,10 @@ class ClaudeCode(Reader):
     def detect(value: Any) -> bool:
         """Whether the value is a message or a bookkeeping line of such a log."""
         if value["type"] in ("user", "assistant"):
-            return "message" in value and ("uuid" in value or "sessionId" in value or "parent_tool_use_id" in value)
+            has_content = isinstance(value["message"], dict) and "content" in value["message"]
+            return has_content and not value.keys().isdisjoint(
+                ("uuid", "sessionId", "session_id", "parent_tool_use_id")
+            )
         return _BOOKKEEPING[value["type"]] in value
 
     def take_lines(self, lines: list[bytes], first: int) -> list[Record]:
@@ -231,7 +234,7 @@ def _extend_reply(reply: Record, text: str, calls: list[Call]) -> None:
 
 def _without_channel_tags(record: Record) -> Record:
     """What a person sends through a chat channel is flagged as machinery, but is theirs."""
-    if record.content.startswith("<channel ") and (texts := _CHANNEL_MESSAGE.findall(record.content)):
+    if record.content.lstrip().startswith("<channel ") and (texts := _CHANNEL_MESSAGE.findall(record.content)):
         record.content, record.machine = "\n".join(text.strip() for text in texts), False
     return record
 

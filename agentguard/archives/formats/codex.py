@@ -32,6 +32,7 @@ class Codex(Reader):
     def __init__(self) -> None:
         self._session = ""
         self._subagent = ""
+        self._is_branch = False  # Whether it was split off on purpose, and so is a conversation of its own.
         self._ids = _RolloutIds()
         self._user_event_type = ""  # Empty until the file has shown that it logs events for what is typed.
         # What was sent since the last reply. It is held back until it is known which items an event repeats.
@@ -82,12 +83,15 @@ class Codex(Reader):
             yield self._with_id(record)
 
     def _header(self, meta: Any) -> None:
-        """A fork has its own header first, and then a copy of its parent's."""
+        """A fork or a resumed session has its own header first, and then a copy of the earlier one's."""
         if not self._session:
             self._session = str(meta["id"])
             if _is_subagent(meta):
                 self._subagent = self._session
         if not self._ids.anything_typed:
+            self._is_branch = self._is_branch or bool(self._subagent or meta.get("forked_from_id"))
+            if not self._is_branch:
+                self._session = str(meta["id"])
             self._ids.history = str(meta.get("forked_from_id") or meta["id"])
 
     def _event(self, event: Any, time: float | None) -> Iterator[Record]:

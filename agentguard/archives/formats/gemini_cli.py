@@ -11,7 +11,7 @@ from agentguard.messages.quoting import quoted
 from agentguard.messages.times import epoch
 
 _NOTICES = ("info", "warning", "error")
-_REFERENCED_FILES = "--- Content from referenced files ---"
+_REFERENCED_FILES = "\n--- Content from referenced files ---"
 # How the texts open that the CLI sends in the user's name.
 _INJECTED = (
     "<session_context>",
@@ -23,11 +23,12 @@ _INJECTED = (
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
     "System: Please continue.",
+    "[Function Response:",
 )
 
 
 class GeminiCLI(Reader):
-    """Reads one session. A later line may replace any message, so all are held until the end.
+    """Reads recordings. A later line may replace any message, so all are held until the end.
 
     Nothing is ever taken away: a prompt that was rewound or compacted was still typed.
     """
@@ -37,24 +38,27 @@ class GeminiCLI(Reader):
     def __init__(self) -> None:
         self._session = ""
         self._subagent = ""
+        self._ended: list[Record] = []  # Of the file's earlier recordings.
         self._records: dict[str, list[Record]] = {}  # By the message's id.
         self._just_added: dict[str, Any] = {}  # The new messages since the last line of any other kind.
 
     @staticmethod
     def detect(value: Any) -> bool:
-        """Whether the value is a recording's header, or one of the model's messages."""
-        return ("sessionId" in value and "projectHash" in value) or (value["type"] == "gemini" and "id" in value)
+        """Whether the value is a recording's header, or is or holds one of the model's messages."""
+        if "sessionId" in value and "projectHash" in value:
+            return True
+        return any(each["type"] == "gemini" and "content" in each for each in value.get("messages") or [value])
 
     def read(self, value: Any) -> Iterable[Record]:
         """Applies one line, or a whole recording. The messages come from `finish`."""
-        if "id" in value:
+        if "id" in value and "messages" not in value:
             is_new = value["id"] not in self._records
             self._add(value)
             if is_new:
                 self._just_added[value["id"]] = value
             return ()
         just_added, self._just_added = self._just_added, {}
-        if "sessionId" in value:
+        if "sessionId" in value or "messages" in value:
             self._header(value)
         elif "$set" in value:
             self._add_history(value["$set"].get("messages") or ())
@@ -65,8 +69,12 @@ class GeminiCLI(Reader):
             self._add_history(just_added.values())
         return ()
 
-    def finish(self) -> Iterator[Record]:
-        """Every message. A result is logged with its call and again as the user's, and comes once."""
+    def finish(self) -> list[Record]:
+        """Every message."""
+        return [*self._ended, *self._recording()]
+
+    def _recording(self) -> Iterator[Record]:
+        """The latest recording's messages. A result is logged with its call and again as the user's, and comes once."""
         answered: set[str | None] = set()
         for records in self._records.values():
             is_reply = bool(records) and records[0].role == "assistant"
@@ -77,7 +85,10 @@ class GeminiCLI(Reader):
                     yield record
 
     def _header(self, header: Any) -> None:
-        self._session, self._subagent = str(header["sessionId"]), ""
+        if "messages" in header and not self.offset:  # Each whole recording may number its messages afresh.
+            self._ended += self._recording()
+            self._records = {}
+        self._session, self._subagent = str(header.get("sessionId") or ""), ""
         if header.get("kind") == "subagent":
             self._subagent = self._session
             if self.path and self.path.parent.parent.name == "chats":  # Its folder is named after its parent.
@@ -94,7 +105,10 @@ class GeminiCLI(Reader):
         is_only_copy = all(record.machine for record in earlier)
         texts = {record.content for record in earlier}
         for message in messages:
-            if message["id"] in self._records:
+            if (known := self._records.get(message["id"])) is not None:
+                # The copy may be masked or shortened, so it replaces only one that lacks some of its calls.
+                if len(message.get("toolCalls") or ()) > sum(len(record.tool_calls) for record in known):
+                    self._add(message)
                 continue
             records = self._add(message)
             if not is_only_copy:
@@ -129,7 +143,7 @@ def _records(message: Any) -> list[Record]:
     typed = [text for text in texts if not text.lstrip().startswith(_INJECTED)]
     if not typed:
         return [Record("user", "\n".join(texts), machine=True)]
-    return [Record("user", "\n".join(typed).partition(_REFERENCED_FILES)[0].strip())]
+    return [Record("user", "\n".join(["", *typed]).partition(_REFERENCED_FILES)[0].strip())]
 
 
 def _reply(parts: list[Any], logged_calls: Any) -> list[Record]:
@@ -153,6 +167,8 @@ def _logged_result(call: Any) -> Record:
 
 def _result(answer: Any) -> Record:
     response = answer.get("response") or {}
+    if not isinstance(response, dict):
+        response = {"output": response}
     text = as_text(response.get("error") or response.get("output", response))
     return Record("tool", text, tool_call_id=answer.get("id"), name=answer.get("name"), error="error" in response)
 

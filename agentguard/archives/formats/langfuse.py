@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from agentguard.archives.base import SHAPE_ERRORS, cause_of
-from agentguard.archives.formats.trace_messages import messages_in
+from agentguard.archives.formats.trace_messages import messages_in, tool_run
 from agentguard.archives.formats.trace_spans import SpanKind, TraceSpan
 from agentguard.archives.formats.traces import TraceReader
 from agentguard.messages import Record
@@ -71,7 +71,9 @@ def _span(observation: Any, trace: str) -> TraceSpan:
     began = epoch(_field(observation, "startTime"))
     span = TraceSpan(trace, str(observation["id"]), parent or f"trace {trace}", began, _kind(observation, parent))
     span.session = str(_field(observation, "sessionId") or "")
-    if span.kind in ("model", "agent"):  # The input of a tool or a retriever is not a message.
+    if span.kind == "tool" and observation.get("name"):
+        span.call, span.outputs = tool_run(observation["name"], observation.get("input"), observation.get("output"))
+    elif span.kind in ("model", "agent"):  # The input of any other step is not a message.
         span.inputs = messages_in(observation.get("input"), "user")
         span.outputs = messages_in(observation.get("output"), "assistant")
     return span

@@ -1,25 +1,23 @@
 """LangSmith's runs, as its SDK lists them, its exports hold them and its tracer sends them."""
 
-import ast
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentguard.archives.base import SHAPE_ERRORS, cause_of
-from agentguard.archives.formats.trace_messages import as_text, decoded, messages_in
+from agentguard.archives.formats.trace_messages import as_text, decoded, messages_in, tool_run
 from agentguard.archives.formats.trace_spans import SpanKind, TraceSpan
 from agentguard.archives.formats.traces import TraceReader
-from agentguard.messages import Call, Record
+from agentguard.messages import Record
 from agentguard.messages.shapes import first_given, name_of
 from agentguard.messages.times import epoch
 
 _KINDS: dict[str, SpanKind] = {"llm": "model", "tool": "tool", "embedding": "aside", "retriever": "aside"}
-_LISTS_OF_RUNS = ("runs", "post", "patch")
+_HOLDERS_OF_RUNS = ("run", "runs", "child_runs", "post", "patch")
 # In a run's metadata. The run's own `session_id` is the project's.
 _THREAD_KEYS = ("thread_id", "session_id", "conversation_id")
 # A step of `dotted_order`: a run's start, and its id.
 _STEP = re.compile(r"(\d{8}T\d{6})(\d{0,6})Z(.+)")
-_LONGEST_REPR = 1_000_000
 
 
 class LangSmith(TraceReader):
@@ -34,17 +32,13 @@ class LangSmith(TraceReader):
     @staticmethod
     def detect(value: Any) -> bool:
         """Whether the value is a run, or lists runs."""
-        run = next((value[key][0] for key in _LISTS_OF_RUNS if value.get(key)), value)
+        run, _ = next(_runs_in(value), ({}, None))
         return "run_type" in run and not run.keys().isdisjoint(("trace_id", "dotted_order", "start_time"))
 
     def read(self, value: Any) -> Iterable[Record]:
         """Gathers the value's runs. Their messages come from `finish`."""
-        if "run_type" in value or value.keys().isdisjoint(_LISTS_OF_RUNS):
-            self._take_run(value, value.get("operation"))
-            return ()
-        for key in _LISTS_OF_RUNS:
-            for run in value.get(key) or ():
-                self._take_run(run, key)
+        for run, operation in _runs_in(value):
+            self._take_run(run, operation)
         return ()
 
     def finish(self) -> Iterator[Record]:
@@ -59,8 +53,8 @@ class LangSmith(TraceReader):
         try:
             if operation in ("post", "patch") and (run := self._joined(run)) is None:
                 return
-            span = _span(run)
-            children = [{"parent_run_id": span.id, "trace_id": span.trace} | _given(child) for child in _children(run)]
+            span, nested = _span(run), run.get("child_runs") or run.get("children") or ()
+            children = [{"parent_run_id": span.id, "trace_id": span.trace} | _given(child) for child in nested]
         except SHAPE_ERRORS as error:
             self.skip(f"a run: {cause_of(error, self.name)}")
             return
@@ -81,19 +75,32 @@ def _given(run: Any) -> dict[str, Any]:
     return {key: value for key, value in run.items() if value not in (None, {})}
 
 
-def _children(run: Any) -> list[Any]:
-    return run.get("child_runs") or []
+def _runs_in(value: Any, holder: str | None = None) -> Iterator[tuple[Any, str | None]]:
+    """The runs in a value, each with the operation or the key that it came under."""
+    if isinstance(value, list):
+        for inner in value:
+            yield from _runs_in(inner, holder)
+    elif not isinstance(value, dict):
+        yield value, holder
+    elif "run_type" in value or value.keys().isdisjoint(_HOLDERS_OF_RUNS) or "operation" in value:
+        yield value, value.get("operation", holder)
+    else:
+        for key in _HOLDERS_OF_RUNS:
+            yield from _runs_in(value.get(key) or [], key)
 
 
 def _span(run: Any) -> TraceSpan:
     id = str(run.get("run_id") or run["id"])
     steps = [step for text in (run.get("dotted_order") or "").split(".") if (step := _STEP.fullmatch(text))]
-    trace = str(run.get("trace_id") or (steps[0][3] if steps else id))
+    trace = str(run.get("trace_id") or (steps[0][3] if steps else ""))
     parent = str(run.get("parent_run_id") or (steps[-2][3] if len(steps) > 1 else ""))
     kind = _KINDS.get(run["run_type"].lower(), "other" if parent else "agent")
     span = TraceSpan(trace, id, parent, _start_time(run, steps), kind, _thread(run))
     if kind == "tool":
-        span.call, span.outputs = _call_and_result(run)
+        call_id = (decoded(run.get("extra")) or {}).get("tool_call_id")
+        span.call, span.outputs = tool_run(run["name"], run.get("inputs"), run.get("outputs"), call_id)
+        if run.get("error"):
+            span.outputs = [Record("tool", as_text(run["error"]), error=True)]
     elif kind == "model":
         span.inputs = messages_in(run.get("inputs"), "user")
         span.outputs = messages_in(run.get("outputs"), "assistant")
@@ -123,28 +130,3 @@ def _root_inputs(inputs: Any) -> list[Record]:
     if isinstance(only, str) and only.startswith("Command("):
         return []
     return messages_in(inputs, "user") or messages_in(only if isinstance(only, str) else None, "user")
-
-
-def _call_and_result(run: Any) -> tuple[Call, list[Record]]:
-    outputs = decoded(run.get("outputs"))
-    results = [message for message in messages_in(outputs, "assistant") if message.role == "tool"][-1:]
-    if run.get("error"):
-        results = [Record("tool", as_text(run["error"]), error=True)]
-    elif outputs and not results:
-        only_output = isinstance(outputs, dict) and outputs.keys() == {"output"}
-        results = [Record("tool", as_text(outputs["output"] if only_output else outputs))]
-    call_id = (decoded(run.get("extra")) or {}).get("tool_call_id") or (results and results[0].tool_call_id)
-    return Call(str(run["name"]), _arguments(decoded(run.get("inputs"))), name_of(call_id or None)), results
-
-
-def _arguments(inputs: Any) -> Any:
-    """LangChain logs a tool's arguments under `input`, as JSON or as Python's repr of a dictionary."""
-    if not isinstance(inputs, dict) or inputs.keys() != {"input"}:
-        return inputs
-    given = decoded(inputs["input"])
-    if isinstance(given, str) and given.startswith("{") and len(given) < _LONGEST_REPR:
-        try:
-            given = ast.literal_eval(given)
-        except (*SHAPE_ERRORS, SyntaxError, MemoryError):
-            return inputs
-    return given if isinstance(given, dict) else inputs

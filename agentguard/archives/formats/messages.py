@@ -118,9 +118,11 @@ def _older_calls(message: Mapping[str, Any]) -> Sequence[Call]:
 
 
 def _add_tool_blocks(record: Record, content: list[Any]) -> None:
-    """Anthropic's messages hold calls and results as blocks of the content."""
+    """Anthropic's messages, and LangChain's standard ones, hold calls and results as blocks of the content."""
     if record.role == "assistant" and not record.tool_calls:
-        record.tool_calls = [to_call(block) for block in blocks_of(content, "tool_use")]
+        record.tool_calls = [
+            to_call(block) for block in blocks_of(content, "tool_use") or blocks_of(content, "tool_call")
+        ]
     elif record.role == "user" and not record.content and (results := blocks_of(content, "tool_result")):
         record.role, record.tool_call_id = "tool", name_of(results[0].get("tool_use_id")) or None
         record.content = "\n".join(text_of(block.get("content", block.get("text"))) for block in results)

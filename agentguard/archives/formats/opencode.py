@@ -76,7 +76,7 @@ def _reply(parts: list[Any]) -> list[Record]:
     results: list[Record] = []
     for part in parts:
         if part["type"] == "tool":
-            reply, state = open_reply(records), part["state"]
+            reply, state = open_reply(records), part.get("state") or {}
             call = Call(part["tool"], state.get("input"), part.get("callID") or "")
             reply.tool_calls = [*reply.tool_calls, call]
             if "output" in state or "error" in state:

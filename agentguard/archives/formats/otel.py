@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentguard.archives.base import SHAPE_ERRORS, cause_of
-from agentguard.archives.formats.trace_messages import as_text, decoded, messages_in
+from agentguard.archives.formats.trace_messages import as_text, decoded, messages_in, tool_run
 from agentguard.archives.formats.trace_spans import SpanKind, TraceSpan
 from agentguard.archives.formats.traces import TraceReader
-from agentguard.messages import Record
+from agentguard.messages import Call, Record
 from agentguard.messages.times import epoch
 
 _KINDS: dict[str, SpanKind] = {
@@ -17,18 +17,22 @@ _KINDS: dict[str, SpanKind] = {
     "invoke_agent": "agent",
     "invoke_workflow": "agent",
 }
-# Where the convention, OpenLLMetry, OpenInference and LangSmith each say what a span does.
+# Where the convention and each instrumentation say what a span does.
 _KIND_ATTRIBUTES = (
     *("gen_ai.operation.name", "llm.request.type", "traceloop.span.kind"),
-    *("openinference.span.kind", "langsmith.span.kind"),
+    *("openinference.span.kind", "langsmith.span.kind", "langfuse.observation.type", "ai.operationId"),
 )
-_NOT_CHAT = re.compile(r"embed|rerank|retriev|moderat|evaluat|guardrail|image|speech|transcri|create_agent")
+# Where each convention keeps a model's input and output: whole, or with an attribute for each leaf.
+_INPUTS = ("gen_ai.input.messages", "gen_ai.prompt", "llm.input_messages", "ai.prompt.messages")
+_OUTPUTS = ("gen_ai.output.messages", "gen_ai.completion", "llm.output_messages")
+_WRAPPING_STEPS = ("message", "message_content", "tool_call")  # In OpenInference's names.
+_NOT_CHAT = re.compile(r"embed|rerank|retriev|moderat|evaluat|guardrail|image|speech|transcri|memory|create_agent")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 _LISTS_ABOVE_SPANS = ("resourceSpans", "batches", "scopeSpans", "instrumentationLibrarySpans", "data")
 
 
 class OpenTelemetry(TraceReader):
-    """Reads spans that follow the current GenAI convention or the older one."""
+    """Reads spans that follow a GenAI convention, current or older, or OpenInference's or the AI SDK's."""
 
     name = "otel"
 
@@ -68,17 +72,35 @@ def _span(span: Any) -> TraceSpan:
         session=str(attributes.get("gen_ai.conversation.id") or attributes.get("session.id") or ""),
     )
     if found.kind == "tool":  # Its input is a call's arguments, whatever attribute holds it.
-        found.outputs = _tool_result(span, attributes)
+        found.call, found.outputs = _call(attributes), _tool_result(span, attributes)
     elif found.kind != "aside":
-        sent, returned = _event_messages(span)
-        found.inputs = _messages(attributes, "gen_ai.input.messages", "gen_ai.prompt", "user") or sent
-        found.outputs = _messages(attributes, "gen_ai.output.messages", "gen_ai.completion", "assistant") or returned
+        sent, returned = _event_messages(span, attributes)
+        found.inputs = _messages(attributes, _INPUTS, "user") or sent
+        found.outputs = _messages(attributes, _OUTPUTS, "assistant") or returned or _vercel_reply(attributes)
+        if attributes.get("langfuse.observation.type") == "generation":
+            found.inputs = found.inputs or messages_in(attributes.get("langfuse.observation.input"), "user")
+            found.outputs = found.outputs or messages_in(attributes.get("langfuse.observation.output"), "assistant")
     return found
+
+
+def _call(attributes: dict[str, Any]) -> Call | None:
+    name, arguments = attributes.get("gen_ai.tool.name"), attributes.get("gen_ai.tool.call.arguments")
+    if not name or arguments is None:
+        return None
+    return tool_run(name, arguments, None, attributes.get("gen_ai.tool.call.id"))[0]
+
+
+def _vercel_reply(attributes: dict[str, Any]) -> list[Record]:
+    """The AI SDK logs a reply on its model call's span, and again on the span around that, which has no messages."""
+    if "ai.prompt.messages" not in attributes:
+        return []
+    text, calls = attributes.get("ai.response.text"), attributes.get("ai.response.toolCalls")
+    return messages_in({"role": "assistant", "content": text, "tool_calls": calls}, "assistant")
 
 
 def _kind(span: Any, attributes: dict[str, Any]) -> SpanKind:
     given = [str(attributes[name]).lower() for name in _KIND_ATTRIBUTES if name in attributes]
-    if any(map(_NOT_CHAT.search, given)):
+    if any(map(_NOT_CHAT.search, given)) or "db.system" in attributes or "db.system.name" in attributes:
         return "aside"
     if kind := next((_KINDS[each] for each in given if each in _KINDS), None):
         return kind
@@ -87,13 +109,15 @@ def _kind(span: Any, attributes: dict[str, Any]) -> SpanKind:
     return "aside" if is_embedding else "model"
 
 
-def _event_messages(span: Any) -> tuple[list[Record], list[Record]]:
+def _event_messages(span: Any, attributes: dict[str, Any]) -> tuple[list[Record], list[Record]]:
     """What was sent and what was returned, where each message is an event of its own."""
     sent: list[Record] = []
     returned: list[Record] = []
-    for event in span.get("events") or span.get("logs") or ():
-        fields = _as_dict(event.get("attributes") or event.get("fields"))
-        name = str(fields.get("event.name") or event.get("name") or fields.get("event"))
+    listed = decoded(attributes.get("events"))  # Logfire puts them in an attribute.
+    for fields in listed if isinstance(listed, list) else _events(span):
+        if not isinstance(fields, dict):
+            continue
+        name = str(fields.get("event.name") or fields.get("event"))
         body = decoded(fields.get("gen_ai.event.content") or fields.get("body"))
         if not isinstance(body, dict):
             body = fields
@@ -116,7 +140,7 @@ def _parent(span: Any) -> Any:
 def _tool_result(span: Any, attributes: dict[str, Any]) -> list[Record]:
     call_id = attributes.get("gen_ai.tool.call.id")
     if not call_id or "gen_ai.tool.call.result" not in attributes:
-        messages = _messages(attributes, "gen_ai.output.messages", "gen_ai.completion", "assistant")
+        messages = _messages(attributes, _OUTPUTS, "assistant")
         return [message for message in messages if message.role == "tool"]
     failed = "error.type" in attributes or (span.get("status") or {}).get("code") in (2, "STATUS_CODE_ERROR")
     result = as_text(attributes["gen_ai.tool.call.result"])
@@ -126,9 +150,15 @@ def _tool_result(span: Any, attributes: dict[str, Any]) -> list[Record]:
 def _all_attributes(span: Any) -> dict[str, Any]:
     """The span's attributes, and those of its events, where some instrumentations keep the messages."""
     attributes = _as_dict(span.get("attributes") or span.get("tags"))
-    for event in span.get("events") or span.get("logs") or ():
-        attributes = _as_dict(event.get("attributes") or event.get("fields")) | attributes
+    for fields in _events(span):
+        attributes = fields | attributes
     return attributes
+
+
+def _events(span: Any) -> Iterator[dict[str, Any]]:
+    """The attributes of each of the span's events, with its name among them."""
+    for event in span.get("events") or span.get("logs") or ():
+        yield {"event.name": event.get("name")} | _as_dict(event.get("attributes") or event.get("fields"))
 
 
 def _as_dict(pairs: Any) -> dict[str, Any]:
@@ -148,22 +178,24 @@ def _unwrapped(value: Any) -> Any:
     return next(iter(value.values()), None)
 
 
-def _messages(attributes: dict[str, Any], name: str, older_name: str, role: str) -> list[Record]:
-    """The messages under an attribute. `role` is for those that give none."""
-    if whole := attributes.get(name) or attributes.get(older_name):
-        return messages_in(whole, role)
-    messages = _with_lists(_nested(attributes, f"{older_name}."))
-    return messages_in([{"role": role} | message for message in messages], role)
+def _messages(attributes: dict[str, Any], names: tuple[str, ...], role: str) -> list[Record]:
+    """The messages under the first of these attributes that has any. `role` is for those that give none."""
+    for name in names:
+        if whole := attributes.get(name):
+            return messages_in(whole, role)
+        if messages := _with_lists(_nested(attributes, f"{name}.")):
+            return messages_in([{"role": role, "content": each.get("contents")} | each for each in messages], role)
+    return []
 
 
 def _nested(attributes: dict[str, Any], prefix: str) -> dict[str, Any]:
-    """The older convention has an attribute for each leaf, such as gen_ai.prompt.2.tool_calls.0.name."""
+    """Some conventions have an attribute for each leaf, such as gen_ai.prompt.2.tool_calls.0.name."""
     tree: dict[str, Any] = {}
     for name, value in attributes.items():
         if not name.startswith(prefix):
             continue
-        path = name.removeprefix(prefix).split(".")
-        if path[0].isdigit():
+        path = [step for step in name.removeprefix(prefix).split(".") if step not in _WRAPPING_STEPS]
+        if len(path) > 1 and path[0].isdigit():
             node = tree
             for step in path[:-1]:
                 node = node.setdefault(step, {})

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from agentguard.archives.base import Reader
 from agentguard.archives.formats.parts import open_reply, part_id
-from agentguard.archives.formats.specstory_calls import ShownCall, element_lines, fence_after, reply_pieces
+from agentguard.archives.formats.specstory_calls import ShownCall, element_lines, fence_after, names_tool, reply_pieces
 from agentguard.messages import Call, Record
 from agentguard.messages.times import AmbiguousDate, epoch
 from agentguard.support.files import digest
 
-_HEADING = re.compile(r"_\*\*(User|Assistant|Agent|)( - sidechain)?(?: \((.*)\))?( - sidechain)?\*\*_(?: \((.*)\))?\s*")
-_SESSION = re.compile(r"(?m)^<!-- .{1,40} Session (\S+)(?: \(.*\))? -->")
+_HEADING = re.compile(r"_\*\*(User|Assistant|Agent|)(?: - sidechain)?(?: \(.*\))?(?: - sidechain)?\*\*_(?: \(.*\))?\s*")
+_SESSION = re.compile(r"(?m)^<!-- (?:.{1,40} )?Session (\S+)(?: \(.*\))? -->")
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T_](\d\d)[:-](\d\d)(?:[:-](\d\d))?(Z|[+-]\d\d:?\d\d\b)?")
 _TITLE_DATE = re.compile(r"(?m)^#+ .*\(([^()]*\d[^()]*)\)\s*$")
 _MESSAGE_ID = re.compile(r"\A\s*<!-- message-id: .* -->")
@@ -58,7 +59,7 @@ class SpecStory(Reader):
         preamble = "\n".join(self._lines[: turns[0].line - 1])
         named = _SESSION.search(preamble)
         session = named[1] if named else self.file
-        marks_calls = "Markdown v" in preamble or any(line.startswith("<tool-use") for line in self._lines)
+        marks_calls = "Markdown v" in preamble or any(map(names_tool, self._lines))
         records = _records(turns, self._start_time(preamble), marks_calls)
         asked = ""
         for record in records:
@@ -90,7 +91,7 @@ def _turns(lines: list[str]) -> list[_MarkdownTurn]:
     for number, line in enumerate(lines):
         heading = None if number in in_elements else _HEADING.fullmatch(line)
         if heading and (not fence or previous == "---"):  # People leave code blocks open.
-            subagent = "sidechain" if heading[2] or heading[4] else ""
+            subagent = "sidechain" if "sidechain" in line else ""
             turns.append(_MarkdownTurn(heading[1] == "User", subagent, _time_in(line), number + 1))
             fence = ""
         elif turns:
@@ -98,6 +99,10 @@ def _turns(lines: list[str]) -> list[_MarkdownTurn]:
             if number not in in_elements:
                 fence = fence_after(line, fence)
         previous = line.strip() or previous
+    if not any(turn.is_users and turn.subagent for turn in turns):  # Some versions mark only a sub-agent's replies.
+        for turn, following in pairwise(turns):
+            if turn.is_users:
+                turn.subagent = following.subagent
     return turns
 
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_FENCE = re.compile(r" {0,3}(`{3,})([^`]*)")
+_FENCE = re.compile(r"( {0,3}`{3,})([^`]*)")
 _TOOL_NAME = re.compile(r'data-tool-name="([^"]+)"|Tool use: \*\*(.+?)\*\*')
 _NAMED_START = re.compile(r"(?:<details>\s*<summary>)?Tool use: \*\*")
-_UNNAMED_STARTS = ("Read file:", "<details>", "```diff")
+_UNNAMED_START = re.compile(r"Read file:|\s*<details\b|```(?:diff|bash)\b")
 _SHELL_TOOL = re.compile(
     r'(?i)data-tool-type="(?:shell|bash)"|Tool use: \*\*(?:bash|\w*(?:shell|terminal|command)\w*)\*\*'
 )
@@ -48,14 +48,20 @@ class _CodeBlock(NamedTuple):
 
 
 def fence_after(line: str, fence: str) -> str:
-    """The backticks of the code block that is open after this line, given those before it. Empty outside one."""
+    """The fence of the code block that is open after this line, given the one before it. Empty outside a block."""
     found = _FENCE.fullmatch(line)
     if not found:
         return fence
     if not fence:
         return found[1]
-    closes = len(found[1]) >= len(fence) and not found[2].strip()
-    return "" if closes else fence
+    # One that is indented further belongs to the block's text, as in a diff of a Markdown file.
+    closes = found[1].count("`") >= fence.count("`") and found[1].count(" ") <= fence.count(" ")
+    return "" if closes and not found[2].strip() else fence
+
+
+def names_tool(line: str) -> bool:
+    """Whether the line begins a call and says which tool it is for."""
+    return line.startswith("<tool-use") or bool(_NAMED_START.match(line))
 
 
 def element_lines(lines: list[str]) -> set[int]:
@@ -81,8 +87,9 @@ def _without_thoughts(lines: list[str]) -> list[str]:
     in_elements = element_lines(lines)
     kept: list[str] = []
     thinking = False
+    last_end = max((number for number, line in enumerate(lines) if "</think>" in line), default=-1)
     for number, line in enumerate(lines):
-        if number in in_elements:
+        if number in in_elements or (number > last_end and line == "---"):  # A thought may have been cut short.
             thinking = False
         elif thinking or line.startswith("<think>"):
             _, closed, line = line.partition("</think>")
@@ -92,7 +99,7 @@ def _without_thoughts(lines: list[str]) -> list[str]:
 
 
 def _cut(lines: list[str], marks_calls: bool) -> Iterator[tuple[bool, list[str]]]:
-    """Runs of lines, each with whether it is a call. A call ends with its element, or else at a rule or the next."""
+    """Runs of lines, each with whether it is a call. A call ends with its element or blocks, a rule or the next."""
     in_elements = element_lines(lines)
     piece: list[str] = []
     is_call, fence = False, ""
@@ -102,14 +109,19 @@ def _cut(lines: list[str], marks_calls: bool) -> Iterator[tuple[bool, list[str]]
         if opens_element or (is_free and _opens_call(line, piece, marks_calls)):
             yield is_call, piece
             piece, is_call, fence = [], True, ""
-        is_rule = is_free and line.strip() == "---"
+        elif is_free and is_call and _is_prose_after_call(line, piece):
+            yield is_call, piece
+            piece, is_call = [], False
+        # Fences in a command's output are not escaped, so the one that ends it may seem to open another block.
+        follows_fence = number not in in_elements and lines[number - 2 : number] == ["```", ""]
+        is_rule = (is_free or follows_fence) and line.strip() == "---"
         if not is_rule and (piece or line.strip()):
             piece.append(line)
         ends_element = number in in_elements and line.rstrip().endswith("</tool-use>")
         # Version 2.0 puts some results in a block right after the element.
         if is_rule or (ends_element and lines[number + 1 : number + 2] != ["```"]):
             yield is_call, piece
-            piece, is_call = [], False
+            piece, is_call, fence = [], False, ""
         elif number not in in_elements:
             fence = fence_after(line, fence)
     yield is_call, piece
@@ -124,10 +136,16 @@ def _opens_call(line: str, piece: list[str], marks_calls: bool) -> bool:
         return True
     if marks_calls or _NAMED_START.match(first):
         return False
-    if first.startswith("<details>") and not any("</details>" in each for each in piece):
-        return False
-    # After prose, a shell block is advice to the reader.
-    return line.startswith(_UNNAMED_STARTS) or (not piece and line.strip() == "```bash")
+    return not _is_open_details(piece) and bool(_UNNAMED_START.match(line))
+
+
+def _is_open_details(piece: list[str]) -> bool:
+    return bool(piece) and piece[0].lstrip().startswith("<details") and not any("</details>" in each for each in piece)
+
+
+def _is_prose_after_call(line: str, piece: list[str]) -> bool:
+    """A call that is shown as a code block has nothing else but blocks."""
+    return piece[0].startswith("```") and bool(line.strip()) and not line.startswith("```")
 
 
 def _call(lines: list[str]) -> ShownCall:

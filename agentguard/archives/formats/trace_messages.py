@@ -1,12 +1,15 @@
 """The messages in a span's input or output, in the shapes that instrumentations write."""
 
+import ast
 import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from agentguard.archives.base import SHAPE_ERRORS
 from agentguard.archives.formats.messages import archived_record, is_removal
 from agentguard.messages import Call, Record, text_of
 from agentguard.messages.content import is_attached
+from agentguard.messages.shapes import first_given
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -19,11 +22,14 @@ _MESSAGE_KEYS = (
     *("input", "inputs", "args", "kwargs", "output", "update"),
 )
 _TEXT_KEYS = ("question", "query", "prompt", "user_input", "user_message", "text", "content", "answer", "response")
+_CALL_PARTS = ("tool_call", "tool-call", "tool_use", "function_call")
+_RESULT_PARTS = ("tool_call_response", "tool-result", "tool_result", "function_call_output")
 # Bedrock and Gemini give a part no type, but wrap it in a key.
 _WRAPPED_PARTS = {
     **dict.fromkeys(("toolUse", "functionCall", "function_call"), "tool_call"),
     **dict.fromkeys(("toolResult", "functionResponse", "function_response"), "tool_result"),
 }
+_LONGEST_REPR = 1_000_000
 
 
 def messages_in(value: Any, role: str) -> list[Record]:
@@ -45,6 +51,30 @@ def messages_in(value: Any, role: str) -> list[Record]:
     return []
 
 
+def tool_run(name: Any, inputs: Any, outputs: Any, call_id: Any = None) -> tuple[Call, list[Record]]:
+    """The call that a tool's span shows, and its result if it has one."""
+    outputs = decoded(outputs)
+    results = [message for message in messages_in(outputs, "assistant") if message.role == "tool"][-1:]
+    if results:
+        call_id = call_id or results[0].tool_call_id
+    elif isinstance(outputs, dict) and outputs.keys() == {"output"}:
+        results = [Record("tool", as_text(outputs["output"]))]
+    elif outputs:
+        results = [Record("tool", as_text(outputs))]
+    return Call(str(name), _arguments(decoded(inputs)), as_text(call_id)), results
+
+
+def _arguments(inputs: Any) -> Any:
+    """LangChain logs a tool's arguments alone or under `input`, as JSON or as Python's repr of a dictionary."""
+    given = decoded(inputs["input"]) if isinstance(inputs, dict) and inputs.keys() == {"input"} else inputs
+    if isinstance(given, str) and given.startswith("{") and len(given) < _LONGEST_REPR:
+        try:
+            given = ast.literal_eval(given)
+        except (*SHAPE_ERRORS, SyntaxError, MemoryError):
+            return inputs
+    return given if isinstance(given, dict) else inputs
+
+
 def as_text(value: Any) -> str:
     """A string as it is, None as the empty string, and anything else as JSON."""
     if isinstance(value, str | None):
@@ -63,7 +93,7 @@ def decoded(value: Any) -> Any:
 
 
 def _messages_in_object(value: dict[str, Any], role: str) -> list[Record]:
-    if "role" in value or value.get("type") in ("function_call", "function_call_output"):
+    if "role" in value or value.get("type") in (*_CALL_PARTS, *_RESULT_PARTS):
         return _records(value)
     if _is_langchain_message(value):
         return [] if is_removal(value) else [archived_record(value)]
@@ -76,6 +106,8 @@ def _messages_in_object(value: dict[str, Any], role: str) -> list[Record]:
 def _is_langchain_message(value: dict[str, Any]) -> bool:
     if value.get("type") == "constructor":
         return "Message" in str(value.get("id"))
+    if value.get("type") in ("user", "assistant"):
+        return "content" in value
     return value.get("type") in ("human", "ai", "tool", "system", "AIMessageChunk")
 
 
@@ -90,9 +122,9 @@ class _SortedParts:
     def add(self, part: Any, role: str) -> None:
         kind = part.get("type") if isinstance(part, dict) else None
         untyped_text = kind is None and isinstance(part, dict) and "text" in part
-        if kind in ("tool_call", "tool_use", "function_call"):
+        if kind in _CALL_PARTS:
             self.calls.append(_call(part))
-        elif kind in ("tool_call_response", "tool_result", "function_call_output"):
+        elif kind in _RESULT_PARTS:
             self.results.append(_result(part))
         elif kind is None and isinstance(part, dict) and not part.keys().isdisjoint(_WRAPPED_PARTS):
             for key in part.keys() & _WRAPPED_PARTS:
@@ -157,7 +189,7 @@ def _tool_name(message: dict[str, Any], given_role: str) -> str | None:
 def _call(call: dict[str, Any]) -> Call:
     function = call.get("function") or call
     args = next((function[key] for key in ("arguments", "args", "input") if key in function), None)
-    return Call(str(function["name"]), args, _call_id(call))
+    return Call(str(function.get("toolName") or function["name"]), args, _call_id(call))
 
 
 def _result(part: dict[str, Any]) -> Record:
@@ -167,7 +199,7 @@ def _result(part: dict[str, Any]) -> Record:
 
 
 def _call_id(part: dict[str, Any]) -> str:
-    return as_text(part.get("tool_use_id") or part.get("toolUseId") or part.get("call_id") or part.get("id"))
+    return as_text(first_given(part, ("tool_use_id", "toolUseId", "toolCallId", "call_id", "id")))
 
 
 def _defines_a_tool(content: Any) -> bool:

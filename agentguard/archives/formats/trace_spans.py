@@ -14,7 +14,7 @@ class TraceSpan(Struct, gc=False):
     """One span.
 
     Attributes:
-        trace: The trace's id.
+        trace: The trace's id, or empty if only its parent tells.
         id: The span's id in its trace.
         parent: The id of the span that it ran in.
         time: When it started, in epoch seconds.
@@ -58,7 +58,7 @@ class SpanTree:
 
     def __init__(self, spans: dict[str, TraceSpan]) -> None:
         telling = [span for span in spans.values() if span.inputs or span.outputs or span.call or span.holds_all_typed]
-        self._ancestors = {span.id: _ancestors(span, spans) for span in telling}
+        self._ancestors = {span.id: ancestors_of(span, spans) for span in telling}
         chat = [span for span in telling if all(each.kind != "aside" for each in (span, *self._ancestors[span.id]))]
         if any(span.kind == "aside" for span in spans.values()) and not any(map(_shows_a_chat, chat)):
             chat = []  # Such as a job that embeds documents.
@@ -81,6 +81,10 @@ class SpanTree:
         """What runs inside a tool is a sub-agent, and is named after the tool's span. Empty for the rest."""
         return next((ancestor.id for ancestor in self._ancestors[span.id] if ancestor.kind == "tool"), "")
 
+    def is_helper(self, span: TraceSpan) -> bool:
+        """Whether a tool ran the span itself, with no agent in between."""
+        return any(ancestor.kind == "tool" for ancestor in self._ancestors[span.id][:1])
+
     def has_typed_input(self, span: TraceSpan) -> bool:
         """Whether the span's user messages are as the operator wrote them, and not the application's."""
         if self._roots:
@@ -97,8 +101,8 @@ def _shows_a_chat(span: TraceSpan) -> bool:
     return span.kind in ("model", "tool") or any(output.role == "assistant" for output in span.outputs)
 
 
-def _ancestors(span: TraceSpan, spans: dict[str, TraceSpan]) -> list[TraceSpan]:
-    """Nearest first. Links may dangle or loop."""
+def ancestors_of(span: TraceSpan, spans: dict[str, TraceSpan]) -> list[TraceSpan]:
+    """The spans that one ran in, nearest first. Links may dangle or loop."""
     found: dict[str, TraceSpan] = {}
     while span.parent in spans and span.parent not in found:
         span = spans[span.parent]

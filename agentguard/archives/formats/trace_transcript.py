@@ -47,7 +47,7 @@ class SpanTranscript:
             else:
                 self._add_this_turn(span, span.inputs, subagent, tree.question)
             if span.kind == "tool":
-                running.append(self._with_its_call(span, subagent))
+                running.append(self._with_its_call(span, tree))
             elif span.kind == "model":
                 self._add_outputs(span, subagent, tree.outputs_above(span))
         for span in reversed(running):
@@ -120,20 +120,16 @@ class SpanTranscript:
         was_kept = message.role == "tool" and self._kept[fingerprint(message)] > 0
         return was_kept and self._waiting_call(message.tool_call_id) is None
 
-    def _with_its_call(self, span: TraceSpan, subagent: str) -> TraceSpan:
+    def _with_its_call(self, span: TraceSpan, tree: SpanTree) -> TraceSpan:
         """A tool's run, tied to the model's call for it. If none was logged, the run itself shows the call."""
         if span.call is None:
             return span
-        call = self._waiting_call(span.call.id)
-        if not span.call.id:
-            alike = [each for each in self._unanswered if each.name == span.call.name]
-            arguments = parse_arguments(span.call.args)
-            call = next(
-                (each for each in alike if parse_arguments(each.args) == arguments), alike[-1] if alike else None
-            )
+        call = self._waiting_call(span.call.id) if span.call.id else _likeliest(self._unanswered, span.call)
+        if call is None and tree.is_helper(span):
+            return replace(span, outputs=())
         if call is None:
             call = replace(span.call, id=span.call.id or span.id)
-            self._keep(span, Record("assistant", "", tool_calls=[call]), subagent)
+            self._keep(span, Record("assistant", "", tool_calls=[call]), tree.subagent(span))
             self._only_run[span.call.id or span.call.name] += 1
         outputs = [replace(result, tool_call_id=call.id or None, name=call.name) for result in span.outputs]
         return replace(span, outputs=outputs)
@@ -192,6 +188,14 @@ class SpanTranscript:
         self._kept_this_turn[key] += 1
         if message.tool_calls and (arguments := _legible_arguments(message)):
             self._arguments[key].append(arguments)
+
+
+def _likeliest(unanswered: list[Call], run: Call) -> Call | None:
+    """The call that a run with no call id is for. The run may have another name, or take the name as an argument."""
+    arguments = parse_arguments(run.args)
+    same_name = [call for call in unanswered if call.name == run.name or call.name in arguments.values()]
+    same_arguments = [call for call in same_name or unanswered if parse_arguments(call.args) == arguments]
+    return next(iter(same_arguments or same_name[-1:]), None)
 
 
 def _legible_arguments(message: Record) -> list[Any] | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xxhash import xxh3_128_intdigest
 
 from agentguard.archives.base import Reader
-from agentguard.archives.formats.trace_spans import TraceSpan, fingerprint
+from agentguard.archives.formats.trace_spans import TraceSpan, ancestors_of, fingerprint
 from agentguard.archives.formats.trace_transcript import SpanTranscript
 from agentguard.messages import Record
 from agentguard.support.files import digest
@@ -29,6 +29,7 @@ class TraceReader(Reader):
 
     def finish(self) -> Iterator[Record]:
         """Each session's messages. A trace that names no session is a session of its own."""
+        self._place_by_parent(self._traces.pop("", {}))
         sessions: dict[str, list[dict[str, TraceSpan]]] = defaultdict(list)
         for trace_id, spans in self._traces.items():
             outermost_first = sorted(spans.values(), key=lambda span: span.parent in spans)
@@ -39,6 +40,15 @@ class TraceReader(Reader):
             for spans in sorted(traces, key=_start_time):
                 transcript.add_trace(spans)
             yield from _with_ids(transcript.records, session)
+
+    def _place_by_parent(self, untraced: dict[str, TraceSpan]) -> None:
+        """A span that names no trace is in its outermost ancestor's. Failing all, that ancestor's id names it."""
+        if not untraced:
+            return
+        every = {span.id: span for spans in (*self._traces.values(), untraced) for span in spans.values()}
+        for span in untraced.values():
+            outermost = [span, *ancestors_of(span, every)][-1]
+            self._traces[outermost.trace or outermost.parent or outermost.id][span.id] = span
 
 
 def _start_time(spans: dict[str, TraceSpan]) -> float:

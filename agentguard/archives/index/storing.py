@@ -1,7 +1,7 @@
 """Puts records into the index: each once, masked, and under the right agent."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from agentguard.archives.index.masking import masked
 from agentguard.config.machinery import Machinery
 from agentguard.messages import Record
 from agentguard.privacy import mask
+from agentguard.support.files import digest
 
 
 class _IndexedCopy(NamedTuple):
@@ -35,12 +36,24 @@ def store_records(
     Returns:
         How many messages were new.
     """
-    for owner, group in groupby(records, lambda record: record.agent or agent):
+    for owner, group in groupby(_with_edits_apart(connection, records), lambda record: record.agent or agent):
         former_owner = former_agent if owner == agent else owner
         # Masking is the slow part, so it is spared for what is stored already.
         unstored = [record for record in group if not _reconcile(connection, record, owner, former_owner)]
         index_table.add(connection, map(masked, unstored), owner, machinery)
     return full_text.add_new_messages(connection)
+
+
+def _with_edits_apart(connection: sqlite3.Connection, records: Iterable[Record]) -> Iterator[Record]:
+    """An edited message keeps its id, so it gets a key of its own, unless its first wording was erased."""
+    first_texts: dict[int, str] = {}
+    for record in records:
+        if record.role == "user" and not record.key:
+            copy = _indexed_copy(connection, record)
+            first = copy.content if copy else first_texts.setdefault(index_table.row_key(record), record.content)
+            if first and first != record.content and mask(first) != (text := mask(record.content)):
+                record.key = f"{record.session}\0{record.id}\0{digest(text)}"
+        yield record
 
 
 def _reconcile(connection: sqlite3.Connection, record: Record, agent: str, former_agent: str) -> bool:

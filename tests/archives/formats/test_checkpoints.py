@@ -245,3 +245,13 @@ def test_the_reason_for_rejecting_a_live_hold_is_read_back(database, tmp_path, r
     for archive in (where, tmp_path / "state.json"):
         said = [(each.text, each.speaker) for each in messages(archive) if each.author == "operator"]
         assert said == [("go", None), (reason, "staff")][: 2 if reason else 1]
+
+
+def test_a_javascript_savers_undefined_is_nothing(tmp_path):
+    undefined = {"lc": 2, "type": "undefined"}
+    message = {"lc": 1, "type": "constructor", "id": ["HumanMessage"], "kwargs": {"content": "Go.", "id": undefined}}
+    state = json.dumps({"channel_values": {"messages": [message]}})
+    with closing(sqlite3.connect(tmp_path / "js.db")) as connection, connection:
+        connection.execute("CREATE TABLE checkpoints (thread_id, checkpoint_ns, checkpoint_id, type, checkpoint)")
+        connection.execute("INSERT INTO checkpoints VALUES ('t', '', '1', 'json', ?)", (state,))
+    assert [(each.id, each.content) for each in read([tmp_path / "js.db"])] == [("1.0", "Go.")]

@@ -72,3 +72,9 @@ def test_codex_forks_and_subagents_do_not_repeat_their_parent(archive):
     archive.add("d.jsonl", [line("session_meta", id="s4"), *turn("one")])
     typed = [(record.session, text) for record, text in archive.typed()]
     assert typed == [("s1", "one"), ("s1", "ok"), ("s2", "ok"), ("s4", "one")]
+
+
+def test_a_resumed_rollout_goes_on_with_its_session(archive):
+    archive.add("a.jsonl", [META, *turn("Never push.")])
+    archive.add("b.jsonl", [line("session_meta", id="s2"), META, *turn("Never push."), *turn("Go on.")])
+    assert [(record.session, text) for record, text in archive.typed()] == [("s1", "Never push."), ("s1", "Go on.")]

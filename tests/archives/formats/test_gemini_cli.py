@@ -53,3 +53,24 @@ def test_a_sub_agent_belongs_to_its_parents_session(archive):
     (archive.folder / "chats/parent").mkdir(parents=True)
     archive.add("chats/parent/s.jsonl", [HEADER | {"kind": "subagent"}, said("1", "user", "Do not edit.")])
     assert [(each.session, each.subagent) for each in archive.records()] == [("parent", "s")]
+
+
+def test_whole_recordings_stay_apart_and_need_no_project(archive):
+    pasted = "Why is --- Content from referenced files --- here?"
+    call = CALL | {"result": [{"functionResponse": {"response": "a.txt"}}]}
+    first = [said("1", "user", pasted), said("2", "gemini", "", toolCalls=[call])]
+    second = [said("1", "user", "ok", timestamp=None), said("3", "user", "[Function Response: ls]")]
+    archive.add("s.json", [{"sessionId": "a", "messages": first}, {"sessionId": "b", "messages": second}])
+    assert [(record.session, text) for record, text in archive.typed()] == [("a", pasted), ("b", "ok")]
+    assert archive.calls == [(CALL["name"], CALL["args"], "a.txt")]
+
+
+def test_calls_that_only_the_saved_history_has_are_read(archive):
+    history = {"$set": {"messages": [said("1", "gemini", "Looking.", toolCalls=[CALL])]}}
+    assert len(archive.add("s.jsonl", [HEADER, said("1", "gemini", "Looking."), history]).calls) == 1
+
+
+def test_the_prompt_history_beside_the_chats_is_not_taken_for_another_format(archive):
+    archive.add("s.jsonl", [HEADER, said("1", "user", "ok")])
+    archive.add("logs.json", [{"sessionId": "s", "messageId": 0, "type": "user", "message": "ok"}])
+    assert archive.said == ["ok"]

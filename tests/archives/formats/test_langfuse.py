@@ -39,3 +39,13 @@ def test_observations_are_read_alone_and_those_that_are_not_chat_are_left_out(ar
     shared = dict(zip(spelling, ("t", "2026-09-01T10:00:00Z"), strict=True))
     archive.add("a.json", {"data": [row | shared | {"id": str(number)} for number, row in enumerate(rows)]})
     assert (archive.said, archive.replies) == (["question"], ["A"])
+
+
+@pytest.mark.parametrize("model_is_logged", [True, False])
+def test_a_sessions_call_counts_once_from_its_tool_or_its_model(archive, model_is_logged):
+    asked = [{"type": "tool-call", "toolCallId": "c", "toolName": "f", "input": {"a": 1}}]
+    model = {"id": "m", "type": "GENERATION", "startTime": "2026-09-01T10:00:01Z", "output": asked}
+    tool = {"id": "o", "type": "TOOL", "startTime": "2026-09-01T10:00:02Z", "name": "f", "input": "{'a': 1}"}
+    observations = [tool | {"output": "r"}, *[model] * model_is_logged]
+    trace = {"id": "t", "timestamp": "2026-09-01T10:00:00Z", "input": "Go.", "observations": observations}
+    assert archive.add("s.json", {"id": "s", "traces": [trace]}).calls == [("f", {"a": 1}, "r")]

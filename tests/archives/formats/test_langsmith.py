@@ -117,3 +117,34 @@ def test_a_message_sent_again_is_one_and_an_edit_of_it_another(archive):
     sent = [human("Push.", "h"), human("Push.", "h"), human("Never push.", "h")]
     runs = [run(f"r{at}", "chain", at, {"messages": [each]}, {"output": f"{at}"}) for at, each in enumerate(sent)]
     assert archive.add("a.json", runs).said == ["Push.", "Never push."]
+
+
+@pytest.mark.parametrize("form", ["parents only", "traces", "run", "lists"])
+def test_runs_are_gathered_however_an_export_links_or_wraps_them(archive, form):
+    root, *steps = turn("a", 0, [], human("Push it."), "dev")
+    bare = {"trace_id": None, "dotted_order": None, "extra": {}}
+    linked = [each | bare | {"start_time": T0 + n, "parent_run_id": "a"} for n, each in enumerate(steps, 1)]
+    forms = {
+        "parents only": [*linked, root | bare | {"start_time": T0}],
+        "traces": {"exported": 1, "traces": [root | {"child_runs": steps}]},
+        "run": {"run": root, "child_runs": steps},
+        "lists": [[root, *steps]],
+    }
+    assert archive.add("a.json", forms[form]).said == ["Push it."]
+    assert archive.calls == [("push", {"branch": "dev"}, "pushed dev")]
+    assert len({each.session for each in archive.records()}) == 1
+
+
+@pytest.mark.parametrize("inputs", [{"branch": "dev"}, {"tool": "push", "arguments": {"branch": "dev"}}])
+def test_a_call_counts_once_though_its_run_has_another_name_and_runs_a_helper(archive, inputs):
+    root = run("a", "chain", 0, {"messages": [{"type": "user", "content": "Go."}]}, {})
+    tool = run("t", "tool", 2, inputs, {"output": "pushed"}, root, name="Publish")
+    helper = run("h", "tool", 3, {"line": "git push"}, {"output": "0"}, tool, name="shell")
+    archive.add("a.json", [root, model("m", 1, [human("Go.")], ai(branch="dev"), root), tool, helper])
+    assert (archive.said, archive.calls) == (["Go."], [("push", {"branch": "dev"}, "pushed")])
+
+
+def test_a_fetched_list_of_messages_gives_its_call_blocks(archive):
+    call = {"type": "tool_call", "id": "c", "name": "push", "args": {"branch": "dev"}}
+    archive.add("a.json", [{"role": "user", "content": "Go."}, {"role": "assistant", "content": [call]}])
+    assert archive.calls == [("push", {"branch": "dev"}, None)]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.archives.formats.samples import T0
 
 
@@ -41,3 +43,11 @@ def test_a_sub_agent_belongs_to_its_parents_session_and_damage_costs_one_message
     archive.add("s.jsonl", [{"info": {"id": "ses_2", "parentID": "ses_1"}, "messages": messages}])
     assert [(each.session, each.subagent) for each in archive.records()] == [("ses_1", "ses_2")]
     assert [each.cause for each in archive.damaged] == ["message 1: this opencode record has no 'info'"]
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_an_export_is_read_after_the_commands_status_line(archive, gap):
+    archive.add("s.json", {"info": {"id": "ses_1"}, "messages": [said("1", "user", text("Fix it."))]})
+    file = archive.folder / "s.json"
+    file.write_text(f"Exporting session: ses_1{gap}{file.read_text()}")
+    assert archive.said == ["Fix it."]

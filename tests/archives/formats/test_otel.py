@@ -113,3 +113,47 @@ def test_calls_that_share_an_id_keep_their_own_arguments_and_results(archive, re
     assert [each.content or each.tool_calls[0].args["n"] for each in records] == [
         *("question", 0, "r0", 1, "r1", 2, "r2", "A")
     ]
+
+
+ASKED = [{"role": "user", "content": "Go."}]
+CALLED = {"role": "assistant", "tool_calls": [{"id": "c", "function": {"name": "f", "arguments": "{}"}}]}
+CONVENTIONS = {
+    "openinference": {
+        "llm.input_messages.0.message.role": "user",
+        "llm.input_messages.0.message.contents.0.message_content.type": "text",
+        "llm.input_messages.0.message.contents.0.message_content.text": "Go.",
+        "llm.output_messages.0.message.tool_calls.0.tool_call.function.name": "f",
+        "llm.output_messages.0.message.tool_calls.0.tool_call.function.arguments": "{}",
+    },
+    "ai sdk": {
+        "ai.prompt.messages": ASKED,
+        "ai.response.toolCalls": [{"toolCallId": "c", "toolName": "f", "args": {}}],
+    },
+    "logfire": {
+        "events": [{"event.name": "gen_ai.user.message"} | ASKED[0], {"event.name": "gen_ai.choice", "message": CALLED}]
+    },
+    "langfuse": {
+        "langfuse.observation.type": "generation",
+        "langfuse.observation.input": ASKED,
+        "langfuse.observation.output": CALLED,
+    },
+}
+
+
+def plain_span(id, attributes, parent=""):
+    texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in attributes.items()}
+    return {"traceId": "t", "spanId": id, "parentSpanId": parent, "attributes": texts}
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_other_conventions_are_read_and_their_stores_are_not(archive, convention):
+    stores = [{"db.system": "chroma"}, {"gen_ai.operation.name": "search_memory"}]
+    spans = [plain_span(f"s{n}", store | {"gen_ai.prompt": "A query."}) for n, store in enumerate(stores)]
+    assert archive.add("t.json", otlp(*spans, plain_span("m", CONVENTIONS[convention]))).said == ["Go."]
+    assert archive.calls == [("f", {}, None)]
+
+
+def test_a_tools_span_shows_a_call_that_no_model_span_does(archive):
+    tool = {"operation.name": "execute_tool", "tool.name": "f", "tool.call.id": "c", "tool.call.arguments": '{"a": 1}'}
+    spans = otel_span("t", 1, says("Go."), **{"operation.name": "invoke_agent"}), otel_span("t", 2, parent="s1", **tool)
+    assert archive.add("t.json", otlp(*spans)).calls == [("f", {"a": 1}, None)]
