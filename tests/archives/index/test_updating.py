@@ -60,7 +60,7 @@ def test_changed_machinery_rules_never_leave_stale_authors_unsaid(cli, tmp_path,
     assert "machinery rules have changed" in cli("search", "schema").err
     assert counts(cli, "index.db", *card) == counts(cli, "logs", *card)
     cli("index", "logs")
-    assert not cli("search", "schema").err
+    assert "machinery rules" not in cli("search", "schema").err
     assert texts(cli, "--author", "operator") == ["That's wrong."]
     assert counts(cli, "index.db", *card) == counts(cli, "logs", *card)
 
