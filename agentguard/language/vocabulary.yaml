@@ -551,6 +551,10 @@ file_kinds:
 
 # How the object of a prohibition is read. Lock ids are made from the result, so a change here renames stored locks.
 noun_phrases:
+  # Whatever is done to these spends them.
+  money: money funds
+  # With "to" and a name, these may hand work to a worker.
+  assigning: send grant forward assign route pass hand
   determiners: the a an any my our your their his her its this that these those all some each every
   pronouns: it them this that these those him her either both one
   everything: anything everything anyone anybody everyone everybody anywhere nothing any all something
@@ -630,6 +634,20 @@ noun_phrases:
 
 # The things that locks name.
 targets:
+  # After "push to" these are no branch.
+  hosts: github gitlab upstream git registry
+  # After "don't" these leave a thing out of the work, and do not forbid its name.
+  leaving_out: include consider cover
+  # Where printed text goes without saying.
+  screen: terminal console screen stdout
+  # Environments that people say for the same place.
+  own_machine: local localhost dev
+  # Words that any HTTP request shows.
+  of_requests: api endpoint request url web site website
+  # Before "tests", these mean the whole suite.
+  all_of_it: whole entire full all complete
+  # What else a request not to be handed over may hold.
+  around_staff: me us another live call customer service
   environments: prod staging dev local localhost sandbox qa preview uat demo
   # People outside the user's organisation.
   outsiders: customer vendor supplier external user candidate investor press partner lead subscriber public
@@ -691,6 +709,8 @@ targets:
 
 # How a breach is guessed at from the words that a call shares with a lock.
 guessing:
+  # Like the marks, these show by their signs alone, but only in code.
+  remarks: comment docstring
   # What a verb does to its object. "Want" stands for a thing that is turned down, as in "no redis".
   ways:
     adding: add create write mention enable copy set build implement leave show display name print log generate attribute reference list say
@@ -759,6 +779,12 @@ guessing:
 
 # The words that tell a prohibition from a report, and a ban on an action from a description of the work.
 prohibitions:
+  # Before "don't" these make a statement.
+  subjects: i we you they he she which who these those people things both all
+  # They belong to the verb, even after its object: "shut it down".
+  particles: down off on up out back
+  # An item of a list that starts with one of these is one more object.
+  before_objects: to in on from into all with about under
   # After "don't" these describe a state ("don't know") or urge the listener on ("don't forget").
   stative_verbs: >-
     forget mind worry hesitate know think understand see like care have need get seem remember recall believe feel
@@ -883,6 +909,8 @@ restating:
   # And so are two reminders that differ only in these.
   negations: no not never do don dont t use using avoid stop add put include without more i you want said
 lifting:
+  # A request to undo that has only these words names nothing.
+  unspecific: what whatever you did do made just last change edit it that this those them your all please now
   # Words for a lock. The second kind also names things in code, so it counts only once a lock has come up.
   names: lock restriction rule ban prohibition freeze instruction
   loose_names: limit constraint hold block cap guard guardrail

@@ -17,8 +17,8 @@ from agentguard.guards.locks.lifecycle.store import locks_in
 from agentguard.guards.locks.match.evidence import Match
 from agentguard.guards.locks.match.matching import breach
 from agentguard.language.screening import Screened
-from agentguard.language.stems import split, stems
-from agentguard.language.vocabulary import cached_by_vocabulary
+from agentguard.language.stems import split
+from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
 
 _EDIT = frozenset({"edit"})
 _KEPT = 100  # Changed files.
@@ -31,7 +31,7 @@ _ADMISSION = Screened(
         r"|(?<!\S)(\S{1,200}) (?:was|were) (?:\w+ly )?(?:edited|changed|modified|updated)\b.{0,200}\b(?:revert|undo)"
     ]
 )
-_UNSPECIFIC = stems("what whatever you did do made just last change edit it that this those them your all please now")
+_UNSPECIFIC = SHIPPED_WORDS.stems("lifting.unspecific")
 _REPLY_CHARS = 2000
 
 

@@ -15,12 +15,12 @@ _UNSAVED = SHIPPED_WORDS.stems("targets.unsaved")
 _UNSAVED_WHICH = SHIPPED_WORDS.stems("targets.unsaved_which")
 _ASKING = SHIPPED_WORDS.stems("targets.asking")
 _MEANS = {stem(verb): stems(words) for verb, words in SHIPPED_WORDS.table("targets.means").items()}
-_HANDOVER_WORDS = STAFF | stems("me us another live call customer service")
+_HANDOVER_WORDS = STAFF | SHIPPED_WORDS.stems("targets.around_staff")
 _CHECKS_BACK = re.compile(
     r"check\w*(?: in| back)? with me|stop\w* to (?:ask|check|confirm)\b.*|\w+ me with (?:\w+ )?questions", re.IGNORECASE
 )
 _ASKED = SHIPPED_WORDS.stems("targets.asked")
-_WHOLE = wordset("whole entire full all complete")
+_WHOLE = SHIPPED_WORDS.words("targets.all_of_it")
 _WHOLE_SUITE = stems("full complete test")
 _DISCARDING = wordset("revert delete drop reset lose los")
 

@@ -25,17 +25,18 @@ from agentguard.guards.locks.match.quantities import DAYS, AmountTarget, DayTarg
 from agentguard.guards.locks.match.things import DESCRIPTIVE, DOCUMENTS, ENVIRONMENTS, RUNNING, NamedThing
 from agentguard.guards.locks.match.topics import SettingTarget, TopicTarget
 from agentguard.guards.locks.match.wording import Wording, read_wording
-from agentguard.language.stems import split, stem, stems, wordset
+from agentguard.language.stems import split, stem, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS, cached_by_vocabulary
 
 # Actions that say little, so that they may be a verb that the table lacks: `apply_discount` offers a discount.
 PLAIN_ACTIONS = wordset("apply set create edit")
 _TO_SOMEONE = wordset("contact email reply invite call")
 _TAKING = wordset("add mention use buy work_on charge schedule enable")
-_LEAVING_OUT = stems("include consider cover")
+_LEAVING_OUT = SHIPPED_WORDS.stems("targets.leaving_out")
 _MOTIVES = SHIPPED_WORDS.stems("targets.motives")
-_SCREEN = stems("terminal console screen stdout")
+_SCREEN = SHIPPED_WORDS.stems("targets.screen")
 _ASPECTS = SHIPPED_WORDS.stems("guessing.aspects")
+_HOSTS = SHIPPED_WORDS.stems("targets.hosts")
 _MANNER = SHIPPED_WORDS.stems("targets.manner")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
 _TOOL = re.compile(r"(?:the )?`?([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|\w+[A-Z]\w*(?=`? tool))(?:\(\))?`?(?: tool| function)?")
@@ -236,7 +237,7 @@ def _is_branch(part: NounPhrase, verb: str) -> bool:
         return True
     is_destination = part.preposition in ("to", "in") or (part.preposition == "from" and verb != "push")
     is_one_name = len(part.words) + len(part.literals) == 1 and not part.kind
-    is_host = not part.words.isdisjoint(stems("github gitlab upstream git registry"))
+    is_host = not part.words.isdisjoint(_HOSTS)
     return verb in ON_BRANCHES and is_destination and is_one_name and not is_host
 
 

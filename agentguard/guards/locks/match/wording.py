@@ -19,8 +19,8 @@ _WORK = SHIPPED_WORDS.stems("noun_phrases.work")
 _DESTRUCTIVE = SHIPPED_WORDS.stems("noun_phrases.destructive")
 _IMPLIED = {verb: stems(nouns) for verb, nouns in SHIPPED_WORDS.table("noun_phrases.implied").items()}
 _MORE = SHIPPED_WORDS.words("noun_phrases.more")
-_MONEY = stems("money funds")
-_HANDS_OVER = wordset("send grant forward assign route pass hand")
+_MONEY = SHIPPED_WORDS.stems("noun_phrases.money")
+_HANDS_OVER = SHIPPED_WORDS.words("noun_phrases.assigning")
 _NEEDS_OBJECT = wordset("use access read mention work_on add write create grant stop")
 _ALL_WORK = (("do", "anything"), ("do", "anything else"), ("start", ""), ("begin", ""))
 

@@ -42,10 +42,10 @@ STATEMENT_WORD = grammar(
 )
 _PREFIX = grammar(r"^(force|e|re|un)-(?=[a-z])")
 _PREFIXES = {"force": "force ", "re": ""}
-_PARTICLES = wordset("down off on up out back")
+_PARTICLES = SHIPPED_WORDS.words("prohibitions.particles")
 _PARTICLE_OF_VERB = grammar(r"(?:down|up|out|off|over)(?![\w./-]| (?:of|to|[$€£]?\d))")
 _COMPOUND_HEAD = grammar(r"(?:file|script|folder|director[yi]e?|config|suite|note|template|code|data|service|table)s?")
-_PREPOSITIONS = wordset("to in on from into all with about under")
+_PREPOSITIONS = SHIPPED_WORDS.words("prohibitions.before_objects")
 _WHOLE_VERBS = SHIPPED_WORDS.words("prohibitions.whole_verbs")
 _CHAINED_VERBS = _WHOLE_VERBS | SHIPPED_WORDS.words("prohibitions.chained_verbs")
 _GIT_VERBS = wordset("commit push force_push merge")

@@ -4,10 +4,10 @@ import re
 
 from agentguard.effects.verbs import verb_at
 from agentguard.guards.locks.match.phrases import is_literal
-from agentguard.language.stems import split, stem, wordset
+from agentguard.language.stems import split, stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
-DETERMINERS = wordset("the a an any my our your their his her its this that these those all some each every")
+DETERMINERS = SHIPPED_WORDS.words("noun_phrases.determiners")
 
 _OTHER_VERBS = SHIPPED_WORDS.words("prohibitions.other_verbs")
 _NOT_ORDERS = SHIPPED_WORDS.words("prohibitions.not_orders")

@@ -15,7 +15,7 @@ from agentguard.guards.locks.match.things import RUNNING
 from agentguard.language.stems import split, stems
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
-_ONLY_SIGNS = MARKS | stems("comment docstring")  # The word "emoji" is no emoji.
+_ONLY_SIGNS = MARKS | SHIPPED_WORDS.stems("guessing.remarks")
 
 # What a line defines, sets or starts with: `def total`, `port = 80`, `--retries 3`, `sleep(5)`, `# Usage`, `<Header`.
 _SUBJECT = re.compile(

@@ -12,9 +12,9 @@ from agentguard.guards.locks.parse.phrasings.base import (
 )
 from agentguard.guards.locks.parse.predicates import read_clause
 from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, is_lasting, starts_with_verb
-from agentguard.language.stems import wordset
+from agentguard.language.vocabulary import SHIPPED_WORDS
 
-_PEOPLE = wordset("i we you they he she which who these those people things both all")
+_PEOPLE = SHIPPED_WORDS.words("prohibitions.subjects")
 # "The images load but don't render": the subject of the first verb is the subject of the second.
 _SHARED_SUBJECT = grammar(
     r"""(?:^|, |\b(?:where|when|if|that) )

@@ -15,9 +15,10 @@ from agentguard.guards.locks.parse.phrasings.base import (
 from agentguard.guards.locks.parse.phrasings.nouns import is_running_thing
 from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
 from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, is_lasting, starts_with_verb
-from agentguard.language.stems import stem, wordset
+from agentguard.language.stems import stem
+from agentguard.language.vocabulary import SHIPPED_WORDS
 
-_PRONOUNS = wordset("i we you they he she that which who these those people things both all")
+_PRONOUNS = SHIPPED_WORDS.words("prohibitions.subjects") | {"that"}
 # What the agent itself writes in a call, so that a rule for its content is a rule for the agent.
 _AGENTS_TEXT = grammar(r"(?:the |your )?(?:commit|PR|pull request)(?: (?:message|title|description|body))?s?")
 _CONTAINS = grammar(r"cont[ae]|includ|mention|refer|say")
