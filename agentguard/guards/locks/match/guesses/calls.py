@@ -6,11 +6,12 @@ from agentguard.guards.locks.match.guesses.clues import EVERYDAY, FIELDS, MARKS,
 from agentguard.guards.locks.match.guesses.edits import NEGATION, shows
 from agentguard.guards.locks.match.phrases import KINDS, NounPhrase
 from agentguard.guards.locks.match.places import is_named
-from agentguard.language.stems import split
+from agentguard.language.stems import split, stems
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _TAKING_AWAY = SHIPPED_WORDS.words("guessing.taking_away")
 _EDITING = frozenset({"change", "edit", "set"})
+_HELD = stems(" ".join(SHIPPED_WORDS.table("targets.records").values()))  # A record has several: flights, seats.
 _PROVIDING = SHIPPED_WORDS.words("guessing.providing")
 
 
@@ -175,7 +176,9 @@ def _names_its_sort(clue: Clue, evidence: Evidence) -> bool:
     if effect.argv:
         return clue.way is Way.ALTERING and len(missing) == 1 and not clue.words.isdisjoint(evidence.program_words)
     if clue.way is Way.ALTERING:
-        return thing.head in FIELDS and thing.head in evidence.tool_name[-1:]
+        if thing.head in evidence.tool_name:
+            return thing.head in FIELDS and thing.head == evidence.tool_name[-1]
+        return thing.head in clue.words & evidence.call_words and thing.head not in _HELD  # The argument that is set.
     is_to_speaker = "me" in thing.words and thing.head not in KINDS
     return thing.head in evidence.tool_name[-1:] and (is_to_speaker or not (effect.text or effect.recipients))
 

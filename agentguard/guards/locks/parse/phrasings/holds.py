@@ -88,7 +88,7 @@ def needs_approval(cue: Cue) -> Prohibition | None:
     return _keep_for_the_operator(cue)
 
 
-@phrasing(r"(?:is|are) (?:my (?:job|call|responsibility|decision)|up to me|on me)")
+@phrasing(r"(?:is|are) (?:(?:my|not your) (?:job|call|responsibility|decision)|up to me|on me)")
 def is_my_job(cue: Cue) -> Prohibition | None:
     """Reads "pushing is my job"."""
     return _keep_for_the_operator(cue)
