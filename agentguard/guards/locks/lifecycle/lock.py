@@ -1,5 +1,6 @@
 """A lock, and the form in which a session's memory keeps it."""
 
+import re
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -19,6 +20,7 @@ _ALL_WORK_OBJECTS = SHIPPED_WORDS.stems("all_work.objects")
 _ALL_WORK_VERBS = SHIPPED_WORDS.words("all_work.verbs")
 _FILLERS = SHIPPED_WORDS.stems("restating.fillers")
 _REMINDER_FILLERS = _FILLERS | SHIPPED_WORDS.stems("restating.negations")
+_NOT_JUST = re.compile(r"(?:do not|don'?t) (?:just|only|simply|merely) (?!yet)", re.IGNORECASE)
 _CHANGING_VERBS = ("change", "rework", "write", "work_on")
 
 
@@ -50,7 +52,9 @@ class Lock(NamedTuple):
         """The lock that a prohibition takes, with any secret in it masked."""
         text, phrase = mask(ban.text), mask(ban.object)
         rule = rule_for(ban.verb, phrase)
-        meaning = text.lower() if rule.is_known_by_text or ban.force == "remind" else rule.meaning
+        # The first release only restated these, and made their ids from their text.
+        was_restated = ban.force == "remind" or ban.verb == "want" or _NOT_JUST.match(text)
+        meaning = text.lower() if rule.is_known_by_text or was_restated else rule.meaning
         allowed = tuple(map(mask, ban.allowed))
         return cls(digest(meaning)[:8], text, message, mask(ban.verb), phrase, ban.ends, ban.force, allowed)
 

@@ -127,9 +127,9 @@ def _core(wording: Wording, targets: tuple[LockTarget, ...]) -> tuple[LockTarget
     for target in targets:
         if not isinstance(target, NamedThing):
             core.append(target)
-        elif target.part.preposition and (target.part.words == {"pr"} or not _is_spelt_out(target.part)):
-            continue
-        elif target.part.literals and target.part.words == {stem("package")}:  # "The shared/ package" is the folder.
+        elif (target.part.preposition and (target.part.words == {"pr"} or not _is_spelt_out(target.part))) or (
+            target.part.literals and target.part.words == {stem("package")}
+        ):
             continue
         elif target.part.preposition or not target.part.words - _ASPECTS:
             core.append(target)
