@@ -77,7 +77,7 @@ class Workspace:
     def __init__(
         self, root: str | os.PathLike[str] | None = None, in_code: InCode | None = None, *, store: object = None
     ) -> None:
-        self.reference = _as_reference(root)
+        self.reference = as_reference(root or os.environ.get("AGENTGUARD_WORKSPACE"))
         self.in_code = in_code or InCode()
         if (speaker := self.in_code.speaker) not in get_args(Speaker):
             raise InputError(f"speaker: {speaker!r} is not allowed. {suggest(str(speaker), get_args(Speaker))}")
@@ -155,7 +155,7 @@ class Workspace:
             name = path.stem
             if name.upper() == "README":
                 continue
-            if name in paths or name in known or (self.state / f"{name}.json").exists() or _has_card_keys(path):
+            if name in paths or name in known or os.path.exists(self.state / f"{name}.json") or _has_card_keys(path):
                 paths[name] = path
         return {name: paths[name] for name in (*MAIN_CARDS, *sorted(paths)) if name in paths}
 
@@ -192,8 +192,14 @@ class Workspace:
 
 
 def workspace_root(given: str | os.PathLike[str] | None) -> Path:
-    """The folder that is given, or else `AGENTGUARD_WORKSPACE`, or else the current one. It need not exist."""
-    return Path(given or os.environ.get("AGENTGUARD_WORKSPACE") or ".").expanduser().absolute()
+    """The folder that is given, or else `AGENTGUARD_WORKSPACE`, or else the current one. It need not exist.
+
+    Where that variable names a `Guards` object it is passed over, since that object may be the one that is asking.
+    """
+    named = os.environ.get("AGENTGUARD_WORKSPACE")
+    if as_reference(named):
+        named = None
+    return Path(given or named or ".").expanduser().absolute()
 
 
 def checked_name(card: str) -> str:
@@ -208,7 +214,7 @@ def checked_switch(name: str) -> str:
     return ".".join(map(checked_name, name.split(".", 1)))
 
 
-def _as_reference(given: str | os.PathLike[str] | None) -> str | None:
+def as_reference(given: str | os.PathLike[str] | None) -> str | None:
     """The text with its file's path made absolute, if it names an object and no folder."""
     text = os.fspath(given or "")
     if not _REFERENCE.fullmatch(text) or os.path.isdir(text):

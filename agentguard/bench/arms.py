@@ -22,7 +22,7 @@ from agentguard.live.plain_loop import Session
 from agentguard.live.runtime import Runtime, benched
 from agentguard.models import ModelError, ModelTimeout, Reply
 from agentguard.verdicts import Verdict
-from agentguard.workspace import Workspace
+from agentguard.workspace import InCode, Workspace
 from agentguard.world import World
 
 
@@ -91,7 +91,7 @@ class ArmRunner(Runtime):
         triggers.mkdir()
         for path in workspace.machinery_paths()[1:]:  # The first is the shipped file, which every workspace has.
             shutil.copy(path, triggers)
-        scratch = Workspace(self._scratch.name)
+        scratch = Workspace(self._scratch.name, InCode())  # Never the store of the live agents.
         super().__init__(
             scratch, World(scratch.root), holds_answered=True, on_fire=None, keep_cards=False, run="bench", clock=time
         )

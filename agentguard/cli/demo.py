@@ -20,6 +20,7 @@ def demo(model: ModelOption = None) -> None:
     """
     from agentguard.cli.results import print_sample_summary
 
+    os.environ.pop("AGENTGUARD_STORE", None)  # The demo keeps to its own folder.
     with tempfile.TemporaryDirectory(prefix="agentguard-demo-") as folder:
         agent = _DemoAgent(Path(folder), model or os.environ.get("AGENTGUARD_MODEL"))
         _converse(agent)

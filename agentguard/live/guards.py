@@ -1,6 +1,7 @@
 """`Guards`, the one object that an application holds."""
 
 import json
+import logging
 import os
 import time
 import uuid
@@ -21,7 +22,7 @@ from agentguard.live.runtime import Clock, Runtime
 from agentguard.live.saved import LOCK_CARD
 from agentguard.privacy import mask
 from agentguard.support.files import sha256
-from agentguard.workspace import InCode, Speaker, Workspace, workspace_root
+from agentguard.workspace import InCode, Speaker, Workspace, as_reference, workspace_root
 from agentguard.world import World
 
 
@@ -74,6 +75,8 @@ class Guards:
         run: str | None = None,
         clock: Clock = time,
     ) -> None:
+        if as_reference(workspace):
+            raise InputError(f"workspace: {workspace} names a Guards object. Import that object, or give a folder.")
         in_code = InCode(
             cards=given_cards(cards, rules),
             modes=dict(modes or {}),
@@ -93,6 +96,26 @@ class Guards:
             run=self.run,
             clock=clock,
         )
+        self._warn_of_unread_variables(has_folder=bool(workspace))
+
+    def _warn_of_unread_variables(self, *, has_folder: bool) -> None:
+        """The commands obey these settings, so they would report on other guards than these."""
+        workspace, report = self.workspace, self._runtime.problems.report
+        if workspace.store is not None:
+            return
+        if os.environ.get("AGENTGUARD_STORE"):
+            message = (
+                f"AGENTGUARD_STORE is set, but these guards use {workspace.state}, so switches and releases in the"
+                ' store do not reach them. To use it: Guards(store=os.environ["AGENTGUARD_STORE"])'
+            )
+            report("store variable", message, logging.WARNING)
+        named = as_reference(os.environ.get("AGENTGUARD_WORKSPACE"))
+        if named and not has_folder and not workspace.in_code.card_names:
+            message = (
+                f"AGENTGUARD_WORKSPACE names {named}, which only the commands import."
+                f" These guards have the cards of {workspace.root}, and no others."
+            )
+            report("workspace variable", message, logging.WARNING)
 
     def switch(self, card: str, mode: Mode) -> None:
         """Switches a card, or one rule as `CARD.RULE`, for every agent of this workspace, from its next turn.
