@@ -7,6 +7,7 @@ import typer
 
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, say
 from agentguard.support.files import write_atomic
+from agentguard.support.private_files import prepare_folder
 from agentguard.workspace import MACHINERY, SHIPPED, Workspace, workspace_root
 
 _OWN_MACHINERY = """\
@@ -33,7 +34,7 @@ def init(
     """
     root = workspace_root(folder or workspace)
     root.mkdir(parents=True, exist_ok=True)
-    Workspace(root).state.mkdir(exist_ok=True)
+    prepare_folder(Workspace(root).state)
     files = _starting_files(sample)
     created = [name for name in files if not (root / name).exists()]
     for name in created:

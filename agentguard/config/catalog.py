@@ -47,6 +47,7 @@ class Catalog:
         self._check_names_in_code()
         self.modes = self._read_modes()
         self._warn_of_stray_switches()
+        self._report_closed_folder()
 
     def refresh(self) -> None:
         """Reads whatever has changed."""
@@ -163,12 +164,25 @@ class Catalog:
         except StoreDown:
             raise
         except InputError as error:
-            last = self.modes.get(name) or logged_modes(self._workspace).get(name, default)
+            last = self.modes.get(name) or self._last_logged(name) or default
             mode = "on" if self.cards[name.partition(".")[0]].gate else last
             self._problems.report(f"switch {name}", f"{str(error).rstrip('.')}. Until it is mended, {name} is {mode}.")
         else:
             self._problems.clear(f"switch {name}")
         return mode
+
+    def _report_closed_folder(self) -> None:
+        """Its files would seem not to exist."""
+        state = self._workspace.state
+        if self._workspace.backend.is_local and state.is_dir() and not os.access(state, os.X_OK):
+            message = f"{state} is closed to this user, so its switches have no effect. Each card has its default mode."
+            self._problems.report("closed", message)
+
+    def _last_logged(self, switch: str) -> Mode | None:
+        try:
+            return logged_modes(self._workspace).get(switch)
+        except OSError:  # Whatever closed the switch's file to us may have closed the log.
+            return None
 
     def _warn_of_stray_switches(self) -> None:
         known = self.default_modes()

@@ -40,7 +40,7 @@ def looks_like_a_switch(path: Path) -> bool:
     """Whether a file in `state/` was meant as a state file. A project may keep JSON of its own there."""
     try:
         data = json.loads(read_text(path))
-    except (ValueError, RecursionError):
+    except (InputError, ValueError, RecursionError):
         return False
     return isinstance(data, dict) and bool(data) and data.keys() <= {"v", "mode", "enabled"}
 

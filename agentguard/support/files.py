@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from agentguard.errors import InputError
 from agentguard.support import limits
-from agentguard.support.private_files import create, prepare_folder
+from agentguard.support.private_files import create, hand_over, prepare_folder
 from agentguard.support.text import decode as decode  # Users import it from here, as agentguard.storage.
 
 
@@ -96,8 +96,10 @@ def locked(folder: Path) -> Iterator[None]:
     from filelock import FileLock
 
     mode = prepare_folder(folder)
+    if not os.access(path := folder / ".lock", os.F_OK):
+        create(path, mode)
     options: dict[str, Any] = {"mode": mode} if mode else {}
-    with FileLock(folder / ".lock", is_singleton=True, **options).acquire(timeout=30, poll_interval=0.002):
+    with FileLock(path, is_singleton=True, **options).acquire(timeout=30, poll_interval=0.002):
         yield
 
 
@@ -115,6 +117,7 @@ def append_line(path: Path, line: str, *, durable: bool = False) -> None:
             elif mode := prepare_folder(path.parent):  # Whoever made it, it is new until it has a line.
                 with suppress(PermissionError):
                     path.chmod(mode)
+                hand_over(path)
             file.write(data)
             if durable:
                 file.flush()

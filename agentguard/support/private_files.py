@@ -30,6 +30,7 @@ def prepare_folder(folder: Path) -> int | None:
         root_mode = os.stat(root).st_mode
     except FileNotFoundError:
         Path(root).mkdir(0o700, parents=True, exist_ok=True)
+        hand_over(Path(root))
         root_mode = os.stat(root).st_mode
     shared = root_mode & (stat.S_ISGID | 0o070) if root_mode & stat.S_ISGID else 0
     file_mode = 0o600 | shared & 0o060
@@ -47,7 +48,16 @@ def create(path: Path, mode: int | None) -> bool:
         return False
     if mode and mode & 0o060:
         path.chmod(mode)
+    if mode:
+        hand_over(path)
     return True
+
+
+def hand_over(path: Path) -> None:
+    """What root makes goes to its folder's owner. Otherwise `sudo agentguard release` would shut the agent out."""
+    if os.name == "posix" and os.geteuid() == 0:
+        with suppress(OSError):  # Some file systems have no owners.
+            os.lchown(path, path.parent.stat().st_uid, -1)
 
 
 def _private_root(folder: str) -> str | None:
@@ -65,3 +75,4 @@ def _make_folders(folder: Path, mode: int) -> None:
     with suppress(FileExistsError):
         folder.mkdir(mode)
         folder.chmod(mode)
+        hand_over(folder)

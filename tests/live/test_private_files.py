@@ -2,6 +2,8 @@ import os
 import shutil
 import stat
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -55,3 +57,31 @@ def test_git_leaves_out_our_files_and_not_the_projects_own(tmp_path):
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
     listed = subprocess.check_output(["git", "status", "--porcelain", "-uall"], cwd=tmp_path, text=True)
     assert listed == "?? state/reducers.py\n"
+
+
+def test_init_makes_the_folder_private(tmp_path, cli):
+    cli("init", tmp_path / "new")
+    assert stat.S_IMODE((tmp_path / "new/state").stat().st_mode) == 0o700
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give a file away")
+def test_what_root_writes_belongs_to_the_workspaces_owner(tmp_path):
+    os.chown(tmp_path, 4321, -1)
+    use(tmp_path)
+    assert {path.stat().st_uid for path in tmp_path.rglob("*")} == {4321}
+
+
+@pytest.mark.skipif(not hasattr(os, "setresuid") or os.geteuid() != 0, reason="only root can become another user")
+@pytest.mark.parametrize(("mode", "said"), [(0o755, "Until it is mended, rules is on"), (0o700, "closed to this user")])
+def test_a_switch_that_the_agent_cannot_read_is_reported(mode, said, caplog):
+    options = {"rules": ["Never deploy."], "modes": {"rules": "off"}}
+    with tempfile.TemporaryDirectory() as folder:  # Other users cannot enter pytest's.
+        Guards(folder, **options).switch("rules", "on")
+        Path(folder).chmod(0o755)
+        Path(folder, "state").chmod(mode)
+        os.setresuid(4321, 4321, 0)
+        try:
+            Guards(folder, **options)
+        finally:
+            os.setresuid(0, 0, 0)
+    assert said in caplog.text
