@@ -84,6 +84,7 @@ def release(
 
 
 def _sessions_with_locks(workspace: Workspace) -> list[dict[str, Any]]:
+    """The latest is last."""
     listed = []
     for session in saved_sessions(workspace.backend, warn):
         try:
@@ -94,8 +95,8 @@ def _sessions_with_locks(workspace: Workspace) -> list[dict[str, Any]]:
             warn(error)
             continue
         if held:
-            listed.append({"session": session.id, "locks": len(held)})
-    return listed
+            listed.append((session.time, session.id, len(held)))
+    return [{"session": id, "locks": count} for _, id, count in sorted(listed)]
 
 
 def _locks_after_inbox(workspace: Workspace, session: SavedSession) -> list[dict[str, Any]]:
@@ -118,7 +119,7 @@ def _known_session(workspace: Workspace, given: str) -> str:
     """The whole id. An unknown session is an error, or a misspelt one would seem to have no locks."""
     if workspace.backend.read("sessions", session_name(given)) is not None:
         return given
-    known = [session.id for session in saved_sessions(workspace.backend, warn)]
+    known = [id for _, id in sorted((each.time, each.id) for each in saved_sessions(workspace.backend, warn))]
     if given and (session := complete_id(given, known)) is not None:
         return session
     raise InputError(f"no session {given!r} has taken a lock in {workspace.place}. {suggest(given, known[-20:])}")

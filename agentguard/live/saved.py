@@ -1,8 +1,10 @@
 """Reads saved sessions without the guards, so that listing thousands of them loads and runs none."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
+
+import msgspec
 
 from agentguard.errors import InputError
 from agentguard.support.backends import Backend
@@ -53,24 +55,22 @@ def session_name(session: str) -> str:
     return digest(session)
 
 
-def saved_sessions(backend: Backend, damaged: Callable[[str], None] = lambda message: None) -> list[SavedSession]:
-    """Every saved session, the latest last. `damaged` is told of each that cannot be read."""
+def saved_sessions(backend: Backend, damaged: Callable[[str], None] = lambda message: None) -> Iterator[SavedSession]:
+    """Every saved session, in no order. `damaged` is told of each that cannot be read."""
     inboxes = backend.inboxes()
-    found = []
     for name, data, time in backend.documents("sessions"):
         try:
             state = parse_state(data, backend.where("sessions", name))
         except InputError as error:
             damaged(str(error))
         else:
-            found.append(SavedSession(state["session"], time, state, inboxes.get(name, [])))
-    return sorted(found, key=lambda session: session.time)
+            yield SavedSession(state["session"], time, state, inboxes.get(name, []))
 
 
 def parse_state(data: bytes, where: str) -> StoredState:
     """A saved state. Raises `InputError`, naming `where`, if it is damaged or from a newer release."""
     try:
-        state: StoredState = json.loads(data)
+        state: StoredState = _loads(data)
         check_format(state["v"], where)
         has_locks = all(isinstance(lock["id"], str) and "text" in lock for lock in held_locks(state["cards"]))
         has_places = all(isinstance(place, dict) for place in state["places"].values())
@@ -81,6 +81,13 @@ def parse_state(data: bytes, where: str) -> StoredState:
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
         pass
     raise InputError(f"{where}: this session's memory is damaged. Delete it to rebuild it from messages.")
+
+
+def _loads(data: bytes) -> Any:
+    try:
+        return msgspec.json.decode(data)
+    except msgspec.DecodeError:  # The slower reader also takes half a surrogate pair, which a message may hold.
+        return json.loads(data)
 
 
 def saved_at(state: StoredState) -> float:

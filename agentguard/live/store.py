@@ -88,8 +88,8 @@ class SessionStore:
                 self._catch_up(known)
                 return
             self._backend.write("sessions", known.name, text)
-            known.copy_stamp = _UNREAD
             if announce:
+                known.copy_stamp = _UNREAD
                 self._backend.announce()
         except (OSError, InputError) as error:
             if known.unsaved_since is None:

@@ -138,3 +138,23 @@ def test_following_gives_each_fire_once(url, tmp_path):
         backend.append("fires", "brevity", line)
         assert [each.data.decode() for each in new_lines()] == [line]
     assert list(new_lines()) == []
+
+
+def test_a_url_and_a_store_object_read_each_other(url, tmp_path):
+    from langgraph.store.postgres import PostgresStore
+
+    by_url = Chat(tmp_path, session="by url", store=url)
+    with PostgresStore.from_conn_string(url) as store:
+        by_object = Chat(tmp_path, session="by object", store=store)
+        for one, other in [(by_url, by_object), (by_object, by_url)]:
+            one.say("Never push to main.")
+            assert len(other.guards.release(one.session)) == 1
+            assert one.call("bash", command="git push origin main").allowed
+
+
+def test_listing_does_not_load_langgraph(url, tmp_path):
+    Chat(tmp_path, store=url).say("Never push to main.")
+    command = [sys.executable, "-X", "importtime", "-m", "agentguard", "locks", "--json", "--store", url]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout) == [{"session": "test", "locks": 1}]
+    assert "langgraph" not in done.stderr

@@ -118,10 +118,10 @@ class StoreConnection:
         written = [password, *re.findall("password=([^&]+)", options)]
         self._passwords = [form for each in written if each for form in (each, unquote(each))]
         try:
-            from agentguard.support.backends.postgres import connect
+            from agentguard.support.backends.postgres import UrlStore
         except ImportError:
             raise InputError("a Postgres store needs its driver: pip install 'agentguard[postgres]'") from None
-        self._open = lambda: connect(url)
+        self._open = lambda: UrlStore(url)
 
     def _cause(self, error: Exception) -> str:
         cause = str(error) or type(error).__name__
