@@ -42,9 +42,11 @@ class SavedSessions:
         self._backend = backend
 
     def times(self) -> Iterator[tuple[str, float]]:
-        """When each was last saved or sent a command."""
+        """When each was last saved or sent a command. A file that was copied or restored looks newer than it is."""
         for session in saved_sessions(self._backend):
-            yield session.id, max(session.time, _last_posted(session.inbox))
+            used = session.state.get("used")
+            saved = min(session.time, used) if isinstance(used, int | float) else session.time
+            yield session.id, max(saved, _last_posted(session.inbox))
 
     def words(self, sessions: frozenset[str]) -> Iterator[str]:
         """Their locks, the last message that a `rules` card keeps, and later transcriptions."""

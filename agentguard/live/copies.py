@@ -58,4 +58,5 @@ def keep_copy(runtime: Runtime, state: SessionState, *, changed: bool, always: b
         # Later than the copy that it replaces, though that one's machine may have a faster clock.
         grew_from = state.saved
         state.saved = state.time = max(state.time, math.nextafter(grew_from, math.inf))
-        runtime.store.save(state.session, replace(state, calls={}).stored(), grew_from=grew_from, announce=changed)
+        copy = replace(state, calls={}).stored() | {"used": runtime.clock.time()}
+        runtime.store.save(state.session, copy, grew_from=grew_from, announce=changed)

@@ -4,10 +4,12 @@ import re
 
 from agentguard.privacy.secret_checks import SecretMatch
 
+# The rules see any character outside ASCII, such as a long dash or a space that does not break, as "?".
+_GAP = r"(?: ?[.?-] ?| {1,2})"
 # Unbroken, in fours, or as American Express and Diners Club print theirs. It is no part of a longer token or number.
 CARD_NUMBER = (
     r"(?:^|[^\w.+-]|\\[nt]|[a-z][.-])"
-    r"([2-6]\d{12,18}|[2-6]\d{3}(?:[ .-]\d{4}){3}|3\d{3}[ .-]\d{6}[ .-]\d{4,5})\b"
+    rf"([2-6]\d{{12,18}}|[2-6]\d{{3}}(?:{_GAP}\d{{4}}){{3}}|3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}})\b"
 )
 # Only some of the longest have five groups, and three more digits are as often the security code.
 LONG_CARD_NUMBER = r"\b([3-6]\d{3}(?:[ -]\d{4}){3}[ -]\d{3})\b"

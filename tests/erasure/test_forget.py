@@ -162,3 +162,12 @@ def test_a_sentence_is_known_again_in_any_spelling(text, is_quote):
     quotes = Quotes(frozenset())
     quotes.add(["Go on. Don't tell my manager.", "診察のことは言わないで。"])
     assert quotes.found_in(text) is is_quote
+
+
+def test_an_old_session_is_old_though_its_file_is_new(tmp_path):
+    chat = Chat(tmp_path)
+    chat.clock.sleep(time.time() - chat.clock.time() - 40 * 86_400)
+    chat.say(PRIVATE)
+    assert holding(tmp_path, "zebrafish")
+    Guards(tmp_path).forget(older_than=30)
+    assert not holding(tmp_path, "zebrafish")
