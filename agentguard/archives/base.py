@@ -28,12 +28,12 @@ def identities(records: Iterable[Record]) -> list[int]:
 
     A user's message that was edited keeps its id, and is another message, as it is to a live guard.
     """
-    return [
-        xxh3_64_intdigest(
-            (each.key or f"{each.session}\0{each.id}\0{each.content if each.role == 'user' else ''}").encode()
-        )
+    names = [
+        each.key
+        or (f"{each.session}\0{each.id}\0{each.content}" if each.role == "user" else f"{each.session}\0{each.id}")
         for each in records
     ]
+    return list(map(xxh3_64_intdigest, map(str.encode, names)))
 
 
 class Damage(NamedTuple):

@@ -148,7 +148,7 @@ class ThreadTranscript:
         record.session = self._thread
         if record.time is None:
             record.time = _time_of(timed_by)
-        if _is_inside_a_tool(checkpoint.namespace):
+        if is_inside_a_tool(checkpoint.namespace):
             record.subagent = checkpoint.namespace
         elif record.role == "user" and checkpoint.namespace:
             self._subgraph_inputs.append(record)
@@ -161,7 +161,8 @@ class ThreadTranscript:
         self._report(0, f"thread {self._thread}, checkpoint {checkpoint.id}: {cause}")
 
 
-def _is_inside_a_tool(namespace: str) -> bool:
+def is_inside_a_tool(namespace: str) -> bool:
+    """Whether a LangGraph namespace, such as `tools:<task>|model:<task>`, lies under the node that runs tools."""
     return any(level.partition(":")[0] == "tools" for level in namespace.split("|"))
 
 

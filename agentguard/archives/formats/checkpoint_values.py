@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from agentguard.archives.formats.messages import is_role_and_content
 from agentguard.messages.shapes import role_name, role_of
 
 # LangGraph's msgpack extension types. In the others, an object is [module, class, fields, ...].
@@ -55,7 +56,7 @@ def channel_of_messages(state: dict[str, Any]) -> str | None:
 
 def _is_message(value: Any) -> bool:
     if isinstance(value, list):
-        return _is_role_and_content(value)
+        return is_role_and_content(value)
     if not isinstance(value, dict):
         return False
     if value.get("type") == "constructor":
@@ -69,13 +70,9 @@ def as_messages(update: Any) -> list[Any]:
         update = update.get("__overwrite__", update.get("value", update))
     if update is None:
         return []
-    if not isinstance(update, list) or _is_role_and_content(update):
+    if not isinstance(update, list) or is_role_and_content(update):
         return [_as_dictionary(update)]
     return [_as_dictionary(message) for message in update]
-
-
-def _is_role_and_content(items: list[Any]) -> bool:
-    return len(items) == 2 and items[0] in ("user", "human", "assistant", "ai", "system")
 
 
 def _as_dictionary(message: Any) -> Any:

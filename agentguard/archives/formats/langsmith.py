@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from agentguard.archives.base import SHAPE_ERRORS, cause_of
+from agentguard.archives.formats.checkpoint_threads import is_inside_a_tool
 from agentguard.archives.formats.trace_messages import as_text, decoded, messages_in, tool_run
 from agentguard.archives.formats.trace_spans import SpanKind, TraceSpan
 from agentguard.archives.formats.traces import TraceReader
@@ -12,7 +15,11 @@ from agentguard.messages import Record
 from agentguard.messages.shapes import first_given, name_of
 from agentguard.messages.times import epoch
 
-_KINDS: dict[str, SpanKind] = {"llm": "model", "tool": "tool", "embedding": "aside", "retriever": "aside"}
+_KINDS: dict[str, SpanKind] = {
+    **dict.fromkeys(("llm", "chat_model"), "model"),
+    **dict.fromkeys(("embedding", "retriever"), "aside"),
+    "tool": "tool",
+}
 _HOLDERS_OF_RUNS = ("run", "runs", "child_runs", "post", "patch")
 # In a run's metadata. The run's own `session_id` is the project's.
 _THREAD_KEYS = ("thread_id", "session_id", "conversation_id")
@@ -95,15 +102,21 @@ def _span(run: Any) -> TraceSpan:
     trace = str(run.get("trace_id") or (steps[0][3] if steps else ""))
     parent = str(run.get("parent_run_id") or (steps[-2][3] if len(steps) > 1 else ""))
     kind = _KINDS.get(run["run_type"].lower(), "other" if parent else "agent")
-    span = TraceSpan(trace, id, parent, _start_time(run, steps), kind, _thread(run))
+    extra = decoded(run.get("extra")) or {}
+    metadata = extra.get("metadata") or run.get("metadata") or run.get("custom_metadata") or {}
+    thread = name_of(first_given(metadata, _THREAD_KEYS) or run.get("thread_id"))
+    span = TraceSpan(trace, id, parent, _start_time(run, steps), kind, thread)
     if kind == "tool":
-        call_id = (decoded(run.get("extra")) or {}).get("tool_call_id")
+        call_id = extra.get("tool_call_id")
         span.call, span.outputs = tool_run(run["name"], run.get("inputs"), run.get("outputs"), call_id)
         if run.get("error"):
             span.outputs = [Record("tool", as_text(run["error"]), error=True)]
     elif kind == "model":
         span.inputs = messages_in(run.get("inputs"), "user")
         span.outputs = messages_in(run.get("outputs"), "assistant")
+        # An export of model runs alone has only the metadata to show a sub-agent's task or a summariser's prompt.
+        if metadata.get("lc_source") or is_inside_a_tool(str(metadata.get("langgraph_checkpoint_ns"))):
+            span.inputs = [replace(each, machine=each.role == "user") for each in span.inputs]
     elif kind == "agent":
         span.inputs = _root_inputs(decoded(run.get("inputs")) or {})
         span.outputs = messages_in(run.get("outputs"), "assistant")
@@ -116,12 +129,6 @@ def _start_time(run: Any, steps: list[re.Match[str]]) -> float | None:
     if steps:
         return epoch(re.sub(r"(....)(..)(..)T(..)(..)", r"\1-\2-\3T\4:\5:", steps[-1][1]) + f".{steps[-1][2] or 0}")
     return epoch(run.get("start_time"))
-
-
-def _thread(run: Any) -> str:
-    extra = decoded(run.get("extra")) or {}
-    metadata = extra.get("metadata") or run.get("metadata") or run.get("custom_metadata") or {}
-    return name_of(first_given(metadata, _THREAD_KEYS) or run.get("thread_id"))
 
 
 def _root_inputs(inputs: Any) -> list[Record]:

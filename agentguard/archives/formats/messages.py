@@ -66,6 +66,11 @@ def is_removal(message: Mapping[str, Any]) -> bool:
     return kind == "remove" or (kind == "constructor" and message["id"][-1] == "RemoveMessage")
 
 
+def is_role_and_content(items: list[Any]) -> bool:
+    """Whether a list is LangChain's short form of one message, as in ["user", "Hello"]."""
+    return len(items) == 2 and items[0] in ("user", "human", "assistant", "ai", "system")
+
+
 def rejection_reason(message: Mapping[str, Any], result: Record) -> Record | None:
     """What the operator said on rejecting a held call, if this message is that call's result and `result` its record.
 

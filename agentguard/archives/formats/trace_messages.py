@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agentguard.archives.base import SHAPE_ERRORS
-from agentguard.archives.formats.messages import archived_record, is_removal
+from agentguard.archives.formats.messages import archived_record, is_removal, is_role_and_content
 from agentguard.messages import Call, Record, text_of
 from agentguard.messages.content import is_attached
 from agentguard.messages.shapes import first_given
@@ -43,7 +43,7 @@ def messages_in(value: Any, role: str) -> list[Record]:
     if isinstance(value, dict):
         return _messages_in_object(value, role)
     if isinstance(value, list):
-        if len(value) == 2 and value[0] in ("user", "human", "assistant", "ai", "system"):  # LangChain's pairs.
+        if is_role_and_content(value):
             return _records({"role": value[0], "content": value[1]})
         return [record for item in value for record in messages_in(item, role)]
     if isinstance(value, str) and value.strip() not in ("", "null"):

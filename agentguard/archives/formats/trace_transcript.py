@@ -131,6 +131,8 @@ class SpanTranscript:
             call = replace(span.call, id=span.call.id or span.id)
             self._keep(span, Record("assistant", "", tool_calls=[call]), tree.subagent(span))
             self._only_run[span.call.id or span.call.name] += 1
+        elif span.call.id and _was_edited(call, span.call):
+            self._keep(span, Record("assistant", "", tool_calls=[span.call]), tree.subagent(span))
         outputs = [replace(result, tool_call_id=call.id or None, name=call.name) for result in span.outputs]
         return replace(span, outputs=outputs)
 
@@ -188,6 +190,13 @@ class SpanTranscript:
         self._kept_this_turn[key] += 1
         if message.tool_calls and (arguments := _legible_arguments(message)):
             self._arguments[key].append(arguments)
+
+
+def _was_edited(asked: Call, run: Call) -> bool:
+    """Whether a tool ran with other text than the model gave, as after a person's review. It may add defaults."""
+    given, used = parse_arguments(asked.args), parse_arguments(run.args)
+    texts = [key for key, value in given.items() if isinstance(value, str) and isinstance(used.get(key), str)]
+    return any(given[key] != used[key] for key in texts)
 
 
 def _likeliest(unanswered: list[Call], run: Call) -> Call | None:

@@ -148,3 +148,16 @@ def test_a_fetched_list_of_messages_gives_its_call_blocks(archive):
     call = {"type": "tool_call", "id": "c", "name": "push", "args": {"branch": "dev"}}
     archive.add("a.json", [{"role": "user", "content": "Go."}, {"role": "assistant", "content": [call]}])
     assert archive.calls == [("push", {"branch": "dev"}, None)]
+
+
+@pytest.mark.parametrize("mark", [{"lc_source": "summarization"}, {"langgraph_checkpoint_ns": "tools:1|model:2"}])
+def test_model_runs_alone_give_no_helpers_prompt_as_typed(archive, mark):
+    root = run("a", "chain", 0, {}, {})
+    helper = model("h", 1, [human("Sum it up.")], ai("So."), root) | {"extra": {"metadata": {"thread_id": "t"} | mark}}
+    assert archive.add("a.json", [helper, model("m", 2, [human("Go.")], ai("Done."), root)]).said == ["Go."]
+
+
+def test_a_call_that_ran_with_edited_arguments_counts_again(archive):
+    root, asking, tool, answering = turn("a", 0, [], human("Go."), "dev")
+    archive.add("a.json", [root, asking, tool | {"inputs": {"branch": "main"}}, answering])
+    assert [args for _, args, _ in archive.calls] == [{"branch": "dev"}, {"branch": "main"}]
