@@ -48,7 +48,7 @@ class SessionStore:
         self._report = report
         self._known: RecentlyUsed[_KnownSession] = RecentlyUsed(10_000)
         self._unsaved: WeakValueDictionary[str, _KnownSession] = WeakValueDictionary()
-        self._catching_up = ForkSafeLock()
+        self._writing_backlog = ForkSafeLock()
 
     def load(self, session: str, *, fresh: bool = False) -> StoredState | None:
         """The session's state as it was last saved, or None if it never was. Do not change it.
@@ -85,11 +85,11 @@ class SessionStore:
         known.copy = json.loads(text)
         try:
             if known.unsaved_since is not None:
-                self._catch_up(known)
+                self._write_backlog(known)
                 return
             self._backend.write("sessions", known.name, text)
+            known.copy_stamp = _UNREAD
             if announce:
-                known.copy_stamp = _UNREAD
                 self._backend.announce()
         except (OSError, InputError) as error:
             if known.unsaved_since is None:
@@ -135,7 +135,7 @@ class SessionStore:
         try:
             for reference in self._unsaved.valuerefs():
                 if known := reference():
-                    self._catch_up(known)
+                    self._write_backlog(known)
         except (OSError, InputError) as error:
             self._report(error)
 
@@ -144,8 +144,8 @@ class SessionStore:
         self._known.drop(session)
         self._unsaved.pop(session, None)
 
-    def _catch_up(self, known: _KnownSession) -> None:
-        with self._catching_up:
+    def _write_backlog(self, known: _KnownSession) -> None:
+        with self._writing_backlog:
             while known.unsaved_entries:
                 self._append(known, known.unsaved_entries[0])
                 known.entries.append(known.unsaved_entries.pop(0))
