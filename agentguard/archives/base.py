@@ -24,16 +24,15 @@ _COUNTS_KEPT = 200_000  # Bounds the memory for numbering repeated messages.
 
 
 def identities(records: Iterable[Record]) -> list[int]:
-    """A number for each record, which is the same for every copy of that message and in every process.
+    """A number for each record, which is the same for every copy of that message and in every process."""
+    return [xxh3_64_intdigest((each.key or f"{each.session}\0{each.id}").encode()) for each in records]
 
-    A user's message that was edited keeps its id, and is another message, as it is to a live guard.
-    """
-    names = [
-        each.key
-        or (f"{each.session}\0{each.id}\0{each.content}" if each.role == "user" else f"{each.session}\0{each.id}")
-        for each in records
-    ]
-    return list(map(xxh3_64_intdigest, map(str.encode, names)))
+
+def with_wording(identity: int, record: Record) -> int:
+    """The identity, told apart from that of an edit of a user's message, which keeps its id. Only for this process."""
+    if record.role != "user" or record.key:
+        return identity
+    return identity ^ hash(record.content)
 
 
 class Damage(NamedTuple):

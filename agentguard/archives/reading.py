@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from agentguard.archives.base import SHAPE_ERRORS, Damage, Reader, cause_of, identities
+from agentguard.archives.base import SHAPE_ERRORS, Damage, Reader, cause_of, identities, with_wording
 from agentguard.archives.finding import find
 from agentguard.archives.formats import checkpoints, index_table
 from agentguard.archives.formats.spreadsheet import CsvArchive
@@ -226,8 +226,8 @@ def read(
     for source in found.sources:
         reading = Reading(source)
         for batch in reading:
-            for record, key in zip(batch, identities(batch), strict=True):
-                if key not in seen:
+            for record, identity in zip(batch, identities(batch), strict=True):
+                if (key := with_wording(identity, record)) not in seen:
                     seen.add(key)
                     yield record
         for damage in reading.damaged:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
-from xxhash import xxh3_64_intdigest
 
+from agentguard.archives.base import identities
 from agentguard.archives.formats.sqlite_files import open_for_queries
 from agentguard.archives.sources import Source
 from agentguard.events import Author, Message
@@ -159,8 +159,7 @@ def machinery_hashes(connection: sqlite3.Connection) -> list[str]:
 
 def row_key(record: Record) -> int:
     """The `key` column of a record's row, which every copy of the message shares."""
-    name = record.key or f"{record.session}\0{record.id}"
-    return xxh3_64_intdigest(name.encode()) - 2**63  # SQLite's integers are signed.
+    return identities([record])[0] - 2**63  # SQLite's integers are signed.
 
 
 def record_in(row: tuple[Any, ...]) -> Record:

@@ -10,6 +10,9 @@ from collections.abc import Callable
 from itertools import chain
 from typing import NamedTuple
 
+from agentguard.archives.base import with_wording
+from agentguard.messages import Record
+
 _BUCKETS = 64
 
 
@@ -32,15 +35,22 @@ class Duplicates(NamedTuple):
     earlier: "array[int]"
     twice: "array[int]"
 
-    def first_copies(self) -> Callable[[int], bool]:
-        """A test to apply to each identity in turn, which passes only the first copy of a message."""
-        seen, twice = set(self.earlier), set(self.twice)
+    def first_copies(self) -> Callable[[int, Record], bool]:
+        """A test to apply to each identity and its record in turn, which passes only the first copy of a message.
 
-        def is_first(identity: int) -> bool:
-            if identity in seen:
+        It passes an edit too, unless the original is in an earlier task: hashing all texts would slow every replay.
+        """
+        earlier, twice = set(self.earlier), set(self.twice)
+        seen: set[int] = set()
+
+        def is_first(identity: int, record: Record) -> bool:
+            if identity in earlier:
                 return False
-            if identity in twice:
-                seen.add(identity)
+            if identity not in twice:
+                return True
+            if (wording := with_wording(identity, record)) in seen:
+                return False
+            seen.add(wording)
             return True
 
         return is_first

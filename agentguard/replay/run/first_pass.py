@@ -142,7 +142,7 @@ class _FirstPass:
         if self._is_first_copy is None:
             self._identities.add(keys)
         else:
-            batch = [record for record, key in zip(batch, keys, strict=True) if self._is_first_copy(key)]
+            batch = [record for record, key in zip(batch, keys, strict=True) if self._is_first_copy(key, record)]
         self._counts.duplicates += size - len(batch)
         return batch
 
