@@ -191,7 +191,8 @@ def _reply(conversation: Conversation, model: CallModel, prompt: list[PlainMessa
     def ask(drafts: list[Draft]) -> HostCall:
         messages = list(prompt)
         for draft in drafts:
-            messages += [plain.as_dict(draft.response), {"role": "user", "content": draft.feedback}]
+            messages += plain.to_prompt([plain.as_dict(draft.response)], {})
+            messages.append({"role": "user", "content": draft.feedback})
         return HostCall(partial(model, messages))
 
     def reply_in(response: Any) -> Record:
