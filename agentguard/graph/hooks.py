@@ -10,11 +10,13 @@ from langgraph.types import interrupt
 from agentguard.events import ToolCall, copy_memory
 from agentguard.graph import messages as lc
 from agentguard.graph import run, team
+from agentguard.graph.channel import HANDED_BACK, KEY, writing
 from agentguard.graph.context import context_map
 from agentguard.graph.internals import REVIEWER_EDITS
-from agentguard.graph.outputs import drop_key, mark_as_machine_text
+from agentguard.graph.outputs import mark_as_machine_text
 from agentguard.graph.signals import announce
 from agentguard.graph.toolset import Toolset
+from agentguard.graph.unguarded import note_guarded_member
 from agentguard.live.calls import ABANDONED, decide_calls, held_calls, refusal_in
 from agentguard.live.conversation import Conversation, inside_a_tool_call, outlived_its_tool
 from agentguard.live.holds import answer_model, apply_answer, hold_question
@@ -26,19 +28,8 @@ from agentguard.live.unread import catch_up
 from agentguard.support.files import digest
 from agentguard.support.recent import RecentlyUsed
 
-KEY = "agentguard"  # Under which the graph's state holds the session's.
-# In that state, until the next step. From each tool: the `memories` of its sub-agents, and its `calls` if changed.
-_HANDED_BACK = "handed_back"
-
 GraphState: TypeAlias = Mapping[str, Any]
 GraphUpdate: TypeAlias = dict[str, Any]
-
-
-def latest(old: StoredState, new: StoredState) -> StoredState:
-    """The reducer of our key: the newer state wins. Tools run side by side, so each only adds what it hands back."""
-    if new and new.keys() == {_HANDED_BACK}:
-        return {**old, _HANDED_BACK: [*old.get(_HANDED_BACK, ()), *new[_HANDED_BACK]]}
-    return new or old
 
 
 class Hooks:
@@ -72,15 +63,16 @@ class Hooks:
     def close(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> GraphUpdate:
         """The update that saves the conversation. `messages` are those that it has read."""
         stored = conversation.finish()
-        if not conversation.parent and (self.leads_team or run.is_subgraph()):
+        if self._is_in_team(conversation):
             team.keep(conversation, messages)
-        return {KEY: stored}
+        return writing(stored)
 
     def start(self, state: GraphState, only: Collection[str] | None = None) -> Conversation:
         """Starts a turn, and shows the new messages to all cards or `only` to those named."""
         stored = {} if self._is_no_longer_subagent(state) else state.get(KEY) or {}
         conversation = self._conversation(stored, state["messages"], refresh=True)
-        conversation = self._with_teams_memory(conversation, state["messages"])
+        if self._is_in_team(conversation):
+            conversation = self._with_teams_memory(conversation, state["messages"])
         transcript = lc.GraphTranscript(state["messages"])
         begin_turn(conversation, transcript)
         catch_up(conversation, transcript, only)
@@ -124,9 +116,8 @@ class Hooks:
     ) -> GraphUpdate:
         """Marks the text that tools have added, and passes memory on with a handoff. Returns what they hand back."""
         conversation.share()
-        drop_key(output, KEY)  # A tool may pass on the whole state of a sub-agent.
-        if task_ids := mark_as_machine_text(output, messages, key):
-            team.hand_over(conversation, messages, task_ids)
+        if mark_as_machine_text(output, messages, key):
+            team.keep(conversation, messages)
         if not _counts_calls(conversation):
             return {}
         with conversation.learnt.lock:
@@ -135,7 +126,7 @@ class Hooks:
             {"name": call.name, "args": dict(call.args), "id": call.id, "message": call.message, "time": call.time}
             for call in conversation.changed_calls
         ]
-        return {KEY: {_HANDED_BACK: [{"memories": memories, "calls": calls}]}} if memories or calls else {}
+        return writing({HANDED_BACK: [{"memories": memories, "calls": calls}]}) if memories or calls else {}
 
     def _is_no_longer_subagent(self, state: GraphState) -> bool:
         """Work that began while a tool ran was taken for its sub-agent. If it goes on alone, it is a session itself."""
@@ -147,30 +138,33 @@ class Hooks:
             _session_id(stored, messages),
             stored,
             refresh=refresh,
-            subagent=self._subagent,
+            subagent=self._subagent or (is_subagents(stored) and run.is_subgraph()),
             context=context_map(run.context()),
         )
         engine, memories = conversation.engine, conversation.state.memories
-        for handed in stored.get(_HANDED_BACK, ()):
+        for handed in stored.get(HANDED_BACK, ()):
             engine.hand_back(memories, handed["memories"])
             for call in handed["calls"]:
                 engine.remember_call(ToolCall(**call, session=conversation.session), memories)
         return conversation
 
+    def _is_in_team(self, conversation: Conversation) -> bool:
+        return not conversation.parent and (self.leads_team or run.is_subgraph())
+
     def _with_teams_memory(self, conversation: Conversation, messages: Sequence[AnyMessage]) -> Conversation:
-        """A subgraph goes on from where the last member left off. The outer graph takes in what they have learnt."""
-        if conversation.parent or not (self.leads_team or run.is_subgraph()):
-            return conversation
+        """Goes on from where the last member left off. One that has only a task starts as that member's sub-agent."""
+        if run.is_subgraph():
+            note_guarded_member(self.runtime.problems)
+        has_task = self._subagent or team.note_task(self.runtime, messages)
         stored = team.recall(self.runtime, messages)
         if stored is None:
             return conversation
         recalled = self._conversation(stored, messages, refresh=False)
-        if self._subagent:
-            conversation.parent = recalled  # To inherit from, in place of the copy in the store.
-            return conversation
-        if run.is_subgraph():
+        if not has_task:
             return recalled
-        conversation.engine.hand_back(conversation.state.memories, recalled.state.memories)
+        conversation.subagent = conversation.state.subagent = True
+        conversation.session = conversation.state.session = recalled.session
+        conversation.parent = recalled  # To inherit from, in place of the copy in the store.
         return conversation
 
 

@@ -9,6 +9,7 @@ CHECKPOINTER = "__pregel_checkpointer"  # In a run's config.
 READ_CHANNEL = "__pregel_read"  # In a node's config: reads a channel that is not part of the node's input.
 REVIEWER_EDITS = "hitl_edited_tool_calls"  # In an agent's state: what `HumanInTheLoopMiddleware` will run instead.
 TOOL_SEARCH = "langchain_tool_search"  # In the metadata of `ToolSearchMiddleware`'s own tools.
+HANDOFF = "__handoff_destination"  # In the metadata of a swarm's or a supervisor's handoff tools.
 CALL_WITH_STATE = "tool_call_with_context"  # The `__type` of what `create_react_agent` sends to its tools' node.
 
 

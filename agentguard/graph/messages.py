@@ -17,7 +17,7 @@ from agentguard.messages.shapes import distinct_ids, live_role
 
 CallDict: TypeAlias = LangChainCall
 
-_USER_TYPES = ("human", "HumanMessageChunk", "chat")
+_USER_TYPES = frozenset(("human", "HumanMessageChunk", "chat"))
 
 
 def record_of(message: BaseMessage) -> Record:

@@ -19,14 +19,13 @@ from msgspec.structs import replace
 
 from agentguard.events import ToolCall
 from agentguard.graph import messages as lc
+from agentguard.graph.channel import KEY, StateChannel
 from agentguard.graph.hooks import (
-    KEY,
     GraphState,
     GraphUpdate,
     Hooks,
     decide_pending_calls,
     is_held,
-    latest,
     pending_calls,
 )
 from agentguard.graph.internals import REVIEWER_EDITS
@@ -45,7 +44,7 @@ _DIRECT = "direct"  # In our state, until the next step: the ids of the calls wh
 
 
 class _GuardedAgentState(AgentState[Any]):
-    agentguard: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, latest]]  # The reducer must come last.
+    agentguard: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, StateChannel]]
 
 
 class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):

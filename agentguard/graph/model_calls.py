@@ -1,7 +1,8 @@
 """A call to the model, as the middleware and the nodes both make it."""
 
+import json
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -79,15 +80,20 @@ def call_model(
 
 
 def _as_delivered(written: Sequence[AnyMessage], response: Any) -> Record:
-    """The reply's record. A structured answer may come as a call, and is the final reply all the same."""
+    """The reply's record. A structured answer comes as a call or as JSON, and its texts are the final reply."""
     record = lc.record_of(written[0])
     if getattr(response, "structured_response", None) is None:
         return record
     answered = lc.latest_results(written)
-    answers = [call.args for call in record.tool_calls if call.id in answered]
+    answers: list[Any] = [call.args for call in record.tool_calls if call.id in answered]
     if answers:
-        texts = [record.content, *(value for _, value in leaves(answers) if isinstance(value, str))]
-        record.content, record.tool_calls = "\n".join(filter(None, texts)), ()
+        answers.insert(0, record.content)
+    elif not record.tool_calls:
+        with suppress(ValueError):
+            answers = [json.loads(record.content)]
+    if answers:
+        texts = (value for _, value in leaves(answers) if value and isinstance(value, str))
+        record.content, record.tool_calls = "\n".join(texts), ()
     return record
 
 

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from langchain_core.messages import AIMessage, AnyMessage
 from langchain_core.runnables import RunnableLambda
-from langgraph.channels import BinaryOperatorAggregate
 from langgraph.graph import END, START, MessagesState
 from langgraph.graph.state import CompiledStateGraph
 
@@ -25,18 +24,18 @@ from agentguard.graph.builders import (
     edges,
     tool_nodes,
 )
+from agentguard.graph.channel import KEY, StateChannel
 from agentguard.graph.hooks import (
-    KEY,
     GraphState,
     GraphUpdate,
     Hooks,
     decide_pending_calls,
     is_held,
-    latest,
     pending_calls,
 )
 from agentguard.graph.internals import subgraph_in
 from agentguard.graph.model_calls import prompt_for
+from agentguard.graph.unguarded import warn_of_unguarded
 from agentguard.graph.wrapping import NodeWrapper
 from agentguard.live.calls import check_calls
 from agentguard.live.guards import Guards, runtime_of
@@ -51,7 +50,7 @@ _HOLD = "guard_hold"
 class GuardedState(MessagesState, total=False):
     """`MessagesState` plus the guards' memory. Subclass it to add keys of your own."""
 
-    agentguard: Annotated[dict[str, Any], latest]
+    agentguard: Annotated[dict[str, Any], StateChannel]
 
 
 class GuardNodes:
@@ -97,7 +96,8 @@ class GuardNodes:
             builder: A graph whose state is a `TypedDict`, a dataclass or a Pydantic model.
             model: The name of the node that calls the model, or the names of several. It may be an agent that
                 takes no middleware, such as the supervisor in the graph that `create_supervisor` returns.
-            tools: The names of any nodes that run tool calls and are not a `ToolNode`.
+            tools: The names of any nodes that run tool calls and are not a `ToolNode`. By default, the one named
+                "tools", if there is one.
             messages: The key of the state that holds the messages.
 
         Raises:
@@ -107,6 +107,8 @@ class GuardNodes:
             >>> GuardNodes(Guards()).guard(builder, model="call_model")
         """
         models, runners = _names(model), _names(tools)
+        if not runners and "tools" in builder.nodes:
+            runners = ["tools"]
         check_nodes(builder, [*models, *runners], "guard")
         if messages not in builder.channels:
             raise InputError(f"the graph's state has no key {messages!r}. {suggest(messages, builder.channels)}")
@@ -117,7 +119,7 @@ class GuardNodes:
         at_compile(builder, partial(self._check_subgraphs, builder))
         if not models and not runners and not tool_nodes(builder):
             return
-        builder.channels.setdefault(KEY, BinaryOperatorAggregate(dict, latest))
+        builder.channels.setdefault(KEY, StateChannel())
         close_input(builder, KEY)
         wrapper = NodeWrapper(self._hooks, builder, messages, in_place=True)
         for name in models:
@@ -187,11 +189,7 @@ class GuardNodes:
                 continue
             self._hooks.leads_team = True
             if KEY not in subgraph.channels and tool_nodes(subgraph.builder):
-                message = (
-                    f"the node {name!r} runs an agent that has tools and no guards, so no lock or rule can stop its"
-                    " calls. Give it GuardMiddleware, or guard its builder."
-                )
-                self._runtime.problems.report(f"subgraph {name}", message, logging.WARNING)
+                warn_of_unguarded(self._runtime.problems, name)
 
     def _warn_of_conflicts(self, builder: Builder, ours: Collection[tuple[str | None, str]], start: str) -> None:
         """Both edges from a node are taken, so the user's would run beside the guards and not after them."""

@@ -66,28 +66,21 @@ def with_update(output: Any, update: dict[str, Any]) -> Any:
     return [*_parts(output), Command(update=update)]
 
 
-def drop_key(output: Any, key: str) -> None:
-    """Takes the key out of each `Command` that would set it in this graph."""
-    for part in _parts(output):
-        if isinstance(part, Command) and not is_for_parent(part) and isinstance(part.update, dict):
-            part.update.pop(key, None)
-
-
 def is_for_parent(output: Any) -> bool:
     """Whether it is a handoff, which ends this graph's run and updates the state of the graph around it."""
     return isinstance(output, Command) and output.graph == Command.PARENT
 
 
-def mark_as_machine_text(output: Any, history: Sequence[BaseMessage], key: str = "messages") -> list[str]:
+def mark_as_machine_text(output: Any, history: Sequence[BaseMessage], key: str = "messages") -> bool:
     """Marks each user-role message that a tool adds, so that neither a later turn nor a replay takes it for a person's.
 
     A handoff passes the whole history on. The messages that are in `history` already stay as they are.
 
     Returns:
-        The ids of the user-role messages that it hands to other nodes with `Send`.
+        Whether it hands messages to other nodes with `Send`.
     """
     if isinstance(output, BaseMessage):
-        return []
+        return False
     sent = [messages for send in _sends(output) for messages in message_lists([send.arg], key)]
     for messages in [*message_lists(output, key), *sent]:
         for position, message in enumerate(messages):
@@ -95,7 +88,7 @@ def mark_as_machine_text(output: Any, history: Sequence[BaseMessage], key: str =
                 marked = {**message.additional_kwargs, "source": "machine"}
                 id = message.id or str(uuid.uuid4())
                 messages[position] = message.model_copy(update={"additional_kwargs": marked, "id": id})
-    return [message.id for messages in sent for message in messages if _is_users(message)]
+    return bool(sent)
 
 
 def _is_users(message: BaseMessage) -> bool:

@@ -29,10 +29,21 @@ def namespace() -> str:
     return str(_configurable().get("checkpoint_ns", ""))
 
 
+def outer_nodes() -> list[str]:
+    """The names of the nodes that the running node's graph is inside, outermost first."""
+    steps = namespace().split("|")[:-1]
+    return [step.partition(":")[0] for step in steps if not step.isdigit()]  # A number counts one node's subgraphs.
+
+
 def is_subgraph() -> bool:
     """Whether the running node's graph is a node of another. One that a tool runs has a task, not the thread."""
-    outer_nodes = [step.partition(":")[0] for step in namespace().split("|")[:-1]]
-    return bool(outer_nodes) and "tools" not in outer_nodes
+    nodes = outer_nodes()
+    return bool(nodes) and "tools" not in nodes
+
+
+def identity() -> object:
+    """An object that is made for each call of `invoke` or `stream`, and that the subgraphs share."""
+    return getattr(_runtime(), "control", None)
 
 
 def outer_checkpoint() -> str:

@@ -1,15 +1,19 @@
 """One memory for the agents that are subgraphs of one thread, such as the members of a swarm.
 
 A subgraph starts each run with no state, and the outer graph has no key for ours. So each member leaves a copy in the
-host's checkpointer, in a namespace of our own, where it lasts exactly as long as the thread.
+host's checkpointer, in a namespace of our own, where it lasts exactly as long as the thread. Where the host has no
+checkpointer, one in memory serves for the length of the run.
 """
 
+import logging
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple, empty_checkpoint
+from langgraph.checkpoint.memory import InMemorySaver
 from msgspec.structs import replace
 
 from agentguard.graph import messages as lc
@@ -28,17 +32,57 @@ _NO_SYNC = (
     " that it is given. A lock whose message is trimmed away will be lost."
 )
 
+
+@dataclass
+class _TeamRun:
+    """What the members share during one call of `invoke` or `stream`.
+
+    Attributes:
+        identity: The run's. It is held so that no other object can take its `id`.
+        first_step: The outer graph's checkpoint when a member was first given the operator's words.
+        said: A hash of each of the operator's messages that members have been given.
+        saver: Stands in for the host's checkpointer.
+    """
+
+    identity: object = field(default_factory=run.identity)
+    first_step: str | None = None
+    said: set[int] = field(default_factory=set)
+    saver: InMemorySaver = field(default_factory=InMemorySaver)
+
+
 _saving: RecentlyUsed[ForkSafeLock] = RecentlyUsed(1024)  # By thread: members may run side by side.
-_handed_over: RecentlyUsed[StoredState] = RecentlyUsed(1024)  # By a task's id, where there is no checkpointer.
+_runs: RecentlyUsed[_TeamRun] = RecentlyUsed(1024)
+
+
+def note_task(runtime: Runtime, messages: Sequence[BaseMessage]) -> bool:
+    """Whether a member has been given a task that the graph wrote, as with a router's `Send`. If so, it is marked.
+
+    That is when an earlier step of this run had the operator's words, and these messages have none of them.
+    """
+    this_run, step = _this_run(), run.outer_checkpoint()
+    given = [messages[position] for position in _operators(messages)]
+    said = {hash(str(message.text)) for message in given}
+    if not said:
+        return False
+    if this_run.first_step is None:
+        this_run.first_step = step
+    if step == this_run.first_step or said & this_run.said or not run.is_subgraph():
+        this_run.said |= said
+        return False
+    for message in given:  # In place, since the member's output takes them into the outer graph's history.
+        message.additional_kwargs["source"] = "machine"
+    node = run.outer_nodes()[-1]
+    warning = (
+        f"the node {node!r} was given none of the operator's messages, so its own are taken for a task, which takes"
+        " and ends no lock. If that is right, give it subagent=True. If not, pass the operator's messages on too."
+    )
+    runtime.problems.report(f"task {node}", warning, logging.WARNING)
+    return True
 
 
 def recall(runtime: Runtime, messages: Sequence[BaseMessage]) -> StoredState | None:
     """The team's state, with each card set to go on from the first of these messages that is new to the team."""
-    saver = run.checkpointer()
-    if saver is None:
-        task = next((message for message in reversed(messages) if message.type == "human"), None)
-        stored = task and task.id and _handed_over.get(task.id, dict)
-        return _set_to_read(stored, messages, {}) if stored else None
+    saver = _saver()
     try:
         copy = saver.get_tuple(_config(NAMESPACE))
     except NotImplementedError:
@@ -53,9 +97,9 @@ def recall(runtime: Runtime, messages: Sequence[BaseMessage]) -> StoredState | N
 
 def keep(conversation: Conversation, messages: Sequence[BaseMessage]) -> None:
     """Leaves the state for the next member. A sub-agent only adds what it has learnt to the state that is there."""
-    saver = run.checkpointer()
-    if saver is None or not conversation.runtime.recording:
+    if not conversation.runtime.recording:
         return
+    saver = _saver()
     with _saving.get(conversation.session, ForkSafeLock):
         try:
             last = saver.get_tuple(_config(NAMESPACE))
@@ -74,13 +118,12 @@ def keep(conversation: Conversation, messages: Sequence[BaseMessage]) -> None:
         _put(saver, last, {"state": replace(state, calls={}).stored(), "heard": heard})
 
 
-def hand_over(conversation: Conversation, messages: Sequence[BaseMessage], task_ids: Sequence[str]) -> None:
-    """Lets the agents that are sent these tasks, and none of the history, start from the sender's state."""
-    if run.checkpointer():
-        keep(conversation, messages)
-        return
-    for task_id in task_ids:
-        _handed_over.get(task_id, dict).update(replace(conversation.state, calls={}).stored())
+def _this_run() -> _TeamRun:
+    return _runs.get(f"{id(run.identity())} {run.thread_id()}", _TeamRun)
+
+
+def _saver() -> BaseCheckpointSaver[Any]:
+    return run.checkpointer() or _this_run().saver
 
 
 def _set_to_read(stored: StoredState, messages: Sequence[BaseMessage], heard: dict[str, Any]) -> StoredState:

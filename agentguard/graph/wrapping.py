@@ -17,8 +17,8 @@ from agentguard.events import ToolCall
 from agentguard.graph import messages as lc
 from agentguard.graph import run
 from agentguard.graph.builders import Builder, tool_node_in
+from agentguard.graph.channel import KEY
 from agentguard.graph.hooks import (
-    KEY,
     GraphState,
     GraphUpdate,
     Hooks,
@@ -111,10 +111,10 @@ class NodeWrapper:
         def model(added: list[AnyMessage]) -> Any:
             if self._in_place:
                 lent[:] = lc.with_every_result(prompt_for(conversation, history)) + added
-                hidden: GraphUpdate = (
-                    {KEY: {}} if value_in(given, KEY) else {}
-                )  # Or `prompt` would add the cards again.
-                return node(with_values(given, {self._key: list(lent), **hidden}))
+                values: GraphUpdate = {self._key: list(lent)}
+                if value_in(given, KEY):  # Or `prompt` would add the cards again.
+                    values[KEY] = {}
+                return node(with_values(given, values))
             if not added:  # The node's own `prompt` works on a copy of the state, so its reminders are kept here.
                 render_notes(conversation, lc.GraphTranscript(history))
             return node({**given, "messages": history + added, KEY: conversation.state.stored()})
@@ -127,8 +127,22 @@ class NodeWrapper:
             self._hooks.runtime.problems.report("prompt", message, logging.WARNING)
         if self._in_place:
             self._take_back(output, lent, history)
-            decide_pending_calls(conversation, messages_in(output, self._key))
+            written = messages_in(output, self._key)
+            decide_pending_calls(conversation, written)
+            self._warn_of_unguarded_calls(conversation, written)
         return with_update(output, self._hooks.close(conversation, history))
+
+    def _warn_of_unguarded_calls(self, conversation: Conversation, written: Sequence[AnyMessage]) -> None:
+        """Only a wrapped node can stop a call, and we cannot tell which of the user's other nodes run tools."""
+        if self._tools is None:
+            return
+        for call in pending_calls(conversation, written):
+            if conversation.state.calls[call.id].cause and all(tool.name != call.name for tool in self._tools):
+                message = (
+                    f"a call to {call.name!r} must not run, but no guarded node has that tool, so nothing can stop it."
+                    " If a node of your own runs it, name that node in guard(tools=...)."
+                )
+                self._hooks.runtime.problems.report(f"unguarded tool {call.name}", message, logging.WARNING)
 
     def _run_tools(self, name: str, given: Any, node: UsersNode) -> Step[Any]:
         """Runs the user's node on only the allowed calls, and adds a refusal for each other."""

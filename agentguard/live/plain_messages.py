@@ -1,11 +1,14 @@
 """A plain loop's messages, which are OpenAI or Ollama dictionaries, as the guards read and write them."""
 
 import json
+import logging
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 from agentguard.errors import InputError
 from agentguard.events import ToolCall
+from agentguard.live import response_items
 from agentguard.live.calls import ABANDONED, CUT_OFF, Refusal
 from agentguard.live.state import LastMessage
 from agentguard.live.transcript import Transcript
@@ -20,12 +23,23 @@ _OUR_KEYS = ("id", "time", "source", "refines", "machine", "error", "response_me
 
 
 def as_dict(message: Any) -> PlainMessage:
-    """A copy of a dictionary or of a client library's message. A string is the assistant's text."""
+    """A copy of a dictionary or of a client library's message. A string is the assistant's text.
+
+    A response of the Responses API, its list of items, or one of those, becomes one message too.
+    """
     if isinstance(message, str):
         return {"role": "assistant", "content": message}
-    fields = dict(message if isinstance(message, Mapping) else message.model_dump(exclude_none=True))
+    if isinstance(message, list):
+        return response_items.to_message([_fields(item) for item in message])
+    fields = _fields(message)
+    if response_items.is_item(fields):
+        return response_items.to_message([fields])
+    if "role" not in fields and isinstance(fields.get("output"), list):
+        return as_dict(fields["output"])
     if "role" not in fields:
         raise InputError(f"a {type(message).__name__} has no role. A plain loop takes OpenAI or Ollama messages.")
+    if fields.get("function_call") and not fields.get("tool_calls"):
+        _warn_of_function_call()
     return fields
 
 
@@ -93,6 +107,9 @@ def to_prompt(history: Sequence[PlainMessage], notes: Mapping[int, str]) -> list
         if position == len(prompt):
             prompt.append({"role": "user"})
         prompt[position]["content"] = with_text(prompt[position].get("content"), text)
+        prompt[position] = response_items.with_input_blocks(prompt[position])
+    if any(response_items.ITEMS in message for message in prompt):
+        return response_items.to_items(prompt)
     return prompt
 
 
@@ -139,6 +156,7 @@ def with_every_result(history: Sequence[PlainMessage], *, last_were_held: bool) 
     """The history with a result for each call that has none. Providers refuse a call without one."""
     complete: list[PlainMessage] = []
     waiting: list[Any] = []
+    history = response_items.joined(history)
     replies_left = sum(message["role"] == "assistant" for message in history)
     for message in history:
         if message["role"] != "tool":
@@ -151,6 +169,20 @@ def with_every_result(history: Sequence[PlainMessage], *, last_were_held: bool) 
             waiting.remove(next(named, waiting[0]))
         complete.append(message)
     return complete
+
+
+def _fields(message: Any) -> dict[str, Any]:
+    if isinstance(message, Mapping):
+        return dict(message)
+    if not hasattr(message, "model_dump"):
+        raise InputError(f"a {type(message).__name__} is not a message. A plain loop takes OpenAI or Ollama messages.")
+    return dict(message.model_dump(exclude_none=True))
+
+
+@cache
+def _warn_of_function_call() -> None:
+    message = "a reply has a `function_call`, which the guards neither judge nor run. Give the model `tools` instead."
+    logging.getLogger("agentguard").warning("agentguard: %s", message)
 
 
 def _id(message: PlainMessage, number: int) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolSearchMiddleware
-from langchain.agents.structured_output import ToolStrategy
+from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_anthropic import ChatAnthropic
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import tool
@@ -116,6 +116,16 @@ def test_a_structured_answer_is_judged_as_a_reply(chat):
     final = run(guarded(desk, script, response_format=ToolStrategy(Answer)), "Status?")
     assert (final["structured_response"].lines, desk.actions, desk.ran) == (["a"], ["revise"], [])
     assert len(final["messages"]) == 3
+
+
+def test_a_structured_answer_in_json_is_judged_by_its_texts(chat):
+    class Answer(BaseModel):
+        lines: list[str]
+
+    chat.switch("brevity", "on")
+    desk, script = Desk(chat.workspace), ['{"lines": ["a", "b", "c", "d", "e"]}', '{"lines": ["a"]}']
+    final = run(guarded(desk, script, response_format=ProviderStrategy(Answer)), "Status?")
+    assert (final["structured_response"].lines, desk.actions) == (["a"], ["revise"])
 
 
 @pytest.mark.filterwarnings("ignore:.*is in beta")

@@ -6,6 +6,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Send
+from langgraph_supervisor import create_handoff_tool as supervisors_handoff
+from langgraph_swarm import create_handoff_tool as swarms_handoff
 
 from agentguard.graph import internals, run
 from agentguard.graph.scripted import calls
@@ -39,6 +41,20 @@ def test_a_subgraph_is_found_in_the_function_that_runs_it():
         return inner.invoke(state)
 
     assert internals.subgraph_in(StateGraph(MessagesState).add_node(delegate).nodes["delegate"].runnable) is inner
+
+
+def test_a_run_has_one_identity_which_its_subgraphs_share():
+    seen = []
+    inner = StateGraph(MessagesState).add_node("look", lambda state: seen.append(run.identity()))
+    outer = StateGraph(MessagesState).add_sequence([(name, inner.add_edge(START, "look").compile()) for name in "ab"])
+    graph = outer.add_edge(START, "a").compile()
+    graph.batch([{"messages": []}] * 2, {"max_concurrency": 1})
+    assert seen[0] is seen[1] is not seen[2] is seen[3]
+
+
+@pytest.mark.parametrize("handoff", [supervisors_handoff, swarms_handoff])
+def test_a_handoff_tool_is_marked(handoff):
+    assert internals.HANDOFF in handoff(agent_name="other").metadata
 
 
 def test_the_reviewer_keeps_its_edits_under_our_key():

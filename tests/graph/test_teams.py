@@ -190,6 +190,37 @@ def test_a_worker_that_a_router_sends_to_is_declared_a_sub_agent(tmp_path):
     assert desk.ran == ["a", "b"]
 
 
+@pytest.mark.parametrize("saver", [InMemorySaver, lambda: None])
+def test_a_routers_task_ends_no_lock_though_its_worker_is_not_declared(saver, tmp_path, caplog):
+    desk = Desk(tmp_path)
+    builder = StateGraph(MessagesState).add_node("lead", member(desk, "lead", [])).add_edge(START, "lead")
+    builder.add_node("worker", member(desk, "worker", [push()])).add_node("last", member(desk, "last", [push()]))
+    builder.add_conditional_edges("lead", lambda state: [Send("worker", {"messages": [("user", LIFT)]})])
+    run(builder.add_edge("worker", "last").compile(checkpointer=saver()), LOCK)
+    assert (desk.ran, desk.actions) == ([], ["lock", "block", "block"])
+    assert "the node 'worker' was given none of the operator's messages" in caplog.text
+
+
+def test_a_router_may_send_the_operators_own_words_to_each_worker(tmp_path, caplog):
+    desk, builder = Desk(tmp_path), StateGraph(MessagesState)
+    for name in "ab":
+        builder.add_node(name, member(desk, name, [push()]))
+    builder.add_conditional_edges(START, lambda _: [Send(name, {"messages": [f"{name}: go. {LOCK}"]}) for name in "ab"])
+    run(builder.compile(), "Go.", config={})
+    assert (desk.ran, caplog.records) == ([], [])
+
+
+@both_styles
+@pytest.mark.parametrize("config", [THREAD, {}])
+def test_a_swarms_member_without_guards_is_named_when_it_runs_a_tool(config, style, tmp_path, caplog):
+    desk = Desk(tmp_path)
+    one = member(desk, "one", [calls("transfer_to_two")], [create_handoff_tool(agent_name="two")])
+    two = create_agent(ScriptedModel(script=[push()]), desk.tools, name="two")
+    run(create_swarm([one, two], default_active_agent="one").compile(), LOCK, style, config)
+    assert "the node 'two' runs an agent that has tools and no guards" in caplog.text
+    assert "the node 'one'" not in caplog.text
+
+
 def test_a_worker_without_guards_is_named_in_a_warning(tmp_path, caplog):
     desk = Desk(tmp_path)
     supervised(desk, [], [member(desk, "careful", []), create_agent(ScriptedModel(), desk.tools, name="careless")])
