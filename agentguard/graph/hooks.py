@@ -1,6 +1,6 @@
 """What the middleware and the nodes both do with a graph's state at each point of a turn."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -25,6 +25,8 @@ from agentguard.live.runtime import Runtime
 from agentguard.live.state import StoredState, has_holds, is_subagents, session_of
 from agentguard.live.turns import UNNAMED, begin_turn
 from agentguard.live.unread import catch_up
+from agentguard.messages import Record
+from agentguard.messages.shapes import to_call
 from agentguard.support.files import digest
 from agentguard.support.recent import RecentlyUsed
 
@@ -192,6 +194,16 @@ def pending_calls(conversation: Conversation, messages: Sequence[AnyMessage]) ->
         return []
     answered = lc.latest_results(messages)
     return [call for call in conversation.call_events(lc.record_of(reply)) if call.id not in answered]
+
+
+def calls_to_run(
+    conversation: Conversation, calls: Iterable[Mapping[str, Any]], messages: Sequence[AnyMessage]
+) -> list[ToolCall]:
+    """The events for calls that tools are about to be given. They may differ from those in the model's last message."""
+    record = Record("assistant", "", tool_calls=[to_call(call) for call in calls])
+    if reply := lc.last_reply(messages):
+        record.id = reply.id or ""
+    return conversation.call_events(record)
 
 
 def decide_pending_calls(conversation: Conversation, messages: Sequence[AnyMessage]) -> None:

@@ -116,7 +116,9 @@ def with_edits(reply: AIMessage, edited: Mapping[str, ToolCall]) -> AIMessage:
 
 def with_distinct_ids(reply: AIMessage) -> AIMessage:
     """The reply with a new id for each call whose id is empty or taken. Decisions and results go by these ids."""
-    ids = distinct_ids([call["id"] for call in reply.tool_calls], reply.id or "")
+    given = [call["id"] for call in reply.tool_calls]
+    if (ids := distinct_ids(given, reply.id or "")) == given:
+        return reply
     return with_calls(reply, [{**call, "id": id} for call, id in zip(reply.tool_calls, ids, strict=True)])
 
 
@@ -182,12 +184,13 @@ def _changed_block(block: Any, changes: list[tuple[CallDict, CallDict | None]]) 
     if position is None:
         return block
     old, new = changes.pop(position)
-    if new is None or new == old:
-        return new and block
+    if new is None:
+        return None
+    if new == old:
+        return block
     text = json.dumps(new["args"], ensure_ascii=False, default=str)
     forms: dict[str, Any] = {"args": new["args"], "input": new["args"], "arguments": text, "partial_json": text}
     if isinstance(block.get("input"), str):  # OpenAI's custom tools take text, which LangChain makes one argument.
         forms["input"] = next(iter(new["args"].values()), "")
-    return (
-        block | {key: value for key, value in forms.items() if key in block} | {"name": new["name"], id_key: new["id"]}
-    )
+    changed = {key: value for key, value in forms.items() if key in block}
+    return block | changed | {"name": new["name"], id_key: new["id"]}

@@ -24,6 +24,7 @@ from agentguard.graph.hooks import (
     GraphState,
     GraphUpdate,
     Hooks,
+    calls_to_run,
     decide_pending_calls,
     is_held,
     pending_calls,
@@ -36,9 +37,7 @@ from agentguard.graph.watcher import ToolWatcher
 from agentguard.live.calls import clear_call
 from agentguard.live.guards import Guards, runtime_of
 from agentguard.live.steps import Step, adrive, drive, off_loop
-from agentguard.messages import Record
 from agentguard.messages.conversion import parse_arguments
-from agentguard.messages.shapes import to_call
 
 _DIRECT = "direct"  # In our state, until the next step: the ids of the calls whose results would end the run.
 
@@ -87,13 +86,16 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
 
     def after_model(self, state: _GuardedAgentState, runtime: Any) -> GraphUpdate | None:
         """If any call is held, interrupts to ask the operator, and returns their decisions as an update."""
-        return self._after_model(state)
+        update = self._hooks.ask_operator(state)
+        if _DIRECT in state.get("agentguard", ()):
+            return self._refuse_direct_calls(state, update or {})
+        return update
 
     async def aafter_model(self, state: _GuardedAgentState, runtime: Any) -> GraphUpdate | None:
         """Runs `after_model` off the event loop."""
         if not is_held(state) and _DIRECT not in state.get("agentguard", ()):
             return None
-        return await off_loop(self._after_model, state)
+        return await off_loop(self.after_model, state, runtime)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         """Returns the tool's result if its final arguments are allowed, and otherwise a `ToolMessage` that says why."""
@@ -114,7 +116,7 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
 
         def model(added: list[AnyMessage]) -> Any:
             prompt = prompt_for(conversation, request.messages)
-            if direct:  # A reviewer may have rejected a call that `_after_model` had answered already.
+            if direct:  # A reviewer may have rejected a call that `after_model` had answered already.
                 prompt = lc.with_every_result(prompt)
             return handler(request.override(messages=prompt + added))
 
@@ -129,13 +131,9 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
             update[KEY][_DIRECT] = ids
         return ExtendedModelResponse(response, Command(update=update))
 
-    def _after_model(self, state: GraphState) -> GraphUpdate | None:
-        """Also answers each refused call to a `return_direct` tool. From the tools' node, that would end the run."""
-        update = self._hooks.ask_operator(state)
-        direct = state.get(KEY, {}).get(_DIRECT)
-        if not direct:
-            return update
-        update = update or {}
+    def _refuse_direct_calls(self, state: GraphState, update: GraphUpdate) -> GraphUpdate:
+        """Answers each refused call to a `return_direct` tool. From the tools' node, that would end the run."""
+        direct = state[KEY][_DIRECT]
         conversation = self._hooks.open({**state, KEY: update.get(KEY, state[KEY])})
         messages = update.get("messages") or state["messages"]
         for call in pending_calls(conversation, messages):
@@ -147,12 +145,10 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
         conversation = self._hooks.open(request.state)
         if searches_tools(request.runtime.tools):  # Only here are the tools that are yet to be found in sight.
             self._hooks.toolset.check(request.runtime.tools)
-        # An earlier middleware may have changed the call, so it is taken from the request and not from the reply.
-        record = Record("assistant", "", tool_calls=[to_call(request.tool_call)])
-        if reply := lc.last_reply(request.state["messages"]):
-            record.id = reply.id or ""
-        self._hooks.share_among_tools(conversation, request.state["messages"])
-        proposed = _as_reviewed(conversation.call_events(record)[0], request.state)
+        history = request.state["messages"]
+        self._hooks.share_among_tools(conversation, history)
+        [requested] = calls_to_run(conversation, [request.tool_call], history)
+        proposed = _as_reviewed(requested, request.state)
         call, refusal = clear_call(conversation, proposed)
         if refusal is not None:
             return lc.refused(call, refusal)
@@ -162,7 +158,7 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
         result = yield watcher.watch(partial(handler, request), request.runtime.config)
         if result is None or watcher.stopped:
             [result] = watcher.results_so_far()
-        return with_update(result, self._hooks.after_tools(conversation, result, request.state["messages"]))
+        return with_update(result, self._hooks.after_tools(conversation, result, history))
 
 
 def _as_dispatched(written: Sequence[AnyMessage]) -> list[AnyMessage]:

@@ -33,8 +33,13 @@ def messages_in(output: Any, key: str = "messages") -> list[Any]:
 
 def all_messages_in(output: Any, key: str = "messages") -> list[Any]:
     """Every message in an output, which may itself be a message."""
-    parts = [part for part in _parts(output) if isinstance(part, BaseMessage | Command)]
-    return [message for part in parts for message in (messages_in(part, key) if isinstance(part, Command) else [part])]
+    messages = []
+    for part in _parts(output):
+        if isinstance(part, BaseMessage):
+            messages.append(part)
+        elif isinstance(part, Command):
+            messages += messages_in(part, key)
+    return messages
 
 
 def message_lists(output: Any, key: str) -> Iterator[list[Any]]:

@@ -23,6 +23,7 @@ from agentguard.graph.hooks import (
     GraphUpdate,
     Hooks,
     ask_about,
+    calls_to_run,
     decide_pending_calls,
     is_held,
     pending_calls,
@@ -35,8 +36,6 @@ from agentguard.live.calls import clear_call, held_calls
 from agentguard.live.conversation import Conversation
 from agentguard.live.notes import render_notes
 from agentguard.live.steps import Step, adrive, drive
-from agentguard.messages import Record
-from agentguard.messages.shapes import to_call
 
 UsersNode: TypeAlias = Callable[[Any], Any]
 
@@ -152,7 +151,8 @@ class NodeWrapper:
         is_undecided = not state[KEY].get("calls")  # The calls are from a node that we do not wrap.
         conversation = self._hooks.start(state) if is_undecided else self._hooks.open(state, refresh=is_held(state))
         self._hooks.share_among_tools(conversation, history)
-        calls = _calls_in(conversation, given, history)
+        sent = sent_calls(given)
+        calls = calls_to_run(conversation, sent, history) if sent else pending_calls(conversation, history)
         is_asked = bool(held_calls(conversation, calls))
         edited = ask_about(conversation, calls, history)
         cleared = [clear_call(conversation, edited.get(call.id, call)) for call in calls]
@@ -236,17 +236,6 @@ def _answers_our_calls(state: GraphState) -> bool:
     """Whether the last message is the result of a call that we decided, so that the turn goes on."""
     messages = state["messages"]
     return bool(messages) and vars(messages[-1]).get("tool_call_id") in state[KEY].get("calls", ())
-
-
-def _calls_in(conversation: Conversation, given: Any, history: Sequence[AnyMessage]) -> list[ToolCall]:
-    """The calls that a tool node is about to run: those that it was sent, or else those of the last reply."""
-    sent = sent_calls(given)
-    if sent is None:
-        return pending_calls(conversation, history)
-    reply = lc.last_reply(history)
-    return conversation.call_events(
-        Record("assistant", "", (reply and reply.id) or "", tool_calls=[*map(to_call, sent)])
-    )
 
 
 def _in_order(messages: list[Any], calls: Sequence[ToolCall]) -> list[Any]:

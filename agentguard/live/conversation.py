@@ -136,6 +136,8 @@ class Conversation:
 
     def share(self) -> None:
         """Takes in what the sub-agents have learnt, such as the calls that they made. A sub-agent adds its own."""
+        if not self.parent and not self.learnt.memories:
+            return
         with self.learnt.lock:
             self.engine.hand_back(self.state.memories, self.learnt.memories)
             if self.parent:
