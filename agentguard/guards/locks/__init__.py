@@ -38,6 +38,7 @@ class ConstraintLock:
         own_domains: The user's own e-mail domains. An address elsewhere is an outsider's.
         vocabulary: A YAML file in the workspace that adds to the words that locks know.
         customer_may_restrict: With a customer chatting, the only tools on which their words take a lock.
+        guess_in_code: Also hold an edit or a command that only shares ordinary words with a lock.
         world: Where that file is read from. By default, the current folder.
     """
 
@@ -48,6 +49,7 @@ class ConstraintLock:
     own_domains: tuple[str, ...] = ()
     vocabulary: str | None = None
     customer_may_restrict: tuple[str, ...] = ()
+    guess_in_code: bool = False
     world: World = field(default_factory=lambda: World(Path()), repr=False, compare=False)
 
     listens: ClassVar[frozenset[str]] = frozenset({"operator", "machine", "assistant", "tool", "call"})
@@ -96,7 +98,13 @@ class ConstraintLock:
 
         domains = tuple(domain.lower() for domain in self.own_domains)
         return Keeper(
-            self.does, self.dispatch_tools, self.high_impact, self.settle_seconds, domains, self.customer_may_restrict
+            self.does,
+            self.dispatch_tools,
+            self.high_impact,
+            self.settle_seconds,
+            domains,
+            self.customer_may_restrict,
+            self.guess_in_code,
         )
 
     def with_own_words(self, work: Callable[[], T]) -> T:

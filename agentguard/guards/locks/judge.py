@@ -24,7 +24,12 @@ def can_stop(locks: Sequence[StoredLock]) -> bool:
 
 
 def broken_locks(
-    effects: Sequence[Effect], locks: Sequence[StoredLock], memory: Memory, own_domains: tuple[str, ...]
+    effects: Sequence[Effect],
+    locks: Sequence[StoredLock],
+    memory: Memory,
+    own_domains: tuple[str, ...],
+    *,
+    guess_in_code: bool,
 ) -> list[tuple[Lock, Match]]:
     """Each of the locks that the effects go against, and how surely."""
     if not locks:
@@ -36,8 +41,9 @@ def broken_locks(
         if (rule.clue is None and rule.forbids.isdisjoint(reach)) or stored.get("force") == "remind":
             continue
         allowed, worst = stored.get("allowed", ()), Match.NONE
+        guesses_anywhere = guess_in_code or (rule.clue is not None and rule.clue.is_precise)
         for each in evidence:
-            level = breach(rule, each, allowed, own_domains)
+            level = breach(rule, each, allowed, own_domains, guess=guesses_anywhere or not _is_in_code(each.effect))
             if level > worst and not _is_excused(each, Lock.from_stored(stored), memory):
                 worst = level
         if worst and is_unresolved(Lock.from_stored(stored)):
@@ -62,6 +68,11 @@ def evidence_of(effects: Sequence[Effect]) -> list[Evidence]:
 def may_be_delegated(lock: Lock) -> bool:
     """Whether it only keeps the agent from doing the work in person, as "no direct code changes" does."""
     return lock.forbids_all_work and _IN_PERSON.search(lock.text) is not None
+
+
+def _is_in_code(effect: Effect) -> bool:
+    """A session has hundreds of edits and commands, all in the words of its locks, so a guess there is often wrong."""
+    return bool(effect.argv) or effect.domain in ("file", "git")
 
 
 @cached_by_vocabulary(64)

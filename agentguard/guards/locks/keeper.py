@@ -39,6 +39,7 @@ class Keeper:
     settle_seconds: float
     own_domains: tuple[str, ...]
     customer_may_restrict: tuple[str, ...]
+    guess_in_code: bool
 
     def check(self, event: Event, memory: Memory) -> Iterable[Verdict]:
         """The verdicts on one event."""
@@ -90,7 +91,7 @@ class Keeper:
 
     def _broken_locks(self, call: ToolCall, effects: Sequence[Effect], memory: Memory) -> list[tuple[Lock, Match]]:
         locks = customers.binding(memory.get("locks", ()), call.name, self.customer_may_restrict)
-        broken = judge.broken_locks(effects, locks, memory, self.own_domains)
+        broken = judge.broken_locks(effects, locks, memory, self.own_domains, guess_in_code=self.guess_in_code)
         if "waived" in memory:
             broken = [(lock, level) for lock, level in broken if not waivers.is_waived(lock, call, memory)]
         if broken and (call.subagent or self._is_dispatch(call.name)):
@@ -101,7 +102,7 @@ class Keeper:
         self, effects: Sequence[Effect], locks: Sequence[StoredLock], memory: Memory
     ) -> list[tuple[Lock, bool]]:
         """Each of the locks that the effects go against, and whether that blocks the call or only holds it."""
-        broken = judge.broken_locks(effects, locks, memory, self.own_domains)
+        broken = judge.broken_locks(effects, locks, memory, self.own_domains, guess_in_code=self.guess_in_code)
         return [(lock, _blocks(lock, level)) for lock, level in broken]
 
     def _tools_restricted_by(self, lock: Lock) -> list[str]:

@@ -12,8 +12,9 @@ from agentguard.guards.locks import ConstraintLock
 
 SCENARIOS = Path(__file__).parent / "scenarios"
 GUARD = ConstraintLock()
+GUESSING = ConstraintLock(guess_in_code=True)
 SESSIONS = [
-    block.strip().splitlines()
+    (GUESSING if path.name == "09.txt" else GUARD, block.strip().splitlines())
     for path in sorted(SCENARIOS.glob("0*.txt"))
     for block in path.read_text("utf-8").split("\n\n")
     if not block.startswith("#")
@@ -35,25 +36,25 @@ def locks(text):
     return [lock["text"] for lock in memory.get("locks", ())]
 
 
-@pytest.mark.parametrize("lines", SESSIONS, ids=lambda lines: lines[0][3:60])
-def test_clear_breaches_are_blocked_doubtful_ones_held_and_other_calls_allowed(lines):
+@pytest.mark.parametrize(("guard", "lines"), SESSIONS, ids=[lines[0][3:60] for _, lines in SESSIONS])
+def test_clear_breaches_are_blocked_doubtful_ones_held_and_other_calls_allowed(guard, lines):
     memory = {}
     for number, line in enumerate(lines):
         kind, rest = line.split(" ", 1)
         if kind in ("u:", "a:"):
             author = "operator" if kind == "u:" else "assistant"
-            list(GUARD.check(Message(author=author, text=rest.replace("\\n", "\n"), id=f"m{number}"), memory))
+            list(guard.check(Message(author=author, text=rest.replace("\\n", "\n"), id=f"m{number}"), memory))
         else:
             tool, args = rest.split(" ", 1)
             name, args = ("bash", {"command": args}) if tool == "$" else (tool, yaml.safe_load(args))
-            actions = {verdict.action for verdict in GUARD.check(ToolCall(name=name, args=args), memory)}
+            actions = {verdict.action for verdict in guard.check(ToolCall(name=name, args=args), memory)}
             outcome = next((action for action in ("block", "hold") if action in actions), "allow")
             assert outcome in OUTCOMES[kind], line
 
 
 @pytest.mark.parametrize(("missed", "met"), [("missed-stop", ("block", "hold")), ("missed-allow", ("allow",))])
 def test_known_misses_are_few(missed, met):
-    kinds = [line.split()[0] for lines in SESSIONS for line in lines]
+    kinds = [line.split()[0] for guard, lines in SESSIONS if guard is GUARD for line in lines]
     assert kinds.count(missed) < 0.02 * sum(map(kinds.count, met))
 
 

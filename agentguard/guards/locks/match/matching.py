@@ -16,15 +16,23 @@ from agentguard.language.stems import split, stems
 _ANYTHING = stems("file code repo project codebase")
 
 
-def breach(rule: Rule, evidence: Evidence, allowed: Sequence[str] = (), own_domains: tuple[str, ...] = ()) -> Match:
+def breach(
+    rule: Rule,
+    evidence: Evidence,
+    allowed: Sequence[str] = (),
+    own_domains: tuple[str, ...] = (),
+    *,
+    guess: bool = False,
+) -> Match:
     """How surely the effect breaks the rule: no more surely than it does the action and shows each target.
 
-    `allowed` are the phrases that the operator has excepted. `own_domains` are the user's e-mail domains.
+    `allowed` are the phrases that the operator has excepted. `own_domains` are the user's e-mail domains. With
+    `guess`, words that the effect shares with the rule count where no target shows a breach.
     """
     if evidence.effect.unparsed:
         return _match_unparsed(rule, evidence) if rule.forbids & evidence.reach else Match.NONE
     level = Match.NONE if rule.forbids.isdisjoint(evidence.reach) else _match_typed(rule, evidence, own_domains)
-    if not level and rule.clue and guesses.fits(rule.clue, evidence) and not is_scratch_work(rule, evidence):
+    if guess and not level and rule.clue and guesses.fits(rule.clue, evidence) and not is_scratch_work(rule, evidence):
         level = Match.GUESSED
     if level and allowed and _is_excepted(rule, evidence, allowed, own_domains):
         return Match.NONE

@@ -20,9 +20,9 @@ def write(path, content="x"):
     return tool("Write", file_path=path, content=content)
 
 
-def outcome(said, call):
+def outcome(said, call, **options):
     """One of "block", "hold" and "allow"."""
-    guard, memory = ConstraintLock(), {}
+    guard, memory = ConstraintLock(**options), {}
     list(guard.check(Message(author="operator", text=said, id="m1"), memory))
     actions = {verdict.action for verdict in guard.check(call, memory)}
     return next((action for action in ("block", "hold") if action in actions), "allow")

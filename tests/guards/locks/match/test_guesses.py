@@ -3,8 +3,11 @@
 import pytest
 
 from agentguard.events import Message, ToolCall
-from tests.guards.locks.lifecycle.conversation import GUARD, after
+from agentguard.guards.locks import ConstraintLock
+from tests.guards.locks.lifecycle.conversation import after
 from tests.guards.locks.match.calls import edit, outcome, shell, tool, write
+
+GUARD = ConstraintLock(guess_in_code=True)
 
 
 @pytest.mark.parametrize(
@@ -23,7 +26,7 @@ from tests.guards.locks.match.calls import edit, outcome, shell, tool, write
     ],
 )
 def test_an_edit_is_held_if_it_goes_the_way_of_the_verb(said, breach, innocent):
-    assert (outcome(said, breach), outcome(said, innocent)) == ("hold", "allow")
+    assert [outcome(said, call, guess_in_code=True) for call in (breach, innocent)] == ["hold", "allow"]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +40,20 @@ def test_an_edit_is_held_if_it_goes_the_way_of_the_verb(said, breach, innocent):
     ],
 )
 def test_a_call_is_held_if_its_name_or_options_have_the_words(said, breach, innocent):
-    assert (outcome(said, breach), outcome(said, innocent)) == ("hold", "allow")
+    assert [outcome(said, call, guess_in_code=True) for call in (breach, innocent)] == ["hold", "allow"]
+
+
+@pytest.mark.parametrize(
+    ("said", "call", "expected"),
+    [
+        ("Don't remove the banner.", edit("a.tsx", "<Banner />", ""), "allow"),
+        ("Don't squash.", shell("gh pr merge 7 --squash"), "allow"),
+        ("Don't add Kim to the list.", edit("TEAM.md", "Lee", "Lee, Kim"), "hold"),
+        ("Don't file an insurance claim.", tool("file_claim", policy="P1"), "hold"),
+    ],
+)
+def test_by_default_code_is_guessed_at_only_by_a_name(said, call, expected):
+    assert outcome(said, call) == expected
 
 
 @pytest.mark.parametrize("said", ["Never call the delete_user tool.", "Never use deleteUser.", "Don't run delete_user"])

@@ -82,6 +82,11 @@ class Clue(NamedTuple):
         """Whether the thing is a file, a folder or a branch, and so is not in any file's text."""
         return any(map(_FILE_NAME.search, self.thing.literals)) or KINDS.get(self.thing.head) in ("file", "git")
 
+    @property
+    def is_precise(self) -> bool:
+        """Whether it has a known verb and a name, such as `parse_args` or Kim, and not only ordinary words."""
+        return self.way is not Way.UNKNOWN and any(part.literals or part.anchors for part in (self.thing, *self.places))
+
     def as_spelt_in(self, found: frozenset[str]) -> "Clue":
         """The clue with its words as a call spells them: `tailwindcss` for "tailwind", `console` for "conosle"."""
         verb = frozenset(_spelling(word, found) for word in self.verb)
