@@ -31,6 +31,8 @@ class StateChannel(BinaryOperatorAggregate[StoredState]):
 
     def update(self, values: Sequence[Any]) -> bool:
         """Applies one step's writes. True if any was taken."""
+        if not values:  # LangGraph calls this at every step.
+            return False
         given = [value for value in values if isinstance(value, dict)]
         return super().update([value for value in given if value.get(_MARK) == _OURS or not self.value])
 
