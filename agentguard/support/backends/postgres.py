@@ -17,7 +17,7 @@ _SETUP_LOCK = int.from_bytes(b"agentgrd")
 _SELECT = "SELECT prefix, key, value::text, updated_at FROM store WHERE "
 
 
-class _Item(msgspec.Struct):
+class _StoreRow(msgspec.Struct):
     """The fields of LangGraph's `Item` that we read."""
 
     namespace: tuple[str, ...]
@@ -46,7 +46,7 @@ class UrlStore:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._store, name)
 
-    def get(self, namespace: tuple[str, ...], key: str, **options: Any) -> _Item | None:
+    def get(self, namespace: tuple[str, ...], key: str, **options: Any) -> _StoreRow | None:
         """The item with this key, if there is one."""
         return next(iter(self._select("prefix = %s AND key = %s", ".".join(namespace), key)), None)
 
@@ -65,10 +65,12 @@ class UrlStore:
         store.lock = self._lock  # It puts the connection in pipeline mode, which no read may meet.
         return store
 
-    def _select(self, condition: str, *values: object) -> list[_Item]:
+    def _select(self, condition: str, *values: object) -> list[_StoreRow]:
         with self._lock, self._connection.cursor(row_factory=tuple_row) as cursor:
             rows = cursor.execute(_SELECT + condition, values).fetchall()
-        return [_Item(tuple(prefix.split(".")), key, msgspec.json.decode(value), at) for prefix, key, value, at in rows]
+        return [
+            _StoreRow(tuple(prefix.split(".")), key, msgspec.json.decode(value), at) for prefix, key, value, at in rows
+        ]
 
     def _set_up(self) -> None:
         # Replicas start together. Waiting for the lock inside a query would deadlock with the index that setup builds.
