@@ -188,7 +188,7 @@ def git(chat):
     (chat.workspace / "app.py").write_text("")
     for most, branch in ((900, "old"), (500, "same")):
         chat.card("payload_limit", max_bytes=most, tools=["send"])
-        run("add", "cards", "app.py", "state/payload_limit.json")
+        run("add", "--force", "cards", "app.py", "state/payload_limit.json")
         run("commit", "-m", "Set the limit")
         run("branch", branch)
     (chat.workspace / "app.py").write_text("edited = True")
