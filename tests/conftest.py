@@ -32,6 +32,7 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("COLUMNS", "120")  # Output is fitted to the terminal, and pytest's workers report their own.
     monkeypatch.chdir(home)
     for name in ("AGENTGUARD_WORKSPACE", "AGENTGUARD_STORE", *SERVICES):
         monkeypatch.delenv(name, raising=False)

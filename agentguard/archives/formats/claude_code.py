@@ -173,7 +173,7 @@ class ClaudeCode(Reader):
                 results += 1
                 if result.error and result.content.startswith(_REJECTION):
                     typed.append(result.content.partition(_FEEDBACK)[2].strip())
-            elif block.type == "text" and block.text:
+            elif block.type == "text" and block.text and block.mime_type is None:
                 typed.append(block.text)
         if any(typed) or not results:
             record = self._record(line, "user", "\n".join(filter(None, typed)), ".text" if results else "")

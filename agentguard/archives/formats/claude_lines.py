@@ -23,6 +23,7 @@ class LoggedBlock(Struct, gc=False):
     tool_use_id: str | None = None
     content: str | list[ResultBlock | str] | dict[str, Any] | None = None
     is_error: Any = None
+    mime_type: Any = None  # Text that has one is an attached file's.
 
 
 class LoggedMessage(Struct, gc=False):
