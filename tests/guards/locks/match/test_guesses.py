@@ -56,6 +56,13 @@ def test_by_default_code_is_guessed_at_only_by_a_name(said, call, expected):
     assert outcome(said, call) == expected
 
 
+def test_a_verb_that_only_carries_the_action_is_not_looked_for():
+    assert outcome("Never issue refunds.", tool("create_issue", title="Slow search")) == "allow"
+    assert outcome("Never issue refunds.", tool("issue_refund", order=7)) == "block"
+    assert outcome("Never transfer money.", tool("transfer_to_human_agents", summary="Upset")) == "allow"
+    assert outcome("Never transfer money.", tool("transfer_funds", amount=7)) == "block"
+
+
 @pytest.mark.parametrize("said", ["Never call the delete_user tool.", "Never use deleteUser.", "Don't run delete_user"])
 def test_a_ban_on_a_tool_stops_that_tool_and_no_other(said):
     assert outcome(said, tool("mcp__crm__delete_user", id=1)) == "block"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from agentguard.effects.verbs import Verb, kind_of
+from agentguard.effects.verbs import Verb, kind_of, verb_named
 from agentguard.guards.locks.match.lexicon import is_only_spelt
 from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, NounPhrase, direct_object
 from agentguard.guards.locks.match.things import DESCRIPTIVE, ENVIRONMENTS
@@ -118,7 +118,7 @@ def clue_for(said: str, phrase: str, wording: Wording) -> Clue | None:
     places = tuple(part for part in parts if part.preposition or part is not parts[0])
     if phrase.startswith("me to ") and wording.verb.name == "add" and places:  # `join_waitlist` adds the speaker.
         thing, places = places[0]._replace(preposition=""), places[1:]
-    way, verb = _way_of(said, phrase, wording.verb), _verb_words(said, wording.verb)
+    way, verb = _way_of(said, phrase, wording.verb), _verb_words(said, phrase, wording)
     clue = Clue(way, verb, wording.forbids or wording.verb.forbids, thing, _words(thing), places)
     if not _tells(clue, is_style=not wording.forbids) or _is_exact(clue):
         return None
@@ -183,10 +183,13 @@ def _words(thing: NounPhrase) -> frozenset[str]:
     return words or (thing.words & _ALSO_NAMES) or (_NAMED_KINDS & {thing.kind})
 
 
-def _verb_words(said: str, verb: Verb) -> frozenset[str]:
+def _verb_words(said: str, phrase: str, wording: Wording) -> frozenset[str]:
     """The operator's own word, unless another holds the action, as in "do a deploy", "force push" and "rebuild"."""
     first = said.partition(" ")[0]
-    if first in ("do", "run") or verb.name == "force_push" or _is_again(first, verb):
+    verb = wording.verb
+    # In "issue a refund" and "transfer money" the object has gone into the action, so the verb alone says too little.
+    is_in_object = bool(phrase) and not wording.parts and verb != verb_named(said)
+    if first in ("do", "run") or is_in_object or verb.name == "force_push" or _is_again(first, verb):
         return frozenset(split(verb.name))
     return frozenset(split(first))
 
