@@ -34,7 +34,7 @@ class Rules:
         self._rules = lock.with_own_words(partial(read_rules, rules))
         self._rules_for = lru_cache(1024)(self._find_rules_for)
         expressions = [rule.when for rule in self._rules if rule.when]
-        variables = {name for expression in expressions for name in expression.variables}
+        reads_said = any("said" in expression.variables for expression in expressions)
         self._remember = _tools_to_remember(self._rules, remember)
         self._keeps_results = bool(remember) or any(expression.reads_results for expression in expressions)
 
@@ -42,11 +42,11 @@ class Rules:
         self.switchable_parts = [rule.part for rule in self._rules]
         self.tools = tuple(dict.fromkeys([*(tool for rule in self._rules for tool in rule.tools), *self._remember]))
         self.named_arguments = _named_arguments(self._rules)
-        self.remembers = bool(self._remember) or not variables.isdisjoint({"said", "earlier"})
+        self.remembers = bool(self._remember) or reads_said
         self.listens = {"call"} if self._rules or self._remember else set()
-        if "said" in variables:
+        if reads_said:
             self.listens |= {"operator", "machine"}
-        if self._remember or "earlier" in variables:
+        if self._remember:
             self.listens.add("tool")
             self.take_back = history.take_back
 

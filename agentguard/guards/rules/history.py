@@ -70,7 +70,7 @@ def note_result(result: Message, memory: Memory, *, with_result: bool) -> Iterat
 def take_back(memory: Memory, sub_agents: Memory) -> None:
     """Adds the calls that a sub-agent has made."""
     earlier = memory.get("earlier", [])
-    known = [call["key"] for call in earlier]
+    known = {call["key"] for call in earlier}
     new = [dict(call) for call in sub_agents.get("earlier", ()) if call["key"] not in known]
     if new:
         memory["earlier"] = earlier + new
