@@ -11,6 +11,11 @@ Action: TypeAlias = Literal["attach", "block", "hold", "wait", "rewrite", "revis
 # Whether a card's verdicts take effect, are not asked for, or are only logged.
 Mode: TypeAlias = Literal["on", "off", "shadow"]
 
+# How the result of a call that did not run begins. Guards and archive readers know a refusal by these.
+BLOCKED_BY = "Blocked by "
+REJECTED = "The operator rejected this call"
+NOT_RUN = "Not run:"
+
 
 class Part(NamedTuple):
     """One of a card's rules. The verdicts whose first term is its name follow its switch as well as the card's.

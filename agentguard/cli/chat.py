@@ -14,6 +14,7 @@ from agentguard.cli.common import ModelOption, WorkspaceOption, printable, say, 
 from agentguard.cli.fires import show_fire
 from agentguard.errors import InputError
 from agentguard.support.private_files import create, prepare_folder
+from agentguard.verdicts import BLOCKED_BY
 from agentguard.workspace import SHIPPED, Workspace
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ class TurnPrinter:
                 self.line(f"  calls {_describe_call(call)}", "dim")
         self._show_fires()
         for result in step.get("tools", {}).get("messages", ()):
-            if result.status == "error" and result.text.startswith("Blocked by"):
+            if result.status == "error" and result.text.startswith(BLOCKED_BY):
                 self.line(f"  {result.name} did not run", "dim")
             else:
                 self.line(f"  {result.name} returned: {result.text}", "dim")

@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from agentguard.events import Memory, Message, ToolCall
+from agentguard.verdicts import BLOCKED_BY, NOT_RUN, REJECTED
 
 _MOST_PENDING = 256  # Far more than one step's parallel calls. Older ones were abandoned.
-_REFUSALS = ("Blocked by ", "The operator rejected this call", "Not run:")  # How we begin the result of such a call.
 
 
 def matches_any(name: str, globs: Iterable[str]) -> bool:
@@ -42,4 +42,4 @@ def take_note(memory: Memory, result: Message) -> Any:
 
 def was_refused(result: Message) -> bool:
     """Whether a result is our own note that the call did not run, and not the tool's."""
-    return result.error and result.text.startswith(_REFUSALS)
+    return result.error and result.text.startswith((BLOCKED_BY, REJECTED, NOT_RUN))

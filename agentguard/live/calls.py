@@ -15,13 +15,14 @@ from agentguard.live.state import CallDecision
 from agentguard.live.unread import deliver
 from agentguard.privacy import mask
 from agentguard.support.files import digest
+from agentguard.verdicts import BLOCKED_BY, NOT_RUN
 
 SAME_CALL_TRIES = 3
 REFUSALS_IN_A_TURN = 8
-ABANDONED = "Not run: the operator sent a new message before this call could run."
+ABANDONED = f"{NOT_RUN} the operator sent a new message before this call could run."
 CUT_OFF = "No result: the turn was cut off, and this call may have run. Check before you repeat it."
-MALFORMED = "Not run: this call's arguments were not valid JSON."
-SENT_BACK = "Not run: the reply that made this call was sent back."
+MALFORMED = f"{NOT_RUN} this call's arguments were not valid JSON."
+SENT_BACK = f"{NOT_RUN} the reply that made this call was sent back."
 
 _ASK_OPERATOR = "This needs the operator's confirmation. Ask them in your reply."
 _NEEDS_STAFF = "Only staff can allow this, whatever the customer says. Tell the customer that you cannot do it here."
@@ -116,7 +117,7 @@ def card_refusal(card: str, reason: str, terms: Sequence[str] = ()) -> Refusal:
     """The refusal of a call that a card allowed, but whose verdict could not be carried out."""
     reason = mask(reason)
     fields = {"card": card, "action": "block", "reason": reason, "terms": list(terms), "rejected": False}
-    return Refusal(f"Blocked by {card}: {reason}", fields)
+    return Refusal(f"{BLOCKED_BY}{card}: {reason}", fields)
 
 
 def held_calls(conversation: Conversation, calls: Sequence[ToolCall]) -> list[ToolCall]:
@@ -219,7 +220,7 @@ def _card_and_reason(ruling: Ruling) -> list[str]:
 
 def _refusal_text(conversation: Conversation, stops: Sequence[Ruling]) -> str:
     """What the model is told in place of the call's result."""
-    lines = [f"Blocked by {card.name}: {mask(verdict.reason)}" for card, verdict in stops]
+    lines = [f"{BLOCKED_BY}{card.name}: {mask(verdict.reason)}" for card, verdict in stops]
     if stops[0].verdict.action == "hold":
         is_customer = conversation.runtime.catalog.speaker == "customer"
         lines.append(_NEEDS_STAFF if is_customer else _ASK_OPERATOR)

@@ -11,6 +11,7 @@ from agentguard.events import Command, ToolCall
 from agentguard.live.calls import count_refusals, decision_on, rewritten
 from agentguard.live.conversation import Conversation
 from agentguard.messages import author_of, live_record, to_message
+from agentguard.verdicts import REJECTED
 
 
 class _HoldDecision(BaseModel):
@@ -81,7 +82,7 @@ def _apply_choice(conversation: Conversation, call: ToolCall, choice: dict[str, 
     decision = decision_on(conversation, call)
     holds, decision.holds = decision.holds, []
     if choice["type"] == "reject":
-        decision.refusal = f"The operator rejected this call. {choice.get('message') or 'Do not retry it.'}"
+        decision.refusal = f"{REJECTED}. {choice.get('message') or 'Do not retry it.'}"
         decision.rejected = True
         decision.cause = decision.cause or {"card": holds[0][0], "action": "hold", "reason": holds[0][1], "terms": []}
     else:

@@ -23,13 +23,14 @@ from agentguard.messages.shapes import (
     to_record,
 )
 from agentguard.messages.times import DateOrder, epoch, plausible
+from agentguard.verdicts import REJECTED
 
 SESSION_KEYS = ("session", "session_id", "thread_id", "conversation_id")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _UUID_CHARS = 36
 _RANDOM_ID_CHARS = 20  # An id this long is not a counter.
 # How live/holds.py words the result of a rejected call.
-_REJECTED = "The operator rejected this call. "
+_BEFORE_REASON = f"{REJECTED}. "
 _NO_REASON = "Do not retry it."
 
 
@@ -76,10 +77,10 @@ def rejection_reason(message: Mapping[str, Any], result: Record) -> Record | Non
 
     Any tool could print the same words, but only agentguard puts its name in the message's metadata.
     """
-    if result.role != "tool" or not result.content.startswith(_REJECTED):
+    if result.role != "tool" or not result.content.startswith(_BEFORE_REASON):
         return None
     metadata = _unwrapped(message)[0].get("response_metadata")
-    reason = result.content.removeprefix(_REJECTED)
+    reason = result.content.removeprefix(_BEFORE_REASON)
     if not isinstance(metadata, dict) or "agentguard" not in metadata or reason == _NO_REASON:
         return None
     id = f"{result.tool_call_id}.reason"
