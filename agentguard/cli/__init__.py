@@ -9,27 +9,36 @@ from importlib import import_module
 import typer
 
 from agentguard.cli.common import printable
+from agentguard.cli.help import use_plain_help
 from agentguard.errors import InputError
 
 # Each command's module, under its heading in --help. The module holds a function or a Typer of the same name.
 GROUPS = {
-    "Start here": {"demo": "demo", "init": "init", "replay": "replay", "status": "status", "on": "switch"},
-    "Run": {
+    "Start here": {"demo": "demo", "init": "init", "replay": "replay", "on": "switch", "status": "status"},
+    "While your agent runs": {
         "off": "switch",
         "shadow": "switch",
         "fires": "fires",
         "locks": "locks",
         "release": "locks",
         "forget": "forget",
-        "chat": "chat",
     },
-    "Check": {"ground": "ground", "scan": "scan"},
-    "Tune": {"label": "label", "watch": "watch", "index": "search", "search": "search", "show": "show"},
-    "Prove and record": {
-        "bench": "bench",
-        "change": "change",
+    "Improve a card on your own history": {
+        "show": "show",
+        "label": "label",
         "install": "install",
         "rollback": "change",
+        "watch": "watch",
+    },
+    "Optional: try a guard by hand or on a model": {
+        "ground": "ground",
+        "scan": "scan",
+        "chat": "chat",
+        "bench": "bench",
+    },
+    "Optional: search your history": {"index": "search", "search": "search"},
+    "Optional: record changes, repairs and ruled-out routes": {
+        "change": "change",
         "ledger": "ledger",
         "reopening": "reopening",
     },
@@ -38,13 +47,14 @@ GROUPS = {
 
 def build(wanted: str | None = None) -> typer.Typer:
     """The application. If `wanted` names a command, it has only that one, so that no other module is imported."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(epilog="Example: agentguard replay sessions/ --card constraint_lock")(_root)
     is_command = any(wanted in commands for commands in GROUPS.values())
     for heading, commands in GROUPS.items():
         for name, module in commands.items():
             if name == wanted or not is_command:
                 _add_command(app, name, module, heading)
+    use_plain_help(app)
     return app
 
 
@@ -103,6 +113,13 @@ def _root(
     workspace: str = typer.Option("", "--workspace", "-w", metavar="DIR", help="The workspace, for any command."),
     version: bool = typer.Option(False, "--version", callback=_version, is_eager=True, help="Print the version."),
 ) -> None:
-    """Guardrails for LangGraph agents that you can backtest."""
+    """Guardrails for LangGraph agents that you can backtest.
+
+    A guard checks what an agent is told and what it does. A card is the file that sets one guard up, and a fire is
+    one time that a guard acted. Replay a card over past sessions to see what it would have done, then switch it on.
+
+    Every command has its own --help. The exit status is 0 for success, 1 if a check said no, and 2 for bad usage or
+    input.
+    """
     if workspace:
         os.environ["AGENTGUARD_WORKSPACE"] = workspace

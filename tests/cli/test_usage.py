@@ -1,7 +1,11 @@
+import re
+import shlex
+
 import pytest
 import typer
 
 from agentguard.cli import build
+from agentguard.cli.help import example
 
 
 def test_the_workspace_is_the_option_then_the_variable(cli, tmp_path, monkeypatch):
@@ -36,12 +40,42 @@ def test_bad_usage_exits_2_with_one_line(cli, args, error):
 
 
 def commands(command, path=()):
-    yield path
+    yield path, command
     for name, below in getattr(command, "commands", {}).items():
         yield from commands(below, (*path, name))
 
 
-def test_every_help_has_an_example(cli):
-    paths = list(commands(typer.main.get_command(build())))
-    assert len(paths) > 30
-    assert [path for path in paths if "Example" not in cli(*path, "--help").out] == []
+@pytest.fixture(scope="module")
+def every_command():
+    found = dict(commands(typer.main.get_command(build())))
+    assert len(found) > 30
+    return found
+
+
+def test_every_help_fits_80_columns_shows_no_python_type_and_ends_with_an_example(cli, every_command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    for path in every_command:
+        *lines, last = cli(*path, "--help").out.splitlines()
+        assert last.startswith(f"Example: {' '.join(['agentguard', *path])}")
+        assert [line for line in lines if len(line) > 80 or re.search(r"<(bool|str|int|list)", line)] == []
+
+
+def test_every_argument_and_option_has_help(every_command):
+    parameters = [(path, each) for path, command in every_command.items() for each in command.params]
+    assert [(path, each.name) for path, each in parameters if not each.help] == []
+
+
+def test_every_example_is_a_command_line_that_parses(every_command):
+    for shown in every_command.values():
+        _, *words = shlex.split(example(shown))
+        command = every_command[()]
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_context("agentguard", words)
+
+
+def test_the_help_starts_with_what_matters_and_marks_the_rest_as_optional(cli):
+    needed, _, optional = cli("--help").out.partition("\nOptional")
+    listed = re.compile(r"^  ([a-z]+)  ", re.MULTILINE)
+    assert listed.findall(needed)[:5] == ["demo", "init", "replay", "on", "status"]
+    assert {"ledger", "reopening", "ground", "scan"} <= set(listed.findall(optional))
