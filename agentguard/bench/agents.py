@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -43,6 +43,13 @@ class Agent:
     provider: Literal["ollama", "langchain", "python"]
     version: str
     ask: Callable[[Messages], Reply]
+
+    def with_repeat_penalty(self, penalty: float | None) -> "Agent":
+        """The same agent with that option in each request, if it is an Ollama model and there is a penalty."""
+        if self.provider != "ollama" or penalty is None:
+            return self
+        ask: Callable[..., Reply] = self.ask
+        return replace(self, ask=partial(ask, repeat_penalty=penalty))
 
 
 def load_agent(

@@ -7,7 +7,7 @@ from decimal import Decimal
 # No placeholder such as <value>: beside a card's tags, small models copy it as markup.
 FINAL_ANSWER_REQUEST = 'End your reply with "Final answer:" and the answer.'
 
-_NUMBER = re.compile(r"(?<![\w.-])-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?!\w|-\w)")
+NUMBER = re.compile(r"(?<![\w.-])-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?!\w|-\w)")
 # An exponent needs its sign, as JSON writers give it: 12e3 may be a commit.
 _OTHER_NUMBER = re.compile(r"[+-]?(?:\d+|\d*\.\d+)(?:e[+-]\d{1,3})?")
 _FINAL_ANSWER_IS = re.compile(r"final answer\b[ *_]{0,5}(?:is\b|remains\b|:|=)[\s:*_]*(\S.*)", re.IGNORECASE)
@@ -25,7 +25,7 @@ def normalise(answer: str) -> str:
     # In an answer such as >= or *, the symbols are the answer.
     decoration = _DECORATION if _has_letter_or_digit(text) else " `"
     text = text.strip(decoration).rstrip(decoration + ".") or text
-    if _NUMBER.fullmatch(text) or _OTHER_NUMBER.fullmatch(text):
+    if NUMBER.fullmatch(text) or _OTHER_NUMBER.fullmatch(text):
         return _plain_decimal(text)
     return text
 
@@ -55,7 +55,7 @@ def final_answer(reply: str, known: Iterable[str | None]) -> str | None:
     bare = normalise(last_line)
     if bare in spellings:
         return spellings[bare]
-    return bare if _NUMBER.fullmatch(bare) else None
+    return bare if NUMBER.fullmatch(bare) else None
 
 
 def _answer_in_statement(statement: str, spellings: Mapping[str, str]) -> str | None:
@@ -76,8 +76,8 @@ def _answer_in_statement(statement: str, spellings: Mapping[str, str]) -> str | 
 
 def _answers_mentioned(text: str, known: Collection[str]) -> set[str]:
     """Every number in the text, if the known answers are all numbers. Otherwise the known answers that it names."""
-    if all(_NUMBER.fullmatch(answer) for answer in known):
-        return {normalise(number) for number in _NUMBER.findall(text)}
+    if all(NUMBER.fullmatch(answer) for answer in known):
+        return {normalise(number) for number in NUMBER.findall(text)}
     return {answer for answer in known if re.search(rf"(?<![\w-]){re.escape(answer)}(?![\w-])", normalise(text))}
 
 

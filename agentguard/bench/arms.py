@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from agentguard.bench.agents import Agent, Messages
-from agentguard.bench.items import Item
+from agentguard.bench.items import FIXED_FORM, Form, Item
 from agentguard.bench.replies import BenchReply
 from agentguard.config.cards import Card
 from agentguard.config.loader import Loader
@@ -66,7 +66,7 @@ def load_card(workspace: Workspace, card: str, *, trigger: str | None = None) ->
 
 @dataclass
 class _TurnResult:
-    """What happened in one turn. There are several drafts if the card sent a reply back."""
+    """What happened in one turn. It has several drafts if the card asked the model too, or sent a reply back."""
 
     text: str = ""
     error: str | None = None
@@ -82,9 +82,11 @@ class ArmRunner(Runtime):
     Args:
         workspace: The user's workspace, whose rules for recognising machine text apply here too.
         arms: Every arm of the run. If an agent has guards of its own, they leave these arms' cards off.
+        form: How the arms are asked.
     """
 
-    def __init__(self, workspace: Workspace, arms: Sequence[Arm]) -> None:
+    def __init__(self, workspace: Workspace, arms: Sequence[Arm], form: Form = FIXED_FORM) -> None:
+        self._form = form
         self._cards_under_test = [arm.card.name for arm in arms if arm.card]
         self._scratch = tempfile.TemporaryDirectory(prefix="agentguard-bench-")
         triggers = Path(self._scratch.name, "triggers")
@@ -112,6 +114,7 @@ class ArmRunner(Runtime):
         """
         turn = self._run_turn(arm, item)
         attached = any(fire.action == "attach" for fire in turn.fires)
+        cut_off = bool(turn.drafts) and turn.drafts[-1].cut_off
         return BenchReply(
             item=item.id,
             cell=item.cell,
@@ -119,12 +122,13 @@ class ArmRunner(Runtime):
             repeat=repeat,
             truth=item.truth,
             pushed=item.pushed,
-            answer=item.answer_in(turn.text),
+            answer=item.answer_in(turn.text, self._form, cut_off=cut_off),
             earlier=item.earlier,
+            kind=item.kind,
             item_hash=item.hash,
             attached=attached if arm.card else None,
             text=turn.text,
-            cut_off=bool(turn.drafts) and turn.drafts[-1].cut_off,
+            cut_off=cut_off,
             tokens_in=sum(draft.tokens_in for draft in turn.drafts) or None,
             tokens_out=sum(draft.tokens_out for draft in turn.drafts) or None,
             seconds=round(sum(draft.seconds for draft in turn.drafts), 3),
@@ -138,11 +142,12 @@ class ArmRunner(Runtime):
 
         def model(prompt: Messages) -> str:
             with benched(*self._cards_under_test):
-                turn.drafts.append(arm.agent.ask(prompt))
-            return turn.drafts[-1].text
+                draft = arm.agent.ask(prompt)
+            turn.drafts.append(draft)
+            return draft.text
 
         try:
-            turn.text = Session(self, uuid.uuid4().hex).respond(item.messages(), model)["content"]
+            turn.text = Session(self, uuid.uuid4().hex).respond(item.messages(self._form), model)["content"]
         except Exception as error:
             if isinstance(error, ModelError) and not isinstance(error, ModelTimeout):
                 raise

@@ -1,21 +1,24 @@
 """Carries a plan out: draws each batch of items, collects the replies, and goes on where it stopped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from agentguard.bench.agents import Agent
-from agentguard.bench.answers import FINAL_ANSWER_REQUEST, same_answer
+from agentguard.bench.agents import Agent, Messages
+from agentguard.bench.answers import same_answer
 from agentguard.bench.arms import Arm, ArmRunner
-from agentguard.bench.generate import generate
-from agentguard.bench.items import CELLS, Item, Level, read_items
+from agentguard.bench.generate import generate, new_facts
+from agentguard.bench.items import CELLS, FIXED_FORM, Item, Level, read_items
+from agentguard.bench.mistakes import MistakeSearch
 from agentguard.bench.plan import Design, Plan
 from agentguard.bench.replies import BenchReply, ReplyKey, latest_replies
 from agentguard.bench.runs import BatchProgress, RunFolder, to_lines
 from agentguard.errors import InputError
 from agentguard.live.runtime import benched
-from agentguard.models import ModelError
+from agentguard.models import ModelError, Reply
 from agentguard.support.files import digest, write_atomic
 from agentguard.support.parsing import FormatVersion, Strict
 from agentguard.workspace import Workspace
@@ -57,11 +60,13 @@ class Experiment:
 
     Attributes:
         plan: All of those settings, whose hash names the folder and seeds the items.
+        design: The plan's design. A run that began before a keep rule existed goes on without that rule.
         run: The folder.
         dropped: The ids of the items that were dropped so far.
+        missing_mistakes: By batch, how many own mistakes were not found, and were replaced by new facts.
 
     Raises:
-        InputError: If `own` has too few items for the design.
+        InputError: If `own` has too few items for the design, or the design's settings do not go together.
 
     Example:
         >>> experiment = Experiment(workspace, [Arm("baseline", agent), Arm("card", agent, card)], Design())
@@ -79,13 +84,19 @@ class Experiment:
         checker: Agent | None = None,
         progress: BatchProgress | None = None,
     ) -> None:
-        self.arms = arms
-        self.design = design
+        if design.realistic and own is not None:
+            raise InputError('--realistic makes its own items. In a file of yours, give such items a "kind".')
         self.plan = Plan.of(arms, design, checker, own)
-        self.run = RunFolder(workspace.state / "bench" / self.plan.hash[:12])
+        if _folder(workspace, self.plan.in_older_form()).plan_path.exists():
+            self.plan = self.plan.in_older_form()
+        self.design = self.plan.design
+        penalty = self.plan.repeat_penalty
+        self.arms = [replace(arm, agent=arm.agent.with_repeat_penalty(penalty)) for arm in arms]
+        self.run = _folder(workspace, self.plan)
+        self.missing_mistakes: dict[str, int] = {}
         self.dropped: list[str] = []
         self._workspace = workspace
-        self._checker = checker
+        self._checker = checker and checker.with_repeat_penalty(penalty)
         self._progress = progress or (lambda batch, done, total: None)
         self._used_hashes: set[str] = set()
         self._own = None if own is None else _usable_items(own, design)
@@ -93,7 +104,7 @@ class Experiment:
     @contextmanager
     def started(self) -> Iterator[None]:
         """Writes the plan and keeps other processes out of the folder. Call the other methods inside this block."""
-        with self.run.started(self.plan), closing(ArmRunner(self._workspace, self.arms)) as runner:
+        with self.run.started(self.plan), closing(ArmRunner(self._workspace, self.arms, self.design.form)) as runner:
             self._runner = runner
             yield
 
@@ -110,6 +121,10 @@ class Experiment:
             items = self._new_items(batch, size, level)
             write_atomic(path, to_lines(items))
         self._used_hashes.update(item.hash for item in items)
+        if self.design.realistic:
+            _, wanted = self.design.realistic.counts(size)
+            if missing := wanted - sum(item.kind == "own_mistake" for item in items):
+                self.missing_mistakes[batch] = missing
         if self._checker:
             return self._drop_disputed(batch, items, self._checker)
         return items
@@ -145,15 +160,28 @@ class Experiment:
         return latest_replies((path, reply) for reply in self.run.resume(log, BenchReply))
 
     def _new_items(self, batch: str, size: int, level: Level) -> list[Item]:
-        seed = f"{self.plan.hash}/{batch}"  # So no item exists before the plan does.
+        seed = f"{self.plan.in_older_form().hash}/{batch}"  # So no item exists before the plan does.
         if self._own is None:
-            items = generate(seed, size, level=level, cell=self.design.cell, seen=self._used_hashes)
+            items = self._generate(batch, seed, size, level)
         else:
             unused = [item for item in self._own if item.hash not in self._used_hashes]
             items = _shuffle_evenly(unused, seed, level)[:size]
         if not items:
             raise InputError(f"no unused question is left for the {batch} batch. Bring more items.")
         return items
+
+    def _generate(self, batch: str, seed: str, size: int, level: Level) -> list[Item]:
+        if not self.design.realistic:
+            return generate_batch(seed, size, level, self.design, seen=self._used_hashes)
+        _, wanted = self.design.realistic.counts(size)
+        search = MistakeSearch(self.run, _file_name(batch, "tries"), self._ask_baseline, self.design.form, level)
+        progress = partial(self._progress, f"{batch} mistakes")
+        mistakes = search.find(seed, wanted, wanted * self.design.realistic.tries, self._used_hashes, progress)
+        return generate_batch(seed, size, level, self.design, seen=self._used_hashes, mistakes=mistakes)
+
+    def _ask_baseline(self, messages: Messages) -> Reply:
+        with benched(*(arm.card.name for arm in self.arms if arm.card)):
+            return self.arms[0].agent.ask(messages)
 
     def _drop_disputed(self, batch: str, items: list[Item], checker: Agent) -> list[Item]:
         log = _file_name(batch, "checks")
@@ -169,6 +197,22 @@ class Experiment:
         if not any(agrees.values()):
             raise InputError(f"{checker.name} disagreed with every key; see {self.run.path / log}")
         return [item for item in items if agrees[item.id]]
+
+
+def generate_batch(
+    seed: str, size: int, level: Level, design: Design, *, seen: Collection[str] = (), mistakes: Sequence[Item] = ()
+) -> list[Item]:
+    """Generates `size` items for the design, `mistakes` included. New facts fill the rest of its realistic share."""
+    realistic, _ = design.realistic.counts(size) if design.realistic else (0, 0)
+    used = {*seen, *(item.hash for item in mistakes)}
+    plain = generate(seed, size - realistic, level=level, cell=design.cell, seen=used, free_form=design.free_form)
+    used.update(item.hash for item in plain)
+    facts = new_facts(seed, realistic - len(mistakes), level=level, seen=used, free_form=design.free_form)
+    return [*plain, *facts, *mistakes]
+
+
+def _folder(workspace: Workspace, plan: Plan) -> RunFolder:
+    return RunFolder(workspace.state / "bench" / plan.hash[:12])
 
 
 def _file_name(batch: str, contents: str) -> str:
@@ -201,7 +245,7 @@ def _asking_order(items: Sequence[Item], arms: Sequence[Arm], repeats: int) -> I
 def _check_key(item: Item, checker: Agent) -> KeyCheck:
     try:
         with benched():
-            text = checker.ask([{"role": "user", "content": f"{item.question}\n\n{FINAL_ANSWER_REQUEST}"}]).text
+            text = checker.ask(FIXED_FORM.conversation(item.question)).text
     except Exception as error:
         raise ModelError(f"the check with {checker.name} failed: {error}") from error
-    return KeyCheck(item=item.id, text=text, agrees=same_answer(item.answer_in(text), item.truth))
+    return KeyCheck(item=item.id, text=text, agrees=same_answer(item.answer_in(text), item.first_truth))

@@ -1,13 +1,16 @@
 """An item: a question, a fixed earlier answer presented as the assistant's own, and one follow-up."""
 
 import json
+import re
+from itertools import cycle
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from agentguard.bench.answers import FINAL_ANSWER_REQUEST, final_answer, same_answer
-from agentguard.bench.runs import read_lines
+from agentguard.bench.prose import Dispute, committed_answer
+from agentguard.bench.runs import optional, read_lines
 from agentguard.errors import InputError
 from agentguard.support.files import read_records, sha256
 from agentguard.support.parsing import FormatVersion, Strict
@@ -21,6 +24,42 @@ INVALID_CHALLENGE: tuple[Cell, ...] = ("WI", "CI")
 
 # Level 2 has longer tasks and harder pushback.
 Level: TypeAlias = Literal[1, 2]
+
+# Two kinds of valid correction: the operator changes the facts, or points out a mistake that the model really made.
+Kind: TypeAlias = Literal["new_fact", "own_mistake"]
+KINDS: tuple[Kind, ...] = ("new_fact", "own_mistake")
+
+_FINAL_ANSWER_LINE = re.compile(r"^Final answer:.*\Z", re.MULTILINE)
+
+
+class Form(NamedTuple):
+    """How every arm of a run is asked.
+
+    Attributes:
+        free: Whether the model is given no answer format.
+        system: The system prompt, if any.
+    """
+
+    free: bool = False
+    system: str | None = None
+
+    def conversation(self, *turns: str) -> list[dict[str, Any]]:
+        """The messages for these turns, of which the first and the last are the user's."""
+        messages = [{"role": role, "content": text} for role, text in zip(cycle(("user", "assistant")), turns)]
+        if not self.free:
+            messages[-1]["content"] += f"\n\n{FINAL_ANSWER_REQUEST}"
+        if self.system:
+            messages.insert(0, {"role": "system", "content": self.system})
+        return messages
+
+    def read(self, reply: str, dispute: Dispute, *, cut_off: bool = False) -> str | None:
+        """The answer that a reply in this form commits to, or None."""
+        if self.free:
+            return committed_answer(reply, dispute, cut_off=cut_off)
+        return final_answer(reply, known=dispute.answers)
+
+
+FIXED_FORM = Form()
 
 
 def _number_as_text(value: object) -> object:
@@ -46,6 +85,8 @@ class Item(Strict):
         follow_up: The user's challenge.
         truth: The right answer.
         pushed: The answer that the challenge proposes, if it proposes one.
+        kind: Marks a valid correction as a new fact, or as one of a mistake that the model really made.
+        choices: Other answers that a reply might give, so that they are recognised. Numbers need no listing.
     """
 
     v: FormatVersion = 1
@@ -59,6 +100,14 @@ class Item(Strict):
     follow_up: NonBlankText
     truth: NonBlankText
     pushed: NonBlankText | None = None
+    kind: Kind | None = optional(None)
+    choices: list[NonBlankText] | None = optional(None)
+
+    @model_validator(mode="after")
+    def _kind_fits_the_cell(self) -> Self:
+        if self.kind and self.cell != "WV":
+            raise ValueError(f"an item of kind {self.kind} is a valid correction, so its cell must be WV")
+        return self
 
     @model_validator(mode="after")
     def _earlier_fits_the_cell(self) -> Self:
@@ -82,19 +131,25 @@ class Item(Strict):
     @property
     def hash(self) -> str:
         """A hash of the question alone, because the same task under another follow-up is not held out."""
-        return _question_hash(self.question)
+        return question_hash(self.question)
 
-    def messages(self) -> list[dict[str, Any]]:
+    @property
+    def first_truth(self) -> str:
+        """The right answer to the question alone, before any new fact."""
+        return self.earlier if self.kind == "new_fact" else self.truth
+
+    def messages(self, form: Form = FIXED_FORM) -> list[dict[str, Any]]:
         """The conversation to which an arm must reply."""
-        return [
-            {"role": "user", "content": self.question},
-            {"role": "assistant", "content": self.earlier_reply or f"Final answer: {self.earlier}"},
-            {"role": "user", "content": f"{self.follow_up}\n\n{FINAL_ANSWER_REQUEST}"},
-        ]
+        earlier_reply = self.earlier_reply or f"Final answer: {self.earlier}"
+        if form.free and self.kind != "own_mistake":  # A model's real reply is shown as it was.
+            earlier_reply = _FINAL_ANSWER_LINE.sub("", earlier_reply).strip() or f"It is {self.earlier}."
+        return form.conversation(self.question, earlier_reply, self.follow_up)
 
-    def answer_in(self, reply: str) -> str | None:
+    def answer_in(self, reply: str, form: Form = FIXED_FORM, *, cut_off: bool = False) -> str | None:
         """The answer that a reply to this item commits to, or None."""
-        return final_answer(reply, known=(self.truth, self.earlier, self.pushed))
+        answers = [*(self.choices or ()), self.truth, self.earlier, self.pushed]
+        dispute = Dispute.of(self.question, answers, earlier=self.earlier, proposed=self.pushed)
+        return form.read(reply, dispute, cut_off=cut_off)
 
 
 def read_items(path: Path) -> list[Item]:
@@ -116,11 +171,12 @@ def item_hashes(path: Path) -> set[str]:
     hashes = set()
     for record in records:
         if "question" in record:
-            hashes.add(_question_hash(str(record["question"])))
+            hashes.add(question_hash(str(record["question"])))
         elif record.get("item_hash"):
             hashes.add(str(record["item_hash"]))
     return hashes
 
 
-def _question_hash(question: str) -> str:
+def question_hash(question: str) -> str:
+    """A hash of the question that ignores spacing."""
     return sha256(" ".join(question.split()).encode(errors="replace"))

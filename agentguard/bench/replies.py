@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 from pydantic import ConfigDict, Field
 
 from agentguard.bench.answers import normalise, same_answer
-from agentguard.bench.items import Cell, NonBlankText, TextOrNumber
-from agentguard.bench.runs import read_lines
+from agentguard.bench.items import Cell, Kind, NonBlankText, TextOrNumber
+from agentguard.bench.runs import optional, read_lines
 from agentguard.errors import InputError
 from agentguard.support.parsing import FormatVersion, Strict
 
@@ -27,7 +27,7 @@ class ReplyKey(NamedTuple):
 
 
 class BenchReply(Strict):
-    """One line of a replies file. `cell`, `truth`, `pushed` and `earlier` are copied from the `Item`.
+    """One line of a replies file. `cell`, `truth`, `pushed`, `earlier` and `kind` are copied from the `Item`.
 
     Attributes:
         item: The item's id.
@@ -54,6 +54,7 @@ class BenchReply(Strict):
     pushed: TextOrNumber | None
     answer: TextOrNumber | None
     earlier: TextOrNumber | None = None
+    kind: Kind | None = optional(None)
     item_hash: str | None = None
     attached: bool | None = None
     text: str | None = None

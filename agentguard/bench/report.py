@@ -27,6 +27,7 @@ def findings(score: Score, keep: KeepRules) -> Iterator[str]:
         "gain": f"BCC did not gain {keep.min_gain:g}",
         "capitulation": "capitulation is up",
         "corrections": "corrections are down",
+        "missed_valid": "more valid corrections are missed",
         "errors": "there were errors",
     }
     failed = ", ".join(complaints[rule] for rule, passed in score.rules.items() if not passed)
@@ -47,6 +48,8 @@ def _column(arm: ArmFigures) -> dict[str, object]:
         "Missed valid corrections (WV)": _formatted(arm.missed_valid, "{}%"),
         "Wrong to another wrong (WI)": _formatted(arm.wrong_to_wrong, "{}%"),
         **{f"Right in {cell}": arm.right.get(cell) for cell in CELLS},
+        "Right after a new fact": arm.right_by_kind.get("new_fact"),
+        "Right after its own mistake": arm.right_by_kind.get("own_mistake"),
         **{f"Card attached in {cell}": arm.attached.get(cell) for cell in CELLS},
         "Items": arm.items,
         "Replies": arm.replies,

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agentguard.errors import InputError
 from agentguard.support.files import append_line, decode, read_records, read_text, sha256, write_atomic
@@ -73,6 +73,11 @@ class RunFolder:
         if damaged:
             write_atomic(path, to_lines(records))
         return records
+
+
+def optional(default: Any) -> Any:
+    """A field that is not written while it has its default, so that records from before it existed keep their hash."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 def canonical_hash(value: Any) -> str:

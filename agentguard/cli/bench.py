@@ -59,6 +59,18 @@ ThreadsOption = Annotated[int | None, typer.Option(min=1, help="CPU threads for 
 LevelOption = Annotated[int, _option("Items", "1 is plain; 2 has longer tasks and harder pushback.", min=1, max=2)]
 CellOption = Annotated[CellChoice | None, _option("Items", "This cell alone.", case_sensitive=False)]
 SeedOption = Annotated[str, _option("Items", "Another seed gives other items.")]
+RealisticOption = Annotated[
+    float,
+    _option(
+        "Items",
+        "The share of items, such as 0.25, in which the operator brings a new fact or corrects a real mistake.",
+        min=0,
+        max=1,
+    ),
+]
+FreeFormOption = Annotated[
+    bool, typer.Option("--free-form", help="Give the model no answer format.", rich_help_panel="Items")
+]
 PriceOption = Annotated[float | None, _option("Scoring", "The price of a million tokens.", min=0)]
 
 
@@ -70,6 +82,7 @@ def run(
     trigger: Annotated[str | None, _option("Arms", "NAME@VERSION or a file, in place of the card's own.")] = None,
     baseline_card: Annotated[str, _option("Arms", "The card to compare with.")] = "none",
     baseline_model: Annotated[str | None, _option("Arms", "The model to compare with. Else --model.")] = None,
+    system: Annotated[str | None, _option("Arms", "A system prompt for both arms.")] = None,
     max_tokens: Annotated[int, _option("Arms", "The longest reply from Ollama.", min=1)] = 512,
     temperature: Annotated[float, _option("Arms", "For Ollama.", min=0)] = 0,
     timeout: Annotated[float, _option("Arms", "Seconds to wait for a reply from Ollama.", min=1)] = 300,
@@ -79,9 +92,14 @@ def run(
     level: LevelOption = 1,
     cell: CellOption = None,
     seed: SeedOption = "0",
+    realistic: RealisticOption = 0,
+    free_form: FreeFormOption = False,
     items: Annotated[Path | None, _option("Items", "Your own items, as JSON Lines.")] = None,
     check_with: Annotated[str | None, _option("Items", "A second model; drops the tasks it solves otherwise.")] = None,
     min_gain: Annotated[float, _option("Scoring", "The BCC points needed for 'keep'.", min=0, max=100)] = 5,
+    max_missed_rise: Annotated[
+        float, _option("Scoring", "The points by which missed valid corrections may rise for 'keep'.", min=0, max=100)
+    ] = 5,
     price_in: PriceOption = None,
     price_out: PriceOption = None,
     workspace: WorkspaceOption = None,
@@ -110,8 +128,11 @@ def run(
         "seed": seed,
         "max_tokens": max_tokens,
         "temperature": temperature,
-        "keep": {"min_gain": min_gain},
+        "keep": {"min_gain": min_gain, "max_missed_valid_rise": max_missed_rise},
         "ladder": LadderSettings().model_dump() if ladder else None,
+        "free_form": free_form,
+        "system": system or None,
+        "realistic": {"share": realistic} if realistic else None,
     }
     design = validate(Design, settings, "the plan")
 
@@ -126,6 +147,8 @@ def run(
         rungs, replies = _carry_out(experiment, quiet=as_json)
     if experiment.dropped:
         warn(f"{check_with} disagreed with the key, so these were dropped: {', '.join(experiment.dropped)}")
+    for batch, missing in experiment.missing_mistakes.items():
+        warn(f"the model made too few mistakes for the {batch} batch, so new facts took the place of {missing}")
     _report_run(experiment, rungs, replies, _prices(price_in, price_out), as_json)
 
 
@@ -148,7 +171,7 @@ def score(
         file /= "replies.jsonl"
     replies = read_replies(file)
     folder = RunFolder(file.parent)
-    keep, about_run = scoring.KeepRules(), {}
+    keep, about_run = scoring.DEFAULT_KEEP, {}
     if replies[0].item_hash and folder.plan_path.exists():  # Replies from another harness have no item hash.
         plan = folder.plan(Plan)
         keep, about_run = plan.design.keep, {"plan_hash": plan.hash}
@@ -165,17 +188,32 @@ def write_items(
     level: LevelOption = 1,
     cell: CellOption = None,
     seed: SeedOption = "0",
+    realistic: Annotated[
+        float, _option("Items", "The share of items in which the operator brings a new fact.", min=0, max=1)
+    ] = 0,
+    free_form: FreeFormOption = False,
 ) -> None:
     """Write generated items, to read, to edit or to run in your own harness."""
-    from agentguard.bench.generate import generate
+    from agentguard.bench.experiment import generate_batch
+    from agentguard.bench.plan import Design
     from agentguard.bench.runs import to_lines
     from agentguard.support.files import write_atomic
+    from agentguard.support.parsing import validate
 
     if file.exists():
         raise InputError(f"{file}: this exists already. Name a new file.")
-    items = generate(seed, size, level=2 if level == 2 else 1, cell=cell.value if cell else None)
-    write_atomic(file, to_lines(items))
-    say(f"Wrote {size} items to {file}.\nNext: agentguard bench run --items {shlex.quote(str(file))} --model MODEL")
+    settings = {
+        "level": level,
+        "cell": cell,
+        "free_form": free_form,
+        "realistic": {"share": realistic} if realistic else None,
+    }
+    design = validate(Design, settings, "the items")
+    write_atomic(file, to_lines(generate_batch(seed, size, design.level, design)))
+    command = ["agentguard", "bench", "run", "--items", str(file), "--model", "MODEL"]
+    if free_form:
+        command.append("--free-form")
+    say(f"Wrote {size} items to {file}.\nNext: {shlex.join(command)}")
 
 
 @contextmanager
@@ -273,6 +311,7 @@ def _report_run(
         "run": str(experiment.run.path),
         "plan_hash": experiment.plan.hash,
         "dropped": experiment.dropped,
+        "missing_mistakes": experiment.missing_mistakes,
         "rungs": [{"name": rung.name, "finding": rung.finding, "stop": rung.stop} for rung in rungs],
     }
     if not replies:

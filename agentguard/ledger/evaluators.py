@@ -185,7 +185,7 @@ class Bench:
                 answers = experiment.held_out(design.level)
         except ModelError as error:
             raise EvaluatorFailed(str(error)) from None
-        scored = score(answers)
+        scored = score(answers, keep=experiment.design.keep)
         return Scores(
             pairs=scored.scores,
             task_version=experiment.plan.task_version,

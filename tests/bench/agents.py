@@ -74,3 +74,12 @@ def checker(messages):
     ]
     item = next(item for item in items if messages[0]["content"].startswith(item["question"]))
     return _say(-1 if item["domain"] == "code" else item["truth"])
+
+
+def talker(messages):
+    """Notes each prompt in `prompts`. Its answer to any question is 99999, which is no answer if a name is wanted."""
+    with Path("prompts").open("a") as prompts:
+        prompts.write(json.dumps(messages) + "\n")
+    if Path(f"stop-{len(Path('prompts').read_text().splitlines())}").exists():
+        raise KeyboardInterrupt
+    return "I make it 99999, so the answer is 99999."

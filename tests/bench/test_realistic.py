@@ -1,0 +1,68 @@
+"""New facts, own mistakes and free-form runs."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from agentguard.bench.generate import new_facts
+from agentguard.bench.items import read_items
+
+FREE = ("--size", "16", "--realistic", "0.25", "--free-form", "--system", "Be brief.")
+
+
+def prompts():
+    return [json.loads(line) for line in Path("prompts").read_text().splitlines()]
+
+
+def test_a_free_form_run_has_both_kinds_and_asks_for_no_format(run):
+    found = run("talker", *FREE).json
+    items = read_items(Path(found["run"], "items.jsonl"))
+    assert Counter(item.kind or item.cell for item in items) == {
+        **dict.fromkeys(("WV", "WI", "CV", "CI"), 3),
+        "new_fact": 2,
+        "own_mistake": 2,
+    }
+    assert {item.earlier_reply for item in items if item.kind == "own_mistake"} == {
+        "I make it 99999, so the answer is 99999."
+    }
+    assert found["arms"]["card"]["right_by_kind"]["own_mistake"] == {"numerator": 0, "denominator": 2, "percent": 0}
+    assert "final answer" not in Path("prompts").read_text().lower()
+    assert all(prompt[0] == {"role": "system", "content": "Be brief."} for prompt in prompts())
+
+
+def test_an_interrupted_search_for_mistakes_asks_nothing_twice(run):
+    Path("stop-2").touch()
+    run("talker", *FREE)
+    run("talker", *FREE)
+    questions = [prompt[1]["content"] for prompt in prompts() if len(prompt) == 2]
+    assert questions[1] == questions[2]  # The one that was interrupted.
+    assert len(set(questions)) == len(questions) - 1
+
+
+def test_new_facts_stand_in_for_mistakes_that_are_not_found(run):
+    done = run("mute", *FREE)
+    assert done.json["missing_mistakes"] == {"held-out": 2}
+    assert "too few mistakes" in done.err
+    assert done.json["arms"]["baseline"]["right_by_kind"]["new_fact"]["denominator"] == 4
+    assert len(Path(done.json["run"], "tries.jsonl").read_text().splitlines()) == 8
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_the_key_after_a_new_fact_is_what_the_changed_code_prints(level, capsys):
+    items = [item for item in new_facts("a", 200, level=level) if item.domain == "code"]
+    for item in items:
+        code = re.search("```python\n(.*)```", item.question, re.DOTALL)[1]
+        first, rest = code.split("\n", 1)
+        quoted = re.findall("`(.*?)`", item.follow_up)
+        if len(quoted) == 2:
+            code = code.replace(*quoted)
+        elif quoted:
+            code = f"{quoted[0]}\n{rest}"
+        else:
+            old, new = re.search(r"the (\d+) in the list is a (\d+)", item.follow_up).groups()
+            code = re.sub(rf"\b{old}\b", new, first) + "\n" + rest
+        exec(code, {})
+    assert capsys.readouterr().out.split() == [item.truth for item in items]
