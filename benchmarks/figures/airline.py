@@ -1,4 +1,4 @@
-"""The rules in docs/airline.md, over the airline sessions. They were tuned on the tasks with even numbers."""
+"""The rules in airline.md, over the airline sessions. They were tuned on the tasks with even numbers."""
 
 import gzip
 import json
@@ -13,7 +13,7 @@ from agentguard.config.cards import Card
 from agentguard.replay import Outcome, replay, sessions
 from benchmarks.figures import Figure
 
-PAGE = Path(__file__).parents[2] / "docs" / "airline.md"
+CARD = Path(__file__).with_name("airline.md")
 
 
 def figures(data: Path) -> Iterator[Figure]:
@@ -31,11 +31,8 @@ def figures(data: Path) -> Iterator[Figure]:
 
 
 def _replayed(archive: Path) -> Outcome:
-    [card] = re.findall(r'title="cards/airline.md"\n(.*?)^```', PAGE.read_text("utf-8"), re.DOTALL | re.MULTILINE)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "airline.md")
-        path.write_text(card, "utf-8")
-        [outcome] = replay([archive], [str(path)], workspace=folder, speaker="customer", jobs=1).outcomes
+        [outcome] = replay([archive], [str(CARD)], workspace=folder, speaker="customer", jobs=1).outcomes
     return outcome
 
 
