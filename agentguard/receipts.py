@@ -170,7 +170,7 @@ class Receipts:
     def payload_path(self, hash: str) -> Path:
         """Where the payload with this hash is kept. The file may have been pruned."""
         if not re.fullmatch("[0-9a-f]{64}", hash):
-            raise InputError(f"{self.path}: {hash!r} cannot name a payload. Run: agentguard ledger verify")
+            raise InputError(f"{self.path}: {hash!r} is not the hash of a saved copy. Run: agentguard ledger verify")
         return self.folder / "payloads" / hash
 
     def payload(self, hash: str) -> bytes:
@@ -181,10 +181,10 @@ class Receipts:
         """
         path = self.payload_path(hash)
         if not path.is_file():
-            raise InputError(f"{path}: these bytes were pruned or lost")
+            raise InputError(f"{path}: this saved copy was pruned or lost")
         content = path.read_bytes()
         if sha256(content) != hash:
-            raise InputError(f"{path}: these bytes were altered. Run: agentguard ledger verify")
+            raise InputError(f"{path}: this saved copy was altered. Run: agentguard ledger verify")
         return content
 
     def _refuse_newer(self, version: object) -> None:

@@ -40,7 +40,7 @@ def print_cases(cases: Sequence[Case]) -> None:
 def print_case(workspace: Workspace, case: Case) -> None:
     """Prints one case in full, as answers to the questions that an operator would ask."""
     public, linked = case.public, _linked_changes(workspace, case)
-    changes = [f"{change_id}: {progress.stage}, {progress.state}" for change_id, progress in linked.items()]
+    changes = [f"{change_id}: {progress.stage_in_words} ({progress.state})" for change_id, progress in linked.items()]
     review = public["observer_decision"]
     if case.reviewed:
         review += f": {case.reviewed}"
@@ -48,9 +48,9 @@ def print_case(workspace: Workspace, case: Case) -> None:
         "What broke": [public["problem_class"]],
         "Who noticed": [case.noticed_by or "Not recorded.", f"Human role: {public['human_role']}"],
         "What changed": [public["repair"], *changes, *case.files],
-        "The observer": [review],
+        "Review": [review],
         "What passed": [*public["validation"], *(f"receipt {receipt[:12]}" for receipt in case.proof)],
-        "Still blocked": _obstacles(case, linked),
+        "Still to do": _obstacles(case, linked),
         "Next time": [*_anti_signal_lines(case), f"Next experiment: {public['next_experiment']}"],
         "Evidence": _evidence_lines(workspace, case),
     }
@@ -86,7 +86,7 @@ def _obstacles(case: Case, linked: dict[str, ChangeProgress]) -> list[str]:
         return unfinished
     if case.status in ("validated", "superseded"):
         return ["Nothing."]
-    return [f"The case is {case.status}."]
+    return [f"Its status is {case.status}."]
 
 
 def _anti_signal_lines(case: Case) -> list[str]:

@@ -15,41 +15,59 @@ from agentguard.workspace import Workspace
 if TYPE_CHECKING:
     from agentguard.ledger.cases import Case
 
-_PUBLIC, _PRIVATE = "Public fields", "Private"
+_PUBLIC, _PRIVATE = "Published with the case", "Kept private"
 
-CaseArgument = Annotated[str, typer.Argument(metavar="CASE", help="Its id, such as case-001.")]
+CaseArgument = Annotated[str, typer.Argument(metavar="CASE", help="The case's id, such as case-001.")]
 
 
 def record(
-    id: Annotated[str | None, typer.Argument(metavar="[CASE]", help="The case to correct. Else a new one.")] = None,
+    id: Annotated[
+        str | None, typer.Argument(metavar="CASE", help="The case to update. Without it, a new one is opened.")
+    ] = None,
     problem: Annotated[str | None, option_in(_PUBLIC, "TEXT", "What broke.")] = None,
     repair: Annotated[str | None, option_in(_PUBLIC, "TEXT", "What changed.")] = None,
     status: Annotated[
-        str | None, option_in(_PUBLIC, "NAME", "blocked, bounded_repair_plan, review_pending or superseded.")
+        str | None,
+        option_in(
+            _PUBLIC,
+            "NAME",
+            "blocked (stalled), bounded_repair_plan (a repair is planned), review_pending or superseded.",
+        ),
     ] = None,
     anti_signal: Annotated[
-        list[str] | None, option_in(_PUBLIC, "TEXT", "What would show that the repair failed.")
+        list[str] | None, option_in(_PUBLIC, "TEXT", "A warning sign: what would show that the repair has failed.")
     ] = None,
-    validation: Annotated[list[str] | None, option_in(_PUBLIC, "TEXT", "What passed, in public words.")] = None,
+    validation: Annotated[
+        list[str] | None, option_in(_PUBLIC, "TEXT", "Which check passed, in words that are fit to publish.")
+    ] = None,
     human_role: Annotated[str | None, option_in(_PUBLIC, "TEXT", "What a person did.")] = None,
-    private_boundary: Annotated[str | None, option_in(_PUBLIC, "TEXT", "What is left out.")] = None,
+    private_boundary: Annotated[
+        str | None, option_in(_PUBLIC, "TEXT", "What kind of detail you have kept private.")
+    ] = None,
     next_experiment: Annotated[str | None, option_in(_PUBLIC, "TEXT", "What to try next.")] = None,
     noticed_by: Annotated[str | None, option_in(_PRIVATE, "WHO", "Who or what found it.")] = None,
     evidence: Annotated[list[Path] | None, option_in(_PRIVATE, "FILE", "A file to keep with the case.")] = None,
     change: Annotated[list[str] | None, option_in(_PRIVATE, "CHANGE", "A change that is part of the repair.")] = None,
     file: Annotated[list[Path] | None, option_in(_PRIVATE, "FILE", "Another file that the repair touched.")] = None,
-    scope: Annotated[list[str] | None, option_in(_PRIVATE, "GLOB", "The files that the repair may touch.")] = None,
+    scope: Annotated[
+        list[str] | None,
+        option_in(_PRIVATE, "GLOB", "The files that the repair may touch. `observe` fails it for any other."),
+    ] = None,
     watch: Annotated[
-        str | None, option_in(_PRIVATE, "NAME", "The card or trigger whose fire is the anti-signal.")
+        str | None,
+        option_in(_PRIVATE, "NAME", "A card or trigger. If it fires after validation, the case goes back to review."),
     ] = None,
     replace_lists: Annotated[
-        bool, typer.Option("--replace", help="Replace the lists given. Else add to them.")
+        bool, typer.Option("--replace", help="Have repeatable options replace the earlier values, not add to them.")
     ] = False,
-    supersedes: Annotated[str | None, typer.Option(metavar="RECORD", help="Refuse unless this is the latest.")] = None,
+    supersedes: Annotated[
+        str | None,
+        typer.Option(metavar="RECORD", help="For scripts: refuse unless this is still the case's latest record."),
+    ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Open a case, or correct one. A correction supersedes the record before it."""
+    """Open a case about something that broke, or update one. Earlier versions are kept."""
     from agentguard.cli import case_output
     from agentguard.ledger import casework
     from agentguard.receipts import Receipts, locate
@@ -87,13 +105,21 @@ def record(
 
 
 def cases(
-    id: Annotated[str | None, typer.Argument(metavar="[CASE]", help="One case, in full. Else all.")] = None,
-    status: Annotated[str | None, typer.Option(metavar="NAME", help="Only those with this status.")] = None,
-    history: Annotated[bool, typer.Option("--history", help="Every record, superseded ones too.")] = False,
+    id: Annotated[
+        str | None, typer.Argument(metavar="CASE", help="Show this case in full. Default: list them all.")
+    ] = None,
+    status: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Only this status: validated, review_pending, bounded_repair_plan, blocked or superseded.",
+        ),
+    ] = None,
+    history: Annotated[bool, typer.Option("--history", help="List the earlier versions too.")] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Ask what broke, who noticed, what changed, what passed, what is blocked and what happens next time."""
+    """List the cases, or show one: what broke, what changed and what is left to do."""
     from agentguard.cli import case_output
     from agentguard.ledger.cases import find_case
 
@@ -121,13 +147,21 @@ def cases(
 
 def validate(
     id: CaseArgument,
-    command: Annotated[str | None, typer.Option(help="A check that must exit with 0. Else the case's changes.")] = None,
-    says: Annotated[str, typer.Option(metavar="TEXT", help="What passed, in public words.")] = "",
+    command: Annotated[
+        str | None,
+        typer.Option(help="A check that must exit with 0. Without it, the case's installed changes are the proof."),
+    ] = None,
+    says: Annotated[
+        str, typer.Option(metavar="TEXT", help="Which check passed, in words that are fit to publish.")
+    ] = "",
     timeout: TimeoutOption = 3600,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Mark a case validated. That takes a validation receipt and an anti-signal."""
+    """Check that a repair works, and mark its case as validated.
+
+    The case needs a repair and a warning sign first: see --repair and --anti-signal in `ledger record`.
+    """
     from agentguard.cli import case_output
     from agentguard.ledger import validation
 
@@ -141,14 +175,19 @@ def observe(
     model: ModelOption = None,
     decision: Annotated[
         str | None,
-        option_in("As a person", "NAME", "pass, prompt_adjust, pause_or_confirm, missing_receipt or scope_creep."),
+        option_in(
+            "As a person",
+            "NAME",
+            "Your review: pass, prompt_adjust (reword it), pause_or_confirm (too risky), "
+            "missing_receipt (not proven) or scope_creep (it does too much).",
+        ),
     ] = None,
-    reason: Annotated[str, option_in("As a person", "TEXT", "Why.")] = "",
+    reason: Annotated[str, option_in("As a person", "TEXT", "Why. It is needed with --decision.")] = "",
     by: Annotated[str, option_in("As a person", "WHO", "Who decided.")] = "operator",
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Have a model with a clean context, or a person, review a repair. Exits with 0 only on pass."""
+    """Have a model or a person review a repair. Exits with 0 only if it passes."""
     from agentguard.cli import case_output
     from agentguard.ledger import observer
     from agentguard.models import Ollama
@@ -170,14 +209,16 @@ def observe(
 def consolidate(
     id: CaseArgument,
     when: Annotated[
-        list[str] | None, typer.Option(metavar="PHRASE", help="The operator's words that bring it up.")
+        list[str] | None, typer.Option(metavar="PHRASE", help="Show the card when the operator says this.")
     ] = None,
-    trigger: Annotated[str | None, typer.Option(metavar="NAME@VERSION", help="Or a trigger that exists.")] = None,
-    name: Annotated[str | None, typer.Option(help="The card's name. Else the case's.")] = None,
+    trigger: Annotated[
+        str | None, typer.Option(metavar="NAME@VERSION", help="Use this trigger, in place of --when.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The card's name. Default: made from the case's id.")] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Turn a validated case into a draft card, in shadow."""
+    """Draft a card that reminds the model of a validated case. It starts in shadow."""
     from agentguard.ledger import consolidation
 
     with exit_if_refused(as_json):
@@ -211,10 +252,10 @@ def _case_to_edit(workspace: Workspace, id: str | None, problem: str | None, sup
 
 def _describe_save(old: "Case", saved: "Case") -> str:
     if old.record is None:
-        return f"Opened {saved.id}, which is {saved.status}."
+        return f"Opened {saved.id}, with the status {saved.status}."
     if saved.record == old.record:
-        return f"Nothing is new in {saved.id}, which is {saved.status}."
-    return f"Corrected {saved.id}, which is {saved.status}."
+        return f"Nothing is new in {saved.id}, with the status {saved.status}."
+    return f"Corrected {saved.id}, with the status {saved.status}."
 
 
 def _current_cases(workspace: Workspace) -> dict[str, "Case"]:

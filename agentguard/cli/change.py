@@ -21,41 +21,64 @@ from agentguard.workspace import Workspace
 
 change = typer.Typer(
     no_args_is_help=True,
-    help="Prove an edit to a card, trigger or prompt file, with five linked receipts.",
+    help="Test an edit to a card, trigger or prompt file, one step at a time.\n\n"
+    "Propose the edit, evaluate it, then install it. For most cards, `agentguard install` does all three.",
     epilog="Example: agentguard change show",
 )
 
-ChangeArgument = Annotated[str, typer.Argument(metavar="CHANGE", help="Its id, or the card, trigger or file it edits.")]
+ChangeArgument = Annotated[
+    str, typer.Argument(metavar="CHANGE", help="The change's id, or the card, trigger or file that it edits.")
+]
 
 
 @change.command(epilog="Example: agentguard change propose SKILL.md --new 'Cite the source.' --failure bad-run.txt")
 def propose(
-    target: Annotated[str, typer.Argument(help="A card's name, a trigger as NAME@VERSION, or any file.")],
+    target: Annotated[
+        str, typer.Argument(help="What to edit: a card's name, a trigger as NAME@VERSION, or any text file.")
+    ],
     candidate: Annotated[
-        Path | None, typer.Argument(help="An edited copy. With no edit, a card is tried as it is.")
+        Path | None,
+        typer.Argument(help="An edited copy. With no edit at all, the card is compared with having no card."),
     ] = None,
-    old: Annotated[str, option_in("The edit", "TEXT", "Text that occurs once. Alone, it is deleted.")] = "",
-    new: Annotated[str, option_in("The edit", "TEXT", "What replaces it. Alone, it is added at the end.")] = "",
-    identifier: Annotated[str | None, option_in("The edit", "NAME", "What guards.consume calls the file.")] = None,
+    old: Annotated[
+        str, option_in("The edit", "TEXT", "The text to replace, which must occur once. Without --new, it is deleted.")
+    ] = "",
+    new: Annotated[
+        str, option_in("The edit", "TEXT", "The text to put in its place. Without --old, it is added at the end.")
+    ] = "",
+    identifier: Annotated[
+        str | None, option_in("The edit", "NAME", "The name that your code gives the file in guards.consume().")
+    ] = None,
     again: Annotated[
-        bool, typer.Option("--again", help="Propose a rejected edit.", rich_help_panel="The edit")
+        bool, typer.Option("--again", help="Propose it even though it was rejected before.", rich_help_panel="The edit")
     ] = False,
-    failure: Annotated[Path | None, option_in("The failure", "FILE", "The input that failed, as it was.")] = None,
-    text: Annotated[str | None, option_in("The failure", "TEXT", "The same, given here.")] = None,
+    failure: Annotated[Path | None, option_in("The failure", "FILE", "A file with the input that went wrong.")] = None,
+    text: Annotated[str | None, option_in("The failure", "TEXT", "That input as text, in place of --failure.")] = None,
     fire: Annotated[
-        str | None, option_in("The failure", "ID", "A logged fire, from `agentguard fires --json`.")
+        str | None, option_in("The failure", "ID", "The fire that was wrong, by its id in `agentguard fires --json`.")
     ] = None,
-    output: Annotated[Path | None, option_in("The failure", "FILE", "What came out.")] = None,
+    output: Annotated[
+        Path | None, option_in("The failure", "FILE", "A file with what the agent gave for that input.")
+    ] = None,
     category: Annotated[
-        str, option_in("The failure", "NAME", "Its kind, such as false_fire.", "--class")
+        str, option_in("The failure", "NAME", "Your name for this kind of failure, such as false_fire.", "--class")
     ] = "unclassified",
-    run: Annotated[str | None, option_in("The failure", "ID", "The run that failed. Else the fire's session.")] = None,
-    item: Annotated[list[str] | None, option_in("The failure", "ID", "An item that motivated the edit.")] = None,
-    task_version: Annotated[str | None, option_in("The failure", "NAME", "The evaluation must be on this one.")] = None,
+    run: Annotated[
+        str | None, option_in("The failure", "ID", "The run that went wrong. Default: the fire's session.")
+    ] = None,
+    item: Annotated[
+        list[str] | None,
+        option_in(
+            "The failure", "ID", "A test item that you looked at while editing, which then cannot prove the edit."
+        ),
+    ] = None,
+    task_version: Annotated[
+        str | None, option_in("The failure", "NAME", "Accept only an evaluation that reports this task_version.")
+    ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record a failure and one edit, or a new card. The live file stays as it is."""
+    """Record what went wrong and one edit to mend it, or a new card. Nothing live changes yet."""
     from agentguard.cli import change_output
     from agentguard.ledger import proposals
     from agentguard.ledger.targets import find_target
@@ -86,7 +109,10 @@ def propose(
 def evaluate(
     name: ChangeArgument,
     replay: Annotated[
-        list[str] | None, option_in("On labels", "PATH", "Replay these, and label unseen messages on a terminal.")
+        list[str] | None,
+        option_in(
+            "On past sessions", "PATH", "Replay both versions over these archives. On a terminal, it asks for labels."
+        ),
     ] = None,
     labels: sources.LabelsOption = None,
     ask_models: sources.AskModelsOption = False,
@@ -95,29 +121,44 @@ def evaluate(
     reader: sources.ReaderOption = None,
     column: sources.ColumnOption = None,
     dates: sources.DatesOption = None,
-    bench: Annotated[bool, typer.Option("--bench", help="Run the bench.", rich_help_panel="On the bench")] = False,
+    bench: Annotated[
+        bool,
+        typer.Option(
+            "--bench", help="Compare both versions on a model, as `bench run` does.", rich_help_panel="On the bench"
+        ),
+    ] = False,
     model: Annotated[
-        str | None, option_in("On the bench", "NAME", "As for `bench run`. Else AGENTGUARD_MODEL.")
+        str | None, option_in("On the bench", "MODEL", "The model, as for `bench run`. Default: AGENTGUARD_MODEL.")
     ] = None,
-    size: Annotated[int | None, option_in("On the bench", "N", "Held-out items.", min=1)] = None,
-    repeats: Annotated[int, option_in("On the bench", "N", "Replies to each item.", min=1)] = 1,
-    items: Annotated[Path | None, option_in("On the bench", "FILE", "Your own items.")] = None,
+    size: Annotated[int | None, option_in("On the bench", "N", "How many fresh items to test on.", min=1)] = None,
+    repeats: Annotated[int, option_in("On the bench", "N", "How many replies to get for each item.", min=1)] = 1,
+    items: Annotated[Path | None, option_in("On the bench", "FILE", "Your own items, as JSON Lines.")] = None,
     threads: ThreadsOption = None,
     command: Annotated[
         str | None,
         option_in(
             "With your own command",
             "COMMAND",
-            'Run for each version, with {} as its file. It prints lines like {"item": "a1", "score": 1}.',
+            "Run once for each version, with {} as its file. "
+            'It must print a line like {"item": "a1", "score": 1} for each item.',
         ),
     ] = None,
     timeout: TimeoutOption = 3600,
     card: Annotated[str | None, typer.Option(help="The card to score, where several share the trigger.")] = None,
-    skip_overlap: Annotated[bool, typer.Option("--skip-overlap", help="Leave out what motivated the edit.")] = False,
+    skip_overlap: Annotated[
+        bool,
+        typer.Option(
+            "--skip-overlap", help="Leave out the items that led to the edit. With them, the decision is unknown."
+        ),
+    ] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score the edit on held-out work, and decide: accept, reject or unknown. Exits with 0 only on accept."""
+    """Compare the edit with the live version, and decide: accept, reject or unknown.
+
+    Choose one of --replay, --bench and --command. Only items that played no part in the edit count. It exits with 0
+    only on accept.
+    """
     from agentguard.cli import change_output
     from agentguard.ledger import decisions
     from agentguard.ledger.changes import find_change, load_changes
@@ -154,11 +195,17 @@ def evaluate(
 
 @change.command(epilog="Example: agentguard change show change-001")
 def show(
-    name: Annotated[str | None, typer.Argument(metavar="[CHANGE]", help="One change, in full. Else all.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="CHANGE", help="Show this change in full. Default: list them all.")
+    ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show each change as a rewrite, a current pass or auditable learning, and name the missing receipt."""
+    """Show how far each change has come, and what to do next.
+
+    A change is edited, then proven, then loaded by a running agent. In --json, these stages are `rewrite`,
+    `current pass` and `auditable learning`.
+    """
     from agentguard.cli import change_output
     from agentguard.ledger.changes import find_change, load_changes
     from agentguard.ledger.progress import change_as_json
@@ -180,7 +227,7 @@ def show(
 
 @change.command(epilog="Example: agentguard change drop change-001")
 def drop(name: ChangeArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
-    """Withdraw a proposal that is stale or no longer wanted. Its receipts stay."""
+    """Withdraw a change that has not been installed. Its receipts stay."""
     from agentguard.cli import change_output
     from agentguard.ledger import proposals
 
@@ -194,12 +241,14 @@ def drop(name: ChangeArgument, workspace: WorkspaceOption = None, as_json: JsonO
 
 def rollback(
     name: ChangeArgument,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite edits by hand. The ledger keeps them.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Go ahead even if the file was edited since. The receipt log keeps a copy.")
+    ] = False,
     workspace: WorkspaceOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Restore the bytes and the mode from before an install.
+    """Undo an install: put the file and the card's mode back as they were.
 
     Example: agentguard rollback change-001
     """

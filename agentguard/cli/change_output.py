@@ -6,7 +6,7 @@ from typing import Any
 from agentguard.cli.common import print_json, print_table, say
 from agentguard.cli.layout import one_line, width
 from agentguard.ledger.changes import RecordedChange, load_changes
-from agentguard.ledger.progress import REQUIRED_RECEIPTS, change_as_json, change_progress
+from agentguard.ledger.progress import REQUIRED_RECEIPTS, change_as_json, change_progress, receipt_name
 from agentguard.receipts import Receipt
 from agentguard.workspace import Workspace
 
@@ -21,10 +21,11 @@ def print_changes(workspace: Workspace, changes: Sequence[RecordedChange]) -> No
     for change in changes:
         progress = change_progress(workspace, change)
         path = change.target.path if change.has_edit else None
-        rows.append([change.id, path, progress.stage, progress.state, ", ".join(progress.missing) or "-"])
+        missing = ", ".join(map(receipt_name, progress.missing))
+        rows.append([change.id, path, progress.stage_in_words, progress.state, missing or "-"])
         if progress.state in _STATES_TO_EXPLAIN:
             notes.append(f"{change.id}: {progress.note}")
-    print_table(["Change", "File", "Stage", "State", "Missing"], rows)
+    print_table(["Change", "File", "Stage", "State", "Receipts missing"], rows)
     for note in notes:
         say(note, "yellow")
     say(f"Next: agentguard change show {changes[-1].id}")
@@ -33,7 +34,7 @@ def print_changes(workspace: Workspace, changes: Sequence[RecordedChange]) -> No
 def print_change(workspace: Workspace, change: RecordedChange) -> None:
     """Prints one change in full: its five receipts, its edit, and what to do next."""
     progress = change_progress(workspace, change)
-    say(f"{change.id}: {progress.stage}", _COLOURS.get(progress.stage, "bold"))
+    say(f"{change.id}: {progress.stage_in_words}", _COLOURS.get(progress.stage, "bold"))
     print_table(["Receipt", "Id", "Says"], [_receipt_row(change, kind, progress.missing) for kind in REQUIRED_RECEIPTS])
     if change.has_edit and change.before != change.after:
         _print_diff(change)
@@ -46,11 +47,12 @@ def print_change(workspace: Workspace, change: RecordedChange) -> None:
 
 def print_proposal(change: RecordedChange) -> None:
     """Prints the edit that was just proposed."""
-    where = "as it is, against having none" if change.adopts else f"at line {change.edit.line}"
-    edit = "" if change.adopts else f"one {change.edit.operation}, "
-    say(f"{change.id}: {edit}{change.target.path} {where}. Nothing live has changed.", "bold")
-    if not change.adopts:
-        _print_diff(change)
+    if change.adopts:
+        say(f"{change.id}: {change.target.path}, compared with no card. Nothing live has changed.", "bold")
+        return
+    edit = f"one {change.edit.operation}, {change.target.path} at line {change.edit.line}"
+    say(f"{change.id}: {edit}. Nothing live has changed.", "bold")
+    _print_diff(change)
 
 
 def print_evaluation(change: RecordedChange) -> None:
@@ -61,11 +63,11 @@ def print_evaluation(change: RecordedChange) -> None:
         if change.held_out:
             line += " where the versions disagree"
         if evaluation["skipped"]:
-            line += f", leaving out {evaluation['skipped']} that motivated the edit"
+            line += f", leaving out {evaluation['skipped']} that led to the edit"
         say(line)
     _print_worse(change)
     if "verdict" in evaluation:
-        say(f"Verdict of the bench's keep rules: {evaluation['verdict']}")
+        say(f"The bench's recommendation: {evaluation['verdict']}")
     say(f"Decision: {change.decision}, {change.decision_reason}.", _COLOURS.get(change.decision or "", "yellow"))
     held_out = change.held_out
     if change.decision == "unknown" and held_out and held_out["needed"]:
@@ -76,10 +78,10 @@ def print_evaluation(change: RecordedChange) -> None:
 
 
 def print_install(change: RecordedChange) -> None:
-    """Prints why the replay gate passed, and what was installed and switched on."""
+    """Prints why the policy check passed, and what was installed and switched on."""
     install = change.need("install").data
     for card, gate in install["gates"].items():
-        say(f"The replay gate passes for {card}:" + "".join(f"\n  {reason}" for reason in gate["reasons"]))
+        say(f"The policy check passes for {card}:" + "".join(f"\n  {reason}" for reason in gate["reasons"]))
     switched = "".join(f" {card} is on." for card in install["modes"])
     say(f"Installed {change.id} in {change.target.path}.{switched}", "green")
     say(f"To undo it: agentguard rollback {change.id}")
@@ -97,7 +99,7 @@ def print_ending(workspace: Workspace, change_id: str, as_json: bool) -> None:
     elif progress.state == "rejected" and change.before == change.after:
         say(f"The card's mode is as it was. To have it only log: agentguard shadow {change.target.identifier}")
     elif progress.state == "rejected":
-        say("The edit is kept, and proposing it again will say so.\nNext: agentguard change propose --help")
+        say("To try the same edit later, propose it with --again.\nNext: agentguard change propose --help")
 
 
 def _print_diff(change: RecordedChange) -> None:
@@ -124,10 +126,10 @@ def _score_text(result: dict[str, Any]) -> str:
 def _receipt_row(change: RecordedChange, kind: str, missing: Sequence[str]) -> list[str]:
     receipt = change.last(kind)
     if receipt is None:
-        return [kind, "-", "missing"]
+        return [receipt_name(kind), "-", "missing"]
     if kind in missing:
-        return [kind, "-", "missing for what is in force now"]
-    return [kind, receipt.id, _receipt_summary(change, receipt)]
+        return [receipt_name(kind), "-", "missing for what is in force now"]
+    return [receipt_name(kind), receipt.id, _receipt_summary(change, receipt)]
 
 
 def _receipt_summary(change: RecordedChange, receipt: Receipt) -> str:

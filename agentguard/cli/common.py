@@ -22,17 +22,20 @@ WorkspaceOption = Annotated[
         "--workspace",
         "-w",
         metavar="DIR",
-        help="A folder, or a Guards object as FILE.py:NAME. Else AGENTGUARD_WORKSPACE, else the current folder.",
+        help="The folder with cards/ and state/, or a Guards object as FILE.py:NAME. "
+        "Default: AGENTGUARD_WORKSPACE, or else the current folder.",
     ),
 ]
 StoreOption = Annotated[
     str | None,
     typer.Option(
-        "--store", metavar="URL", help="The Postgres that the agents use. Else AGENTGUARD_STORE, else state/."
+        "--store",
+        metavar="URL",
+        help="The Postgres database that your agents share. Default: AGENTGUARD_STORE, or else the files in state/.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
-ModelOption = Annotated[str | None, typer.Option("--model", help="An Ollama model. Else AGENTGUARD_MODEL.")]
+ModelOption = Annotated[str | None, typer.Option("--model", help="The Ollama model to use. Default: AGENTGUARD_MODEL.")]
 
 _NUMBER = re.compile(r"[+-]?[\d,.]*%?")
 _MOST_FOLDED_ROWS = 200

@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, say, warn
-from agentguard.cli.sources import moment
+from agentguard.cli.sources import SinceOption, moment
 from agentguard.config.code_record import recorded_cards
 from agentguard.errors import InputError, suggest
 from agentguard.events import to_iso
@@ -26,13 +26,22 @@ _COLOURS = {"block": "red", "error": "red", "hold": "yellow", "wait": "yellow", 
 
 
 def fires(
-    cards: Annotated[list[str] | None, typer.Argument(metavar="[CARD]...", help="Only these cards.")] = None,
-    card: Annotated[list[str] | None, typer.Option(help="The same, as an option.")] = None,
-    session: Annotated[str | None, typer.Option(help="Only this session: its id, or the start of it.")] = None,
-    action: Annotated[str | None, typer.Option(help="Only this action, such as block.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="From this UTC date or time, or as in 7d.")] = None,
+    cards: Annotated[list[str] | None, typer.Argument(metavar="CARD", help="Only these cards. Default: all.")] = None,
+    card: Annotated[list[str] | None, typer.Option(help="Another way to name a card.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this session: its id, or the start of it.")
+    ] = None,
+    action: Annotated[str | None, typer.Option(help=f"Only this action: {', '.join(get_args(Action))}.")] = None,
+    since: SinceOption = None,
     limit: Annotated[
-        int | None, typer.Option("--limit", "-n", min=0, help="The latest N. Else 50, or all as JSON.")
+        int | None,
+        typer.Option(
+            "--limit",
+            "-n",
+            metavar="N",
+            min=0,
+            help=f"Only the latest N. Default: {_DEFAULT_LIMIT}, or all with --json.",
+        ),
     ] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on printing fires as they happen.")] = False,
     workspace: WorkspaceOption = None,

@@ -12,19 +12,30 @@ from agentguard.workspace import Workspace
 
 
 def forget(
-    sessions: Annotated[list[str] | None, typer.Argument(metavar="[SESSION]...", help="Whole thread ids.")] = None,
+    sessions: Annotated[
+        list[str] | None, typer.Argument(metavar="SESSION", help="The ids of the sessions, in full.")
+    ] = None,
     older_than: Annotated[
-        str | None, typer.Option(metavar="AGE", help="Every session with no trace since: days, as in 12h, or a date.")
+        str | None,
+        typer.Option(
+            metavar="AGE",
+            help="Instead, every session that has been idle this long (90 for days, 12h, 4w) or since this date.",
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="With --older-than, only list the sessions.")] = False,
     index: Annotated[
-        Path | None, typer.Option(metavar="FILE", exists=True, help="Else index.db in the workspace.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", exists=True, help="The search index to erase from. Default: index.db in the workspace."
+        ),
     ] = None,
     workspace: WorkspaceOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Erase what was said in a session, or in all old ones. Your own checkpoints and logs are not touched.
+    """Erase what agentguard has stored of a session, or of all old ones.
+
+    Your agent's own checkpoints and logs are not touched.
 
     Example: agentguard forget --older-than 90
     """

@@ -14,17 +14,22 @@ if TYPE_CHECKING:
 
 
 def ground(
-    names: Annotated[list[str] | None, typer.Argument(metavar="NAME...", help="Names as typed or heard.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Names as typed or heard.")] = None,
     registry: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="YAML, JSON or CSV. Else the registry_grounding card's.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The known names, as YAML, JSON or CSV. Default: the card's registry."),
     ] = None,
-    check: Annotated[bool, typer.Option("--check", help="Warn of names in the registry that sound alike.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Instead, list the registry's names that sound alike.")
+    ] = False,
     alias_of: Annotated[str | None, typer.Option(metavar="NAME", help="Save the names as aliases of this one.")] = None,
     forget: Annotated[bool, typer.Option("--forget", help="Remove the names from the saved aliases.")] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Look names up in a registry. Exits 1 if one has no match.
+    """Check names against your list of known names, as the registry_grounding card does.
+
+    For a name with no match it shows the nearest ones, and exits with 1.
 
     Example: agentguard ground "Worker Two" falkon --registry workers.yaml
     """

@@ -20,20 +20,31 @@ if TYPE_CHECKING:
 
 def install(
     name: Annotated[
-        str, typer.Argument(metavar="CARD|FILE|CHANGE", help="A card, the file of a card or trigger, or a change's id.")
+        str,
+        typer.Argument(
+            metavar="CARD|FILE|CHANGE",
+            help="A card's name, a new or edited card or trigger file, or the id of a proposed change.",
+        ),
     ],
     # The shell turns `--replay logs/*.jsonl` into one value and further arguments.
     more_archives: Annotated[
-        list[str] | None, typer.Argument(metavar="PATH", help="More archives, after --replay.")
+        list[str] | None,
+        typer.Argument(metavar="PATH", help="More archives for --replay, as when the shell expands *.jsonl."),
     ] = None,
     replay: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Archives to prove it on. Else those of its evaluation.")
+        list[str] | None,
+        typer.Option(
+            metavar="PATH", help="The archives to test it on. Default: those that the change was evaluated on."
+        ),
     ] = None,
     text: Annotated[
-        str | None, typer.Option("--text", metavar="TEXT", help="The input that failed, if one led to the change.")
+        str | None,
+        typer.Option(
+            "--text", metavar="TEXT", help="For the record: the input that went wrong, if one led to the change."
+        ),
     ] = None,
     labels: sources.LabelsOption = None,
-    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="Else replay/policy.yaml.")] = None,
+    policy: sources.PolicyOption = None,
     speaker: sources.SpeakerOption = None,
     ask_models: sources.AskModelsOption = False,
     format: sources.FormatOption = None,
@@ -45,7 +56,11 @@ def install(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Prove a card on past sessions and put it in force. On a terminal it asks for the labels that it needs.
+    """Test a new or edited card on past sessions, and switch it on if it passes.
+
+    It must do better than what is in force, on labels that were not used to tune it, and pass the policy check. On a
+    terminal it asks for the labels that it needs. Each step leaves a receipt, and `rollback` undoes the install. To
+    switch a card on without a test, use `on`.
 
     Example: agentguard install my_card.md --replay sessions/
     """
@@ -132,16 +147,16 @@ def _decide(workspace: Workspace, change: "RecordedChange", prover: "Prover", as
     from agentguard.ledger.installs import gate_refusal, needs_gate
 
     candidate, gate = prover.replay.candidate, prover.replay.gate(change)
-    # If no label could get it past the gate, none is asked for, and the sessions stay unseen.
-    blocked = needs_gate(candidate.outcome.card) and gate.verdict != "pass" and not gate.needs_only_labels
-    prover.may_ask &= not blocked
+    # If no label could get it past the policy check, none is asked for, and the sessions stay unseen.
+    cannot_pass = needs_gate(candidate.outcome.card) and gate.verdict != "pass" and not gate.needs_only_labels
+    prover.may_ask &= not cannot_pass
     change = prover.decide(skip_overlap=True)
     if not as_json:
         change_output.print_evaluation(change)
     if change.decision == "accept":
         return change
-    if as_json or not blocked:
+    if as_json or not cannot_pass:
         change_output.print_ending(workspace, change.id, as_json)
-    if blocked:
+    if cannot_pass:
         print_refusal(gate_refusal(change, candidate.name, gate))
     raise typer.Exit(1)

@@ -1,4 +1,4 @@
-"""`agentguard ledger`: the cases, their public board, and the upkeep of the receipts."""
+"""`agentguard ledger`: the casebook, its public copy, and the upkeep of the receipt log."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -17,30 +17,39 @@ if TYPE_CHECKING:
 
 ledger = typer.Typer(
     no_args_is_help=True,
-    help="Keep a record of what broke and what mended it, and publish it safely.",
+    help="Keep a casebook of what broke and what mended it, and look after the receipt log.\n\n"
+    "The guards work without any of this.",
     epilog="Example: agentguard ledger cases",
 )
 
 for _command, _example in (
     (cases.record, "record --problem 'The deploy tool took a misheard name.' --evidence run.log"),
-    (cases.cases, "cases --status blocked"),
+    (cases.cases, "cases --status review_pending"),
     (cases.observe, "observe case-001 --model llama3.2"),
     (cases.validate, "validate case-001 --command 'pytest tests/test_deploy.py'"),
     (cases.consolidate, "consolidate case-001 --when deploy"),
 ):
-    ledger.command(epilog=f"Example: agentguard ledger {_example}", rich_help_panel="Cases")(_command)
+    ledger.command(epilog=f"Example: agentguard ledger {_example}", rich_help_panel="The casebook")(_command)
 
-DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Write nothing at all.")]
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Only report, and write nothing.")]
 
 
-@ledger.command(epilog="Example: agentguard ledger publish public", rich_help_panel="Publishing")
+@ledger.command(epilog="Example: agentguard ledger publish public", rich_help_panel="Optional: sharing the casebook")
 def publish(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Gets ledger.json and index.html.")],
-    check: Annotated[bool, typer.Option("--check", help="Write nothing, and look for drift between the two.")] = False,
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder in which to write ledger.json and index.html.")
+    ],
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="Write nothing. Check that the two files match and are still fit to publish."),
+    ] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Generate the public ledger and its board. A blocked case is left out, and the exit status is 1."""
+    """Write a public copy of the casebook, as JSON and as a web page, with private details removed.
+
+    A case that is incomplete or cannot be made safe is withheld, and the exit status is then 1.
+    """
     from agentguard.ledger import publishing
 
     space = Workspace(workspace)
@@ -56,14 +65,16 @@ def publish(
     raise typer.Exit(bool(publication.blocked))
 
 
-@ledger.command("import", epilog="Example: agentguard ledger import ledger.json", rich_help_panel="Publishing")
+@ledger.command(
+    "import", epilog="Example: agentguard ledger import ledger.json", rich_help_panel="Optional: sharing the casebook"
+)
 def import_(
-    file: Annotated[Path, typer.Argument(help="A ledger in the public format.")],
+    file: Annotated[Path, typer.Argument(help="A ledger.json, as `publish` writes it.")],
     renumber: Annotated[bool, typer.Option("--renumber", help="Give a new id to a case whose id is taken.")] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Read a public ledger into the private one, with its cases marked as imported."""
+    """Add the cases of a public casebook to yours, marked as imported."""
     from agentguard.ledger.public import case_faults, import_ledger
 
     result = import_ledger(Workspace(workspace), file, renumber=renumber)
@@ -78,15 +89,26 @@ def import_(
         say(f"Cases: {counts}. They count as imported, not as proven here.\nNext: agentguard ledger cases")
 
 
-@ledger.command(epilog="Example: agentguard ledger janitor --tasks tasks.jsonl --dry-run", rich_help_panel="Upkeep")
+@ledger.command(
+    epilog="Example: agentguard ledger janitor --tasks tasks.jsonl --dry-run", rich_help_panel="Optional: upkeep"
+)
 def janitor(
-    tasks: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Else the workspace's tasks.jsonl.")] = None,
-    days: Annotated[float, typer.Option(min=0, metavar="N", help="How far back to read fires.")] = 7,
+    tasks: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Tasks as JSON Lines, each with an id and a due time. Default: tasks.jsonl in the workspace.",
+        ),
+    ] = None,
+    days: Annotated[float, typer.Option(min=0, metavar="N", help="How many days of fires to read.")] = 7,
     dry_run: DryRunOption = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Group what needs repair in fire logs, receipts and overdue tasks, and give a short plan."""
+    """List what needs attention, with a short plan. It repairs nothing itself.
+
+    It finds guards that fail, repeated stops, unfinished changes, damaged records and overdue tasks.
+    """
     from agentguard.ledger.janitor import scan
 
     report = scan(Workspace(workspace), tasks or (), days=days, dry_run=dry_run)
@@ -98,15 +120,19 @@ def janitor(
         say("Nothing needs repair.")
 
 
-@ledger.command(epilog="Example: agentguard ledger verify", rich_help_panel="Upkeep")
+@ledger.command(epilog="Example: agentguard ledger verify", rich_help_panel="Optional: upkeep")
 def verify(
     anchor: Annotated[
-        str | None, typer.Option(metavar="HASH", help="An earlier head that must be in the chain.")
+        str | None,
+        typer.Option(
+            metavar="HASH",
+            help="A hash that an earlier verify printed. If the log no longer has it, the log was rewritten.",
+        ),
     ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find any altered, missing or reordered record."""
+    """Check the receipt log for altered, missing or reordered records. Exits with 1 if there are any."""
     from agentguard.ledger import integrity
 
     report = integrity.verify(Workspace(workspace), anchor=anchor)
@@ -114,23 +140,28 @@ def verify(
         print_json({"ok": not report.faults, **asdict(report)})
     elif report.faults:
         say("\n".join(report.faults), "red")
-        say("Next: restore state/ledger/ from a backup, or move it aside to start a new chain.")
+        say("Next: restore state/ledger/ from a backup, or move it aside to start a new receipt log.")
     elif report.records:
-        pruned = f" Pruned payloads: {report.pruned:,}." if report.pruned else ""
-        say(f"The chain is intact. Records: {report.records:,}.{pruned} Head: {report.head[:16]}", "green")
+        pruned = f" Saved copies pruned: {report.pruned:,}." if report.pruned else ""
+        say(f"The receipt log is intact. Records: {report.records:,}.{pruned} Last hash: {report.head[:16]}", "green")
     else:
         say("There are no receipts yet.")
     raise typer.Exit(bool(report.faults))
 
 
-@ledger.command(epilog="Example: agentguard ledger prune --older-than 90", rich_help_panel="Upkeep")
+@ledger.command(epilog="Example: agentguard ledger prune --older-than 90", rich_help_panel="Optional: upkeep")
 def prune(
-    older_than: Annotated[float, typer.Option(min=0, metavar="DAYS", help="Keep what is newer than this.")],
+    older_than: Annotated[
+        float, typer.Option(min=0, metavar="DAYS", help="Delete the copies that are older than this.")
+    ],
     dry_run: DryRunOption = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Remove old payloads. The chain still verifies, and what a rollback or an open change needs is kept."""
+    """Delete old copies of files and inputs that were saved with receipts.
+
+    The receipts stay and still verify. What a rollback or an unfinished change needs is kept.
+    """
     from agentguard.ledger import integrity
 
     with exit_if_refused(as_json):
@@ -138,22 +169,22 @@ def prune(
     if as_json:
         print_json({"payloads": len(sizes), "bytes": sum(sizes.values()), "dry_run": dry_run})
     elif dry_run:
-        say(f"Payloads to remove: {len(sizes):,} ({sum(sizes.values()):,} bytes).")
+        say(f"Saved copies to remove: {len(sizes):,} ({sum(sizes.values()):,} bytes).")
         say("Next: run it again without --dry-run")
     else:
-        say(f"Payloads removed: {len(sizes):,} ({sum(sizes.values()):,} bytes).")
+        say(f"Saved copies removed: {len(sizes):,} ({sum(sizes.values()):,} bytes).")
         say("Next: agentguard ledger verify")
 
 
 def _print_check(folder: Path, faults: list[str], behind: bool, as_json: bool) -> None:
     if behind:
-        warn(f"the private ledger has moved on since. Run: agentguard ledger publish {folder}")
+        warn(f"your casebook has changed since this was published. Run: agentguard ledger publish {folder}")
     if as_json:
         print_json({"ok": not faults, "faults": faults, "behind": behind})
     elif faults:
         say("\n".join([*faults, f"Next: agentguard ledger publish {folder}"]))
     else:
-        say("The board matches ledger.json.")
+        say("index.html matches ledger.json.")
 
 
 def _print_publication(publication: "Publication", ledger_file: Path, board_file: Path, as_json: bool) -> None:
@@ -176,7 +207,7 @@ def _print_publication(publication: "Publication", ledger_file: Path, board_file
     for case_id, reasons in publication.redacted.items():
         say(f"Redacted {case_id}: {'; '.join(reasons)}", "yellow")
     for case_id, reasons in publication.blocked.items():
-        say(f"Blocked {case_id}: {'; '.join(reasons)}", "red")
+        say(f"Withheld {case_id}: {'; '.join(reasons)}", "red")
     if publication.blocked:
         say(f"Next: agentguard ledger cases {next(iter(publication.blocked))}")
     else:
@@ -193,7 +224,7 @@ def _print_findings(report: "JanitorReport", dry_run: bool) -> None:
     for repair_class, group in report.groups.items():
         detail = " ".join(group[0].detail.split())[:120]
         rows.append([repair_class, len(group), len(new.intersection(group)), f"{group[0].subject}: {detail}"])
-    print_table(["Repair class", "Open", "New", "First"], rows)
-    say("Plan (nothing was changed; each step needs a receipt of its own):")
+    print_table(["Problem", "Open", "New", "First"], rows)
+    say("Plan (nothing was changed):")
     for number, step in enumerate(report.plan, 1):
         say(f"  {number}. {step['step']}")

@@ -25,7 +25,7 @@ from agentguard.workspace import Workspace
 if TYPE_CHECKING:
     from agentguard.live.runtime import Runtime
 
-_SESSION_HELP = "A thread id, or its start."
+_SESSION_HELP = "A session's id (LangGraph's thread id), or the start of it."
 
 
 def locks(
@@ -34,18 +34,20 @@ def locks(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the sessions that hold locks, or one session's locks.
+    """List the sessions that have locks, or one session's locks.
+
+    A lock is a prohibition from the operator, such as "Never push to main", which stops calls until it is lifted.
 
     Example: agentguard locks thread-1
     """
     space = Workspace(workspace, store=store)
     if session is None:
         listed = _sessions_with_locks(space)
-        empty = "No session holds a lock."
+        empty = "No session has a lock."
     else:
         session = _known_session(space, session)
         listed = [{"id": lock["id"], "text": lock["text"]} for lock in open_guards(space).locks(session)]
-        empty = f"Session {session} holds no lock."
+        empty = f"Session {session} has no lock."
     if as_json:
         print_json(listed)
     elif listed:
@@ -64,7 +66,9 @@ def release(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """End one of a session's locks, or all of them. A running agent learns of it at its next step.
+    """End one of a session's locks, or all of them.
+
+    A running agent learns of it at its next step.
 
     Example: agentguard release thread-1 --all
     """
@@ -80,7 +84,7 @@ def release(
     elif released:
         say("\n".join(f"Released {lock['id']}: {lock['text']}" for lock in released))
     else:
-        say(f"Session {session} holds no lock.")
+        say(f"Session {session} has no lock.")
 
 
 def _sessions_with_locks(workspace: Workspace) -> list[dict[str, Any]]:

@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     from agentguard.reopening.pilot.study import Study
 
 _COMMAND = "agentguard reopening pilot"
+_CONDITIONS_IN_WORDS = "P is prose and S is JSON; + has the reasons and - leaves them out; H has the whole history."
 
 pilot = typer.Typer(
     no_args_is_help=True,
-    help="Compare prose and structured handoffs on a model: plan, seal, lock, run, score.",
+    help="An experiment: does a model follow these records better as prose or as JSON?\n\n"
+    "A model is handed a record, is told twice that a premise has changed, and must say each time whether the route is "
+    "still ruled out. To try it: plan, seal, lock, run. The final evaluation also needs seed and review.",
     epilog=f"Example: {_COMMAND} plan --instances 6",
 )
 
@@ -31,10 +34,19 @@ class SplitChoice(StrEnum):
     evaluation = "evaluation"
 
 
-SplitOption = Annotated[SplitChoice, typer.Option(help="48 public instances, or 120 from your private seed.")]
-StudyOption = Annotated[Path | None, typer.Option(metavar="DIR", help="The study's folder. Else state/pilot.")]
-InstancesOption = Annotated[int | None, typer.Option(min=0, help="Only this many development instances.")]
-ControlsOption = Annotated[bool, typer.Option("--controls", help="Add the development controls, reported apart.")]
+SplitOption = Annotated[
+    SplitChoice,
+    typer.Option(help="Which problems: development (48 public ones) or evaluation (120 from your private seed)."),
+]
+StudyOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder for the experiment's files. Default: state/pilot.")
+]
+InstancesOption = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="Only this many of the development problems.")
+]
+ControlsOption = Annotated[
+    bool, typer.Option("--controls", help="Add four trivial problems as a check. They are reported apart.")
+]
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} plan --split evaluation")
@@ -44,7 +56,7 @@ def plan(
     controls: ControlsOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Count the calls that a run could make. Nothing is called or written."""
+    """Count the model calls that a run could make. Nothing is called or written."""
     from agentguard.reopening.pilot.conditions import CONDITIONS, STAGES
     from agentguard.reopening.pilot.generator import CONTROL_COUNT
     from agentguard.reopening.pilot.model_lock import MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS
@@ -57,39 +69,43 @@ def plan(
         counts = {"split": split, "instances": size, "controls": control_count, "calls": calls}
         print_json(counts | {"max_input_tokens": tokens_in, "max_output_tokens": tokens_out})
         return
-    cases = f"{size} {split} instances"
+    cases = f"{size} {split} problems"
     if controls:
         cases += f" and {control_count} controls"
     say(f"{cases} x {len(CONDITIONS)} conditions x {len(STAGES)} stages = at most {calls:,} calls")
-    say(f"The caps allow {tokens_in:,} tokens in and {tokens_out:,} out.")
+    say(f"That is at most {tokens_in:,} tokens in and {tokens_out:,} out.")
     _next("seal" if split == SplitChoice.development else "seed FILE")
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} seed ../private/pilot.seed")
 def seed(
-    file: Annotated[Path, typer.Argument(help="The private seed, made if absent. Keep it out of any repository.")],
+    file: Annotated[
+        Path, typer.Argument(help="The seed's file, which is made if it is missing. Keep it out of any repository.")
+    ],
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Commit to the private seed of the evaluation split."""
+    """Make the private random seed for the evaluation, and record its hash so that it cannot be swapped."""
     commitment = _study(study, workspace).commit(file)
     if as_json:
         print_json(commitment.model_dump())
         return
-    say(f"Publish this commitment, and keep {file} private:\n{commitment.sha256}")
+    say(f"Publish this hash, and keep {file} private:\n{commitment.sha256}")
     _next(f"seal --seed {file}", study, SplitChoice.evaluation)
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} seal --split evaluation --seed ../private/pilot.seed")
 def seal(
     split: SplitOption = SplitChoice.development,
-    seed: Annotated[Path | None, typer.Option(metavar="FILE", help="The committed seed, for the evaluation.")] = None,
+    seed: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For the evaluation: the file that `seed` made.")
+    ] = None,
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Generate a split, check that paired conditions say the same, and seal the bundle and its key by hash."""
+    """Generate the problems and their answers, and record their hashes so that they cannot change."""
     if seed and split == SplitChoice.development:
         raise InputError("the development seed is fixed. Use --seed with --split evaluation.")
     folder = _study(study, workspace)
@@ -97,21 +113,23 @@ def seal(
     if as_json:
         print_json(sealed.model_dump())
         return
-    say(
-        f"Sealed {len(sealed.cases)} constructed instances and {len(sealed.controls)} controls in {folder.path / split}"
-    )
+    say(f"Sealed {len(sealed.cases)} generated problems and {len(sealed.controls)} controls in {folder.path / split}")
     say(f"bundle  {sealed.bundle}\nkey     {sealed.key}")
     _next("lock --model MODEL" if split == SplitChoice.development else "review", study)
 
 
 @pilot.command(epilog=f"Example: {_COMMAND} review --reviewer 'A. Name' --disagree 'd007: the claim should stand'")
 def review(
-    reviewer: Annotated[str | None, typer.Option(help="Record who inspected them. If a model did, say so.")] = None,
-    disagree: Annotated[list[str] | None, typer.Option(metavar="'ID: WHY'", help="A label in dispute.")] = None,
+    reviewer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Record who checked them. If a model did, say so.")
+    ] = None,
+    disagree: Annotated[
+        list[str] | None, typer.Option(metavar="'ID: WHY'", help="An answer that the reviewer disputes.")
+    ] = None,
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Show the labels that must be inspected before the evaluation, or record that they were."""
+    """Print the expected answers for someone to check before the evaluation, or record that they did."""
     folder = _study(study, workspace)
     if reviewer and reviewer.strip():
         disputes = {}
@@ -124,6 +142,7 @@ def review(
     elif disagree:
         raise InputError("--disagree needs --reviewer")
     else:
+        say(f"{_CONDITIONS_IN_WORDS}\n", "dim")
         for instance in folder.to_review():
             _show_case(instance)
         _next("review --reviewer NAME", study)
@@ -132,16 +151,20 @@ def review(
 @pilot.command(epilog=f"Example: {_COMMAND} lock --model llama3.2 --json-mode")
 def lock(
     model: AgentOption = None,
-    model_version: Annotated[str, typer.Option(help="Needed where no digest or file hash gives it.")] = "",
-    timeout: Annotated[float, typer.Option(min=1, max=86_400, help="Seconds for each call.")] = 300,
+    model_version: Annotated[
+        str, typer.Option(metavar="TEXT", help="The model's version, if it cannot be looked up.")
+    ] = "",
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", min=1, max=86_400, help="The time limit for each call.")
+    ] = 300,
     json_mode: Annotated[bool, typer.Option("--json-mode", help="Have Ollama constrain replies to JSON.")] = False,
-    reruns: Annotated[int, typer.Option(min=0, help="Further tries for a call that the provider dropped.")] = 1,
+    reruns: Annotated[int, typer.Option(metavar="N", min=0, help="How often to retry a call that got no answer.")] = 1,
     split: SplitOption = SplitChoice.development,
     study: StudyOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fix the model, its settings and the rule for provider failures. A lock cannot be changed."""
+    """Choose the model and its settings, once and for all. For another model, use another --study."""
     from agentguard.reopening.pilot.model_lock import lock_model
 
     folder = _study(study, workspace)
@@ -157,7 +180,9 @@ def lock(
 
 @pilot.command(epilog=f"Example: {_COMMAND} run --instances 6 --budget 60")
 def run(
-    budget: Annotated[int, typer.Option(min=0, help="The most calls that the run may make, earlier ones included.")],
+    budget: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The most calls that the run may make, earlier ones included.")
+    ],
     split: SplitOption = SplitChoice.development,
     instances: InstancesOption = None,
     controls: ControlsOption = False,
@@ -166,7 +191,7 @@ def run(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Call the locked model, once for each instance, condition and stage. The same command resumes the run."""
+    """Put the problems to the chosen model, and score its answers. Run it again to resume."""
     from agentguard.reopening.pilot.calls import make_calls
     from agentguard.reopening.pilot.generator import spread
 
@@ -188,7 +213,7 @@ def score(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score the raw outputs against the sealed key. No model is called."""
+    """Score the model's saved answers. No model is called."""
     from agentguard.reopening.pilot.results import score_split
 
     folder = _study(study, workspace)
@@ -196,10 +221,11 @@ def score(
     if as_json:
         print_json(results.as_json())
         return
-    done = f"{results.sample.instances} of {results.planned} constructed {split} instances"
+    done = f"{results.sample.instances} of {results.planned} generated {split} problems"
     say(f"{results.lock.model}: {done}, {results.calls} calls", "bold")
     if results.unfinished:
         say(f"Begun but not finished, so left out: {results.unfinished}")
+    say(_CONDITIONS_IN_WORDS, "dim")
     _show_tables(results.sample)
     if results.controls:
         say(f"\nControls, apart from the sample: {results.controls.instances}", "bold")
@@ -220,11 +246,11 @@ def _sample_size(split: SplitChoice, instances: int | None, controls: bool) -> i
 
     whole = PER_STRATUM[split.value] * len(STRATA)
     if split == SplitChoice.evaluation and (instances is not None or controls):
-        raise InputError("the evaluation is run whole: a case that a model sees in a trial is no longer held out")
+        raise InputError("the evaluation is run whole: a problem that a model has seen in a trial is no longer unseen")
     if instances is None:
         return whole
     if instances > whole:
-        raise InputError(f"the {split} split has {whole} instances")
+        raise InputError(f"the {split} split has {whole} problems")
     return instances
 
 
@@ -246,7 +272,7 @@ def _show_case(instance: "Instance") -> None:
     for stage in STAGES:
         full = instance.knowable("S+", stage).assess()
         without_grounds = instance.knowable("S-", stage).assess()
-        route = f"{full.disposition} (grounds left: {either(full.remaining_support_sets) or 'none'})"
+        route = f"{full.disposition} (reasons left: {either(full.remaining_support_sets) or 'none'})"
         say(f"Correction {stage}: {describe_change(instance.changes[stage - 1])}")
         say(f"  {route}; claim {full.claim_disposition}; P-, S-: {without_grounds.disposition}")
     say()

@@ -57,15 +57,15 @@ class Prover:
     def decide(self, *, skip_overlap: bool) -> RecordedChange:
         """Evaluates the change, and while that is unknown and labels are given, again. Returns it as it then stands."""
         if not self.replay.can_decide(self._change):
-            self._ask("unseen")
+            self._ask("on unseen messages")
         while True:
             self._change = decisions.evaluate(self._workspace, self._change, self.replay, skip_overlap=skip_overlap)
-            if self._change.decision != "unknown" or not self._ask("more are needed to decide"):
+            if self._change.decision != "unknown" or not self._ask("more labels are needed to decide"):
                 return self._change
 
     def label_for_gate(self) -> None:
-        """Asks about an accepted candidate's fires for as long as the replay gate lacks labels."""
-        while self._ask("accepted; the gate needs more"):
+        """Asks about an accepted candidate's fires for as long as the policy check lacks labels."""
+        while self._ask("accepted; the policy check needs more labels"):
             pass
 
     def _ask(self, why: str) -> bool:

@@ -13,7 +13,7 @@ from agentguard.errors import InputError
 from agentguard.ledger.refusal import Refused
 from agentguard.workspace import Workspace
 
-TimeoutOption = Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="The time limit for the command.")]
+TimeoutOption = Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="The time limit for --command.")]
 
 
 def option_in(heading: str, metavar: str, help: str, *names: str, **more: Any) -> Any:
@@ -56,8 +56,8 @@ def require_labels_file(labels: Path | None) -> None:
 
 
 def warn_of_damage(workspace: Workspace) -> None:
-    """Prints a warning if the chain does not verify, since reading it leaves out altered receipts."""
+    """Prints a warning if the receipt log does not verify, since reading it leaves out altered receipts."""
     from agentguard.ledger.integrity import verify
 
     if verify(workspace).faults:
-        warn("the ledger does not verify, so records may be missing here. Run: agentguard ledger verify")
+        warn("the receipt log is damaged, so records may be missing here. Run: agentguard ledger verify")

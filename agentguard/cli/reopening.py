@@ -16,23 +16,31 @@ if TYPE_CHECKING:
     from agentguard.guards.reopening.book import Book
     from agentguard.live.guards import Guards
 
-SessionArgument = Annotated[str, typer.Argument(help="A thread id.")]
-CardOption = Annotated[str, typer.Option("--card", help="The card, if you gave it another name.")]
+_RESEARCH = "Optional: research tools"  # A heading in --help.
+
+SessionArgument = Annotated[str, typer.Argument(help="The session's id (LangGraph's thread id).")]
+CardOption = Annotated[
+    str, typer.Option("--card", metavar="NAME", help="The reopening card, if you gave it another name.")
+]
 
 reopening = typer.Typer(
     no_args_is_help=True,
-    help="Keep why a route was ruled out, and see whether it still is.",
-    epilog="Example: agentguard reopening audit",
+    help="Record why an approach was ruled out, and see whether the reasons still hold.\n\n"
+    'A route is an approach, such as "use redis". It stays ruled out while any one reason holds. A reason is made of '
+    "premises, and holds while all of them do. The reopening card, once it is on, blocks calls that take such a route.",
+    epilog="Example: agentguard reopening records thread-1",
 )
-reopening.add_typer(pilot, name="pilot")
+reopening.add_typer(pilot, name="pilot", rich_help_panel=_RESEARCH)
 
 
-@reopening.command(epilog="Example: agentguard reopening assess records.jsonl --json")
+@reopening.command(epilog="Example: agentguard reopening assess records.jsonl --json", rich_help_panel=_RESEARCH)
 def assess(
-    file: Annotated[Path, typer.Argument(help="JSON Lines of records: premises, grounds and coverage.")],
+    file: Annotated[
+        Path, typer.Argument(help="Records as JSON Lines, each with `premises`, `grounds` and `coverage`.")
+    ],
     as_json: JsonOption = False,
 ) -> None:
-    """Say of each record whether its route is still ruled out."""
+    """Read records from a file, and say of each whether its route is still ruled out."""
     from agentguard.guards.reopening.prose import either
     from agentguard.reopening.files import read_records
 
@@ -45,16 +53,20 @@ def assess(
         grounds = either(result.remaining_support_sets)
         row = [number, record.candidate, result.disposition, grounds, result.claim_disposition]
         rows.append([value or "-" for value in row])
-    print_table(["#", "candidate", "disposition", "live grounds", "claim"], rows)
-    say("Reconsidering a route is neither accepting it nor permission to take it.", "dim")
+    print_table(["#", "route", "conclusion", "reasons that hold", "claim"], rows)
+    say("A route to reconsider is only worth another look. It is not approved.", "dim")
 
 
-@reopening.command(epilog="Example: agentguard reopening audit --premises 4")
+@reopening.command(epilog="Example: agentguard reopening audit --premises 4", rich_help_panel=_RESEARCH)
 def audit(
-    premises: Annotated[int, typer.Option(help="How many premises the rules range over, from 1 to 5.")] = 3,
+    premises: Annotated[int, typer.Option(metavar="N", help="How many premises a record may have, from 1 to 5.")] = 3,
     as_json: JsonOption = False,
 ) -> None:
-    """Count the errors forced on a summary that keeps only the verdict and the names of the reasons."""
+    """Count the mistakes that come from summarising a record.
+
+    The summary says that the route is ruled out and names the premises, but not how they combine. This tries every
+    possible record with every way of withdrawing premises. No model is called.
+    """
     from agentguard.reopening.audit import audit as enumerate_rules
 
     result = enumerate_rules(premises)
@@ -63,32 +75,44 @@ def audit(
         return
     noun = "premise" if premises == 1 else "premises"
     for count, what in (
-        (result.rules, f"rules over {premises} {noun}"),
-        (result.pairs, "pairs of a rule and an update"),
-        (result.compressed_inputs, "compressed inputs: first verdict, names of the reasons, supported premises"),
-        (result.ambiguous_inputs, "of those are ambiguous"),
-        (result.minimum_errors, "errors at least, for any updater that sees only those inputs and must choose"),
+        (result.rules, f"possible records with {premises} {noun}"),
+        (result.pairs, "pairs of a record and the premises that still hold"),
+        (result.compressed_inputs, "different summaries of those pairs"),
+        (result.ambiguous_inputs, "of those summaries fit both conclusions"),
+        (result.minimum_errors, "pairs, at least, are judged wrongly from the summary alone"),
     ):
         say(f"{count:>7,}  {what}")
-    say(f"\n{result.example.in_words()}" if result.example else "\nNo two rules compress alike.")
+    say(f"\n{result.example.in_words()}" if result.example else "\nNo summary fits both conclusions.")
 
 
 @reopening.command(epilog='Example: agentguard reopening exclude thread-1 "use redis" --ground cost --ground old,slow')
 def exclude(
     session: SessionArgument,
-    candidate: Annotated[str, typer.Argument(help="The route, in a few words.")],
-    ground: Annotated[list[str], typer.Option(help="Premises, with commas between, that together are enough.")],
+    candidate: Annotated[str, typer.Argument(metavar="ROUTE", help="The route, in a few words.")],
+    ground: Annotated[
+        list[str], typer.Option(metavar="NAME,...", help="One reason: the names of the premises that must all hold.")
+    ],
     premise: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=TEXT", help="What a premise says. If given, declare them all.")
+        list[str] | None, typer.Option(metavar="NAME=TEXT", help="What a premise says. If you give one, give them all.")
     ] = None,
-    complete: Annotated[bool, typer.Option("--complete", help="These are all of the reasons.")] = False,
-    tool: Annotated[str | None, typer.Option(help="The tool that would take the route. It may hold *.")] = None,
-    keywords: Annotated[str | None, typer.Option(help="Words in a call that takes it. Else the candidate's.")] = None,
+    complete: Annotated[
+        bool,
+        typer.Option(
+            "--complete", help="There are no other reasons, so the route may be reconsidered once these are gone."
+        ),
+    ] = False,
+    tool: Annotated[
+        str | None, typer.Option(help="The tool that would take the route. A * matches any letters.")
+    ] = None,
+    keywords: Annotated[
+        str | None,
+        typer.Option(metavar="WORDS", help="Words that show a call to take the route. Default: the route's own."),
+    ] = None,
     card: CardOption = "reopening",
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record why a route is ruled out in a session. Repeat --ground for each alternative."""
+    """Record why a route is ruled out in a session. Give --ground once for each reason."""
     grounds = [_premise_names(text) for text in ground]
     args = {
         "candidate": candidate,
@@ -105,7 +129,10 @@ def exclude(
 def update(
     session: SessionArgument,
     premise: Annotated[str, typer.Argument(help="A premise's name.")],
-    state: Annotated[Literal["supported", "withdrawn", "refuted"], typer.Argument(help="Its new state.")],
+    state: Annotated[
+        Literal["supported", "withdrawn", "refuted"],
+        typer.Argument(help="supported (it holds), withdrawn (no longer relied on) or refuted (shown false)."),
+    ],
     card: CardOption = "reopening",
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
@@ -117,7 +144,7 @@ def update(
 @reopening.command(epilog='Example: agentguard reopening forget thread-1 "use redis"')
 def forget(
     session: SessionArgument,
-    candidate: Annotated[str, typer.Argument(help="The route, as `records` lists it.")],
+    candidate: Annotated[str, typer.Argument(metavar="ROUTE", help="The route, as `records` lists it.")],
     card: CardOption = "reopening",
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
@@ -133,8 +160,7 @@ def records(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List a session's records, and what follows from each."""
-
+    """List a session's recorded routes, and whether each is still ruled out."""
     _show_records(_read_book(open_guards(Workspace(workspace)), session, card), as_json)
 
 

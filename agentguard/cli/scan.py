@@ -1,4 +1,4 @@
-"""`agentguard scan`: check files as the publishing gate would."""
+"""`agentguard scan`: run the privacy check on files."""
 
 import sys
 from bisect import bisect_right
@@ -19,11 +19,14 @@ _JSON_LINES = (".jsonl", ".ndjson")
 
 
 def scan(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Text files, folders, or - for a pipe.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Text files, folders, or - for a pipe.")],
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check that files are fit to publish. Exits 1 if one is not.
+    """Look for secrets and private details in files, as the ledger_eligibility card does.
+
+    It also finds home paths, pasted conversations and the card's private terms. It exits with 1 if any file is not fit
+    to publish.
 
     Example: agentguard scan ledger.json notes.md
     """

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from agentguard.archives.index.search import Query
     from agentguard.archives.index.updating import Index, IndexUpdate
 
-IndexOption = Annotated[Path | None, typer.Option("--index", metavar="FILE", help="Else index.db in the workspace.")]
+IndexOption = Annotated[
+    Path | None, typer.Option("--index", metavar="FILE", help="The search index. Default: index.db in the workspace.")
+]
 
 INDEX_FILE = "index.db"
 _DEFAULT_LIMIT = 20
@@ -29,8 +31,15 @@ _MOST_WARNINGS = 5
 
 
 def index(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Archives. NAME=PATH also names the agent.")],
-    agent: Annotated[str | None, typer.Option(metavar="NAME", help="The agent of each path without a name.")] = None,
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PATH", help="Archives of past sessions. Write NAME=PATH to say which agent's they are."
+        ),
+    ],
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The agent's name, for paths given without one.")
+    ] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep reading as the files grow.")] = False,
     file: IndexOption = None,
     format: sources.FormatOption = None,
@@ -42,7 +51,7 @@ def index(
 ) -> None:
     """Add archives to the search index, with credentials masked.
 
-    Only what is new is read. `replay` takes the index as a source too.
+    Only what is new is read. `replay` can read the index in place of the archives.
 
     Example: agentguard index support=logs/support research=logs/research --follow
     """
@@ -142,29 +151,43 @@ def _follow(writer: "Index", roots: "Roots", options: "ReadOptions", space: Work
 def search(
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[WORDS]...", help='All must be there; "quote" a phrase. Put -- before a leading dash.'),
+        typer.Argument(
+            metavar="WORDS",
+            help="""Words that must all occur. Write a phrase as '"two words"'. Put -- before a leading dash.""",
+        ),
     ] = None,
     agent: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this agent's archives.")] = None,
     author: Annotated[
-        list[str] | None, typer.Option(metavar="WHO", help="operator, assistant, tool or machine.")
+        list[str] | None, typer.Option(metavar="WHO", help="Only this author: operator, assistant, tool or machine.")
     ] = None,
     session: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Only this session, by its id or its start.")
+        list[str] | None, typer.Option(metavar="ID", help="Only this session: its id, or the start of it.")
     ] = None,
     since: sources.SinceOption = None,
     until: sources.UntilOption = None,
     limit: Annotated[
         int | None,
-        typer.Option("--limit", "-n", metavar="N", min=1, help=f"Else {_DEFAULT_LIMIT}, or all with --export."),
+        typer.Option(
+            "--limit",
+            "-n",
+            metavar="N",
+            min=1,
+            help=f"Only the newest N. Default: {_DEFAULT_LIMIT}, or all with --export.",
+        ),
     ] = None,
     export: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the matches as a native archive; - is standard output.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the matches as JSON Lines that replay can read. Use - for standard output."
+        ),
     ] = None,
     file: IndexOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find messages in the index, newest first.
+    """Find messages in the search index, newest first.
+
+    Make the index first, with `agentguard index`.
 
     Example: agentguard search schema migration --author operator --since 30d
     """
@@ -195,7 +218,7 @@ def _warn_of_gaps(path: Path, query: "Query", space: Workspace) -> None:
     from agentguard.config.machinery import Machinery
 
     if has_stale_authors(path, Machinery(space.machinery_paths()).hash):
-        warn("the machinery rules have changed, so some authors may be out of date. Run `agentguard index` again.")
+        warn("triggers/machinery.yaml has changed, so some authors may be out of date. Run `agentguard index` again.")
     if query.wordless:
         warn("the index holds words and numbers, and this query has neither")
     if (query.since is not None or query.until is not None) and has_untimed(path):

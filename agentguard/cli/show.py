@@ -25,13 +25,24 @@ _CHARS_A_ROW = 200
 
 def show(
     what: Annotated[
-        str, typer.Argument(metavar="SESSION[#MESSAGE]|FIRE", help="As search and replay print it, or a fire's id.")
+        str,
+        typer.Argument(
+            metavar="SESSION[#MESSAGE]|FIRE",
+            help="A session, a message as replay and search print it, or a fire's id. The start of an id is enough.",
+        ),
     ],
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Archives. Else the index.")] = None,
-    around: Annotated[int, typer.Option("--around", "-n", metavar="N", min=0, help="Events on each side.")] = 8,
-    full: Annotated[bool, typer.Option("--full", help="Cut no message short.")] = False,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PATH", help="The archives that have the session. Default: the search index."),
+    ] = None,
+    around: Annotated[
+        int,
+        typer.Option("--around", "-n", metavar="N", min=0, help="How many messages and calls to show on each side."),
+    ] = 8,
+    full: Annotated[bool, typer.Option("--full", help="Show long messages in full.")] = False,
     card: Annotated[
-        list[str] | None, typer.Option(metavar="NAME|FILE", help="Mark what it would have done. Else the live fires.")
+        list[str] | None,
+        typer.Option(metavar="NAME|FILE", help="Mark what this card would have done, in place of the live fires."),
     ] = None,
     speaker: sources.SpeakerOption = None,
     format: sources.FormatOption = None,
@@ -42,7 +53,7 @@ def show(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print a session in order, whole or around one message or fire. The start of an id is enough.
+    """Print a past session, whole or around one message or fire.
 
     Example: agentguard show 'day26-2#m1118' sessions/
     """

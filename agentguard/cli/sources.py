@@ -24,39 +24,90 @@ _SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
 
 PathsArgument = Annotated[
     list[str],
-    typer.Argument(metavar="PATH", help="Files, folders, checkpoint databases, a Postgres URL or an index."),
+    typer.Argument(
+        metavar="PATH",
+        help="Archives of past sessions: log files, folders, checkpoint databases, a Postgres URL or a search index.",
+    ),
 ]
 SinceOption = Annotated[
-    str | None, typer.Option(metavar="WHEN", help="From this date or time (UTC), or this long ago, as in 7d.")
+    str | None, typer.Option(metavar="WHEN", help="Start at this date or time (UTC), or this long ago: 12h, 7d or 4w.")
 ]
-UntilOption = Annotated[str | None, typer.Option(metavar="WHEN", help="Up to this time, or through this date.")]
+UntilOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="WHEN", help="End at this time, or with this whole day. Written as 2026-10-12, 2026-10-12T07:15 or 7d."
+    ),
+]
 LabelsOption = Annotated[
-    Path | None, typer.Option("--labels", metavar="FILE", help="Else replay/labels/NAME.jsonl in the workspace.")
+    Path | None,
+    typer.Option(
+        "--labels", metavar="FILE", help="The file of labels. Default: replay/labels/NAME.jsonl in the workspace."
+    ),
+]
+PolicyOption = Annotated[
+    Path | None, typer.Option("--policy", metavar="FILE", help="The replay policy. Default: replay/policy.yaml.")
 ]
 FormatOption = Annotated[
-    str | None, typer.Option("--format", metavar="NAME", help="Else told from the contents.", rich_help_panel=READING)
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="Read every file as this format. Default: told from the contents.",
+        rich_help_panel=READING,
+    ),
 ]
 ReaderOption = Annotated[
     list[str] | None,
-    typer.Option("--reader", metavar="FILE.py:CLASS", help="A reader of your own.", rich_help_panel=READING),
+    typer.Option(
+        "--reader",
+        metavar="FILE.py:CLASS",
+        help="Your own reader, for a format that is not built in.",
+        rich_help_panel=READING,
+    ),
 ]
 ColumnOption = Annotated[
     list[str] | None,
-    typer.Option("--column", metavar="FIELD=HEADER", help="A CSV column, as in content=body.", rich_help_panel=READING),
+    typer.Option(
+        "--column",
+        metavar="FIELD=HEADER",
+        help="Which CSV column holds a field, as in content=body.",
+        rich_help_panel=READING,
+    ),
 ]
 DatesOption = Annotated[
-    str | None, typer.Option("--dates", metavar="dmy|mdy", help="How to read 01/02/2026.", rich_help_panel=READING)
+    str | None,
+    typer.Option(
+        "--dates",
+        metavar="dmy|mdy",
+        help="Whether the day or the month comes first in 01/02/2026.",
+        rich_help_panel=READING,
+    ),
 ]
 JobsOption = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. Else one a core.", rich_help_panel=READING),
+    typer.Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        min=1,
+        help="How many processes to use. Default: one for each core.",
+        rich_help_panel=READING,
+    ),
 ]
 SpeakerOption = Annotated[
     str | None,
-    typer.Option("--speaker", metavar="operator|customer", help="Who was chatting. A customer takes no lock."),
+    typer.Option(
+        "--speaker",
+        metavar="operator|customer",
+        help="Who was chatting. A customer's words set only the locks that the card allows. Default: operator.",
+    ),
 ]
 AskModelsOption = Annotated[
-    bool, typer.Option("--ask-models", help="Ask a trigger's second-stage model for answers that are not cached.")
+    bool,
+    typer.Option(
+        "--ask-models",
+        help="If a trigger has a model confirm its matches, call that model. Otherwise only saved answers count.",
+    ),
 ]
 
 

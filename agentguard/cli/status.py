@@ -6,13 +6,14 @@ from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, print_table, say, warn
+from agentguard.cli.layout import say_wrapped
 from agentguard.cli.switch import configure_hint, warn_if_unused
 from agentguard.config.code_record import CardSummary, recorded_cards
 from agentguard.config.switches import Mode, read_mode
 from agentguard.errors import InputError
 from agentguard.events import to_iso
 from agentguard.support.backends import StoreDown
-from agentguard.workspace import SELF_PROTECTION, Workspace
+from agentguard.workspace import MAIN_CARDS, SELF_PROTECTION, SHIPPED, Workspace
 
 if TYPE_CHECKING:
     from agentguard.config.catalog import Catalog
@@ -40,9 +41,17 @@ class _CardStatus(NamedTuple):
     def needs_options(self) -> bool:
         return self.mode != "off" and not self.configured
 
+    @property
+    def is_unused_extra(self) -> bool:
+        """Whether it is one of the rarer shipped cards, is off, and has never been used here."""
+        is_extra = self.card not in (*MAIN_CARDS, "rules") and (SHIPPED / "cards" / f"{self.card}.md").exists()
+        return is_extra and self.mode == "off" and not (self.last_fire or self.proven_by or self.in_code)
+
 
 def status(workspace: WorkspaceOption = None, store: StoreOption = None, as_json: JsonOption = False) -> None:
-    """Show each card's mode, version and recent fires, and how each rule was understood.
+    """Show which cards are on, off or in shadow, and how often they fired.
+
+    For each rule of a `rules` card, it also says how the rule was understood.
 
     Example: agentguard status --json
     """
@@ -59,7 +68,11 @@ def status(workspace: WorkspaceOption = None, store: StoreOption = None, as_json
     if as_json:
         print_json([row._asdict() for row in rows])
         return
-    print_table(("card", "mode", "version", "proof", f"fires, {_RECENT_DAYS}d", "last fire (UTC)"), map(_cells, rows))
+    headings = ("card", "mode", "version", "proof", f"fires, {_RECENT_DAYS}d", "last fire (UTC)")
+    print_table(headings, (_cells(row) for row in rows if not row.is_unused_extra))
+    if unused := [row.card for row in rows if row.is_unused_extra]:
+        say()
+        say_wrapped(", ".join(unused), "Optional, and off: ")
     say()
     for row in rows:
         _print_rules(row)
@@ -114,7 +127,7 @@ def _recorded_mode(workspace: Workspace, switch: str, default: Mode) -> Mode:
     except StoreDown:
         raise
     except InputError as error:
-        warn(f"{error} Until it is mended, a gate is on.")
+        warn(f"{error} Until it is mended, a guard that stops calls is on.")
         return "on"
 
 
@@ -151,6 +164,6 @@ def _print_hints(workspace: Workspace, rows: list[_CardStatus]) -> None:
             using = f" (trigger {row.trigger})" if row.trigger else ""
             say(f"{row.card}{using} only logs. To turn it on: agentguard on {row.card}")
     if any(row.mode == "on" and not row.proven_by for row in rows):
-        say("A card is unproven until these exact bytes are installed on evidence: agentguard change --help")
+        say("Unproven cards work as usual. To prove one on your sessions: agentguard install CARD --replay ARCHIVE")
     for case, reason in sent_back(workspace).items():
         say(f"{case} is back in review: {reason} See: agentguard ledger cases {case}", "yellow")

@@ -10,7 +10,9 @@ from agentguard.config.switches import Mode, read_mode, write_mode
 from agentguard.errors import InputError, suggest
 from agentguard.workspace import Workspace
 
-CardArgument = Annotated[str, typer.Argument(metavar="CARD", help="A card, or one rule as CARD.RULE. See `status`.")]
+CardArgument = Annotated[
+    str, typer.Argument(metavar="CARD", help="A card, or one rule as CARD.RULE. `status` lists them.")
+]
 
 _MODE_IN_WORDS = {"on": "on", "off": "off", "shadow": "in shadow (it logs, and changes nothing)"}
 
@@ -28,7 +30,7 @@ def on(
 def off(
     card: CardArgument, workspace: WorkspaceOption = None, store: StoreOption = None, as_json: JsonOption = False
 ) -> None:
-    """Switch a card off.
+    """Switch a card off, from the next turn. This works even if the card is broken.
 
     Example: agentguard off constraint_lock
     """
@@ -38,7 +40,7 @@ def off(
 def shadow(
     card: CardArgument, workspace: WorkspaceOption = None, store: StoreOption = None, as_json: JsonOption = False
 ) -> None:
-    """Let a card log what it would do, and change nothing.
+    """Have a card only log what it would do. The agent behaves as if it were off.
 
     Example: agentguard shadow brevity
     """

@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 
 def watch(
     paths: sources.PathsArgument,
-    card: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Else every card that is running.")] = None,
-    days: Annotated[int, typer.Option(metavar="N", min=1, max=3650, help="How far to look back.")] = 7,
+    card: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A card to check. Default: all that are on or in shadow.")
+    ] = None,
+    days: Annotated[int, typer.Option(metavar="N", min=1, max=3650, help="How many days to check.")] = 7,
     until: sources.UntilOption = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print nothing when all is well.")] = False,
     format: sources.FormatOption = None,
@@ -32,7 +34,10 @@ def watch(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check last week's replay against the live log and the rate at install. Exit 1 on drift or silence.
+    """Check that the cards still fire as they should. Made for a weekly cron job.
+
+    It replays recent sessions, and compares the fires with the live log and with each card's earlier rate. It exits
+    with 1 if a card has gone silent, its rate has doubled or halved, the live log disagrees, or there is no data.
 
     Example: agentguard watch sessions/ --quiet
     """

@@ -112,7 +112,9 @@ def _matcher(make_set: Any, patterns: list[str]) -> Callable[[bytes], list[int] 
     try:
         together.Compile()
     except re2.error:
-        raise InputError("the machinery rules are too large to compile. Shorten their repeat counts.") from None
+        raise InputError(
+            "the patterns in machinery.yaml are too large to compile. Shorten their repeat counts."
+        ) from None
     match: Callable[[bytes], list[int] | None] = together.Match
     return match
 

@@ -20,15 +20,15 @@ class Case:
     Attributes:
         public: The ten fields of the public format. Nothing else is ever published. Among them are the
             `anti_signals`, which are the signs that would show the repair to have failed.
-        imported: Whether it came from another ledger and has not been validated here.
+        imported: Whether it came from another casebook and has not been validated here.
         noticed_by: Who or what found the problem.
         changes: The ids of the changes that make up the repair.
         scope: Globs of the files that the repair may touch.
         files: The files that the repair touched other than through a change.
         evidence: The hash of each file that is kept with the case, by name.
-        watch: By anti-signal, the card or trigger whose fire means that it has occurred.
+        watch: By warning sign, the card or trigger whose fire means that it has occurred.
         proof: The hashes of the validation receipts behind its status.
-        validated_at: When it was last validated. Only later fires count as anti-signals.
+        validated_at: When it was last validated. Only later fires count as warning signs.
         reviewed: The reason that the observer gave.
         sent_back: Why it is in review again after it was validated, or else empty.
         record: The receipt that this version was read from, or None if the case was never saved.
@@ -133,7 +133,7 @@ def _apply_anti_signals(cases: dict[str, Case], workspace: Workspace) -> None:
     for case in watching:
         for signal, source in case.watch.items():
             if last_fired.get(source, "") > (case.validated_at or ""):
-                reason = f"{source} fired at {last_fired[source]}, which is the anti-signal: {signal}"
+                reason = f"{source} fired at {last_fired[source]}, which is the warning sign: {signal}"
                 cases[case.id] = case.in_review(reason)
 
 

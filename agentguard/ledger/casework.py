@@ -53,7 +53,7 @@ def free_id(taken: Container[str]) -> str:
         case_id = f"case-{number:03}"
         if case_id not in taken:
             return case_id
-    raise InputError("the public format has room for 999 cases, and all are taken")
+    raise InputError("the public casebook has room for 999 cases, and all are taken")
 
 
 def save(workspace: Workspace, case: Case, evidence: Mapping[str, bytes] | None = None) -> Case:
@@ -141,7 +141,7 @@ def correct(
         # An imported case has no time of validation, so its anti-signals count from when it was recorded here.
         corrected = replace(corrected, validated_at=corrected.record.time)
     if corrected.status == "validated" and not has_anti_signal(corrected):
-        raise Refused(f"{case.id} is validated, so it needs an anti-signal that could be observed")
+        raise Refused(f"{case.id} is validated, so it needs a warning sign that could be observed (--anti-signal)")
     if not case.imported and _repair_differs(case, corrected):
         return _without_approval(corrected)
     return corrected
@@ -186,7 +186,7 @@ def _new_watches(workspace: Workspace, anti_signals: Sequence[str], source: str 
     if not source:
         return {}
     if not anti_signals:
-        raise InputError("there is no anti-signal to tie. Give one with --anti-signal.")
+        raise InputError("--watch needs a warning sign to watch for. Give one with --anti-signal.")
     known = _watchable_names(workspace)
     if source not in known:  # It could never fire, which would look as if all were well.
         raise InputError(f"there is no card or trigger named {source!r}. {suggest(source, known)}")

@@ -1,4 +1,4 @@
-"""Writes a change's third and fourth receipts: an evaluation on held-out items, and the decision that follows."""
+"""Writes a change's third and fourth receipts: an evaluation on unseen items, and the decision that follows."""
 
 import json
 from dataclasses import asdict
@@ -105,7 +105,7 @@ def _doubt(change: RecordedChange, scores: Scores, overlap: list[str]) -> str | 
     if required_version and required_version != scores.task_version:
         return f"the task version changed from {required_version!r} at the failure to {scores.task_version!r}"
     if overlap:
-        return f"the held-out work overlaps what motivated the edit ({len(overlap)} of its items, such as {overlap[0]})"
+        return f"items that led to the edit cannot also test it ({len(overlap)} of them, such as {overlap[0]})"
     return None
 
 
@@ -121,7 +121,10 @@ def _decide(comparison: statistics.Comparison, doubt: str | None, failed_tries: 
         return {"decision": "unknown", "reason": doubt, "compared": False}
     limit = _limit(failed_tries)
     if comparison.decision == "accept" and comparison.p > limit:
-        reason = f"the difference is within noise for try {failed_tries + 1}: p = {comparison.p:.3g}, over {limit:.3g}"
+        reason = (
+            f"the gain could be luck, since this is try {failed_tries + 1} of the same edit and each try needs "
+            f"stronger evidence: p = {comparison.p:.3g}, and it must be at most {limit:.3g}"
+        )
         return {"decision": "unknown", "reason": reason, "compared": True}
     return {"decision": comparison.decision, "reason": comparison.reason, "compared": True}
 

@@ -112,7 +112,7 @@ class HeldOutLabels:
 
 
 def with_set_aside(labels: Labels) -> Labels:
-    """A copy of the labels with those that were set aside, for the gate of a change that is accepted already."""
+    """A copy of the labels with those that were set aside, for the policy check of an accepted change."""
     opened = Labels(labels.path)
     opened.update(labels.set_aside | opened)
     return opened

@@ -30,12 +30,12 @@ def install(
     switch_on: bool = True,
     **replay: Any,
 ) -> RecordedChange:
-    """Writes an accepted change to its file. A card that has a trigger or checks calls must pass the replay gate.
+    """Writes an accepted change to its file. A card that has a trigger or checks calls must pass the policy check.
 
     Args:
         workspace: The workspace.
         name: The change's id, or the card, trigger or file that it edits.
-        archives: What the replay gate reads. By default, the archives that the evaluation read.
+        archives: What the policy check reads. By default, the archives that the evaluation read.
         switch_on: Whether to switch on the cards that were scored.
         **replay: More fields of `ReplaySettings`, such as `labels`, `policy` and `ask_models`.
 
@@ -130,7 +130,7 @@ def _find_installable(workspace: Workspace, name: str) -> RecordedChange:
 def _pass_replay_gate(
     workspace: Workspace, change: RecordedChange, trial: Trial, archives: Sequence[str], replay: dict[str, Any]
 ) -> dict[str, Any]:
-    """Replays each affected card that needs the gate, and returns the gate's report on each, by name.
+    """Replays each affected card that needs the policy check, and returns the result for each, by name.
 
     The gate always runs afresh, on the candidate itself, so that no earlier pass can stand in for it.
     """
@@ -144,7 +144,7 @@ def _pass_replay_gate(
     if not settings.archives:
         if not (change.held_out or any(card.trigger for card in cards)):
             return {}  # It was proven in another way, and there may be no archive at all.
-        raise Refused(f"this card needs the replay gate. Next: agentguard install {change.id} --replay ARCHIVE")
+        raise Refused(f"the policy check needs past sessions. Next: agentguard install {change.id} --replay ARCHIVE")
     reports = {}
     for card, report in zip(cards, settings.run(workspace, cards).reports, strict=True):
         report = replace(report, labels=with_set_aside(report.labels))
@@ -156,19 +156,19 @@ def _pass_replay_gate(
 
 
 def needs_gate(card: Card) -> bool:
-    """Whether the replay gate has a say in installing this card: it has a trigger, or it checks calls."""
+    """Whether the policy check has a say in installing this card: it has a trigger, or it checks calls."""
     return card.trigger is not None or "call" in card.listens
 
 
 def gate_refusal(change: RecordedChange, card: str, gate: "GateDecision", *, can_label: bool = False) -> Refused:
-    """The error for a replay gate that did not pass, with its reasons and what to do about them."""
+    """The error for a policy check that did not pass, with its reasons and what to do about them."""
     reasons = "".join(f"\n  {check.reason} ({check.rule})" for check in gate.obstacles)
-    step = "mend the card, or change that rule in replay/policy.yaml"
+    step = "mend the card, or change that limit in replay/policy.yaml"
     if can_label:
         step = f"agentguard label --change {change.id}"
     elif gate.verdict == "unknown":
-        step = "replay other sessions, or ask for less in replay/policy.yaml, where null turns a rule off"
-    return Refused(f"the replay gate for {card} says {gate.verdict}:{reasons} Next: {step}")
+        step = "replay other sessions, or ask for less in replay/policy.yaml, where null turns a limit off"
+    return Refused(f"the policy check for {card} says {gate.verdict}:{reasons} Next: {step}")
 
 
 def _install_data(

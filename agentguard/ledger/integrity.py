@@ -40,14 +40,16 @@ def verify(workspace: Workspace, *, anchor: str | None = None) -> ChainReport:
             which shows that it was not rebuilt as a whole.
     """
     if anchor is not None and not re.fullmatch("[0-9a-f]{8,64}", anchor):
-        raise InputError(f"the anchor {anchor!r} should be at least the first 8 digits of a head's hash")
+        raise InputError(
+            f"the anchor {anchor!r} should be at least the first 8 digits of a hash that `ledger verify` printed"
+        )
     return _ChainVerifier(Receipts(workspace), anchor).run()
 
 
 def require_intact(workspace: Workspace) -> None:
     """Raises `Refused` unless the chain verifies."""
     if faults := verify(workspace).faults:
-        raise Refused(f"the ledger does not verify: {faults[0]}. See all faults with: agentguard ledger verify")
+        raise Refused(f"the receipt log is damaged: {faults[0]}. See all faults with: agentguard ledger verify")
 
 
 def prune(workspace: Workspace, days: float, *, dry_run: bool = False) -> dict[str, int]:
@@ -104,11 +106,11 @@ class _ChainVerifier:
             yield f"altered: record {receipt.seq} does not match its hash"
         yield from self._order_faults(receipt)
         if receipt.kind == "head_lost":
-            yield f"missing: the head was gone at {receipt.time}, so records before this one may be too"
+            yield f"missing: head.json was gone at {receipt.time}, so records before this one may be too"
         if _supersedes(receipt) in self._superseded:
             yield f"forked: record {receipt.seq} supersedes {_supersedes(receipt)[:12]}, and so does another"
         if self._head and receipt.seq == self._head.seq and receipt.hash != self._head.hash:
-            yield f"altered: record {receipt.seq} is not the one that was acknowledged"
+            yield f"altered: record {receipt.seq} is not the one that head.json names"
 
     def _order_faults(self, receipt: Receipt) -> Iterator[str]:
         highest = self._highest
@@ -146,7 +148,7 @@ class _ChainVerifier:
     def _head_faults(self) -> Iterator[str]:
         # The head is read again, in case the very first write happened during this pass.
         if self._head is None and self._receipts.exists() and self._receipts.head() is None:
-            yield f"{self._receipts.head_path}: missing or altered, so a lost tail cannot be ruled out"
+            yield f"{self._receipts.head_path}: missing or altered, so the last records may have been lost"
         if self._unseen_anchor:
             yield f"{self._receipts.path}: missing: no record has the hash {self._unseen_anchor}"
 

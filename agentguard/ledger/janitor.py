@@ -18,7 +18,7 @@ from agentguard.fires import Fire, logged_cards, read_fires
 from agentguard.ledger.cases import load_cases
 from agentguard.ledger.changes import load_changes
 from agentguard.ledger.integrity import verify
-from agentguard.ledger.progress import change_progress
+from agentguard.ledger.progress import change_progress, receipt_name
 from agentguard.ledger.tasks import read_tasks
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts
@@ -34,9 +34,9 @@ STEPS = {
     "guard_error": "Mend the guard that raises: agentguard fires {subject}",
     "anti_signal_fired": "Review the repair again: agentguard ledger cases {subject}",
     "unreadable_file": "Mend or restore {subject}, which a run could not load.",
-    "missing_receipt": "Complete the chain: agentguard change show {subject}",
-    "overdue_task": "Find out why the next event did not come, starting with {subject}.",
-    "repeated_stop": "Find what keeps leading the agent there: agentguard fires {subject}",
+    "missing_receipt": "Finish the change, or drop it: agentguard change show {subject}",
+    "overdue_task": "Find out why tasks are overdue, starting with {subject}.",
+    "repeated_stop": "Find out why the agent keeps being stopped: agentguard fires {subject}",
 }
 
 # How many fires of one card make a finding. One stop is a guard doing its job, but several point at a prompt or tool
@@ -198,7 +198,7 @@ def _unfinished_changes(workspace: Workspace) -> Iterator[JanitorFinding]:
     for change in load_changes(workspace).values():
         progress = change_progress(workspace, change)
         if progress.missing and progress.next and progress.state not in ("stale", "incomplete"):
-            detail = f"No {progress.missing[0]} receipt. {progress.note}"
+            detail = f"No {receipt_name(progress.missing[0])} receipt. {progress.note}"
             yield JanitorFinding("missing_receipt", change.id, detail, progress.state)
 
 

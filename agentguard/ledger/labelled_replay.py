@@ -75,17 +75,17 @@ class LabelledReplay:
         return self.tested.reports[0]
 
     def can_decide(self, change: RecordedChange) -> bool:
-        """Whether there are as many held-out labels as a decision needs at the least, and as were last asked for."""
+        """Whether there are as many unseen labels as a decision needs at the least, and as were last asked for."""
         fewest = max(_labels_to_decide(1, needed_p(self._workspace, change)), _labels_asked_for(change))
         return len(self._disagreements().proving) >= fewest
 
     def gate(self, change: RecordedChange) -> GateDecision:
-        """What the replay gate would say of the candidate, with the labels as they are now."""
+        """What the policy check would say of the candidate, with the labels as they are now."""
         labels = self.candidate.labels
         return replace(self.candidate, labels=with_set_aside(labels) if change.decision == "accept" else labels).gate
 
     def to_label(self, change: RecordedChange) -> list[SampledEvent]:
-        """What to label next: unseen disagreements, or once the change is accepted, any fires that the gate lacks.
+        """What to label next: unseen disagreements, or once the change is accepted, what the policy check lacks.
 
         The number is fixed by the last evaluation. Stopping as soon as the labels look good would let luck through.
         """
@@ -101,7 +101,7 @@ class LabelledReplay:
         return read_sample(self.tested.reports, keys)
 
     def score(self, workspace: Workspace, change: RecordedChange, trial: Trial) -> Scores:
-        """Scores each held-out disagreement: 1 for the version that agrees with its label, and 0 for the other."""
+        """Scores each unseen disagreement: 1 for the version that agrees with its label, and 0 for the other."""
         if trial.alongside != self._trial.alongside:
             raise EvaluatorFailed("a file of the card's was edited during the evaluation")
         found = self._disagreements()
@@ -184,10 +184,10 @@ class LabelledReplay:
             return "on these archives it does nothing that is not done already"
         if len(found.proving) >= fewest:
             return self._lopsided(found)
-        reason = f"it has {plural(len(found.proving), 'held-out label')}, and a decision takes at least {fewest}"
+        reason = f"it has {plural(len(found.proving), 'label')} on unseen messages, and a decision needs {fewest}"
         if found.tuning:
             causes_in_words = ", ".join(f"{number:,} {cause}" for cause, number in found.tuning.most_common())
-            reason += f". Tuning labels prove nothing: {causes_in_words}"
+            reason += f". Labels that could have shaped the edit do not count: {causes_in_words}"
         return reason
 
     def _lopsided(self, found: _Disagreements) -> str | None:
@@ -209,7 +209,7 @@ def _item(key: str) -> str:
 
 
 def _labels_asked_for(change: RecordedChange) -> int:
-    """How many held-out labels, in all, the change's last evaluation wanted. 0 if there was none."""
+    """How many unseen labels, in all, the change's last evaluation wanted. 0 if there was none."""
     held_out = change.held_out
     return len(held_out["labels"]) + held_out["needed"] if held_out else 0
 

@@ -13,7 +13,7 @@ from agentguard.errors import InputError, suggest
 from agentguard.ledger.cases import OBSERVER_DECISIONS, Case, find_case
 from agentguard.ledger.casework import refresh_cases, save
 from agentguard.ledger.changes import RecordedChange, load_changes
-from agentguard.ledger.progress import change_progress
+from agentguard.ledger.progress import change_progress, receipt_name
 from agentguard.privacy import mask
 from agentguard.receipts import Receipts
 from agentguard.workspace import Workspace
@@ -141,7 +141,7 @@ def _is_absolute(path: str) -> bool:
 
 def _check_persons_answer(review: CaseReview) -> None:
     if review.decision not in OBSERVER_DECISIONS:
-        raise InputError(f"{review.decision!r} is no decision. {suggest(review.decision, OBSERVER_DECISIONS)}")
+        raise InputError(f"{review.decision!r} is not a --decision. {suggest(review.decision, OBSERVER_DECISIONS)}")
     if not review.reason.strip():
         raise InputError("a decision needs its --reason")
 
@@ -196,7 +196,7 @@ def _missing_receipt(workspace: Workspace, case: Case, changes: list[RecordedCha
         # No run can have read a candidate that is not installed yet.
         missing = [kind for kind in progress.missing if kind != "consume" or change.install]
         if missing:
-            return f"{change.id} has no {missing[0]} receipt. {progress.note}"
+            return f"{change.id} has no {receipt_name(missing[0])} receipt. {progress.note}"
     needs_own_check = case.files or not changes
     if needs_own_check and not case.proof:
         return f"{case.id} has no validation receipt for its repair."

@@ -1,7 +1,7 @@
 """Says how far a change has come and what to do next, by comparing its receipts with the files as they are now.
 
-There are three stages. An edit starts as a "rewrite". It is a "current pass" while an accepted evaluation holds for
-exactly the present contents, and "auditable learning" once it is installed and a run has read it.
+There are three stages: edited, proven and loaded. A change is proven while an accepted evaluation holds for exactly the
+present contents, and loaded once it is installed and a run has read it.
 """
 
 import os
@@ -20,6 +20,13 @@ _PROPOSE = "agentguard change propose --help"
 
 ChangeStage: TypeAlias = Literal["rewrite", "current pass", "auditable learning"]
 
+# Each stage as `--json` spells it, and as people are told it.
+_STAGES_IN_WORDS: dict[ChangeStage, str] = {
+    "rewrite": "edited, not proven",
+    "current pass": "proven, not yet loaded",
+    "auditable learning": "proven and loaded",
+}
+
 
 class ChangeProgress(NamedTuple):
     """Where a change stands. The field names are keys of `change show --json`.
@@ -37,6 +44,16 @@ class ChangeProgress(NamedTuple):
     missing: tuple[str, ...]
     note: str
     next: str
+
+    @property
+    def stage_in_words(self) -> str:
+        """The stage, for a person to read."""
+        return _STAGES_IN_WORDS[self.stage]
+
+
+def receipt_name(kind: str) -> str:
+    """What people are told that a kind of receipt is called."""
+    return "load" if kind == "consume" else kind
 
 
 def change_progress(workspace: Workspace, change: RecordedChange) -> ChangeProgress:
@@ -139,7 +156,7 @@ def _missing(change: RecordedChange) -> tuple[str, ...]:
 
 def _outdated(state: str, changed_path: str, command: str) -> ChangeProgress:
     """A file has changed since the evaluation, so that and the receipts after it no longer count."""
-    note = f"{changed_path} has changed since, and an old pass does not attach to new bytes."
+    note = f"{changed_path} has changed since, so the evaluation no longer counts."
     return ChangeProgress("rewrite", state, ("evaluation", "decision", "consume"), note, command)
 
 
@@ -168,7 +185,7 @@ def _loaded_wrongly(change: RecordedChange, load: Receipt) -> ChangeProgress:
     elif status != "read":
         state, note = "unread", f"Run {run} found {path} {status}."
     else:
-        state, note = "unread", f"Run {run} read other bytes at {path}."
+        state, note = "unread", f"Run {run} read another version of {path}."
     step = f"have the agent load {installed_path}, then: agentguard change show {change.id}"
     return ChangeProgress("current pass", state, ("consume",), note, step)
 
@@ -177,17 +194,17 @@ def _not_in_force(workspace: Workspace, change: RecordedChange, live_hash: str |
     path, missing = change.target.path, _missing(change)
     install = f"agentguard install {change.id}"
     if change.decision == "reject":
-        return ChangeProgress("rewrite", "rejected", missing, f"Rejected, and kept: {change.decision_reason}.", "")
+        return ChangeProgress("rewrite", "rejected", missing, f"Rejected: {change.decision_reason}.", "")
     if live_hash != change.before:
         if change.install:
             return _outdated("edited since", path, _PROPOSE)
         return _outdated("stale", path, f"agentguard change drop {change.id}")
     if change.install:
-        note = f"{path} still holds the former bytes: the install did not finish, or was undone by hand."
+        note = f"{path} is still the old version: the install did not finish, or was undone by hand."
         return ChangeProgress("current pass", "interrupted", ("consume",), note, install)
     last_step = change.last("decision", "rollback")
     if last_step and last_step.kind == "rollback":
-        return ChangeProgress("rewrite", "rolled back", missing, "The former bytes are back in force.", "")
+        return ChangeProgress("rewrite", "rolled back", missing, "The old version is back in force.", "")
     if change.decision == "accept":
         if changed := changed_dependency(workspace, change):
             return _outdated("stale", changed, evaluate_command(change))

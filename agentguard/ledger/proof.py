@@ -1,4 +1,4 @@
-"""Quick, read-only answers from the ledger, for `status` and `watch`."""
+"""Quick, read-only answers from the receipt log, for `status` and `watch`."""
 
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,7 @@ def proven_by(workspace: Workspace, card: "Card") -> str | None:
 
 
 def installed_rate(workspace: Workspace, card: str) -> float | None:
-    """The card's fires a day, as the replay gate measured them at its latest install. None if it never did."""
+    """The card's fires a day, as the policy check measured them at its latest install. None if it never did."""
     for install in _installs(workspace):
         if card in install.data["gates"]:
             per_day: float | None = install.data["gates"][card]["per_day"]

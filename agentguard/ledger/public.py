@@ -72,7 +72,7 @@ def imported_ids(ledger: dict[str, Any]) -> list[str]:
 
 
 def read_ledger(path: Path) -> dict[str, Any]:
-    """Reads a public ledger.
+    """Reads a public casebook.
 
     Raises:
         InputError: If it does not follow the format, or two of its cases have the same id.
@@ -102,7 +102,7 @@ def case_faults(case: dict[str, Any]) -> list[str]:
 
 
 def import_ledger(workspace: Workspace, path: Path, *, renumber: bool = False) -> dict[str, list[Case]]:
-    """Saves a public ledger's cases in the private one, as they are, marked as imported.
+    """Saves a public casebook's cases in the private one, as they are, marked as imported.
 
     Args:
         workspace: The workspace.
@@ -139,7 +139,9 @@ def _refuse_clashes(incoming: list[dict[str, Any]], known: dict[str, Case], path
         if existing and not existing.imported and existing.public != public:
             clashes.append(existing.id)
     if clashes:
-        raise InputError(f"{path}: this ledger has its own {', '.join(clashes)}. To give them new ids, add --renumber.")
+        raise InputError(
+            f"{path}: your casebook already has {', '.join(clashes)}. To give them new ids, add --renumber."
+        )
 
 
 def _renumbered(incoming: list[dict[str, Any]], known: dict[str, Case]) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Generates the public ledger from the private records, and its HTML board from the public ledger alone."""
+"""Writes the public casebook: ledger.json from the private records, and a web page from ledger.json alone."""
 
 import json
 import time
@@ -59,10 +59,10 @@ class PublishedState(NamedTuple):
 
 
 def publish(workspace: Workspace, folder: Path) -> Publication:
-    """Writes ledger.json and index.html to the folder, without the cases that are blocked.
+    """Writes ledger.json and index.html to the folder, without the cases that are withheld.
 
     Raises:
-        Refused: If the private ledger does not verify.
+        Refused: If the receipt log does not verify.
     """
     require_intact(workspace)
     publication = _screen_cases(workspace, refresh_cases(workspace))
@@ -80,7 +80,7 @@ def publish(workspace: Workspace, folder: Path) -> Publication:
 
 
 def board(ledger: dict[str, Any]) -> str:
-    """The HTML page for a public ledger."""
+    """The web page for a public casebook. `--check` compares it byte for byte, so new wording fails old pages."""
     counts = Counter(case["status"] for case in ledger["cases"])
     statuses = {status: counts[status] for status in STATUSES if counts[status]}
     return render("board.html", ledger=ledger, statuses=statuses, imported=imported_ids(ledger))
@@ -99,14 +99,14 @@ def check_published(workspace: Workspace, folder: Path) -> PublishedState:
         faults += (f"{ledger_path}: {case['case_id']}: {fault}" for fault in _faults(screen, case))
     faults += (f"{ledger_path}: privacy_boundary: {finding}" for finding in screen.findings(ledger["privacy_boundary"]))
     if page != board(ledger).replace("\r\n", "\n").replace("\r", "\n"):
-        faults.append(f"{board_path} has drifted: it is not the board that {LEDGER_FILE} gives")
+        faults.append(f"{board_path} does not match {LEDGER_FILE}")
     cases = load_cases(workspace)
     behind = bool(cases) and _screen_cases(workspace, cases).ledger(ledger["generated_at"]) != ledger
     return PublishedState(faults, behind)
 
 
 def _screen_cases(workspace: Workspace, cases: dict[str, Case]) -> Publication:
-    """Redacts each case, and blocks it if what is left still has a fault."""
+    """Redacts each case, and withholds it if what is left still has a fault."""
     screen = workspace_screen(workspace)
     passed_checks = {receipt.hash for receipt in Receipts(workspace).read("validation") if receipt.data["passed"]}
     publication = Publication()

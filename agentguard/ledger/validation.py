@@ -57,7 +57,7 @@ def validate(
 def _require_ready(case: Case) -> None:
     if not has_anti_signal(case):
         raise Refused(
-            f"{case.id} needs an anti-signal that could be observed. "
+            f"{case.id} needs a warning sign that could be observed. "
             f"Next: agentguard ledger record {case.id} --anti-signal TEXT"
         )
     if case.public["repair"] == NO_REPAIR:

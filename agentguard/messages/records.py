@@ -21,7 +21,7 @@ class Call(Struct, gc=False):
 
 
 class Record(Struct, gc=False, omit_defaults=True):
-    """One message as a host or an archive holds it. The machinery rules decide later who wrote user-role text.
+    """One message as a host or an archive holds it. Who wrote user-role text is decided later.
 
     Attributes:
         role: `user`, `assistant`, `tool` or `system`.

@@ -13,7 +13,7 @@ class Finding(NamedTuple):
 
     Attributes:
         field: Where in the value, such as `cases[0].repair`. Empty for the value as a whole.
-        kind: `secret`, `private_path`, `transcript`, `contact` or `third_party`. For a ledger case, also
+        kind: `secret`, `private_path`, `transcript`, `contact` or `third_party`. For a casebook's case, also
             `missing_field` or `no_anti_signal`.
         detail: What it is, in a few words, such as `e-mail address`.
     """

@@ -42,7 +42,7 @@ class Screen:
         self._private = _any_term(private)
 
     def findings(self, value: Any) -> list[Finding]:
-        """Everything private in a value, and whatever a ledger case in it lacks.
+        """Everything private in a value, and whatever a casebook's case in it lacks.
 
         Args:
             value: A text, or mappings and lists at any depth. Keys are checked too, and JSON text is looked into.

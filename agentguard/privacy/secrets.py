@@ -1,4 +1,4 @@
-"""Secrets in text. Masking and the publishing gate share this one search, so what one catches the other hides."""
+"""Secrets in text. Masking and the privacy check share this one search, so what one catches the other hides."""
 
 import re
 from functools import cache

@@ -85,10 +85,12 @@ class _RulesByOutcome:
 def audit(premises: int = 3) -> Audit:
     """Enumerates every rule and update on that many premises. Raises `InputError` unless it is from 1 to 5."""
     if not 1 <= premises <= len(_PREMISE_NAMES):
-        raise InputError(f"--premises must be from 1 to {len(_PREMISE_NAMES)}: beyond that there are millions of rules")
+        raise InputError(
+            f"--premises must be from 1 to {len(_PREMISE_NAMES)}: beyond that there are millions of possible records"
+        )
     names = _PREMISE_NAMES[:premises]
     subsets = [list(subset) for size in range(premises + 1) for subset in combinations(names, size)]
-    rules = list(_antichains(subsets))
+    rules = list(_every_rule(subsets))
     inputs = _group_by_compressed_input(rules, names, subsets)
     ambiguous = {known: behind for known, behind in inputs.items() if behind.excluding and behind.reopening}
     return Audit(
@@ -102,11 +104,11 @@ def audit(premises: int = 3) -> Audit:
     )
 
 
-def _antichains(subsets: Sequence[list[str]]) -> Iterator[ExclusionRule]:
+def _every_rule(subsets: Sequence[list[str]]) -> Iterator[ExclusionRule]:
     """Every rule: each family of these sets in which none contains another. `subsets` come smallest first."""
     yield []
     for index, first in enumerate(subsets):
-        for rest in _antichains([later for later in subsets[index + 1 :] if not set(first) <= set(later)]):
+        for rest in _every_rule([later for later in subsets[index + 1 :] if not set(first) <= set(later)]):
             yield [first, *rest]
 
 

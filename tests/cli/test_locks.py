@@ -23,7 +23,7 @@ def test_one_lock_is_released_and_the_running_agent_hears_of_it(chat, cli):
 
 def test_all_locks_are_released(chat, cli):
     assert len(cli("release", "test", "--all", "--json").json) == 2
-    assert cli("locks").out == "No session holds a lock.\n"
+    assert cli("locks").out == "No session has a lock.\n"
 
 
 @pytest.mark.parametrize(

@@ -46,3 +46,16 @@ def test_off_loads_no_langgraph(tmp_path):
     loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.split()
     assert "agentguard.config.switches" in loaded
     assert not {"langgraph", "langchain", "langchain_core"} & set(loaded)
+
+
+def test_status_sets_the_rarer_cards_apart_until_they_are_used(cli):
+    def rows_and_optional():
+        table, _, rest = cli("status").out.partition("Optional, and off: ")
+        return [line.split()[0] for line in table.splitlines()[1:] if line], rest.partition("\n\n")[0]
+
+    rows, optional = rows_and_optional()
+    assert "brevity" in optional and "brevity" not in rows and "brevity" in modes(cli)
+    cli("shadow", "brevity")
+    cli("off", "constraint_lock")
+    rows, optional = rows_and_optional()
+    assert {"brevity", "constraint_lock", "rules"} <= set(rows) and "brevity" not in optional

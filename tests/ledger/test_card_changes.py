@@ -70,7 +70,7 @@ def test_from_a_false_fire_to_a_new_process_that_completes_the_chain(accepted, c
 def test_a_gate_that_fails_or_is_unknown_stops_the_install(accepted, cli, tmp_path, rule):
     (tmp_path / "replay/policy.yaml").write_text(rule)
     result = cli("install", "change-001")
-    assert result.code == 1 and "replay gate" in result.err
+    assert result.code == 1 and "the policy check for mine" in result.err
     assert (tmp_path / "triggers/mine.yaml").read_text() == TRIGGER
 
 
@@ -106,7 +106,7 @@ def test_a_trigger_cannot_take_a_version_that_no_card_names(cli, false_fire):
 def test_a_shipped_card_is_installed_in_the_workspace_and_needs_the_gate(skill, cli, tmp_path):
     shipped = (SHIPPED / "cards/challenge_card.md").read_bytes()
     assert skill.propose(target="challenge_card").code == skill.evaluate().code == 0
-    assert "needs the replay gate" in cli("install", "challenge_card").err
+    assert "the policy check needs past sessions" in cli("install", "challenge_card").err
     gate = "--replay", SHIPPED / SAMPLE, "--labels", SHIPPED / "replay/labels/challenge.jsonl"
     assert cli("install", "challenge_card", *gate).code == 0
     assert b"Cite the source." in (tmp_path / "cards/challenge_card.md").read_bytes()

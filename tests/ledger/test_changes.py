@@ -29,6 +29,17 @@ def test_a_change_rises_through_the_three_stages(skill, cli, tmp_path, store):
     assert store.payload(shown["receipts"]["failure"]["payloads"]["input"]) == b"Where is that from?"
 
 
+def test_people_are_told_the_stage_in_plain_words(skill, cli, tmp_path):
+    skill.propose()
+    assert "edited, not proven" in cli("change", "show").out
+    skill.evaluate()
+    cli("install", "SKILL.md")
+    shown = cli("change", "show").out
+    assert "proven, not yet loaded" in shown and "consume" not in shown
+    Guards(tmp_path).consume(skill.path)
+    assert cli("change", "show", "change-001").out.startswith("change-001: proven and loaded")
+
+
 def test_a_run_that_reads_another_path_is_caught(skill, cli, tmp_path):
     skill.install()
     (tmp_path / "deployed").mkdir()
@@ -76,7 +87,7 @@ def test_a_harmful_edit_is_rejected_kept_and_recognised(skill, cli):
         (PRINTS.format(20, "{'item': n, 'score': new, 'task_version': str(new)}"), "task version changed"),
         (PRINTS.format("20 - new", "{'item': n, 'score': new}"), "not given the same items"),
         (PRINTS.format(20, "{'item': n, 'score': new}") + "\nopen(__file__, 'a').write(' ')", "edited while it ran"),
-        (PRINTS.format(20, "{'item': n, 'score': new, 'input': 'where is  that from?'}"), "overlaps"),
+        (PRINTS.format(20, "{'item': n, 'score': new, 'input': 'where is  that from?'}"), "cannot also test it"),
         (PRINTS.format(20, "{'item': n, 'score': new and n < 4}"), "within noise"),
         (PRINTS.format(20, "{'item': n, 'score': not new and n < 4}"), "within noise"),
         (PRINTS.format(20, "{'item': n % 2, 'score': new}"), "of 2 items"),
@@ -136,7 +147,7 @@ def test_a_tampered_candidate_or_decision_is_not_installed(skill, cli, store):
     skill.evaluate(change="change-002")
     store.path.write_text(store.path.read_text().replace('"decision":"unknown"', '"decision":"accept"'))
     assert cli("install", "change-002").code == 1 and skill.path.read_text() == "Answer briefly.\n"
-    assert "does not verify" in cli("change", "show").err
+    assert "the receipt log is damaged" in cli("change", "show").err
 
 
 def test_rollback_keeps_an_edit_by_hand_unless_forced(skill, cli, store):

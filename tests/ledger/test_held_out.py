@@ -93,7 +93,7 @@ def test_several_archives_may_follow_one_replay_option(operator, cli, tmp_path):
 def test_quitting_keeps_the_labels_and_the_same_command_goes_on(operator):
     assert operator.type("111q", *INSTALL, terminal=True).code == 1
     run = operator.type("1" * 11, *INSTALL, terminal=True)
-    assert run.code == 0 and run.out.startswith("1 of 6") and "the gate needs more" in run.out
+    assert run.code == 0 and run.out.startswith("1 of 6") and "the policy check needs more" in run.out
 
 
 def test_no_label_is_asked_for_a_card_that_the_gate_would_refuse(operator, tmp_path):

@@ -37,7 +37,7 @@ def test_code_finds_missing_receipts_and_scope_creep_before_any_model_is_asked(c
     assert "no evaluation receipt" in review().reason
     skill.evaluate()
     cli("install", "change-001")
-    assert "no consume receipt" in review().reason
+    assert "no load receipt" in review().reason
     Guards(space.root).consume(skill.path)
     case.amend("--scope", "prompts/*")
     assert review().decision == "scope_creep" and not model.prompts

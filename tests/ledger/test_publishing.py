@@ -91,7 +91,7 @@ def test_redaction_comes_first_and_the_private_record_keeps_its_text(publish, cl
 def test_a_blocked_case_is_named_and_the_rest_is_published(publish, fault, reason):
     result = publish(CASE, CASE | {"case_id": "case-002"} | fault)
     assert result.code == 1 and result.ledger["cases"] == [CASE]
-    assert "Blocked case-002" in result.out and reason in result.out
+    assert "Withheld case-002" in result.out and reason in result.out
 
 
 @pytest.mark.parametrize(

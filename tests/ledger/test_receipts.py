@@ -72,7 +72,7 @@ def test_a_lost_head_cannot_hide_a_lost_tail(space, store, lines):
     store.head_path.unlink()
     assert verify(space).faults
     store.append("note", {})
-    assert "the head was gone" in verify(space).faults[0]
+    assert "head.json was gone" in verify(space).faults[0]
 
 
 @pytest.mark.parametrize("head", ["{}", '{"v":1,"seq":0,"hash":"a"}', '{"v":1,"seq":-5,"hash":""}', '{"v":1,"sep":5}'])

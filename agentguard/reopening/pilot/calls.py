@@ -137,7 +137,7 @@ def make_calls(
     if lock.prompts != PROMPT_HASH:
         raise InputError(f"{run.path}: the model was locked to the prompts of another release. Start a new study.")
     if split == "evaluation" and not study.reviews():
-        raise InputError(f"the labels must be inspected before the evaluation. See them with: {COMMAND} review")
+        raise InputError(f"the expected answers must be checked before the evaluation. See them with: {COMMAND} review")
     for instance in instances:
         check_parity(instance)
     with run.started(lock):

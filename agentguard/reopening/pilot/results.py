@@ -50,7 +50,7 @@ class GroupResults:
         both = {condition: {"both_stages_correct": ratio} for condition, ratio in self.both_stages_correct.items()}
         for stage, figures in self.stages.items():
             yield side_by_side(f"Stage {stage}", {condition: figures[condition] for condition in matched})
-        yield side_by_side("By instance", {condition: both[condition] for condition in matched})
+        yield side_by_side("By problem", {condition: both[condition] for condition in matched})
         for (prose, structure), by_stage in self.paired.items():
             columns = {heading: by_stage[stage] for stage, heading in _PAIRED_HEADINGS.items()}
             yield side_by_side(f"Route correct: {prose} against {structure}", columns)

@@ -177,7 +177,7 @@ class Study:
         ids = [case.id for case in cases]
         for disputed in disagreements:
             if disputed not in ids:
-                raise InputError(f"{disputed!r} is not one of the cases under review. {suggest(disputed, ids)}")
+                raise InputError(f"{disputed!r} is not one of the problems under review. {suggest(disputed, ids)}")
         hashes = [case.hash for case in cases]
         review = LabelReview(reviewer=reviewer, time=to_iso(time.time()), cases=hashes, disagreements=disagreements)
         RunFolder(self.path).append("reviews.jsonl", review)
@@ -217,12 +217,12 @@ class Study:
     def _committed_seed(self, seed_file: Path) -> bytes:
         """The seed in the file, which must be the one that the study is committed to."""
         if not self._commitment_path.exists():
-            raise InputError(f"{self.path}: no seed is committed. Commit one with: {COMMAND} seed {seed_file}")
+            raise InputError(f"{self.path}: no seed is recorded. Record one with: {COMMAND} seed {seed_file}")
         if seed_file.exists():
             seed = _read_seed(seed_file)
             if sha256(seed) == read_json(self._commitment_path, Commitment).sha256:
                 return seed
-        raise InputError(f"{seed_file}: this is not the seed that {self._commitment_path} commits to")
+        raise InputError(f"{seed_file}: this is not the seed that {self._commitment_path} records")
 
 
 def _answer_key(instances: Sequence[Instance]) -> Iterator[KeyEntry]:

@@ -57,10 +57,10 @@ def test_an_agent_can_be_named_and_renamed(cli, fleet):
 def test_changed_machinery_rules_never_leave_stale_authors_unsaid(cli, tmp_path, fleet):
     append(tmp_path / "triggers" / "machinery.yaml", "markers: {job: Migrate the}\n")
     card = "--trigger", "challenge@1.1.0"
-    assert "machinery rules have changed" in cli("search", "schema").err
+    assert "machinery.yaml has changed" in cli("search", "schema").err
     assert counts(cli, "index.db", *card) == counts(cli, "logs", *card)
     cli("index", "logs")
-    assert "machinery rules" not in cli("search", "schema").err
+    assert "machinery.yaml" not in cli("search", "schema").err
     assert texts(cli, "--author", "operator") == ["That's wrong."]
     assert counts(cli, "index.db", *card) == counts(cli, "logs", *card)
 

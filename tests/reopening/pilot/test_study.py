@@ -28,7 +28,7 @@ def test_the_evaluation_needs_the_committed_seed_and_a_review(pilot, tmp_path):
     assert not any(secret in path.read_text() for path in (tmp_path / "state").rglob("*.json*"))
 
     pilot("lock", *evaluation, "--model", f"{RESPONDERS}:oracle")
-    assert "must be inspected" in pilot("run", *evaluation, "--budget", 1200).err
+    assert "must be checked" in pilot("run", *evaluation, "--budget", 1200).err
     assert pilot("review").out.count("Correction 1") == 48 + 4 + 12
     pilot("review", "--reviewer", "a script", "--disagree", "d007: unsure")
     assert Study(tmp_path / "state/pilot").reviews()[0].disagreements == {"d007": "unsure"}
