@@ -35,6 +35,7 @@ MODULES = {
     "agentguard.runs": (),
     "agentguard.reopening": (),
 }
+NO_FORMATTING = "<!-- fmt:off -->"  # Otherwise ruff rewrites the code blocks, and the page is then out of date.
 SHARED_BY = 3  # An option that this many commands have is described once.
 LINE = 110
 
@@ -184,7 +185,7 @@ def described(module: str) -> list[str]:
 
 
 def python_page() -> Iterator[str]:
-    yield from ("# Python reference", NOTICE, "These names keep working from release to release.")
+    yield from ("# Python reference", NOTICE, NO_FORMATTING, "These names keep working from release to release.")
     listed = {module: [link(name, f"{module}.{name}") for name in described(module)] for module in MODULES}
     yield table(("Module", "Names"), [(f"`{module}`", ", ".join(links)) for module, links in listed.items()])
     for module in MODULES:
