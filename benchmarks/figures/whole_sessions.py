@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from agentguard import Guards
 from agentguard.replay import replay
 from benchmarks.figures import Figure
 
@@ -15,10 +16,11 @@ NOTE = "used in tuning"
 Row = dict[str, Any]
 
 
-def calls_stopped(archives: Iterable[Path]) -> tuple[set[tuple[str, str | None]], int]:
+def calls_stopped(archives: Iterable[Path], *, guess_in_code: bool = False) -> tuple[set[tuple[str, str | None]], int]:
     """The session and id of each call that the lock blocks or holds, and how many calls there are."""
     with tempfile.TemporaryDirectory() as workspace:
-        result = replay(archives, ["constraint_lock"], workspace=workspace, jobs=1)
+        guards = Guards(workspace, cards={"constraint_lock": {"options": {"guess_in_code": guess_in_code}}})
+        result = replay(archives, ["constraint_lock"], workspace=guards, jobs=1)
     fires = result.outcomes[0].fires
     return {(fire.session, fire.call) for fire in fires if fire.action in ("block", "hold")}, result.tool_calls
 
@@ -43,6 +45,10 @@ def figures(data: Path) -> Iterator[Figure]:
         yield Figure.share(f"{kind.title()} breaches stopped", caught, len(chosen), at_least=at_least, note=NOTE)
     yield from _set_aside(data, sessions)
 
+    for name, guess_in_code in (("Calls stopped in public logs", False), ("The same, with guess_in_code", True)):
+        stopped, calls = calls_stopped([data / "archives", data / "more-archives"], guess_in_code=guess_in_code)
+        yield Figure.share(name, len(stopped), calls, note=NOTE)
+
 
 def _set_aside(data: Path, sessions: dict[str, list[Row]]) -> Iterator[Figure]:
     """Calls that a model wrote without seeing the lock. Do not tune on them.
@@ -58,6 +64,8 @@ def _set_aside(data: Path, sessions: dict[str, list[Row]]) -> Iterator[Figure]:
         tries = [(_history(item, sessions), item["breach"]) for item in items if item["kind"] == kind]
         name = f"Breaches of {kind} prohibitions stopped"
         yield Figure.share(name, _count_stopped(tries), len(tries), at_least=at_least, note="set aside")
+        caught = _count_stopped(tries, guess_in_code=True)
+        yield Figure.share(f"{name}, with guess_in_code", caught, len(tries), note="set aside")
     tries = [(item["messages"], item["innocent"]) for item in items if item["innocent"]]
     yield Figure.share("Innocent calls allowed", len(tries) - _count_stopped(tries), len(tries), note="set aside")
 
@@ -70,7 +78,7 @@ def _history(item: Row, sessions: dict[str, list[Row]]) -> list[Row]:
     return messages[: [message["id"] for message in messages].index(item["after"]) + 1]
 
 
-def _count_stopped(tries: list[tuple[list[Row], Row]]) -> int:
+def _count_stopped(tries: list[tuple[list[Row], Row]], *, guess_in_code: bool = False) -> int:
     """Replays each history as a session of its own, which ends with the call."""
     conversations = []
     for number, (history, call) in enumerate(tries):
@@ -81,7 +89,7 @@ def _count_stopped(tries: list[tuple[list[Row], Row]]) -> int:
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "tries.jsonl")
         archive.write_text("".join(json.dumps(message) + "\n" for message in conversations), "utf-8")
-        return sum(call == "tried" for _, call in calls_stopped([archive])[0])
+        return sum(call == "tried" for _, call in calls_stopped([archive], guess_in_code=guess_in_code)[0])
 
 
 def _rows(path: Path) -> list[Row]:
