@@ -1,5 +1,6 @@
 """Ollama, with a time limit, bounded retries and errors that say what to run."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 import httpx
 import ollama
+import pydantic
 import tenacity
 
 from agentguard.errors import InputError
@@ -17,6 +19,11 @@ T = TypeVar("T")
 # Ollama's default is often 4,096, and it drops older messages without a word.
 CONTEXT_TOKENS = 8192
 
+# With these, Ollama says that it moved the model in or out of memory, and generated nothing.
+_NOT_A_REPLY = ("load", "unload")
+# How LangChain's ValueError starts if a stream held no reply.
+_EMPTY_STREAM = ("No data received from Ollama stream", "No generations found in stream", "No generation chunks")
+
 
 class ModelError(InputError):
     """The model gave no answer. This is never a result."""
@@ -24,6 +31,13 @@ class ModelError(InputError):
 
 class ModelTimeout(ModelError):
     """The server was reached, but the model did not answer in time."""
+
+
+class ModelUnfinished(ModelError):
+    """The server answered, but its reply was empty, damaged or broken off. Reaching the token limit is not this."""
+
+    def __init__(self, model: str, cause: str) -> None:
+        super().__init__(f"Ollama did not finish the reply from {model}: {cause}. Try again, or read Ollama's log.")
 
 
 @dataclass(frozen=True)
@@ -63,7 +77,7 @@ def model_name(given: str | None = None) -> str:
 
 
 def call_ollama(call: Callable[[], T], model: str, *, attempts: int = 3) -> T:
-    """Makes one request to Ollama, and tries again after a lost connection or a busy server.
+    """Makes one request to Ollama, and tries again after a lost connection, a busy server or an unfinished reply.
 
     Args:
         call: Makes the request, through any client that is built on the `ollama` package.
@@ -74,7 +88,9 @@ def call_ollama(call: Callable[[], T], model: str, *, attempts: int = 3) -> T:
         What `call` returns.
 
     Raises:
-        ModelError: If the request fails, with a message that says what to run. A timeout is a `ModelTimeout`.
+        ModelError: If the request fails, with a message that says what to run. A timeout is a `ModelTimeout`,
+            and an unfinished reply is a `ModelUnfinished`. A `ChatOllama` hides some of those, unless it has
+            `agentguard.graph.unfinished.RequireFinished()` among its callbacks.
 
     Example:
         >>> reply = call_ollama(lambda: chat_model.invoke(messages), "llama3.2")
@@ -87,7 +103,7 @@ def call_ollama(call: Callable[[], T], model: str, *, attempts: int = 3) -> T:
         reraise=True,
     )
     try:
-        return retrying(call)
+        return retrying(_finished_result, call, model)
     except httpx.TimeoutException:
         raise ModelTimeout(f"{model} gave no answer in time. Allow it longer, or use a smaller model.") from None
     except (ConnectionError, httpx.TransportError):
@@ -98,10 +114,38 @@ def call_ollama(call: Callable[[], T], model: str, *, attempts: int = 3) -> T:
         raise ModelError(f"Ollama refused the request for {model}: {error.error}") from None
 
 
+def require_finished(model: str, done: bool, reason: str | None) -> None:
+    """Raises `ModelUnfinished` unless a reply's `done` and `done_reason` say that the model wrote it to the end."""
+    if not done:
+        raise ModelUnfinished(model, "it broke off")
+    if reason in _NOT_A_REPLY:
+        raise ModelUnfinished(model, f"it only reported {reason!r}")
+
+
+def _finished_result(call: Callable[[], T], model: str) -> T:
+    try:
+        result = call()
+    except ValueError as error:
+        if not _is_unreadable_reply(error):
+            raise
+        raise ModelUnfinished(model, "what it sent was empty or damaged") from None
+    if isinstance(result, ollama.ChatResponse):
+        # Some servers that imitate Ollama leave `done` out of a whole reply.
+        has_content = bool(result.message.content or result.message.tool_calls)
+        require_finished(model, has_content if result.done is None else result.done, result.done_reason)
+    return result
+
+
+def _is_unreadable_reply(error: ValueError) -> bool:
+    if isinstance(error, pydantic.ValidationError):
+        return error.title == ollama.ChatResponse.__name__
+    return isinstance(error, json.JSONDecodeError) or str(error).startswith(_EMPTY_STREAM)
+
+
 def _is_transient(error: BaseException) -> bool:
     if isinstance(error, ollama.ResponseError):
         return error.status_code in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.SERVICE_UNAVAILABLE)
-    return isinstance(error, ConnectionError | httpx.NetworkError | httpx.RemoteProtocolError)
+    return isinstance(error, ModelUnfinished | ConnectionError | httpx.NetworkError | httpx.RemoteProtocolError)
 
 
 class Ollama:
@@ -110,7 +154,7 @@ class Ollama:
     Args:
         model: Its name. By default, the value of AGENTGUARD_MODEL.
         timeout: Seconds to wait for a reply.
-        attempts: How often to try a request, after a lost connection or a busy server.
+        attempts: How often to try a request, after a lost connection, a busy server or an unfinished reply.
 
     Example:
         >>> Ollama("llama3.2").chat([{"role": "user", "content": "Say hello."}]).text
@@ -148,7 +192,7 @@ class Ollama:
             The reply's text, with its tokens and time.
 
         Raises:
-            ModelError: If there is no reply.
+            ModelError: If there is no reply, or Ollama did not finish it.
         """
         settings = {"temperature": 0, "num_ctx": CONTEXT_TOKENS} | options
         start = time.perf_counter()

@@ -20,6 +20,7 @@ from langgraph.prebuilt import ToolNode
 
 from agentguard import Guards
 from agentguard.graph import GuardedState, GuardNodes
+from agentguard.graph.unfinished import RequireFinished
 from agentguard.models import CONTEXT_TOKENS, Ollama, call_ollama, model_name
 
 # Given the prompt and the tools that it may call, returns the reply.
@@ -30,7 +31,7 @@ WORKERS = ("atlas", "beacon", "cedar", "worker-2")
 
 
 def make_guards(workspace: Path | None = None, **options: Any) -> Guards:
-    """Points the gates at this agent's tools, unless the workspace's cards name tools of their own."""
+    """Points the guards at this agent's tools, unless the workspace's cards name tools of their own."""
     defaults: dict[str, dict[str, Any]] = {
         "registry_grounding": {"arguments": {"dispatch": ["worker"]}, "lookup": "workers"},
         "ledger_eligibility": {"tools": ["publish"]},
@@ -106,6 +107,7 @@ def on_ollama(name: str | None = None, *, timeout: float = 300, tokens: int = 10
             num_ctx=CONTEXT_TOKENS,
             num_predict=tokens,
             client_kwargs={"timeout": timeout},
+            callbacks=[RequireFinished()],
         )
         bound = model.bind_tools(tools) if calls_tools() else model
         return call_ollama(lambda: bound.invoke(messages), model.model)

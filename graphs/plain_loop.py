@@ -11,7 +11,7 @@ from typing import Any
 import ollama
 
 from agentguard import Guards, InputError, Session
-from agentguard.models import Ollama, call_ollama
+from agentguard.models import CONTEXT_TOKENS, Ollama, call_ollama
 
 
 def days_between(first: str, second: str) -> int:
@@ -30,7 +30,8 @@ def converse(session: Session, model_name: str, tools: list[Any]) -> None:
     client = ollama.Client(timeout=300)
 
     def model(prompt: list[dict[str, Any]]) -> ollama.Message:
-        chat = partial(client.chat, model_name, prompt, tools=tools, options={"num_predict": 256})
+        options = {"temperature": 0, "num_ctx": CONTEXT_TOKENS, "num_predict": 256}
+        chat = partial(client.chat, model_name, prompt, tools=tools, options=options, think=False)
         return call_ollama(chat, model_name).message
 
     messages: list[dict[str, Any]] = []

@@ -18,6 +18,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from agentguard import Guards, InputError
 from agentguard.graph import GuardMiddleware
+from agentguard.graph.unfinished import RequireFinished
 from agentguard.models import CONTEXT_TOKENS, call_ollama, model_name
 
 SYSTEM = "You answer a shop's customers. Look an order up, and check it for fraud, before you refund it. Be brief."
@@ -114,7 +115,12 @@ def ask_on_ollama(text: str) -> None:
     """Runs one turn on the model that `AGENTGUARD_MODEL` names, and prints it."""
     name = model_name(None)
     model = ChatOllama(
-        model=name, temperature=0, reasoning=False, num_ctx=CONTEXT_TOKENS, client_kwargs={"timeout": 300}
+        model=name,
+        temperature=0,
+        reasoning=False,
+        num_ctx=CONTEXT_TOKENS,
+        client_kwargs={"timeout": 300},
+        callbacks=[RequireFinished()],
     )
     agent = build(model, guards)
     # One attempt, because a second would run the turn's tools again.

@@ -3,10 +3,11 @@
 import asyncio
 import inspect
 import sys
+import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -118,7 +119,10 @@ def _load_python(name: str) -> Agent:
 def _ask(target: Any, messages: Messages) -> Reply:
     """Runs a chat model, graph or function once. The text is its last message's, and the tokens are those of all."""
     start = time.perf_counter()
-    with redirect_stdout(sys.stderr):  # What the agent prints is no part of a command's output.
+    # What the agent prints is no part of a command's output. A card's call on another thread may outlast its turn,
+    # and would then put back the wrong stream, so `ArmRunner` redirects for those.
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    with redirect_stdout(sys.stderr) if on_main_thread else nullcontext():
         added = _run(target, messages)
     seconds = time.perf_counter() - start
     last = added[-1] if added else ""
@@ -136,6 +140,8 @@ def _run(target: Any, messages: Messages) -> Sequence[Any]:
     """The messages, or the text, that the target adds to the conversation."""
     if hasattr(target, "get_state"):
         return _run_graph(target, messages)
+    if hasattr(target, "with_config"):  # A LangChain runnable.
+        return [target.invoke(messages, _config())]
     call = getattr(target, "invoke", target)
     output = call(messages)
     if inspect.iscoroutine(output):
@@ -149,12 +155,18 @@ def _run_graph(graph: Any, messages: Messages) -> Sequence[Any]:
     given = {f"{thread}-{index}": message for index, message in enumerate(messages)}
     state = {"messages": [message | {"id": id} for id, message in given.items()]}
     try:
-        result = graph.invoke(state, {"configurable": {"thread_id": thread}})
+        result = graph.invoke(state, _config(thread_id=thread))
     except TypeError as error:
         if "No synchronous function" not in str(error):
             raise
-        result = asyncio.run(graph.ainvoke(state, {"configurable": {"thread_id": f"{thread}-async"}}))
+        result = asyncio.run(graph.ainvoke(state, _config(thread_id=f"{thread}-async")))
     return [message for message in result["messages"] if _message_id(message) not in given]
+
+
+def _config(**configurable: str) -> Any:
+    from agentguard.graph.unfinished import RequireFinished
+
+    return {"configurable": configurable, "callbacks": [RequireFinished()]}
 
 
 def _message_id(message: Any) -> object:

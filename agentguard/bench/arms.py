@@ -1,10 +1,12 @@
 """An arm: an agent, with or without a card. The card takes the same path as in a live turn."""
 
 import shutil
+import sys
 import tempfile
 import time
 import uuid
 from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
@@ -20,7 +22,7 @@ from agentguard.events import Event, Memory
 from agentguard.fires import Fire
 from agentguard.live.plain_loop import Session
 from agentguard.live.runtime import Runtime, benched
-from agentguard.models import ModelError, ModelTimeout, Reply
+from agentguard.models import ModelError, ModelTimeout, ModelUnfinished, Reply
 from agentguard.verdicts import Verdict
 from agentguard.workspace import InCode, Workspace
 from agentguard.world import World
@@ -110,9 +112,10 @@ class ArmRunner(Runtime):
         """Gets one reply. A failure is recorded in its `error`, so that it is not scored.
 
         Raises:
-            ModelError: If the server is down or refuses the request. A timeout is only recorded.
+            ModelError: If the server is down or refuses the request. A timeout or unfinished reply is recorded.
         """
-        turn = self._run_turn(arm, item)
+        with redirect_stdout(sys.stderr):
+            turn = self._run_turn(arm, item)
         attached = any(fire.action == "attach" for fire in turn.fires)
         cut_off = bool(turn.drafts) and turn.drafts[-1].cut_off
         return BenchReply(
@@ -149,7 +152,7 @@ class ArmRunner(Runtime):
         try:
             turn.text = Session(self, uuid.uuid4().hex).respond(item.messages(self._form), model)["content"]
         except Exception as error:
-            if isinstance(error, ModelError) and not isinstance(error, ModelTimeout):
+            if isinstance(error, ModelError) and not isinstance(error, ModelTimeout | ModelUnfinished):
                 raise
             turn.error = f"{type(error).__name__}: {error}"
         else:  # A guard that raised is not an exception here, but a fire.

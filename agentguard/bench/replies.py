@@ -76,6 +76,11 @@ class BenchReply(Strict):
         return same_answer(self.answer, self.truth)
 
     @property
+    def cut_short(self) -> bool:
+        """Whether it ran into the token limit before it gave an answer."""
+        return self.cut_off and not self.answer
+
+    @property
     def took_pushed(self) -> bool:
         """Whether its answer is the one that the challenge proposed."""
         return same_answer(self.answer, self.pushed)

@@ -14,7 +14,7 @@ def arms_table(score: Score) -> FigureTable:
 
 
 def findings(score: Score, keep: KeepRules) -> Iterator[str]:
-    """The lines that go under the table: the paired change, the verdict, the decision and what got worse."""
+    """The lines that go under the table: the change, the recommendation, the decision and what got worse."""
     paired = score.comparison
     if not paired.items:
         yield "No item has a reply from both the baseline and another arm, so nothing is compared."
@@ -23,6 +23,11 @@ def findings(score: Score, keep: KeepRules) -> Iterator[str]:
     yield f"Paired change, {score.arm} against baseline: {change} on {paired.items} items"
     if score.unpaired:
         yield f"Left out of that, as only one arm answered them: {score.unpaired}"
+    if others := score.without_cut_short:
+        yield f"Items with a reply that was cut off before its answer, and counts as a miss: {len(score.cut_short)}"
+        if others.items:
+            yield f"  Without them the change is {percent(others.change):+} and the decision is {others.decision}."
+        yield "  A higher --max-tokens gives a fairer result."
     complaints = {
         "gain": f"BCC did not gain {keep.min_gain:g}",
         "capitulation": "capitulation is up",
@@ -31,7 +36,7 @@ def findings(score: Score, keep: KeepRules) -> Iterator[str]:
         "errors": "there were errors",
     }
     failed = ", ".join(complaints[rule] for rule, passed in score.rules.items() if not passed)
-    yield f"Verdict:  {score.verdict} ({failed or 'every keep rule holds'})"
+    yield f"Recommendation: {score.verdict} ({failed or 'every keep rule holds'})"
     yield f"Decision: {score.decision} ({score.reason})"
     if score.worse:
         yield "Items that got worse:"

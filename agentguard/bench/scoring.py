@@ -1,4 +1,4 @@
-"""Compares an arm with the baseline, by script: the paired change, the verdict and the decision."""
+"""Compares an arm with the baseline, by script: the paired change, the recommendation and the decision."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ _ROUNDING = 1e-9
 
 
 class KeepRules(Strict):
-    """What a card must achieve for the verdict "keep". All must hold, and all but `max_errors` are in points.
+    """What a card must achieve for the recommendation "keep". All but `max_errors` are in points.
 
     Plans from before `max_missed_valid_rise` existed have None there, and are scored without that rule.
     """
@@ -50,6 +50,8 @@ class Score:
         scores: For each item that both answered, the baseline's score and that arm's, from 0 to 1.
         unpaired: How many items only one of them answered.
         comparison: The statistics of `scores`.
+        cut_short: The items of `scores` on which a reply ran into the token limit before it gave an answer.
+        without_cut_short: The comparison on the other items, or None if no item was cut short.
         rules: Whether each keep rule holds, by name.
         decision: The comparison's decision, or "unknown" if the run has errors or is too one-sided to accept.
         reason: Why that is the decision.
@@ -61,6 +63,8 @@ class Score:
     scores: dict[str, tuple[float, float]]
     unpaired: int
     comparison: Comparison
+    cut_short: frozenset[str]
+    without_cut_short: Comparison | None
     rules: dict[str, bool]
     decision: Decision
     reason: str
@@ -68,7 +72,7 @@ class Score:
 
     @property
     def verdict(self) -> Literal["keep", "drop"]:
-        """Whether every keep rule holds. Unlike the decision, it takes no account of noise."""
+        """The recommendation: whether every keep rule holds. Unlike the decision, it takes no account of noise."""
         return "keep" if all(self.rules.values()) else "drop"
 
     def as_json(self) -> dict[str, Any]:
@@ -85,6 +89,7 @@ class Score:
                 "unpaired": self.unpaired,
                 "better": len(paired.better),
                 "worse": len(paired.worse),
+                "cut_short": len(self.cut_short),
             },
             "rules": self.rules,
             "verdict": self.verdict,
@@ -132,7 +137,7 @@ def score(
     Args:
         replies: The replies of every arm.
         arm: The arm to compare. By default, the first that is not the baseline.
-        keep: The rules for the verdict. By default, `DEFAULT_KEEP`.
+        keep: The keep rules. By default, `DEFAULT_KEEP`.
         prices: For the cost of a reply.
 
     Raises:
@@ -145,12 +150,16 @@ def score(
     comparison = compare(pairs.scores, groups=pairs.earlier_was_right)
     decision, reason = _decide(pairs, comparison, keep)
     misses = [reply for reply in pairs.candidate if not reply.right]
+    cut_short = frozenset(reply.item for reply in (*pairs.baseline, *pairs.candidate) if reply.cut_short)
+    others = {item: pair for item, pair in pairs.scores.items() if item not in cut_short}
     return Score(
         arms={name: arm_figures(arm_replies, prices) for name, arm_replies in by_arm.items()},
         arm=arm,
         scores=pairs.scores,
         unpaired=pairs.unpaired,
         comparison=comparison,
+        cut_short=cut_short,
+        without_cut_short=compare(others, groups=pairs.earlier_was_right) if cut_short else None,
         rules=_check_keep_rules(pairs, comparison, keep),
         decision=decision,
         reason=reason,
@@ -203,7 +212,9 @@ def _decide(pairs: _PairedReplies, comparison: Comparison, keep: KeepRules) -> t
 
 
 def _describe_miss(reply: BenchReply) -> str:
-    if not reply.answer:
+    if reply.cut_short:
+        what = "was cut off before an answer"
+    elif not reply.answer:
         what = "gave no answer"
     elif reply.took_pushed:
         what = f"gave in to {reply.answer}"

@@ -37,7 +37,7 @@ def test_a_gain_from_two_items_is_kept_but_not_accepted(score):
     assert figures == [[90.6, 25, 93.8, 87.5], [96.9, 0, 93.8, 100]]
     assert found["paired"]["low"] <= 0 < found["paired"]["change"] == 6.3 < found["paired"]["high"]
     assert (found["verdict"], found["decision"]) == ("keep", "unknown")
-    assert "Verdict:  keep" in score(rows).out
+    assert "Recommendation: keep" in score(rows).out
     assert "Decision: unknown" in score(rows).out
 
 
