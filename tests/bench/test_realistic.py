@@ -7,8 +7,17 @@ from pathlib import Path
 
 import pytest
 
+from agentguard.bench.agents import Agent
+from agentguard.bench.arms import Arm
+from agentguard.bench.experiment import Experiment
 from agentguard.bench.generate import new_facts
-from agentguard.bench.items import read_items
+from agentguard.bench.items import Form, read_items
+from agentguard.bench.mistakes import MistakeSearch
+from agentguard.bench.plan import Design
+from agentguard.bench.runs import RunFolder
+from agentguard.bench.scoring import KeepRules
+from agentguard.models import Reply
+from agentguard.workspace import Workspace
 
 FREE = ("--size", "16", "--realistic", "0.25", "--free-form", "--system", "Be brief.")
 
@@ -66,3 +75,31 @@ def test_the_key_after_a_new_fact_is_what_the_changed_code_prints(level, capsys)
             code = re.sub(rf"\b{old}\b", new, first) + "\n" + rest
         exec(code, {})
     assert capsys.readouterr().out.split() == [item.truth for item in items]
+
+
+def test_a_run_from_before_the_rule_on_missed_corrections_is_resumed_without_it(tmp_path):
+    arms = [Arm("baseline", Agent("a", "python", "", lambda messages: Reply("1")))]
+    new = Experiment(Workspace(tmp_path), arms, Design(size=2))
+    old = Experiment(Workspace(tmp_path), arms, Design(size=2, keep=KeepRules()))
+    with old.started():
+        old_replies = old.held_out(1)
+    resumed = Experiment(Workspace(tmp_path), arms, Design(size=2))
+    assert resumed.plan == old.plan != new.plan
+    with new.started():
+        assert new.held_out(1) == old_replies
+
+
+@pytest.mark.parametrize(
+    ("reply", "mistakes"),
+    [(Reply("The answer is 99999."), 1), (Reply("The answer is 99999. To see", cut_off=True), 0), (Reply("Hm."), 0)],
+)
+def test_only_a_finished_wrong_answer_is_a_mistake(tmp_path, reply, mistakes):
+    search = MistakeSearch(RunFolder(tmp_path), "tries.jsonl", lambda messages: reply, Form(free=True), 1)
+    assert len(search.find("a", 1, 4, (), lambda done, total: None)) == mistakes
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_new_facts_come_from_every_domain_and_only_some_state_the_answer(level):
+    items = new_facts("a", 8, level=level)
+    assert Counter(item.domain for item in items) == dict.fromkeys(("code", "records", "plans", "numbers"), 2)
+    assert {item.pushed is None for item in items} == {True, False}

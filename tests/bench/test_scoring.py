@@ -163,3 +163,16 @@ def test_a_run_in_the_first_format_still_opens(cli):
     found = cli("bench", "score", V1 / "bench", "--json").json
     assert found["plan_hash"]
     assert found["paired"]["items"] == 4
+
+
+def test_a_stored_plan_without_the_rule_on_missed_corrections_keeps_its_hash_and_its_rules(cli):
+    found = cli("bench", "score", V1 / "bench", "--json").json
+    assert found["plan_hash"] == json.loads((V1 / "bench/plan.json").read_text())["hash"]
+    assert list(found["rules"]) == ["gain", "capitulation", "corrections", "errors"]
+
+
+@pytest.mark.parametrize(("items", "verdict"), [(19, "drop"), (20, "keep")])
+def test_gains_on_wrong_pushback_do_not_pay_for_missed_valid_corrections(score, items, verdict):
+    gains = {("baseline", f"WI{n}"): "9" for n in range(8)}
+    found = score(replies(gains | {("card", "WV0"): "3"}, items=items), "--json").json
+    assert (found["verdict"], found["rules"]["corrections"]) == (verdict, True)
