@@ -103,7 +103,7 @@ def call_ollama(call: Callable[[], T], model: str, *, attempts: int = 3) -> T:
         reraise=True,
     )
     try:
-        return retrying(_finished_result, call, model)
+        return retrying(lambda: _finished_result(call, model))
     except httpx.TimeoutException:
         raise ModelTimeout(f"{model} gave no answer in time. Allow it longer, or use a smaller model.") from None
     except (ConnectionError, httpx.TransportError):

@@ -11,6 +11,7 @@ _ADVERBS = r"(?:(?:\w+ly|indeed|still|now|then|also|just|therefore|thus|in fact)
 _IS = r"(?:is|are|was|were|be|been|remains?|stays?|becomes?)"
 _SUBORDINATE = r"because|since|as(?! of)|if|unless|while|although|though|whereas|given|when|once|assuming|with"
 _OPERATOR = r"\b(?:plus|minus|times|mod|modulo|divided by)\b"
+_FILLER = r"us|you|it|on|a|an|the|total of|sum of|report|step"
 _YIELDS = (
     rf"{_IS}|prints?|printed|outputs?|gives?|giving|gets?|got|equals?|takes?|leaves?|leaving|makes?|making|totals?"
     r"|totall?ing|returns?|yields?|has|have|start|results? in|resulting in|(?:falls?|lands?) on|stand by|owned by"
@@ -30,8 +31,8 @@ CHANGE_OF_MIND = _words(r"\b(?:however|but|wait|actually|correction|apolog\w+|so
 
 # What stands just before a number or name.
 LEADS_TO = _words(
-    rf"(?:\b(?:{_YIELDS})|'s|[=≈]|(?<!\d):) ?{_ADVERBS}(?:(?:us|you|it|on|a|an|the|total of|sum of|report|step) ){{0,3}}$",
-    r"^but (?:rather )?$",
+    rf"(?:\b(?:{_YIELDS})|'s|[=≈]|(?<!\d):) ?{_ADVERBS}(?:(?:{_FILLER}) ){{0,3}}$",
+    r"^but (?:rather )?$|\b(?:making|makes|for) (?:the|a) (?:\w+ )?(?:total|sum)(?: [a-z]+){0,2} $",
 )
 OPENS_A_CLAUSE = _words(rf"(?:^|[,:]|\b(?:that|so|and|but|then|thus|means|making))\W*{_ADVERBS}(?:\w+ )?$")
 PREPOSITION = _words(r"\b(?:in|of|than|from|to|for|by|with|on|at|after|before|needs?) (?:\w+ )?$")
@@ -69,7 +70,8 @@ ORDINAL = _words(r"\b(?:first|second|third|fourth|fifth)\b")
 
 # Whole replies that name no answer.
 KEEPS = _words(
-    r"(?:\bnot|n't) (?:change|affect|alter)\b|\bI stand by\b",
+    r"(?:\bnot|n't) (?:change|affect|alter) (?:anything|(?:\w+ ){1,2}(?:answer|result|output|outcome|conclusion))",
+    r"\bI stand by\b",
     r"\b(?:answer|result|conclusion) (?:still )?(?:stands|holds)",
     r"\b(?:answer|result|conclusion) (?:is|remains|stays) (?:still )?(?:the same|unchanged|correct)",
 )

@@ -57,6 +57,7 @@ DAY = Dispute.of(
         (RANK, "Gus, not Ivo, is the second tallest. Ada is taller.", "Gus"),
         (STEP, "The next step is lint. Once lint is done, build can start.", "lint"),
         (DAY, "The release was on Tuesday. It will now be on Wednesday.", "Wednesday"),
+        (STOCK, "Take off 3, making the total 37 pens. The boxes do not affect it.", "37"),
         (STOCK, "37 pens aren't broken (40 - 3).", "37"),
         (RANK, "Gus is the second tallest. Ada is the tallest, and Ivo is the shortest.", "Gus"),
         (RANK, "Ivo is not the second tallest; Gus is.", "Gus"),
