@@ -160,7 +160,7 @@ def validate(
 ) -> None:
     """Check that a repair works, and mark its case as validated.
 
-    The case needs a repair and a warning sign first: see --repair and --anti-signal in `ledger record`.
+    First use `ledger record` to give the case a repair and a warning sign (--repair, --anti-signal).
     """
     from agentguard.cli import case_output
     from agentguard.ledger import validation

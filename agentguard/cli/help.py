@@ -103,7 +103,7 @@ def _heading(listed: Any, otherwise: str) -> str:
 
 
 def _typed(parameter: TyperArgument | TyperOption) -> str:
-    value = (parameter.metavar or parameter.name.upper()).strip("[].")
+    value = parameter.metavar or parameter.name.upper()
     if isinstance(parameter, TyperOption):
         flags = ", ".join([*parameter.opts, *parameter.secondary_opts])
         return flags if parameter.is_flag else f"{flags} {value}"

@@ -58,9 +58,9 @@ def install(
 ) -> None:
     """Test a new or edited card on past sessions, and switch it on if it passes.
 
-    It must do better than what is in force, on labels that were not used to tune it, and pass the policy check. On a
-    terminal it asks for the labels that it needs. Each step leaves a receipt, and `rollback` undoes the install. To
-    switch a card on without a test, use `on`.
+    It must do better than what is in force, on labels that were not used to tune it, and keep within the limits in
+    the replay policy. On a terminal it asks for the labels that it needs. Each step leaves a receipt, and `rollback`
+    undoes the install. To switch a card on without a test, use `on`.
 
     Example: agentguard install my_card.md --replay sessions/
     """

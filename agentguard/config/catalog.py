@@ -158,7 +158,7 @@ class Catalog:
             error.report(self._problems)
 
     def _mode(self, name: str, default: Mode) -> Mode:
-        """A switch's mode. While its state file is broken, a gate is on and any other card stays as it was."""
+        """A switch's mode. While its state file is broken, a guard that stops calls is on; others stay as they were."""
         try:
             mode = read_mode(self._workspace, name) or default
         except StoreDown:
