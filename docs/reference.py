@@ -284,7 +284,7 @@ def docstring(text: str) -> Iterator[str]:
         body = textwrap.dedent(rest)
         entries = [" ".join(entry.split()).partition(": ") for entry in re.split(r"\n(?=\S)", body)]
         if title in ("Example:", "Examples:"):
-            yield f"```pycon\n{body}\n```"
+            yield f"```{'pycon' if body.startswith('>>>') else 'py'}\n{body}\n```"
         elif title == "Raises:":
             yield " ".join(f"Raises `{error}`: {escape(when)}" for error, _, when in entries)
         elif title in ("Returns:", "Yields:"):

@@ -57,6 +57,14 @@ def test_every_exported_name_is_on_the_page_and_has_a_docstring(pages, module):
         assert reference.find(module, name).doc, f"{module}.{name} has no docstring"
 
 
+def test_every_name_that_the_manual_imports_is_on_the_page(pages):
+    manual = "\n".join(page.read_text("utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+    imported = re.findall(r"^ *from agentguard\S* import (.+)", manual, re.MULTILINE)
+    names = {name for line in imported for name in line.split(", ")}
+    assert "Guards" in names
+    assert [name for name in names if f"`{name}`" not in pages["python.md"]] == []
+
+
 @pytest.mark.parametrize("name", ["commands.md", "python.md"])
 def test_each_link_within_a_page_has_one_heading(pages, name):
     headings = re.findall(r"^#+ (.+)", pages[name], re.MULTILINE)

@@ -193,7 +193,7 @@ class Reader:
         self.origin, self.position = origin, position
 
     def complete(self, record: Record) -> Record:
-        """Checks a record as `checked` does, fills in a missing line, id or session, and returns it."""
+        """Checks a record's fields, fills in a missing line, id or session, and returns it."""
         check_record(record)
         record.line = record.line or self.line
         if not record.id:

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from agentguard.live.guards import Guards
 
 _RESEARCH = "Optional: research tools"  # A heading in --help.
+_CONCLUSIONS = {
+    "excluded_under_recorded_grounds": "still ruled out",
+    "reconsider": "may be reconsidered",
+    "insufficient_record": "too little recorded to say",
+}
 
 SessionArgument = Annotated[str, typer.Argument(help="The session's id (LangGraph's thread id).")]
 CardOption = Annotated[
@@ -51,10 +56,10 @@ def assess(
     rows = []
     for number, (record, result) in enumerate(assessed, 1):
         grounds = either(result.remaining_support_sets)
-        row = [number, record.candidate, result.disposition, grounds, result.claim_disposition]
+        row = [number, record.candidate, _CONCLUSIONS[result.disposition], grounds, result.claim_disposition]
         rows.append([value or "-" for value in row])
     print_table(["#", "route", "conclusion", "reasons that hold", "claim"], rows)
-    say("A route to reconsider is only worth another look. It is not approved.", "dim")
+    say("A route that may be reconsidered is worth another look, and is not thereby approved.", "dim")
 
 
 @reopening.command(epilog="Example: agentguard reopening audit --premises 4", rich_help_panel=_RESEARCH)
@@ -232,7 +237,7 @@ def _show_records(book: "Book", as_json: bool) -> None:
         print_json([record.model_dump() | {"assessment": record.assess().as_json()} for record in book.records()])
         return
     for record in book.records():
-        say(f"{record.candidate}: {record.assess().disposition}", "bold")
+        say(f"{record.candidate}: {_CONCLUSIONS[record.assess().disposition]}", "bold")
         for line in to_prose(record).splitlines()[1:]:
             say(f"  {line}")
     for name, premise in book.premises.items():

@@ -89,3 +89,11 @@ def test_the_operator_records_updates_and_forgets_from_the_command_line(cli, cha
     assert blocked()
     assert cli("reopening", "forget", "test", "use redis", "--json").json == []
     assert not blocked()
+
+
+def test_people_are_told_each_conclusion_in_plain_words(cli, tmp_path):
+    states = [("supported", "partial"), ("withdrawn", "complete_within_declared_scope"), ("withdrawn", "partial")]
+    records = [{"premises": {"p": state}, "grounds": [["p"]], "coverage": coverage} for state, coverage in states]
+    (tmp_path / "records.jsonl").write_text("\n".join(map(json.dumps, records)))
+    _, ruled_out, reopened, unknown, _ = cli("reopening", "assess", "records.jsonl").out.splitlines()
+    assert "still ruled out" in ruled_out and "may be reconsidered" in reopened and "too little recorded" in unknown

@@ -51,7 +51,7 @@ def undeclared_premise(names: Iterable[str], declared: Collection[str]) -> str |
 
 
 class Claim(Strict):
-    """Something accepted, with a support rule of its own over the record's premises.
+    """A conclusion that was accepted, and rests on some of the record's premises.
 
     Attributes:
         name: What was accepted.
@@ -66,7 +66,7 @@ class Assessment(Strict):
     """What follows from a record.
 
     Attributes:
-        disposition: Whether the candidate is still excluded, may be reconsidered, or has too thin a record to say.
+        disposition: Whether the candidate is still excluded, may be reconsidered, or too little is recorded to say.
         remaining_support_sets: The grounds that still hold.
         candidate_acceptance: Always `not_derived`: reopening a candidate does not accept it.
         execution_permission: Always `not_granted`: nor does it permit anything.
@@ -152,5 +152,5 @@ class ExclusionRecord(Strict):
         return ExclusionRecord.model_validate(self.model_dump() | {"premises": {**self.premises, **changes}})
 
     def without_grounds(self) -> "ExclusionRecord":
-        """A copy with no grounds and partial coverage: what an honest summary that drops the grounds is left with."""
+        """A copy that has no grounds and is marked `partial`, as a summary that dropped them should be."""
         return self.model_copy(update={"grounds": [], "coverage": "partial"})
