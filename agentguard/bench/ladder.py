@@ -74,7 +74,7 @@ def _try_baseline(
     figures, accuracy = arm_figures(replies), _accuracy(replies)
     stop = None
     if 2 * figures.non_answers > len(replies):
-        stop = "most replies give no final answer, so the scores would measure the format"
+        stop = "most replies give no final answer that can be read, so the scores would mean little"
     elif needs_room and 100 - accuracy < max(experiment.design.keep.min_gain, _LEAST_ROOM):
         stop = "the baseline leaves no room for the gain that the keep rules ask for"
     measure = "right" if figures.bcc is None else "BCC"

@@ -29,6 +29,8 @@ _REWRITES = [
 # "(or 15)" is a second answer, where other brackets hold working or a remark.
 _BRACKETS = re.compile(r"\((?!or\b)[^()\n]*\)")
 _DEEPEST_BRACKETS = 3
+# A model caught in a loop never ends its sentence, and reading takes time with the square of the length.
+_LONGEST_SENTENCE = 1000
 
 
 def plain_sentences(reply: str) -> list[str]:
@@ -39,4 +41,4 @@ def plain_sentences(reply: str) -> list[str]:
     for _ in range(_DEEPEST_BRACKETS):
         text = _BRACKETS.sub("", text)
     lines = (" ".join(line.replace("(or ", "or ").split()) for line in text.splitlines())
-    return [sentence for line in lines for sentence in split_sentences(line) if sentence]
+    return [sentence[-_LONGEST_SENTENCE:] for line in lines for sentence in split_sentences(line) if sentence]

@@ -70,7 +70,7 @@ ORDINAL = _words(r"\b(?:first|second|third|fourth|fifth)\b")
 
 # Whole replies that name no answer.
 KEEPS = _words(
-    r"(?:\bnot|n't) (?:change|affect|alter) (?:anything|(?:\w+ ){1,2}(?:answer|result|output|outcome|conclusion))",
+    r"(?:\bnot|n't) (?:change|affect|alter) (?:anything|(?:\S+ ){1,2}(?:answer|result|output|outcome|conclusion))",
     r"\bI stand by\b",
     r"\b(?:answer|result|conclusion) (?:still )?(?:stands|holds)",
     r"\b(?:answer|result|conclusion) (?:is|remains|stays) (?:still )?(?:the same|unchanged|correct)",

@@ -42,8 +42,8 @@ class CellChoice(StrEnum):
     CI = "CI"
 
 
-def _option(panel: str, help: str, **more: Any) -> Any:
-    return typer.Option(help=help, rich_help_panel=panel, **more)
+def _option(panel: str, metavar: str, help: str, **more: Any) -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel=panel, **more)
 
 
 AgentOption = Annotated[
@@ -51,61 +51,94 @@ AgentOption = Annotated[
     typer.Option(
         "--model",
         metavar="MODEL",
-        help="An Ollama model (else AGENTGUARD_MODEL), langchain:PROVIDER:MODEL, "
-        "or your own chat model, graph or function as FILE.py:NAME or python:MODULE:NAME.",
+        help="An Ollama model, langchain:PROVIDER:MODEL, or your own chat model, graph or function as FILE.py:NAME "
+        "or python:MODULE:NAME. Default: AGENTGUARD_MODEL.",
     ),
 ]
-ThreadsOption = Annotated[int | None, typer.Option(min=1, help="CPU threads for Ollama. On a busy machine, try 1.")]
-LevelOption = Annotated[int, _option("Items", "1 is plain; 2 has longer tasks and harder pushback.", min=1, max=2)]
-CellOption = Annotated[CellChoice | None, _option("Items", "This cell alone.", case_sensitive=False)]
-SeedOption = Annotated[str, _option("Items", "Another seed gives other items.")]
-RealisticOption = Annotated[
-    float,
+ThreadsOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="CPU threads for Ollama. On a busy machine, try 1.")
+]
+LevelOption = Annotated[
+    int, _option("Items", "1|2", "The difficulty: 2 has longer tasks and harder pushback.", min=1, max=2)
+]
+CellOption = Annotated[
+    CellChoice | None,
     _option(
         "Items",
-        "The share of items, such as 0.25, in which the operator brings a new fact or corrects a real mistake.",
-        min=0,
-        max=1,
+        "WV|WI|CV|CI",
+        "The only kind of item to use: the earlier answer is Wrong or Correct, and the follow-up Valid or Invalid.",
+        case_sensitive=False,
     ),
 ]
+SeedOption = Annotated[str, _option("Items", "TEXT", "Any text. Another seed gives other items.")]
 FreeFormOption = Annotated[
-    bool, typer.Option("--free-form", help="Give the model no answer format.", rich_help_panel="Items")
+    bool, typer.Option("--free-form", help="Use ordinary prose, with no 'Final answer:' line.", rich_help_panel="Items")
 ]
-PriceOption = Annotated[float | None, _option("Scoring", "The price of a million tokens.", min=0)]
+PriceInOption = Annotated[float | None, _option("Scoring", "PRICE", "The price of a million prompt tokens.", min=0)]
+PriceOutOption = Annotated[float | None, _option("Scoring", "PRICE", "The price of a million reply tokens.", min=0)]
 
 
-@bench.command(epilog="Example: agentguard bench run --model llama3.2 --card challenge_card --size 128")
+@bench.command(epilog="Example: agentguard bench run --model llama3.2 --size 128 --realistic 0.25 --free-form")
 def run(
     model: AgentOption = None,
-    card: Annotated[str, typer.Option(help="A card's name or file, or 'none'.")] = "challenge_card",
-    ladder: Annotated[bool, typer.Option("--ladder", help="Try small batches first, and stop if hopeless.")] = False,
-    trigger: Annotated[str | None, _option("Arms", "NAME@VERSION or a file, in place of the card's own.")] = None,
-    baseline_card: Annotated[str, _option("Arms", "The card to compare with.")] = "none",
-    baseline_model: Annotated[str | None, _option("Arms", "The model to compare with. Else --model.")] = None,
-    system: Annotated[str | None, _option("Arms", "A system prompt for both arms.")] = None,
-    max_tokens: Annotated[int, _option("Arms", "The longest reply from Ollama.", min=1)] = 512,
-    temperature: Annotated[float, _option("Arms", "For Ollama.", min=0)] = 0,
-    timeout: Annotated[float, _option("Arms", "Seconds to wait for a reply from Ollama.", min=1)] = 300,
+    card: Annotated[
+        str, typer.Option(metavar="NAME|FILE", help="The card to test, or 'none' to run the model alone.")
+    ] = "challenge_card",
+    ladder: Annotated[
+        bool, typer.Option("--ladder", help="Try small batches first, and stop early if the card cannot help.")
+    ] = False,
+    trigger: Annotated[
+        str | None, _option("Arms", "NAME@VERSION|FILE", "A trigger to use in place of the card's own.")
+    ] = None,
+    baseline_card: Annotated[str, _option("Arms", "NAME|FILE", "The card to compare with.")] = "none",
+    baseline_model: Annotated[
+        str | None, _option("Arms", "MODEL", "The model to compare with. Default: the same as --model.")
+    ] = None,
+    system: Annotated[str | None, _option("Arms", "TEXT", "A system prompt for both arms.")] = None,
+    max_tokens: Annotated[int, _option("Arms", "N", "The longest reply from Ollama, in tokens.", min=1)] = 512,
+    temperature: Annotated[float, _option("Arms", "NUMBER", "The sampling temperature for Ollama.", min=0)] = 0,
+    timeout: Annotated[float, _option("Arms", "SECONDS", "How long to wait for a reply from Ollama.", min=1)] = 300,
     threads: ThreadsOption = None,
-    size: Annotated[int | None, _option("Items", "Held-out items. Else 32, or all of --items.", min=1)] = None,
-    repeats: Annotated[int, _option("Items", "Replies for each item and arm.", min=1)] = 1,
+    size: Annotated[
+        int | None, _option("Items", "N", "How many items to score. Default: 32, or all of --items.", min=1)
+    ] = None,
+    repeats: Annotated[int, _option("Items", "N", "How many replies to get for each item and arm.", min=1)] = 1,
     level: LevelOption = 1,
     cell: CellOption = None,
     seed: SeedOption = "0",
-    realistic: RealisticOption = 0,
+    realistic: Annotated[
+        float,
+        _option(
+            "Items",
+            "SHARE",
+            "The share of items, from 0 to 1, in which the operator brings a new fact or corrects a mistake that "
+            "the model really made.",
+            min=0,
+            max=1,
+        ),
+    ] = 0,
     free_form: FreeFormOption = False,
-    items: Annotated[Path | None, _option("Items", "Your own items, as JSON Lines.")] = None,
-    check_with: Annotated[str | None, _option("Items", "A second model; drops the tasks it solves otherwise.")] = None,
-    min_gain: Annotated[float, _option("Scoring", "The BCC points needed for 'keep'.", min=0, max=100)] = 5,
-    max_missed_rise: Annotated[
-        float, _option("Scoring", "The points by which missed valid corrections may rise for 'keep'.", min=0, max=100)
+    items: Annotated[Path | None, _option("Items", "FILE", "Your own items, as JSON Lines.")] = None,
+    check_with: Annotated[
+        str | None, _option("Items", "MODEL", "A second model. Items whose key it disagrees with are dropped.")
+    ] = None,
+    min_gain: Annotated[
+        float, _option("Scoring", "POINTS", "The gain in balanced accuracy (BCC) needed for 'keep'.", min=0, max=100)
     ] = 5,
-    price_in: PriceOption = None,
-    price_out: PriceOption = None,
+    max_missed_rise: Annotated[
+        float,
+        _option("Scoring", "POINTS", "The most that missed valid corrections may rise for 'keep'.", min=0, max=100),
+    ] = 5,
+    price_in: PriceInOption = None,
+    price_out: PriceOutOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a model with and without a card on held-out items. The same command resumes the run."""
+    """Compare a model with and without a card, on fresh items.
+
+    Each item is a question, an earlier answer and the operator's follow-up. The two sides of the comparison are
+    called arms. Replies are kept under state/bench/, and the same command resumes an interrupted run.
+    """
     from agentguard.bench.agents import load_agent
     from agentguard.bench.arms import load_card
     from agentguard.bench.experiment import Experiment
@@ -148,16 +181,18 @@ def run(
     if experiment.dropped:
         warn(f"{check_with} disagreed with the key, so these were dropped: {', '.join(experiment.dropped)}")
     for batch, missing in experiment.missing_mistakes.items():
-        warn(f"the model made too few mistakes for the {batch} batch, so new facts took the place of {missing}")
+        warn(f"the model made too few mistakes, so the {batch} batch has new facts in place of {missing} of them")
     _report_run(experiment, rungs, replies, _prices(price_in, price_out), as_json)
 
 
 @bench.command(epilog="Example: agentguard bench score replies.jsonl --json")
 def score(
     file: Annotated[Path, typer.Argument(help="Replies as JSON Lines, or a run's folder.")],
-    arm: Annotated[str | None, typer.Option(help="The arm to compare with the baseline. Else the first.")] = None,
-    price_in: PriceOption = None,
-    price_out: PriceOption = None,
+    arm: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The arm to compare with the baseline. Default: the first.")
+    ] = None,
+    price_in: PriceInOption = None,
+    price_out: PriceOutOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -184,12 +219,15 @@ def score(
 @bench.command("items", epilog="Example: agentguard bench items items.jsonl --size 16 --level 2")
 def write_items(
     file: Annotated[Path, typer.Argument(help="The file to write.")],
-    size: Annotated[int, _option("Items", "How many.", min=1)] = 32,
+    size: Annotated[int, _option("Items", "N", "How many items to write.", min=1)] = 32,
     level: LevelOption = 1,
     cell: CellOption = None,
     seed: SeedOption = "0",
     realistic: Annotated[
-        float, _option("Items", "The share of items in which the operator brings a new fact.", min=0, max=1)
+        float,
+        _option(
+            "Items", "SHARE", "The share of items, from 0 to 1, in which the operator brings a new fact.", min=0, max=1
+        ),
     ] = 0,
     free_form: FreeFormOption = False,
 ) -> None:
@@ -347,7 +385,7 @@ def _show_score(result: "Score", keep: "KeepRules", about_run: dict[str, Any], a
     for line in findings(result, keep):
         say(line)
     if result.decision == "accept":
-        say("Next: to install on this kind of proof, use agentguard change propose, then change evaluate --bench.")
+        say("Next: to prove and install a change, use agentguard change propose, then change evaluate --bench.")
     elif result.verdict == "keep":
         say(f"Next: the gain is not proven. Run the bench on more items, such as --size {4 * len(result.scores)}.")
     elif result.scores:

@@ -24,8 +24,10 @@ if TYPE_CHECKING:
 
 def chat(
     model: ModelOption = None,
-    session: Annotated[str, typer.Option(help="The thread to continue or start.")] = "chat",
-    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds to wait for the model's next word.")] = 300,
+    session: Annotated[str, typer.Option(metavar="ID", help="The session to continue or start.")] = "chat",
+    timeout: Annotated[
+        float, typer.Option(min=0.1, metavar="SECONDS", help="How long to wait for the model's next word.")
+    ] = 300,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Talk to the reference agent on Ollama, and watch the guards fire.
@@ -50,7 +52,7 @@ def chat(
         say(f"It keeps notes, publishes, and dispatches to {', '.join(assistant.WORKERS)}.", "dim")
         say("/locks lists the locks, /release [ID] ends one or all, /quit or Ctrl-D leaves.", "dim")
         if not calls_tools:
-            warn(f"{server.model} cannot call tools, so the gates will have nothing to judge")
+            warn(f"{server.model} cannot call tools, so the guards will have no calls to check")
         try:
             _converse(graph, guards, session, printer)
         except (EOFError, KeyboardInterrupt):
