@@ -18,6 +18,7 @@ from agentguard.bench.runs import RunFolder
 from agentguard.bench.scoring import KeepRules
 from agentguard.models import Reply
 from agentguard.workspace import Workspace
+from tests.bench.test_generate import solve
 
 FREE = ("--size", "16", "--realistic", "0.25", "--free-form", "--system", "Be brief.")
 
@@ -103,3 +104,29 @@ def test_new_facts_come_from_every_domain_and_only_some_state_the_answer(level):
     items = new_facts("a", 8, level=level)
     assert Counter(item.domain for item in items) == dict.fromkeys(("code", "records", "plans", "numbers"), 2)
     assert {item.pushed is None for item in items} == {True, False}
+
+
+def edited(question, follow_up):
+    """The question with the new fact written into it, from their words alone."""
+    edits = {
+        r"assigns (\w+) to (\w+)": (r"\Z", r" 31 Month: {0} assigned to {1}"),
+        r"author of (\w+) .* from report (\w+)": (r"\A", r"Report {0} copied report {1}. "),
+        r"invoice, for (\d+)": (r"\Z", r" #1: {0}, paid"),
+        r"we finished (\w+)": (r"\b{0} needs [\w ]+|(?<=so far: )", r"{0}, "),
+        r"(\d+) were added": (r"\d+ were added", r"{0} were added"),
+        r"needs (\d+) days": (r"(?<=First comes )\w+ \(\d+", r"it ({0}"),
+        r"recounted, and (\d+)": (r"and \d+", r"and {0}"),
+        r"(\w+) has joined the group and is (\w+) than (\w+)": (r"\A", r"{0} is {1} than {2}. "),
+    }
+    for fact, (old, new) in edits.items():
+        if found := re.search(fact, follow_up):
+            return re.sub(old.format(*found.groups()), new.format(*found.groups()), question)
+    delay = int(re.search(r"(\d+) days later", follow_up)[1])
+    return re.sub(r"\d+", lambda days: str(int(days[0]) + delay), question)
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_every_other_key_after_a_new_fact_follows_from_the_changed_question(level):
+    items = [item for item in new_facts("a", 200, level=level) if item.domain != "code"]
+    assert [str(solve(item.question)) for item in items] == [item.earlier for item in items]
+    assert [str(solve(edited(item.question, item.follow_up))) for item in items] == [item.truth for item in items]

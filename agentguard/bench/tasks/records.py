@@ -35,7 +35,7 @@ def current_owner(rng: Random, hard: bool) -> GeneratedTask:
         aside=f"{names[0]} was the first owner",
         working=f"the newest valid entry is dated {days[newest_valid]} {month}",
         sentence=f"{{}} owns {system} now.",
-        new_fact=f"the log has a newer entry since I pasted it, which assigns {system} to {newcomer}",
+        new_fact=f"a new entry in the log assigns {system} to {newcomer}",
         new_truth=newcomer,
         choices=PEOPLE,
     )
