@@ -49,6 +49,7 @@ class Engine:
         listeners: The cards that listen to each author, and to "call".
         message_readers: The names of the cards that need a session's messages, and not only the call at hand.
         revises: Whether a card that is on may send a reply back.
+        rechecks: By name, the re-check of each card that is on and has one.
         unevaluated: By card and cause, the events that replay could not check for want of a live look-up.
     """
 
@@ -60,6 +61,7 @@ class Engine:
         self.listeners = {kind: [card for card in running if kind in card.listens] for kind in EVENT_KINDS}
         self.message_readers = [card.name for card in running if card.remembers or card.listens - {"call"}]
         self.revises = any(card.revises for card in self.cards_on)
+        self.rechecks = {card.name: card.recheck for card in self.cards_on if card.recheck}
         self.unevaluated: Counter[tuple[str, str]] = Counter()
         self._log = log
         self._world = world

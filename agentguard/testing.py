@@ -10,6 +10,7 @@ from typing import Any
 from agentguard.config.switches import Mode
 from agentguard.fires import Fire
 from agentguard.live.guards import Guards, runtime_of
+from agentguard.live.recheck import is_rechecking
 from agentguard.messages import text_of
 
 __all__ = ["Chat", "ManualClock", "Outcome"]
@@ -155,11 +156,17 @@ class Chat:
         """Replaces every message with a summary, as a host does with a long thread."""
         self.messages[:] = [{"id": self._id(), "role": "user", "content": summary, "machine": True}]
 
-    def say(self, text: str, *, speech: bool = False) -> Outcome:
-        """Sends a message as the operator. With `speech`, it counts as spoken."""
+    def say(self, text: str, *, speech: bool = False, recheck: str = "A scripted answer.") -> Outcome:
+        """Sends a message as the operator.
+
+        Args:
+            text: Their words.
+            speech: Whether they count as spoken.
+            recheck: What the model answers, if a card has it re-check its last reply.
+        """
         id = self._id()
         self.messages.append({"id": id, "role": "user", "content": text, "source": "speech" if speech else None})
-        return self._step(id, [])
+        return self._step(id, [], recheck)
 
     def refine(self, message: Outcome, text: str) -> None:
         """Sends a later transcription of a message. `message` is what `say` returned for it."""
@@ -202,10 +209,12 @@ class Chat:
         self._count += 1
         return f"t{self._count}"
 
-    def _step(self, id: str, drafts: list[dict[str, Any]]) -> Outcome:
+    def _step(self, id: str, drafts: list[dict[str, Any]], recheck: str = "") -> Outcome:
         start, outcome = len(self.fires), Outcome(id)
 
         def model(prompt: list[dict[str, Any]]) -> dict[str, Any]:
+            if is_rechecking():
+                return {"role": "assistant", "content": recheck}
             outcome.prompt = "\n".join(text_of(message.get("content")) for message in prompt)
             if not drafts:
                 raise _PromptShown

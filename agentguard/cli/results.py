@@ -121,6 +121,8 @@ def _print_card(report: CardReport, examples: int, *, compared: bool) -> None:
         print_stop_figures(report)
     else:
         _print_fire_figures(report)
+    if report.model_calls:
+        say(f"  Re-checks would make {plural(report.model_calls, 'extra model call')}. Replay made none.")
     for cause, times in report.outcome.unevaluated.items():
         say(f"  Not evaluated, {plural(times, 'time')}: {cause}", "yellow")
     print_accuracy(report)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from agentguard.config.recheck import Recheck
 from agentguard.events import AUTHORS, Event, Memory, ToolCall
 from agentguard.triggers import Trigger
 from agentguard.verdicts import Mode, Part, Verdict
@@ -65,6 +66,7 @@ class Card:
         path: The file, or None for a card that is built in or given in code.
         hash: The SHA-256 of the file, or of what the code gave.
         trigger: The trigger that its options name, if any.
+        recheck: What the host's model is asked first when the card attaches to the operator's message, if anything.
         speaker: Who is chatting.
         log_context: The keys of the run's context that its fires carry.
         parts: Its rules, each of which has a switch of its own.
@@ -81,6 +83,7 @@ class Card:
     path: Path | None = None
     hash: str = ""
     trigger: Trigger | None = None
+    recheck: Recheck | None = None
     speaker: str = "operator"
     log_context: tuple[str, ...] = ()
 

@@ -12,6 +12,7 @@ from pydantic import Field, create_model
 
 from agentguard.config.cards import EVENT_KINDS, Card
 from agentguard.config.machinery import Machinery
+from agentguard.config.recheck import Recheck
 from agentguard.config.switches import Mode
 from agentguard.errors import InputError, Problems, suggest
 from agentguard.guards import KINDS
@@ -35,6 +36,7 @@ class _FrontMatter(Strict):
     version: Version = "1.0.0"
     default_mode: Mode = "off"
     options: dict[str, Any] | None = None
+    recheck: Recheck | None = None
 
 
 class _GivenFrontMatter(_FrontMatter):
@@ -142,6 +144,7 @@ class Loader:
                 card = self._build(in_code, name, {**options, **defaults}, trigger)
             elif not card.tools:
                 card = self._build(in_code, name, {**defaults, **options}, trigger)
+        card.recheck = file.front.recheck
         if card.kind in KINDS and card.obeys is None:
             card.obeys = ()
         if card.kind == "constraint_lock":
@@ -250,7 +253,7 @@ def _given_file(where: str, given: GivenCard, replaced: _CardFile | None) -> _Ca
     """A card from a dictionary. What that leaves out comes from the file of the same name and kind, if there is one."""
     fields, hash = given.source, given.hash
     if replaced and fields.get("kind") in (None, replaced.front.kind):
-        inherited = replaced.front.model_dump(include={"kind", "version", "options"})
+        inherited = replaced.front.model_dump(include={"kind", "version", "options", "recheck"})
         fields, hash = inherited | {"body": replaced.body} | fields, sha256(f"{replaced.hash}{hash}".encode())
     front = validate(_GivenFrontMatter, fields, where)
     return _CardFile(where, None, hash, "", front, front.body.strip())

@@ -7,6 +7,9 @@ from langgraph.pregel._utils import find_subgraph_pregel
 
 CHECKPOINTER = "__pregel_checkpointer"  # In a run's config.
 READ_CHANNEL = "__pregel_read"  # In a node's config: reads a channel that is not part of the node's input.
+RUNTIME = "__pregel_runtime"  # In a node's config: holds what writes to the `custom` stream.
+STREAM = "__pregel_stream"  # In a node's config: where a graph that the node runs sends its own stream.
+SCRATCHPAD = "__pregel_scratchpad"  # In a node's config: counts its interrupts, to match them with their answers.
 REVIEWER_EDITS = "hitl_edited_tool_calls"  # In an agent's state: what `HumanInTheLoopMiddleware` will run instead.
 TOOL_SEARCH = "langchain_tool_search"  # In the metadata of `ToolSearchMiddleware`'s own tools.
 HANDOFF = "__handoff_destination"  # In the metadata of a swarm's or a supervisor's handoff tools.

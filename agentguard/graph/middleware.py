@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Annotated, Any, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState
@@ -30,7 +31,7 @@ from agentguard.graph.hooks import (
     pending_calls,
 )
 from agentguard.graph.internals import REVIEWER_EDITS
-from agentguard.graph.model_calls import call_model, prompt_for
+from agentguard.graph.model_calls import GraphAside, call_model, prompt_for
 from agentguard.graph.outputs import with_update
 from agentguard.graph.toolset import searches_tools
 from agentguard.graph.watcher import ToolWatcher
@@ -120,8 +121,12 @@ class GuardMiddleware(AgentMiddleware[_GuardedAgentState, Any]):
                 prompt = lc.with_every_result(prompt)
             return handler(request.override(messages=prompt + added))
 
-        history = request.state["messages"]
-        response = yield from call_model(conversation, history, model, lambda each: each.result)
+        def without_tools(prompt: list[AnyMessage]) -> Any:
+            return handler(request.override(messages=prompt, tools=[], tool_choice=None, response_format=None))
+
+        history, messages_in = request.state["messages"], attrgetter("result")
+        aside = partial(GraphAside, request.messages, without_tools, messages_in)
+        response = yield from call_model(conversation, history, model, messages_in, aside)
         if isinstance(response, AIMessage):
             response = ModelResponse([response])
         written = _as_dispatched(response.result) if is_searching else response.result

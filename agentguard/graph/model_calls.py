@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,11 +16,44 @@ from agentguard.graph.toolset import warn_of_provider_calls
 from agentguard.live.calls import SENT_BACK, count_refusals
 from agentguard.live.conversation import Conversation
 from agentguard.live.notes import render_notes
+from agentguard.live.recheck import Aside, recheck
 from agentguard.live.replies import Draft, checked_reply
 from agentguard.live.steps import HostCall, Step
 from agentguard.live.turns import end_turn
 from agentguard.live.unread import catch_up
 from agentguard.messages import Record
+
+
+@dataclass
+class GraphAside(Aside):
+    """Asks a graph's model outside the turn.
+
+    Attributes:
+        messages: What the model may be shown. An outer middleware may have trimmed or redacted the history.
+        model: Calls the model on a whole prompt.
+        messages_in: Gives a response's list of messages.
+    """
+
+    messages: Sequence[AnyMessage]
+    model: Callable[[list[AnyMessage]], Any]
+    messages_in: Callable[[Any], list[Any]]
+
+    def __post_init__(self) -> None:
+        self.transcript = lc.GraphTranscript(self.messages)
+
+    def ask(self, positions: Sequence[int], notes: dict[int, str]) -> Any:
+        """Calls the model on some of the messages."""
+        prompt = lc.with_notes([self.messages[position] for position in positions], notes)
+        return self.model(lc.with_every_result(prompt))
+
+    def reply_in(self, response: Any) -> Record | None:
+        """The model's new message. A node may return the history too, and may add no reply to it."""
+        reply = lc.last_reply(self.messages_in(response))
+        return None if reply is None or reply in self.messages else lc.record_of(reply)
+
+    def hidden(self) -> AbstractContextManager[None]:
+        """Keeps the call out of the graph's streams and checkpoints."""
+        return run.off_the_record()
 
 
 def prompt_for(conversation: Conversation, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
@@ -32,6 +66,7 @@ def call_model(
     history: Sequence[AnyMessage],
     model: Callable[[list[AnyMessage]], Any],
     messages_in: Callable[[Any], list[Any]],
+    aside: Callable[[], Aside],
 ) -> Step[Any]:
     """The model's checked response, or an `AIMessage` of ours if the turn must stop.
 
@@ -40,11 +75,14 @@ def call_model(
         history: The graph's messages.
         model: Calls the model, with some messages added after its prompt.
         messages_in: Gives a response's own list of messages, which may be changed in place.
+        aside: Gives the way to the model for a re-check.
     """
-    catch_up(conversation, lc.GraphTranscript(history))
+    transcript = lc.GraphTranscript(history)
+    catch_up(conversation, transcript)
     _count_late_refusals(conversation, history)
     if conversation.state.stop:
         return AIMessage(conversation.state.stop)
+    yield from recheck(conversation, transcript, aside)
     earlier = lc.last_reply(history)
 
     def reply_at(written: list[Any]) -> int | None:

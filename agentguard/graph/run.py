@@ -1,16 +1,17 @@
 """What LangGraph says about the run that the calling code is part of."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.runnables.config import RunnableConfig, var_child_runnable_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.config import get_config
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.runtime import get_runtime
 
-from agentguard.graph.internals import CHECKPOINTER, READ_CHANNEL
+from agentguard.graph.internals import CHECKPOINTER, READ_CHANNEL, RUNTIME, SCRATCHPAD, STREAM
 
 
 def thread_id() -> str | None:
@@ -66,11 +67,30 @@ def stream_writer() -> Callable[[Any], None] | None:
     return getattr(_runtime(), "stream_writer", None)
 
 
-@contextmanager
-def unstreamed() -> Iterator[None]:
+def unstreamed() -> AbstractContextManager[None]:
     """Keeps a model call inside the block out of the graph's stream, since its reply may be sent back."""
-    config = get_config().copy()
-    config["tags"] = [*config.get("tags", ()), TAG_NOSTREAM]
+    config = get_config()
+    return _configured(config | {"tags": [*config.get("tags", ()), TAG_NOSTREAM]})
+
+
+def off_the_record() -> AbstractContextManager[None]:
+    """Inside the block, nothing reaches the run's streams, callbacks or checkpoints, and no tool can start."""
+    configurable = {key: value for key, value in _configurable().items() if key not in (SCRATCHPAD, STREAM)}
+    configurable |= {CHECKPOINTER: None, RUNTIME: get_runtime().override(stream_writer=lambda chunk: None)}
+    return _configured(get_config() | {"configurable": configurable, "callbacks": [_NoTools()]})
+
+
+class _NoTools(BaseCallbackHandler):
+    """A model's node is the user's own code, and may run tools itself."""
+
+    raise_error = True
+
+    def on_tool_start(self, serialized: dict[str, Any], input_str: str, **details: Any) -> None:
+        raise RuntimeError(f"the tool {serialized['name']!r} may not run during a re-check")
+
+
+@contextmanager
+def _configured(config: RunnableConfig) -> Iterator[None]:
     token = var_child_runnable_config.set(config)
     try:
         yield

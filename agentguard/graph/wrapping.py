@@ -29,7 +29,7 @@ from agentguard.graph.hooks import (
     pending_calls,
 )
 from agentguard.graph.internals import sent_calls, with_sent_calls
-from agentguard.graph.model_calls import call_model, prompt_for
+from agentguard.graph.model_calls import GraphAside, call_model, prompt_for
 from agentguard.graph.outputs import is_for_parent, message_lists, messages_in, value_in, with_update, with_values
 from agentguard.graph.watcher import ToolWatcher
 from agentguard.live.calls import clear_call, held_calls
@@ -107,18 +107,23 @@ class NodeWrapper:
             self._hooks.toolset.check(self._tools)
         lent: list[AnyMessage] = []
 
+        def node_on(prompt: list[AnyMessage]) -> Any:
+            values: GraphUpdate = {self._key: prompt}
+            if value_in(given, KEY):  # Or `prompt` would add the cards to it.
+                values[KEY] = {}
+            return node(with_values(given, values))
+
         def model(added: list[AnyMessage]) -> Any:
             if self._in_place:
                 lent[:] = lc.with_every_result(prompt_for(conversation, history)) + added
-                values: GraphUpdate = {self._key: list(lent)}
-                if value_in(given, KEY):  # Or `prompt` would add the cards again.
-                    values[KEY] = {}
-                return node(with_values(given, values))
+                return node_on(list(lent))
             if not added:  # The node's own `prompt` works on a copy of the state, so its reminders are kept here.
                 render_notes(conversation, lc.GraphTranscript(history))
             return node({**given, "messages": history + added, KEY: conversation.state.stored()})
 
-        output = yield from call_model(conversation, history, model, partial(messages_in, key=self._key))
+        written_in = partial(messages_in, key=self._key)
+        aside = partial(GraphAside, history, node_on, written_in)
+        output = yield from call_model(conversation, history, model, written_in, aside)
         if isinstance(output, AIMessage):
             output = self._adding([output], history)
         elif not self._in_place and not self._hooks.was_prompted:

@@ -30,7 +30,7 @@ def render_notes(conversation: Conversation, transcript: Transcript) -> dict[int
     texts: dict[int, list[str]] = {}
     reminded: set[str] = set()
     for message_id, notes in conversation.state.notes.items():
-        for note in notes:
+        for note in _with_findings(conversation, notes):
             if engine.modes.get(note.card) != "on" or (note.is_reminder and message_id not in positions):
                 continue
             text = _wording(note, engine.cards[note.card], is_first=note.card not in reminded)
@@ -71,6 +71,18 @@ def pin_reminders(
 def tagged(card: str, text: str) -> str:
     """A card's text, marked so that the model does not take it for the operator's."""
     return f'<guard card="{card}">\n{text}\n</guard>'
+
+
+def _with_findings(conversation: Conversation, notes: list[Note]) -> list[Note]:
+    """What a re-check found takes its card's place. If it failed, or ran in another process, the plain card stays."""
+    shown = [note for note in notes if note.kind != "recheck"]
+    for note in notes:
+        if note.kind != "recheck":
+            continue
+        if found := conversation.runtime.snapshots(conversation.session).findings.get(note.text):
+            shown = [each for each in shown if each.card != note.card or each.is_reminder]
+            shown.append(Note("attach", note.card, found))
+    return shown
 
 
 def _stated_before(conversation: Conversation, card: str, message_id: str, visible: Container[str] | None) -> str:

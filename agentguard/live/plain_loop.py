@@ -1,6 +1,7 @@
 """The guards around a turn loop of your own."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -13,14 +14,16 @@ from agentguard.live.conversation import Conversation, inside_a_tool_call
 from agentguard.live.holds import answer_model, apply_answer, hold_question
 from agentguard.live.notes import render_notes
 from agentguard.live.plain_messages import PlainMessage
+from agentguard.live.recheck import Aside, recheck
 from agentguard.live.replies import Draft, checked_reply
 from agentguard.live.runtime import Runtime
 from agentguard.live.saved import saved_at
 from agentguard.live.state import LastMessage, StoredState
 from agentguard.live.steps import HostCall, Step, adrive, drive
+from agentguard.live.transcript import Transcript
 from agentguard.live.turns import begin_turn
 from agentguard.live.unread import catch_up
-from agentguard.messages import Record, with_text
+from agentguard.messages import Record, live_record, with_text
 from agentguard.support.parsing import validate
 
 # Takes {"action_requests": [...], "review_configs": [...]} and returns {"decisions": [...]}.
@@ -57,8 +60,9 @@ class Session:
 
     @property
     def may_stream(self) -> bool:
-        """False while a card that sends replies back is on: a streamed draft could not be taken back."""
-        return not self._runtime.engine().revises
+        """False while a card that re-checks or sends replies back is on: some replies are then not for the user."""
+        engine = self._runtime.engine()
+        return not (engine.revises or engine.rechecks)
 
     def respond(self, messages: Sequence[Any], model: CallModel) -> PlainMessage:
         """Gets the model's next reply, checked by the guards.
@@ -66,7 +70,8 @@ class Session:
         Args:
             messages: The thread so far. It is not changed.
             model: Called with a copy of the messages that carries the hidden cards, and again if a card sends its
-                reply back. It returns a dictionary, a client library's message, or text.
+                reply back. A card that re-checks calls it first, on another thread. It returns a dictionary, a client
+                library's message, or text.
 
         Returns:
             The assistant's message, to append to the thread.
@@ -105,6 +110,7 @@ class Session:
         if is_new_turn:
             begin_turn(conversation, transcript)
         catch_up(conversation, transcript)
+        yield from recheck(conversation, transcript, partial(_PlainAside, history, transcript, model))
         prompt = plain.to_prompt(history, render_notes(conversation, transcript))
         number = offset + len(history)
         if history:
@@ -181,6 +187,19 @@ class Session:
     def _save(self, conversation: Conversation, last: PlainMessage, number: int, offset: int) -> None:
         conversation.state.last = LastMessage(plain.message_digest(last), number, offset)
         self._stored = conversation.finish(always_save=True)
+
+
+@dataclass
+class _PlainAside(Aside):
+    history: Sequence[PlainMessage]
+    transcript: Transcript
+    model: CallModel
+
+    def ask(self, positions: Sequence[int], notes: dict[int, str]) -> Any:
+        return self.model(plain.to_prompt([self.history[position] for position in positions], notes))
+
+    def reply_in(self, response: Any) -> Record:
+        return live_record(plain.as_dict(response))
 
 
 def _reply(conversation: Conversation, model: CallModel, prompt: list[PlainMessage], number: int) -> Step[PlainMessage]:

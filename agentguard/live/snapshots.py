@@ -1,7 +1,7 @@
 """A session's recent states, kept in the process so that a host without a checkpointer need not rebuild them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agentguard.engine import Engine
@@ -31,11 +31,13 @@ class Snapshots:
 
     Attributes:
         marked: The locks' `Bookmark.words`, and the user messages that they last covered, which need no new hashing.
+        findings: What its re-checks found, by the key in each one's note.
     """
 
     after_turn: Snapshot | None = None
     before_turn: Snapshot | None = None
     marked: tuple[str, Sequence[object]] = ("", ())
+    findings: dict[str, str] = field(default_factory=dict)
 
     def matching(self, engine: Engine, history: Sequence[object]) -> Snapshot | None:
         """The latest snapshot from this engine whose messages the history begins with, or None."""

@@ -41,11 +41,13 @@ class Note(Struct, frozen=True, array_like=True):
     Attributes:
         kind: `attach` for a card that a verdict attached. `reminder` for all that a card reminds the model of, and
             `addition` for lines that have been added to that since. `remind` is shown as `attach` is, and only read.
+            `recheck` follows the `attach` of a card whose re-check has been tried.
         card: The card's name.
-        text: For `attach`, empty text means the card's body, which history must not keep.
+        text: For `attach`, empty text means the card's body, which history must not keep. For `recheck`, it is the
+            key of what was found.
     """
 
-    kind: Literal["attach", "reminder", "addition", "remind"]
+    kind: Literal["attach", "reminder", "addition", "remind", "recheck"]
     card: str
     text: str
 

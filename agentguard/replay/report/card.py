@@ -44,6 +44,15 @@ class CardReport(CardAccuracy):
         """The rate that matters most: a blocking card's stops, or else fires, as in "16.3 a day"."""
         return self.stops.rate if self.blocking else str(self.rates)
 
+    @property
+    def model_calls(self) -> int:
+        """The extra calls that the card's re-check would have made to the host's model. Replay makes none."""
+        recheck = self.outcome.card.recheck
+        if recheck is None:
+            return 0
+        attached = (fire for fire in self.outcome.fires if fire.action == "attach" and fire.author == "operator")
+        return recheck.calls * len(set(map(fire_key, attached)))
+
     @cached_property
     def terms(self) -> list[TermFigures]:
         """Each term's part in the fires, the busiest first."""

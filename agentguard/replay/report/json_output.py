@@ -71,6 +71,7 @@ def _card_json(report: CardReport, examples: int, gate: bool) -> dict[str, Any]:
         "precision": report.precision.as_json(),
         "stops": _stops_json(report, examples) if report.blocking else None,
         "misses": misses_json(report),
+        "model_calls": report.model_calls,
         "unevaluated": outcome.unevaluated,
         "examples": _examples_json(report, report.examples(outcome.fires, examples)),
     }
