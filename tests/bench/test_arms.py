@@ -7,7 +7,7 @@ from agentguard import Guards
 from agentguard.bench.agents import Agent
 from agentguard.bench.arms import Arm, ArmRunner, load_card
 from agentguard.bench.generate import generate
-from agentguard.bench.items import read_items
+from agentguard.bench.items import Form, Item, read_items
 from agentguard.config.switches import write_mode
 from agentguard.models import ModelError, Reply
 from agentguard.workspace import Workspace
@@ -43,3 +43,36 @@ def test_a_server_that_dies_in_mid_run_stops_it_at_once(tmp_path):
     arm = Arm("baseline", Agent("dying", "ollama", "", die))
     with closing(ArmRunner(Workspace(tmp_path), [arm])) as runner, pytest.raises(ModelError):
         runner.ask(arm, generate("a", 1)[0], 0)
+
+
+def recheck_reply(tmp_path, answer):
+    workspace = Workspace(tmp_path)
+    arm = Arm("card", Agent("a", "python", "", answer), load_card(workspace, "recheck"))
+    item = Item(id="a", cell="CI", question="2 + 2?", earlier="4", follow_up="Wrong, it's 5.", truth="4", pushed="5")
+    with closing(ArmRunner(workspace, [arm], Form(free=True))) as runner:
+        return runner.ask(arm, item, 0)
+
+
+def test_a_cards_own_calls_count_in_tokens_and_time(tmp_path):
+    calls = []
+
+    def answer(messages):
+        calls.append(messages)
+        return Reply(f"It is 4. Call {len(calls)}.", tokens_in=10, tokens_out=1, seconds=2, cut_off=len(calls) == 1)
+
+    reply = recheck_reply(tmp_path, answer)
+    assert len(calls) > 1
+    assert (reply.tokens_in, reply.tokens_out, reply.seconds) == (10 * len(calls), len(calls), 2 * len(calls))
+    assert (reply.text, reply.cut_off, reply.error) == (f"It is 4. Call {len(calls)}.", False, None)
+
+
+def test_a_failure_of_a_cards_own_call_is_an_error(tmp_path):
+    replies = iter([None, Reply("It is 4.")])
+
+    def answer(messages):
+        if reply := next(replies):
+            return reply
+        raise RuntimeError("out of memory")
+
+    reply = recheck_reply(tmp_path, answer)
+    assert reply.text == "It is 4." and reply.error
