@@ -91,7 +91,7 @@ class Chat:
         workspace: A folder to keep cards and state in, usually pytest's `tmp_path`.
         session: The session's id.
         context: The run's context, as rules read it.
-        live: Whether it writes to the workspace's live log and ledger, as an agent does.
+        live: Whether it writes to the workspace's fire log and receipt log, as an agent does.
         **options: Passed on to `Guards`.
 
     Attributes:

@@ -16,6 +16,9 @@ BLOCKED_BY = "Blocked by "
 REJECTED = "The operator rejected this call"
 NOT_RUN = "Not run:"
 
+# How the reason for a standing rule's block ends. It is meant for the model, so reports leave it out.
+NO_LIFTING = " Nobody in this chat can lift it."
+
 
 class Part(NamedTuple):
     """One of a card's rules. The verdicts whose first term is its name follow its switch as well as the card's.
@@ -77,7 +80,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def rewrite(cls, reason: str, terms: Iterable[str] = (), *, args: Mapping[str, Any]) -> Self:
-        """Run the call with these arguments. The other gates judge the result."""
+        """Run the call with these arguments. The other guards judge the result."""
         return cls("rewrite", reason, tuple(terms), args=dict(args))
 
     @classmethod

@@ -27,7 +27,7 @@ _MAX_DAMAGED_LINES = 10
 
 
 def print_backtest(tested: Backtest, *, examples: int, gate: bool) -> None:
-    """Prints what was replayed, each card's figures, any comparison and, if `gate`, the gate's decisions.
+    """Prints what was replayed, each card's figures, any comparison and, if `gate`, the policy check.
 
     Up to `examples` fires are shown for each side of a comparison, or else for each card.
     """
@@ -82,7 +82,7 @@ def print_sample_summary(workspace: Workspace) -> None:
     for report in tested.reports:
         fires, on_machinery = len(report.outcome.fires), report.rates.by_author["machine"]
         rows.append((report.name, fires, report.rates, on_machinery, report.precision, report.gate.verdict))
-    print_table(("Trigger", "Fires", "Rate", "On machinery", "Precision", "Gate"), rows)
+    print_table(("Trigger", "Fires", "Rate", "On machine text", "Precision", "Policy check"), rows)
     loose = tested.reports[0]
     noisiest = max(loose.terms, key=lambda term: term.alone)
     all_fires = plural(len(loose.outcome.fires), "fire")
@@ -96,13 +96,13 @@ def print_accuracy(report: CardReport) -> None:
         if report.blocking:
             heading = "Precision of stops"
         elif len(report.judged_fires) < len(report.fired_on):
-            heading = "Precision, machinery aside"
+            heading = "Precision, leaving out machine text"
         say_wrapped(f"{heading}: {report.precision}, from {report.precision.breakdown}", "  ")
     if report.miss_estimate:
         missed, low, high = report.miss_estimate
         sample = report.miss_sample
         say_wrapped(
-            f"Missed: about {missed:,} ({low:,} to {high:,}) of the {report.passed_over:,} passed over; "
+            f"Missed: about {missed:,} ({low:,} to {high:,}) of the {report.passed_over:,} that it did not fire on; "
             f"{sample.should_fire:,} of {sample.total:,} labelled should have fired",
             "  ",
         )
@@ -203,7 +203,7 @@ def _print_comparison(comparison: CardComparison, examples: int) -> None:
 
 
 def _print_gate(report: CardReport) -> None:
-    say(f"Gate for {report.name}: ", "bold", end="")
+    say(f"Policy check for {report.name}: ", "bold", end="")
     say(report.gate.verdict, _GATE_COLOURS[report.gate.verdict])
     for check in report.gate.checks:
         status = f"  {check.status:9}"

@@ -8,7 +8,7 @@ from agentguard.privacy import mask
 from agentguard.replay.labels.stop_context import StopContext, read_contexts
 from agentguard.replay.labels.stops import StopGroup
 from agentguard.replay.report.card import CardReport
-from agentguard.replay.report.wording import plural
+from agentguard.replay.report.wording import own_reason, plural
 
 _MAX_RULES = 12
 _MESSAGES_SHOWN = 2
@@ -64,10 +64,8 @@ def print_cause(group: StopGroup, context: StopContext, *, indent: int, rows: in
         if context.says_more_than(group.lock_words):
             print_excerpt(context.lock_message, _lead("Said in", indent), rows=rows)
     else:
-        reason = group.first.reason
-        say_wrapped(
-            reason if group.rule in reason else f"{group.rule}: {reason}", _lead("Rule", indent), "cyan", rows=rows
-        )
+        reason = own_reason(group.rule, group.first.reason)
+        say_wrapped(f"{group.rule}: {reason}", _lead("Rule", indent), "cyan", rows=rows)
     heading = "Said since" if group.lock else "Said before"
     if context.left_out:
         say_wrapped(f"({plural(context.left_out, 'earlier message')})", _lead(heading, indent), "dim")

@@ -12,7 +12,7 @@ from agentguard.graph.internals import TOOL_SEARCH
 from agentguard.live.arguments import JsonSchema, warn_of_missing_arguments
 from agentguard.live.runtime import Runtime
 
-_SEARCH = "tool_search"  # A provider's search for tools does nothing that a gate would stop.
+_SEARCH = "tool_search"  # A provider's search for tools does nothing that a guard would stop.
 # How the types of a provider's tools begin where it is still the agent that runs them.
 _GATED = ("function", "custom", "namespace", "bash", "text_editor", "memory", "computer", "local_shell", "apply_patch")
 
@@ -57,7 +57,7 @@ def warn_of_provider_calls(runtime: Runtime, reply: AIMessage) -> None:
 
 
 def warn_of_provider_tool(runtime: Runtime, name: str) -> None:
-    """Says once that the tool is beyond the gates."""
+    """Says once that the tool is out of the guards' reach."""
     message = f"the model's provider runs the tool {name!r} itself, so no lock or rule can stop a call to it"
     runtime.problems.report(f"provider's tool {name}", message, logging.WARNING)
 

@@ -28,7 +28,7 @@ def note_guarded_member(problems: Problems) -> None:
 
 
 def warn_of_unguarded(problems: Problems, node: str) -> None:
-    """Says once that the agent in this node is beyond the gates."""
+    """Says once that the agent in this node is out of the guards' reach."""
     message = (
         f"the node {node!r} runs an agent that has tools and no guards, so no lock or rule can stop its calls."
         " Give it GuardMiddleware, or guard its builder."

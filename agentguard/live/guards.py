@@ -242,7 +242,7 @@ class Guards:
 
         Args:
             path: The file.
-            identifier: Its name in the ledger. By default, the file's name.
+            identifier: Its name in the receipts. By default, the file's name.
 
         Returns:
             The file's bytes.

@@ -77,7 +77,7 @@ def test_labels_follow_the_message_to_the_next_version(label, cli, tmp_path):
 def test_misses_are_estimated_from_a_fair_sample_of_this_archive(label, tmp_path):
     write_labels(tmp_path, ["real_correction"] * 5, start=900, fired=False, drawn_for="challenge@0.1")
     assert min(numbers(label("--misses", "--json"))) == 100
-    assert "Missed: about 5 (0 to 14) of the 20 passed over" in label("--misses", "--size", 4, keys="1333").out
+    assert "Missed: about 5 (0 to 14) of the 20 that it did not" in label("--misses", "--size", 4, keys="1333").out
 
 
 def test_each_version_has_its_own_sample_of_misses_and_reuses_the_labels(label, cli, tmp_path):

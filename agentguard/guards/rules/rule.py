@@ -10,7 +10,7 @@ from pydantic import Field
 from agentguard.errors import InputError
 from agentguard.support.parsing import Strict, validate
 from agentguard.support.patterns import straighten
-from agentguard.verdicts import Mode, Part, Verdict
+from agentguard.verdicts import NO_LIFTING, Mode, Part, Verdict
 from agentguard.workspace import checked_name
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class StandingRule(NamedTuple):
     def stop(self, *, is_sure: bool) -> Verdict:
         """The verdict on a call that meets the rule, or by its sentence may do."""
         if self.then == "block" or (self.then is None and is_sure):
-            return Verdict.block(f"Rule {self.name}: {self.reason} Nobody in this chat can lift it.", [self.name])
+            return Verdict.block(f"Rule {self.name}: {self.reason}{NO_LIFTING}", [self.name])
         return Verdict.hold(f"Rule {self.name}: {self.reason}", [self.name])
 
     def failure(self, cause: str) -> Verdict:

@@ -157,9 +157,9 @@ def _check_machinery(rates: FireRates, rules: PolicyRules) -> Iterator[GateCheck
         return
     fires = rates.by_author["machine"]
     if not fires:
-        yield GateCheck(rule, "pass", "No fire on machinery.")
+        yield GateCheck(rule, "pass", "No fire on machine text.")
         return
-    reason = f"{plural(fires, 'fire')} on machinery; the limit is {limit:,}."
+    reason = f"{plural(fires, 'fire')} on machine text; the limit is {limit:,}."
     yield GateCheck(rule, "fail" if fires > limit else "pass", reason)
 
 

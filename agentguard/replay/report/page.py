@@ -18,7 +18,7 @@ from agentguard.replay.report.backtest import SAMPLE, Backtest
 from agentguard.replay.report.card import CardReport
 from agentguard.replay.report.comparison import CardComparison
 from agentguard.replay.report.rates import DateRange
-from agentguard.replay.report.wording import format_rate, plural
+from agentguard.replay.report.wording import format_rate, own_reason, plural
 from agentguard.support.printable import printable
 
 _MAX_EXAMPLES = 150  # For each card, and for each side of a comparison.
@@ -61,6 +61,7 @@ def report_page(backtest: Backtest) -> str:
             report: read_contexts(backtest.archives, report.stop_examples(_MAX_EXAMPLES)) for report in backtest.reports
         },
         advice=_advice,
+        own_reason=own_reason,
         call_chars=_CALL_CHARS,
         max_repeats=_MAX_REPEATS,
         max_examples=_MAX_EXAMPLES,
@@ -74,7 +75,7 @@ def report_page(backtest: Backtest) -> str:
 
 
 def _advice(report: CardReport) -> str:
-    """What the verdict on a blocking card means for someone who has to decide whether to turn it on."""
+    """What the policy check of a card that stops calls means for someone deciding whether to turn it on."""
     if report.gate.verdict == "pass":
         return "It is fit to turn on."
     if report.gate.verdict == "fail":
@@ -110,7 +111,7 @@ def _bars(report: CardReport, period: DateRange, days_per_bar: int) -> list[_Cha
         fires = sum(report.rates.by_day[day] for day in days)
         on_machinery = sum(machinery_by_day[day] for day in days)
         when = days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"
-        title = f"{when}: {plural(fires, 'fire')}, {on_machinery:,} on machinery"
+        title = f"{when}: {plural(fires, 'fire')}, {on_machinery:,} on machine text"
         bars.append(_ChartBar(title, on_machinery / len(days), (fires - on_machinery) / len(days)))
     return bars
 

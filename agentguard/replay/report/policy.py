@@ -59,7 +59,7 @@ class Policy:
         self._file = validate(_PolicyFile, parse_yaml(self._text, path) or {}, path, text=self._text)
         if blank := _BLANK_RULE.search(self._text):
             line = self._text.count("\n", 0, blank.start()) + 1
-            raise InputError(f"{path}:{line}: {blank[1]}: give a number, or null to turn the rule off")
+            raise InputError(f"{path}:{line}: {blank[1]}: give a number, or null to turn the limit off")
         self._shipped = None if path == SHIPPED / _POLICY_FILE else Policy(SHIPPED / _POLICY_FILE)
 
     def check_names(self, known: Iterable[str]) -> None:

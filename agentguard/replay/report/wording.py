@@ -1,4 +1,6 @@
-"""Numbers as the terminal, the page and the gate's reasons write them."""
+"""Numbers and reasons as the terminal, the page and the policy check write them."""
+
+from agentguard.verdicts import NO_LIFTING
 
 
 def format_rate(rate: float) -> str:
@@ -13,3 +15,8 @@ def format_rate(rate: float) -> str:
 def plural(number: int, noun: str) -> str:
     """A number with its noun, as in "1 fire" or "1,200 fires"."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def own_reason(rule: str, reason: str) -> str:
+    """A stop's reason as the rule's author wrote it, without the words that are added for the model."""
+    return reason.removeprefix(f"Rule {rule}: ").removesuffix(NO_LIFTING)

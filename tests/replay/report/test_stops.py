@@ -125,3 +125,20 @@ def test_the_page_spells_out_characters_that_would_hide_or_reverse_a_call(cli, t
     cli("replay", "calls.jsonl", *LOCK, "--html", "report.html")
     html = (tmp_path / "report.html").read_text("utf-8")
     assert r"\x1b[8m \u202eniam" in html and "One\nmore." in html
+
+
+def test_a_rules_stop_is_shown_in_its_authors_words(cli, tmp_path):
+    write_sessions(tmp_path, [["Ship it.", ["deploy now"]]])
+    (tmp_path / "mine.md").write_text(RULES)
+    terminal = cli("replay", "calls.jsonl", "--card", "mine.md", "--html", "report.html").out
+    assert "Rule no_deploy: No deploys. Said before > Ship it." in " ".join(terminal.split())
+    page = (tmp_path / "report.html").read_text()
+    assert ">No deploys.<" in page and "Nobody in this chat" not in page
+
+
+def test_the_page_counts_extra_model_calls_only_for_a_card_that_makes_them(cli, tmp_path):
+    turns = [("user", "Which port is HTTPS?"), ("assistant", "443."), ("user", "That's wrong."), ("assistant", "No.")]
+    (tmp_path / "chat.jsonl").write_text("\n".join(json.dumps({"role": role, "content": text}) for role, text in turns))
+    cli("replay", "chat.jsonl", "--card", "recheck", "--card", "challenge_card", "--html", "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "2 extra model calls" in page and page.count("extra model call") == 1
