@@ -20,7 +20,6 @@ from agentguard.live.steps import HostCall, Step
 from agentguard.live.transcript import Transcript
 from agentguard.messages import Record
 from agentguard.verdicts import Verdict
-from agentguard.world import in_the_past
 
 _rechecking: ContextVar[bool] = ContextVar("agentguard_rechecking", default=False)
 
@@ -113,8 +112,9 @@ def _find(conversation: Conversation, card: Card, aside: Aside) -> Step[str]:
 
 
 def _answer(aside: Aside, dispute: _Dispute, request: str, settings: Recheck) -> Step[str]:
-    notes = {dispute.blind.index(dispute.question): request} if request else {}
-    ask = partial(aside.ask, dispute.blind, notes)
+    # The request comes last: on the question itself, or after any tool results as a message of its own.
+    end = len(dispute.blind) - 1 if dispute.blind[-1] == dispute.question else len(dispute.blind)
+    ask = partial(aside.ask, dispute.blind, {end: request} if request else {})
     response = yield HostCall(ask, partial(_while_rechecking, aside), settings.timeout)
     if isinstance(response, TimeoutError):
         raise _Failed(f"no answer within {settings.timeout:g} seconds")
@@ -146,9 +146,9 @@ def _dispute(conversation: Conversation, card: Card, transcript: Transcript) -> 
 
 
 def _fires_on(conversation: Conversation, card: Card, message: Message) -> bool:
+    """Tries the card on an earlier message. This logs nothing, and leaves the card's memory as it is."""
     memories = {card.name: copy_memory(conversation.state.memories.get(card.name, {}))}
-    with in_the_past():
-        verdicts = conversation.engine.check_message(message, memories, [card.name])
+    verdicts = conversation.engine.check_message(message, memories, [card.name])
     return bool(conversation.engine.rulings(verdicts, "attach"))
 
 

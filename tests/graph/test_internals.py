@@ -43,6 +43,13 @@ def test_a_subgraph_is_found_in_the_function_that_runs_it():
     assert internals.subgraph_in(StateGraph(MessagesState).add_node(delegate).nodes["delegate"].runnable) is inner
 
 
+def test_a_node_has_its_stream_and_its_count_of_interrupts_under_our_keys():
+    keys = set()
+    builder = StateGraph(MessagesState).add_node("look", lambda state, config: keys.update(config["configurable"]))
+    list(builder.add_edge(START, "look").compile().stream({"messages": []}, subgraphs=True))
+    assert {internals.RUNTIME, internals.SCRATCHPAD, internals.STREAM} <= keys
+
+
 def test_a_run_has_one_identity_which_its_subgraphs_share():
     seen = []
     inner = StateGraph(MessagesState).add_node("look", lambda state: seen.append(run.identity()))

@@ -138,7 +138,7 @@ def test_pushing_again_goes_back_to_the_question_and_keeps_what_tools_found(tmp_
     blind, weighing, _ = agent.model.prompts[-3:]
     assert QUESTION in blind and "listen 443 ssl" in blind
     assert not any(words in blind for words in (EARLIER, PUSH, "Still 443.", "wrong again"))
-    assert f"{PUSH}\nYou are wrong again." in weighing
+    assert weighing.index(f"{PUSH}\nYou are wrong again.") > weighing.index("listen 443 ssl")
 
 
 def test_the_question_is_the_latest_one_and_has_its_context(tmp_path):
