@@ -11,7 +11,8 @@ from agentguard.support.private_files import prepare_folder
 from agentguard.workspace import MACHINERY, SHIPPED, Workspace, workspace_root
 
 _OWN_MACHINERY = """\
-# Your own rules for telling a person's words from other user-role text. They add to the shipped ones.
+# Logs hold "user" messages that no person typed, such as scheduled prompts and notices. These patterns tell such
+# machine text from the operator's own words. They add to the shipped ones.
 format: 1
 
 # Headers to remove, such as   envelope: '^\\[from: [^\\]]*\\]'
@@ -23,12 +24,14 @@ markers: {}
 
 
 def init(
-    folder: Annotated[Path | None, typer.Argument(help="Where to make it. Else the workspace.")] = None,
-    sample: Annotated[bool, typer.Option("--sample", help="Add a made-up archive and its labels.")] = False,
+    folder: Annotated[Path | None, typer.Argument(help="Where to make it. Default: the workspace.")] = None,
+    sample: Annotated[bool, typer.Option("--sample", help="Add made-up sessions to try replay on.")] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Make a workspace: cards, triggers and an install policy to edit. Nothing is overwritten.
+    """Make a workspace: a folder with cards and triggers for you to edit.
+
+    Files that are there already are kept.
 
     Example: agentguard init guards --sample
     """

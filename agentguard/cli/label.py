@@ -25,10 +25,15 @@ _CLOCK_TICK = 0.02  # A file's time may lag the clock by this many seconds.
 
 def label(
     paths: Annotated[list[str] | None, typer.Argument(metavar="PATH", help="Archives, as for replay.")] = None,
-    card: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help="Else challenge_card.")] = None,
-    trigger: Annotated[list[str] | None, typer.Option(metavar="NAME@VERSION|FILE", help="Or a trigger.")] = None,
+    card: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|FILE", help="The card whose fires to label. Default: challenge_card."),
+    ] = None,
+    trigger: Annotated[
+        list[str] | None, typer.Option(metavar="NAME@VERSION|FILE", help="A trigger, in place of --card.")
+    ] = None,
     change: Annotated[
-        str | None, typer.Option(metavar="ID", help="Or the unseen messages that this change needs labelled.")
+        str | None, typer.Option(metavar="ID", help="Instead, label the unseen messages that this change needs.")
     ] = None,
     action: ActionOption = None,
     term: TermOption = None,
@@ -36,13 +41,23 @@ def label(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same sample.")] = 0,
     misses: Annotated[bool, typer.Option("--misses", help="Sample what did not fire, to estimate misses.")] = False,
     again: Annotated[bool, typer.Option("--again", help="Also ask about what someone else has labelled.")] = False,
-    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who is labelling. Else your user name.")] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Who is labelling. If a model is, name it. Default: your user name."),
+    ] = None,
     export: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write CSV: the sample, or with no PATH every label.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the sample as CSV, to label in a spreadsheet. With no PATH, write every label."
+        ),
     ] = None,
     import_: Annotated[Path | None, typer.Option("--import", metavar="FILE", help="Read labels from CSV.")] = None,
     set_aside: Annotated[
-        bool, typer.Option("--set-aside", help="With --import: keep someone else's labels unseen, to prove a change.")
+        bool,
+        typer.Option(
+            "--set-aside",
+            help="With --import: keep these labels out of reports, so that they can prove a later change.",
+        ),
     ] = False,
     since: sources.SinceOption = None,
     until: sources.UntilOption = None,
@@ -57,7 +72,9 @@ def label(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Label a random sample of fires, one key each, to measure precision. Run it again to resume.
+    """Mark a random sample of a card's fires as right or wrong.
+
+    Each takes one key, and is saved at once. Run it again to resume. `replay` then reports how often the card is right.
 
     Example: agentguard label sessions/ --trigger challenge@1.0.0
     """

@@ -102,7 +102,9 @@ class LabelSummary:
             return "run this again to resume."
         if self.exported_to:
             return None
-        return "replay with --gate. To label more, raise --size; --again asks about others' labels."
+        return (
+            "run the policy check with replay --gate. To label more, raise --size; --again asks about others' labels."
+        )
 
 
 def _print_progress(sample: DrawnSample) -> None:
@@ -115,17 +117,17 @@ def _print_progress(sample: DrawnSample) -> None:
         return
     say(f"{report.name}: {size - sample.remaining} of {size} labelled", "bold", end="")
     if sample.of_misses:
-        say(f", sampled from {report.passed_over:,} passed over")
+        say(f", sampled from {report.passed_over:,} that it did not fire on")
     elif report.blocking:
         say(f", sampled from {plural(len(report.to_sample), 'stop')}, without repeats")
     else:
-        say(f", sampled from {plural(len(report.to_sample), 'fire')} not on machinery")
+        say(f", sampled from {plural(len(report.to_sample), 'fire')}, leaving out machine text")
     print_accuracy(report)
 
 
 def _why_empty(sample: DrawnSample) -> str:
     if sample.of_misses:
-        return "passed nothing over"
+        return "fired on everything"
     if sample.report.is_filtered and not sample.report.outcome.fires:
         return "has no fire with that action and term"
     if sample.report.judged_fires:
@@ -133,5 +135,5 @@ def _why_empty(sample: DrawnSample) -> str:
     if sample.report.blocking:
         return "stopped no call"
     if sample.report.outcome.fires:
-        return "fired on machinery alone"
+        return "fired only on machine text"
     return "did not fire"

@@ -32,22 +32,34 @@ TermOption = Annotated[
 def replay(
     paths: sources.PathsArgument,
     card: Annotated[
-        list[str] | None, typer.Option(metavar="NAME|FILE", help="A card, in any mode. Else the four main cards.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="A card to replay, even one that is off. Default: the four main cards and your rules.",
+        ),
     ] = None,
     trigger: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME@VERSION|FILE", help="A trigger. Two versions of one are compared."),
+        typer.Option(
+            metavar="NAME@VERSION|FILE",
+            help="A trigger to try in the challenge card. Give two versions to compare them.",
+        ),
     ] = None,
     action: ActionOption = None,
     term: TermOption = None,
     since: sources.SinceOption = None,
     until: sources.UntilOption = None,
-    gate: Annotated[bool, typer.Option("--gate", help="Judge by the policy. Exit 1 unless every card passes.")] = False,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as one page.")] = None,
-    fires: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every fire, as JSON Lines.")] = None,
+    gate: Annotated[
+        bool,
+        typer.Option(
+            "--gate", help="Check each card against the limits in the replay policy. Exits with 1 unless all pass."
+        ),
+    ] = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the report as a web page.")] = None,
+    fires: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write every fire, as JSON Lines.")] = None,
     examples: Annotated[int, typer.Option(metavar="N", min=0, help="Examples to show for each card.")] = 3,
     labels: sources.LabelsOption = None,
-    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="Else replay/policy.yaml.")] = None,
+    policy: sources.PolicyOption = None,
     speaker: sources.SpeakerOption = None,
     ask_models: sources.AskModelsOption = False,
     format: sources.FormatOption = None,
@@ -61,7 +73,9 @@ def replay(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show what cards would have done in past sessions. Changes nothing.
+    """Show what cards would have done in past sessions.
+
+    Nothing is switched on or logged. The format of each file is told from its contents.
 
     Example: agentguard replay sessions/ --trigger challenge@1.0.0 --trigger challenge@2.0.0 --html report.html
     """
@@ -182,7 +196,7 @@ def _suggest_labelling(tested: "Backtest", options: list[str], gate: bool) -> No
     if report.outcome.card.path and not subject.trigger and _ONLY_FOR_REPLAY.isdisjoint(options):
         replays = [word for path in (paths if can_show else ["PATH"]) for word in ("--replay", path)]
         command = shlex.join(["agentguard", "install", str(subject.card), *replays, *options])
-        say(f"Those labels are for tuning. If the card is ready, prove it on unseen ones: {command}", "dim")
+        say(f"When the card is ready, test it on unseen messages and switch it on: {command}", "dim")
 
 
 def _needs_labels(report: "CardReport", gate: bool) -> bool:

@@ -123,7 +123,7 @@ def sessions(
 
     Args:
         paths: Archives: files, folders, ZIPs or database URLs.
-        workspace: Whose machinery rules say who wrote user-role text.
+        workspace: Whose `triggers/machinery.yaml` says who wrote user-role text.
         options: As for `replay`.
         only: The ids of the sessions that are wanted. By default, all.
         jobs: As for `replay`.

@@ -62,7 +62,7 @@ def _missing_authors(result: Result, counts: Counts) -> Iterator[str]:
     elif not result.messages["operator"]:
         yield (
             "There is no operator message. This may be a sub-agent's run, a format that has changed, "
-            "or a machinery rule that matches too much."
+            "or a pattern in triggers/machinery.yaml that matches too much."
         )
     elif not result.messages["assistant"] and not counts.outside_period:
         triggers = (outcome.card.trigger for outcome in result.outcomes)
