@@ -2,75 +2,31 @@
 
 import math
 import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import re2
-from pydantic import BeforeValidator, Field
 
-from agentguard.errors import InputError, suggest
-from agentguard.events import Author, Message
+from agentguard.errors import InputError
+from agentguard.events import Message
+from agentguard.semantic.meaning import MEANING, Meaning
 from agentguard.support.files import decode, read_bytes, sha256
-from agentguard.support.parsing import FormatVersion, Strict, Version, locate_field, parse_yaml, validate
-from agentguard.support.patterns import PatternSet, any_of, compile_pattern, straighten
+from agentguard.support.parsing import parse_yaml, validate
+from agentguard.support.patterns import (
+    PatternSet,
+    any_of,
+    compile_pattern,
+    names_invisible,
+    straighten,
+    without_invisible,
+)
+from agentguard.trigger_file import ROUNDING, TriggerFile, TriggerPatterns
+from agentguard.trigger_file import SecondStage as SecondStage
 
-_REFERENCE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_PATTERN_CHARS = 100_000
-_ROUNDING = 1e-9  # So that weights of 0.7 and 0.3 reach 1.
+_ZERO_WIDTH_SPACE = re.compile("[\u180e\u200b\u2060\ufeff]")
 # Ignored text keeps its outline, one byte a character, so that a term can still see that something was quoted.
 _BLANK = bytes(byte if byte in b' \t\r\n"`>' else ord("_") for byte in range(256))
 _CONTINUATION = bytes(range(0x80, 0xC0))  # In UTF-8, every byte of a character but its first.
-
-
-def _as_tuple(value: Any) -> tuple[Any, ...]:
-    return tuple(value) if isinstance(value, list) else (value,)
-
-
-def _as_term(value: Any) -> Any:
-    return value if isinstance(value, dict) else {"match": value}
-
-
-# One pattern, or a list of which any may match.
-_Patterns = Annotated[tuple[str, ...], BeforeValidator(_as_tuple), Field(min_length=1)]
-
-
-class _WeightedTerm(Strict):
-    match: _Patterns
-    weight: Annotated[float, Field(allow_inf_nan=False)] = 1
-
-
-class SecondStage(Strict):
-    """A model that confirms or rejects each message that the terms match.
-
-    Attributes:
-        model: An Ollama model.
-        question: What it is asked, to answer with yes or no.
-        timeout: The seconds that it may take.
-        fallback: What to do with the message if it gives no answer.
-    """
-
-    model: Annotated[str, Field(min_length=1)]
-    question: Annotated[str, Field(min_length=1)]
-    timeout: Annotated[float, Field(gt=0, le=600)] = 5
-    fallback: Literal["fire", "skip"] = "fire"
-
-
-class _TriggerFile(Strict):
-    format: FormatVersion = 1
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
-    version: Version
-    description: str = ""
-    authors: Annotated[tuple[Author, ...], Field(min_length=1)] = ("operator",)
-    after_assistant: bool = False
-    headers: Literal["strip", "keep"] = "strip"
-    window: Annotated[int, Field(gt=0)] | None = None
-    define: dict[str, _Patterns] = {}
-    ignore: dict[str, _Patterns] = {}
-    threshold: Annotated[float, Field(gt=0)] = 1
-    terms: Annotated[dict[str, Annotated[_WeightedTerm, BeforeValidator(_as_term)]], Field(min_length=1)]
-    exceptions: dict[str, _Patterns] = {}
-    confirm: SecondStage | None = None
 
 
 class Span(NamedTuple):
@@ -83,6 +39,8 @@ class Span(NamedTuple):
 
 class Trigger:
     """Fires when the weights of the terms that match reach the threshold, and no exception matches.
+
+    A learned trigger adds a score for what the message means. Where that is above 0, it is the term `meaning`.
 
     Args:
         path: The trigger's YAML file.
@@ -97,7 +55,8 @@ class Trigger:
         confirm: The second stage, or None. `match` does not apply this either.
         threshold: What the weights must add up to.
         weights: Each term's weight, by name.
-        terms: The names of the terms whose weight is above 0.
+        terms: The names of the terms whose weight is above 0, and `meaning` if it is learned.
+        meaning: The learned part, or None.
 
     Raises:
         InputError: If the file is at fault, or has a rule that could never count.
@@ -111,7 +70,7 @@ class Trigger:
     def __init__(self, path: Path) -> None:
         data = read_bytes(path)
         text = decode(data, path)
-        file = validate(_TriggerFile, parse_yaml(text, path), path, text=text)
+        file = validate(TriggerFile, parse_yaml(text, path), path, text=text)
         self.path = path
         self.hash = sha256(data)
         self.name = file.name
@@ -122,9 +81,12 @@ class Trigger:
         self.threshold = file.threshold
         self.weights = {name: term.weight for name, term in file.terms.items()}
         self.terms = tuple(name for name, weight in self.weights.items() if weight > 0)
+        self.meaning = Meaning(file.learned) if file.learned else None
+        if self.meaning:
+            self.terms += (MEANING,)
         self._window = file.window
         self._keeps_headers = file.headers == "keep"
-        self._compile(_TriggerPatterns(file, path, text))
+        self._compile(TriggerPatterns(file, path, text))
 
     def text(self, message: Message) -> str:
         """The form of the message that this trigger reads: with its headers only if the file says `headers: keep`."""
@@ -140,9 +102,12 @@ class Trigger:
 
         Returns:
             The names of the terms that make it fire, in the file's order. Empty if it does not fire.
+
+        Raises:
+            InputError: If the trigger is learned, and its encoder cannot be loaded.
         """
-        terms, _ = self._score(message)
-        return terms
+        weights, _ = self._score(message)
+        return list(weights)
 
     def decisive(self, message: Message) -> list[str]:
         """Finds the terms that a fire depends on.
@@ -153,8 +118,8 @@ class Trigger:
         Returns:
             Those of the terms from `match` without any one of which it would not fire.
         """
-        terms, margin = self._score(message)
-        return [term for term in terms if self.weights[term] > margin]
+        weights, margin = self._score(message)
+        return [term for term, weight in weights.items() if weight > margin]
 
     def spans(self, message: Message) -> list[Span]:
         """Finds the words behind a fire.
@@ -164,24 +129,49 @@ class Trigger:
 
         Returns:
             Each match of the terms from `match`, in order, as positions in `text(message)`. Empty without a fire.
+            For `meaning`, it is the sentence that scores highest.
         """
-        whole = straighten(self.text(message))
-        visible = self._visible(whole).decode(errors="replace")
-        # Windowing and blanking keep each character's distance from the end.
-        shift = len(whole) - len(visible)
-        return sorted(
-            Span(max(found.start() + shift, 0), found.end() + shift, term)
-            for term in self.match(message)
-            for found in compile_pattern(self._term_patterns[term]).finditer(visible)
-        )
+        terms = self.match(message)
+        if not terms:
+            return []
+        text, visible = self._reading(self.text(message)), self.visible(message)
+        found = [
+            Span(match.start(), match.end(), term)
+            for term in terms
+            if term in self._term_patterns
+            for match in compile_pattern(self._term_patterns[term]).finditer(visible)
+        ]
+        if self.meaning and MEANING in terms:
+            found.append(Span(*self.meaning.strongest_sentence(visible), MEANING))
+        places = [place for place, character in enumerate(text) if self._without_invisible(character)]
+        shift = len(places) - len(visible)  # Windowing and blanking keep each character's distance from the end.
+        starts, ends = [*places, len(text)], [0, *(place + 1 for place in places)]
+        return sorted(Span(starts[max(start + shift, 0)], ends[end + shift], term) for start, end, term in found)
 
-    def _compile(self, patterns: "_TriggerPatterns") -> None:
+    def visible(self, message: Message) -> str:
+        """What the terms and the encoder are shown of a message, after `headers`, `ignore` and `window`."""
+        return self._visible(self._reading(self.text(message))).decode()
+
+    def margin(self, message: Message, *, with_meaning: bool = True) -> float:
+        """The message's score less the threshold, whoever wrote it. Minus infinity if an exception matches."""
+        visible = self.visible(message)
+        margin = self._weigh(self._positive_terms.find(visible.encode())) + sum(self._penalties.find(visible.encode()))
+        if self.meaning and with_meaning:
+            return margin + self.meaning.score(visible)
+        return margin
+
+    def _compile(self, patterns: TriggerPatterns) -> None:
         """Compiles the patterns together. One by one would slow every start, so that is done only to find a fault."""
         self._term_patterns = patterns.terms
+        self._sees_invisible = names_invisible(
+            " ".join([*patterns.terms.values(), *patterns.exceptions, *patterns.ignored])
+        )
         penalties = [(weight, patterns.terms[name]) for name, weight in self.weights.items() if weight < 0]
         penalties += [(-math.inf, exception) for exception in patterns.exceptions]  # Nothing outweighs an exception.
         try:
-            self._positive_terms = PatternSet((name, patterns.terms[name]) for name in self.terms)
+            self._positive_terms = PatternSet(
+                (name, patterns.terms[name]) for name in self.terms if name in self.weights
+            )
             self._penalties = PatternSet(penalties)
             self._ignore = compile_pattern(any_of(patterns.ignored)) if patterns.ignored else None
         except (re2.error, ValueError):
@@ -190,23 +180,44 @@ class Trigger:
         if self._positive_terms.find(b"") or self._penalties.find(b"") or (self._ignore and self._ignore.match(b"")):
             patterns.refuse_bad_pattern()
 
-    def _score(self, message: Message) -> tuple[list[str], float]:
-        """The terms behind a fire, and by how much their weights pass the threshold. Without a fire, no terms."""
+    def _score(self, message: Message) -> tuple[dict[str, float], float]:
+        """The terms behind a fire with their weights, and by how much it passes the threshold. Else no terms."""
         if message.author not in self.authors:
-            return [], 0
-        visible = self._visible(self.text(message))
+            return {}, 0
+        visible = self._visible(self._reading(self.text(message)))
         terms = self._positive_terms.find(visible)
-        if not terms:
-            return [], 0
-        margin = sum(self.weights[term] for term in terms) - self.threshold + _ROUNDING
+        if not terms and not self.meaning:
+            return {}, 0
+        weights = {term: self.weights[term] for term in terms}
+        margin = self._weigh(terms)
+        if self.meaning:
+            learned = self.meaning.score(visible.decode())
+            margin += learned
+            if learned > 0:
+                weights[MEANING] = learned
         if margin >= 0:  # Penalties cost another pass, and can only lower it.
             margin += sum(self._penalties.find(visible))
         if margin < 0:
-            return [], 0
-        return terms, margin
+            return {}, 0
+        return weights, margin
+
+    def _weigh(self, terms: list[str]) -> float:
+        return sum(self.weights[term] for term in terms) - self.threshold + ROUNDING
+
+    def _reading(self, text: str) -> str:
+        """A space of no width may part two words or lie inside one. It is read in the way that the terms know."""
+        if text.isascii() or self._sees_invisible or not _ZERO_WIDTH_SPACE.search(text):
+            return text
+        readings = text, _ZERO_WIDTH_SPACE.sub(" ", text)
+        return max(readings, key=lambda reading: self._weigh(self._positive_terms.find(self._visible(reading))))
+
+    def _without_invisible(self, text: str) -> str:
+        return text if self._sees_invisible else without_invisible(text)
 
     def _visible(self, text: str) -> bytes:
         """What the terms are shown. RE2 is several times as fast on bytes as on text."""
+        if not text.isascii():
+            text = self._without_invisible(text)
         if self._ignore:
             text = _blank_out(self._ignore, straighten(text))
         if self._window and len(text) > self._window:
@@ -226,61 +237,3 @@ def _blank_out(ignore: Any, text: str) -> str:
     if not parts:
         return text
     return b"".join([*parts, data[end:]]).decode(errors="replace")
-
-
-class _TriggerPatterns:
-    """A file's patterns, with their `{{name}}` references filled in. It refuses a rule that could never count."""
-
-    def __init__(self, file: _TriggerFile, path: Path, text: str) -> None:
-        self._path, self._text = path, text
-        self._by_field: dict[tuple[str, ...], str] = {}
-        self._definitions: dict[str, str] = {}
-        self._used_definitions: set[str] = set()
-        for name, patterns in file.define.items():
-            self._definitions[name] = self._expand(patterns, "define", name)
-        self.terms = {name: self._expand(term.match, "terms", name) for name, term in file.terms.items()}
-        self.exceptions = [self._expand(patterns, "exceptions", name) for name, patterns in file.exceptions.items()]
-        self.ignored = [self._expand(patterns, "ignore", name) for name, patterns in file.ignore.items()]
-        self._refuse_dead_rules(file)
-
-    def refuse_bad_pattern(self) -> None:
-        """Compiles each pattern alone, and raises for the first that is bad or matches empty text."""
-        for field, pattern in self._by_field.items():
-            try:
-                compiled = compile_pattern(pattern)
-            except ValueError as error:
-                raise self._fault(str(error), *field) from None
-            if field[0] != "define" and compiled.match(b""):
-                raise self._fault("this pattern matches empty text, so it would match every message", *field)
-
-    def _expand(self, patterns: Sequence[str], *field: str) -> str:
-        """One field's patterns as one pattern, with its references filled in."""
-
-        def definition(reference: re.Match[str]) -> str:
-            name = reference[1]
-            if name not in self._definitions:
-                raise self._fault(f"{reference[0]} is not defined above. {suggest(name, self._definitions)}", *field)
-            self._used_definitions.add(name)
-            return f"(?:{self._definitions[name]})"
-
-        if any("\b" in pattern for pattern in patterns):
-            raise self._fault(r"in double quotes, YAML reads \b as a backspace. Use single quotes.", *field)
-        filled = [_REFERENCE.sub(definition, pattern) for pattern in patterns]
-        if sum(map(len, filled)) > _PATTERN_CHARS:
-            raise self._fault(f"the pattern is over the limit of {_PATTERN_CHARS:,} characters", *field)
-        self._by_field[field] = filled[0] if len(filled) == 1 else any_of(filled)
-        return self._by_field[field]
-
-    def _refuse_dead_rules(self, file: _TriggerFile) -> None:
-        for name in self._definitions:
-            if name not in self._used_definitions:
-                raise self._fault(f"no pattern uses {{{{{name}}}}}", "define", name)
-        for name, term in file.terms.items():
-            if not term.weight:
-                raise self._fault("a weight of 0 never counts. Remove the term.", "terms", name, "weight")
-        most = sum(max(term.weight, 0) for term in file.terms.values())
-        if most < file.threshold - _ROUNDING:
-            raise self._fault(f"all terms together weigh {most:g}, so this could never fire", "threshold")
-
-    def _fault(self, cause: str, *field: str) -> InputError:
-        return InputError(f"{locate_field(self._path, field, self._text)}: {cause}")

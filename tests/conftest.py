@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parent.parent
 # Taken before any test runs: no other test may reach a server by accident.
 SERVICES = {name: os.environ.get(name) for name in ("OLLAMA_HOST", "AGENTGUARD_MODEL", "AGENTGUARD_TEST_POSTGRES")}
+ENCODERS_FOLDER = os.environ.get("AGENTGUARD_ENCODERS")
 
 
 def need(found, reason):
@@ -34,7 +36,7 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("COLUMNS", "120")  # Output is fitted to the terminal, and pytest's workers report their own.
     monkeypatch.chdir(home)
-    for name in ("AGENTGUARD_WORKSPACE", "AGENTGUARD_STORE", *SERVICES):
+    for name in ("AGENTGUARD_WORKSPACE", "AGENTGUARD_STORE", "AGENTGUARD_ENCODERS", *SERVICES):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -91,6 +93,29 @@ def ollama_model(monkeypatch):
     need(SERVICES["OLLAMA_HOST"] and SERVICES["AGENTGUARD_MODEL"], "set OLLAMA_HOST and AGENTGUARD_MODEL")
     monkeypatch.setenv("OLLAMA_HOST", SERVICES["OLLAMA_HOST"])
     return SERVICES["AGENTGUARD_MODEL"]
+
+
+@pytest.fixture(scope="session")
+def encoders_folder(tmp_path_factory):
+    """A folder with the real English encoder: the one that AGENTGUARD_ENCODERS names, or else a download."""
+    need(find_spec("tokenizers"), "install the extra: pip install 'agentguard[semantic]'")
+    if ENCODERS_FOLDER:
+        return Path(ENCODERS_FOLDER)
+    base = tmp_path_factory.getbasetemp()
+    hub = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "hub"  # The workers share one download.
+    program = "from agentguard.semantic.encoders import load_encoder; load_encoder('english')"
+    environment = {**os.environ, "HF_HUB_CACHE": str(hub)}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, timeout=600)
+    need(done.returncode == 0, f"the encoder cannot be downloaded: {done.stderr[-300:]}")
+    folder = tmp_path_factory.mktemp("encoders")
+    (folder / "e5-small-v2").symlink_to(next(hub.glob("*/snapshots/*")))
+    return folder
+
+
+@pytest.fixture
+def encoder(encoders_folder, monkeypatch):
+    """Lets learned triggers find the real English encoder."""
+    monkeypatch.setenv("AGENTGUARD_ENCODERS", str(encoders_folder))
 
 
 @pytest.fixture

@@ -120,3 +120,30 @@ def test_definitions_cannot_grow_without_bound(trigger):
     doubling = "".join(f"  d{n + 1}: '{{{{d{n}}}}}{{{{d{n}}}}}'\n" for n in range(40))
     with pytest.raises(InputError, match="over the limit"):
         trigger(f"define:\n  d0: a\n{doubling}terms: {{a: '{{{{d40}}}}'}}")
+
+
+SPACES = [chr(code) for code in range(0x80, 0x3001) if chr(code).isspace()]
+INVISIBLE = ["\u00ad", "\u200b", "\u200c", "\u200d", "\u200e", "\u202e", "\u2060", "\ufe0f", "\ufeff", "\U000e0041"]
+
+
+def test_every_unicode_space_is_a_space(trigger):
+    t = trigger(r"terms: {a: 'is\swrong'}")
+    assert len(SPACES) > 15
+    for space in [*SPACES, "\u2800", "\u3164", "\u200b", "\ufeff"]:
+        assert t.spans(said(f"So it is{space}wrong.")) == [(6, 14, "a")], ascii(space)
+
+
+@pytest.mark.parametrize("unseen", INVISIBLE, ids=ascii)
+def test_an_invisible_character_hides_no_term_and_no_exception(trigger, unseen):
+    t = trigger("window: 30\nignore: {code: '`.*?`'}\nterms: {a: '\\bwrong\\b'}\nexceptions: {b: joking}")
+    text = f"{'x' * 40}{unseen} `é{unseen}` {unseen}wr{unseen}ong{unseen} again"
+    [(start, end, _)] = t.spans(said(text))
+    assert text[start:end] == f"wr{unseen}ong"
+    assert not t.match(said(f"wrong, jok{unseen}ing"))
+
+
+@pytest.mark.parametrize("pattern", [r"\x{200B}", r"\p{Cf}", "a\u200bb"])
+def test_a_trigger_that_looks_for_invisible_characters_is_shown_them(trigger, pattern):
+    t = trigger(f"terms: {{hidden: '{pattern}'}}")
+    assert t.match(said("a\u200bb")) == ["hidden"]
+    assert not t.match(said("ab"))

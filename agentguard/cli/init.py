@@ -57,7 +57,9 @@ def _starting_files(sample: bool) -> dict[Path, bytes]:
     files = {}
     for glob in ("cards/*.md", "triggers/*@*.yaml", "replay/**/*.*" if sample else "replay/policy.yaml"):
         for path in sorted(SHIPPED.glob(glob)):
-            files[path.relative_to(SHIPPED)] = path.read_bytes()
+            contents = path.read_bytes()
+            if b"\nlearned:" not in contents:  # Fitted weights are not for editing, and a copy would slow every start.
+                files[path.relative_to(SHIPPED)] = contents
     files[Path("triggers", MACHINERY)] = _OWN_MACHINERY.encode()
     return files
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from agentguard.erasure.databases import ChatThreads, IndexedMessages
+from agentguard.erasure.databases import CachedVectors, ChatThreads, IndexedMessages
 from agentguard.erasure.ledger import erase_from_ledger, erase_from_scans
 from agentguard.erasure.places import LabelFiles, LoggedFires, Place, SavedSessions
 from agentguard.erasure.quotes import Quotes
 from agentguard.errors import InputError
+from agentguard.semantic.cache import VectorCache
 from agentguard.support.backends.folder import FolderBackend
 from agentguard.workspace import Workspace
 
@@ -32,6 +33,7 @@ class Eraser:
         self._places: list[Place] = [
             LabelFiles(workspace),
             IndexedMessages(index or workspace.root / "index.db"),
+            CachedVectors(VectorCache(workspace.root).path),
             ChatThreads(workspace.state / "chat.sqlite"),
             *self._fires,
             *self._saved,

@@ -1,4 +1,4 @@
-"""The places that are SQLite files: the search index, and the threads of `agentguard chat`."""
+"""The places that are SQLite files: the search index, cached vectors, and the threads of `agentguard chat`."""
 
 import json
 import sqlite3
@@ -47,6 +47,32 @@ class IndexedMessages:
             connection.execute("INSERT OR IGNORE INTO about VALUES ('rules', 'totals are stale')")
             connection.execute("INSERT INTO words (words) VALUES ('optimize')")  # Until then they are only marked.
         return count
+
+
+class CachedVectors:
+    """The `Place` of the vectors that replay keeps for learned triggers."""
+
+    name = "vectors"
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def times(self) -> list[tuple[str, float]]:
+        """Each session's latest message, or if it gives no time, when it was last replayed."""
+        return _rows(self._path, "SELECT session, max(time) FROM uses GROUP BY session")
+
+    def words(self, sessions: frozenset[str]) -> list[str]:
+        """None are kept."""
+        return []
+
+    def erase(self, sessions: frozenset[str]) -> int:
+        """Deletes the vectors of their messages, also where another session said the same."""
+        theirs, ids = f"FROM uses WHERE session {_AMONG}", [_listed(sessions)]
+        if not _rows(self._path, f"SELECT 1 {theirs} LIMIT 1", *ids):
+            return 0
+        with _erasing(self._path) as connection:
+            connection.execute(f"DELETE FROM vectors WHERE key IN (SELECT key {theirs})", ids)
+            return connection.execute(f"DELETE {theirs}", ids).rowcount
 
 
 class ChatThreads:

@@ -8,7 +8,7 @@ from agentguard.events import Event, Memory, Message
 from agentguard.privacy import mask
 from agentguard.triggers import Trigger
 from agentguard.verdicts import Verdict
-from agentguard.world import World
+from agentguard.world import World, is_past
 from agentguard.world.opinions import NoOpinion, opinion
 
 _CONTEXT_CHARS = 1_000  # Of the assistant's last words, for a second stage.
@@ -58,6 +58,8 @@ class Advice:
             words = mask(event.text)[-_CONTEXT_CHARS:] if trigger.confirm else ""
             memory["said"] = words or said_before or ""
         if said_before is None and trigger.after_assistant:
+            return ()
+        if trigger.meaning and is_past():  # Encoding is slow, and earlier messages only build memory.
             return ()
         terms = trigger.match(event)
         if not terms:

@@ -1,5 +1,6 @@
 """Users' patterns. They run on RE2, in linear time, so none can hang a turn."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -10,15 +11,35 @@ Key = TypeVar("Key")
 
 # An RE2 set reads a text in one pass, but builds its automaton as it goes, and a huge one is slow to warm up.
 _SET_CHARS = 1_500
-_STRAIGHT = tuple(zip("‘’‚‛ʼ′“”„‟″\u00a0", "''''''\"\"\"\"\" ", strict=True))
+# RE2's \s knows only ASCII. The last three of these spaces are letters and symbols that are drawn as one.
+_SPACES = "\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))) + "\u2800\u3164\uffa0"
+_PLAIN_FORMS = {"'": "‘’‚‛ʼ′", '"': "“”„‟″", " ": _SPACES, "\n": "\u0085\u2028\u2029"}
+_STRAIGHT = tuple((other, plain) for plain, others in _PLAIN_FORMS.items() for other in others)
+# What Unicode says to draw as nothing: soft hyphens, joiners, marks of direction, variation selectors and tags.
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+_ESCAPE = re.compile(r"\\x\{0*([0-9a-fA-F]{1,5})\}")
 
 
 def straighten(text: str) -> str:
-    """Curly quotes as plain ones. Every character keeps its position."""
+    """Curly quotes, and all kinds of space and line break, as plain ones. Every character keeps its position."""
     if not text.isascii():
-        for curly, plain in _STRAIGHT:  # Many times faster than str.translate.
-            text = text.replace(curly, plain)
+        for other, plain in _STRAIGHT:  # Many times faster than str.translate.
+            text = text.replace(other, plain)
     return text
+
+
+def without_invisible(text: str) -> str:
+    """The text without the characters that are drawn as nothing."""
+    return _INVISIBLE.sub("", text)
+
+
+def names_invisible(pattern: str) -> bool:
+    """Whether a pattern looks for a character that is drawn as nothing."""
+    unescaped = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), pattern)
+    return r"\p{Cf}" in pattern or bool(_INVISIBLE.search(unescaped))
 
 
 def compile_pattern(pattern: str) -> Any:

@@ -112,11 +112,13 @@ class _DecisiveTerms:
 
 
 def _decisive_by_weight(trigger: Trigger | None, terms: tuple[str, ...]) -> Sequence[str] | None:
-    """The decisive ones of a fire's terms. None if that depends on negative weights, which fires do not list."""
+    """The decisive ones of a fire's terms. None if that depends on what fires do not list: a penalty or a score."""
     if len(set(terms)) < 2:
         return terms[:1]
     if trigger is None:
         return ()
+    if trigger.meaning:
+        return None
     weights = [trigger.weights.get(term, 0) for term in terms]
     score = sum(weights)
     decisive = [

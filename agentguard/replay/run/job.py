@@ -9,6 +9,7 @@ from agentguard.config.machinery import Machinery
 from agentguard.errors import InputError
 from agentguard.replay.period import Period
 from agentguard.replay.subjects import Subject, load_subject
+from agentguard.semantic.cache import VectorCache
 from agentguard.support.recent import RecentlyUsed
 from agentguard.workspace import Workspace
 from agentguard.world import World
@@ -100,6 +101,9 @@ def _load(workspace: Workspace, subjects: tuple[Subject, ...], ask_models: bool)
     world = World(workspace.root, live=False, ask_models=ask_models)
     loader = Loader(workspace, world)
     cards = [load_subject(loader, subject) for subject in subjects]
+    for card in cards:
+        if card.trigger and card.trigger.meaning:
+            card.trigger.meaning.cache = VectorCache(workspace.root)
     without_memory, with_memory = CardGroups([]), CardGroups([])
     for group in _grouped(subjects, cards):
         remembers = any(card.remembers for card in group.values())

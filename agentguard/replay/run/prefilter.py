@@ -23,7 +23,7 @@ def prefilter(cards: Sequence[Card]) -> MayFire | None:
 
     def may_fire(message: Message) -> bool:
         for trigger in triggers:
-            if trigger.match(message):
+            if trigger.meaning or trigger.match(message):  # Encoding costs more than the short cut saves.
                 return True
         return len(message.text) > limits.MESSAGE_CHARS  # The engine reports that as an error.
 

@@ -14,6 +14,7 @@ from agentguard.events import Message, ToolCall, to_iso
 from agentguard.replay.period import Period
 from agentguard.replay.result import Result, SubjectOutcome
 from agentguard.replay.run.counting import Counts
+from agentguard.replay.run.encoding import encode_ahead, heard_by
 from agentguard.replay.run.index_totals import add_totals, usable_totals
 from agentguard.replay.run.job import Job, load_job
 from agentguard.replay.run.scheduling import OnProgress, schedule
@@ -22,6 +23,7 @@ from agentguard.replay.run.set_aside import in_session_order
 from agentguard.replay.run.summing_up import add_damage, add_fires, conclude
 from agentguard.replay.run.tasks import split_into_tasks
 from agentguard.replay.subjects import Subject, subjects_in_force
+from agentguard.semantic.cache import VectorCache
 from agentguard.workspace import Speaker, Workspace
 
 if TYPE_CHECKING:
@@ -45,7 +47,7 @@ def replay(
     scheduler: str | None = None,
     progress: OnProgress | None = None,
 ) -> Result:
-    """Runs cards over archives, each as if it were on. Nothing is written to the workspace.
+    """Runs cards over archives, each as if it were on. Only a learned trigger's cache is written to the workspace.
 
     In a script, call it under `if __name__ == "__main__":` or pass `jobs=1`, as workers may import the script again.
 
@@ -87,7 +89,16 @@ def replay(
     absolute = tuple(subject.absolute() for subject in given)
     job = Job(_new_id(), space, absolute, Period(since, until), ask_models, frozenset(look_for))
     loaded = load_job(job)
+    paths = list(paths)
     found = find(paths, options)
+    for trigger in (card.trigger for card in loaded.cards):
+        if trigger and trigger.meaning:
+            read_first = sessions(
+                paths, workspace=space, options=options, jobs=jobs, scheduler=scheduler, progress=progress
+            )
+            messages = heard_by(trigger, (events for _, events in read_first), job.period)
+            encoder, cache = trigger.meaning.learned.encoder, VectorCache(space.root)
+            encode_ahead(messages, trigger, encoder, cache, jobs=jobs, scheduler=scheduler, progress=progress)
     result = Result([SubjectOutcome(*pair) for pair in zip(given, loaded.cards, strict=True)], ignored=found.ignored)
     result.formats = dict(Counter(source.format for source in found.sources))
     counts = Counts()
