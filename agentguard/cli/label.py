@@ -102,10 +102,10 @@ def label(
         settings = ReplaySettings(paths or (), labels, None, ask_models, options, speaker)
         summary = _for_change(space, change, settings, import_, by=by, ask=ask)
     else:
-        subject = _only_subject(card, trigger)
-        summary = _open_labels(space, subject, labels, import_, named=bool(card or trigger or paths))
+        subject = only_subject(card, trigger)
+        summary = open_labels(space, subject, labels, import_, named=bool(card or trigger or paths))
         if import_:
-            _import(summary, import_, by, set_aside=set_aside)
+            import_sheet(summary, import_, by, set_aside=set_aside)
     sources.check_output(export, space, [*(paths or ()), summary.labels.path, summary.labels.set_aside.path])
     if paths and not change:
         start, end = sources.period(since, until)
@@ -139,14 +139,15 @@ def label(
         summary.print()
 
 
-def _only_subject(cards: list[str] | None, triggers: list[str] | None) -> "Subject":
+def only_subject(cards: list[str] | None, triggers: list[str] | None) -> "Subject":
+    """The one card or trigger that --card and --trigger name. Raises `InputError` if they name more."""
     subject, *others = sources.subjects(cards, triggers, default=["challenge_card"])
     if others:
         raise InputError("label takes one card or trigger. Its labels then serve every version.")
     return subject
 
 
-def _open_labels(
+def open_labels(
     workspace: Workspace, subject: "Subject", file: Path | None, sheet: Path | None, *, named: bool
 ) -> "LabelSummary":
     """The labels of the card that the user `named`, or else of the one that the sheet to import was drawn for."""
@@ -164,7 +165,8 @@ def _open_labels(
     return LabelSummary(store, store.choices(name))
 
 
-def _import(summary: "LabelSummary", sheet: Path, by: str, *, set_aside: bool = False) -> None:
+def import_sheet(summary: "LabelSummary", sheet: Path, by: str, *, set_aside: bool = False) -> None:
+    """Adds a spreadsheet's labels to the summary's file, or to those that are set aside."""
     from agentguard.replay.labels.spreadsheet import import_csv
 
     if set_aside:
@@ -192,7 +194,7 @@ def _for_change(
     report = replay.candidate
     summary = LabelSummary(report.labels, report.choices)
     if sheet:
-        _import(summary, sheet, by)
+        import_sheet(summary, sheet, by)
     events = replay.to_label(change)
     if ask:
         ask_for_labels(report.labels, events, report.choices, title=change.id, by=by)

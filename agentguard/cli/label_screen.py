@@ -25,7 +25,14 @@ _SKIP, _BACK, _QUIT = "s", "b", "q"
 
 
 def ask_for_labels(
-    labels: Labels, sample: Sequence[SampledEvent], choices: Sequence[str], *, title: str, by: str, again: bool = False
+    labels: Labels,
+    sample: Sequence[SampledEvent],
+    choices: Sequence[str],
+    *,
+    title: str,
+    by: str,
+    again: bool = False,
+    skipped: set[str] | None = None,
 ) -> bool:
     """Asks about each event of the sample that has no label, and saves each answer at once.
 
@@ -36,6 +43,7 @@ def ask_for_labels(
         title: What the sample is, for the top of the screen.
         by: Who is labelling.
         again: Also ask about events that someone else has labelled.
+        skipped: Gets the key of each event that the labeller skips.
 
     Returns:
         Whether every one was answered, with none skipped and without quitting.
@@ -59,6 +67,8 @@ def ask_for_labels(
             break
         if key in by_key:
             labels.add([replace(sampled.label, label=by_key[key], by=by, at=to_iso(time.time()))])
+        elif key == _SKIP and skipped is not None:
+            skipped.add(sampled.label.key)
         index = max(index - 1, 0) if key == _BACK else index + 1
     Console().clear()
     return all(sampled.label.key in labels for sampled in to_ask)

@@ -58,7 +58,12 @@ def pick(keys: Iterable[str], size: int, seed: int) -> list[str]:
     A key's rank depends only on the key and the seed. So a larger sample extends a smaller one, and two triggers'
     samples overlap as far as their fires allow.
     """
-    return heapq.nsmallest(size, keys, key=lambda key: sha256(f"{seed}:{key}".encode(errors="replace")))
+    return heapq.nsmallest(size, keys, key=lambda key: rank(key, seed))
+
+
+def rank(key: str, seed: int) -> str:
+    """Where a key comes in a seed's random order, as hexadecimal digits."""
+    return sha256(f"{seed}:{key}".encode(errors="replace"))
 
 
 def sample_fires(accuracy: CardAccuracy, size: int, seed: int) -> list[SampledEvent]:

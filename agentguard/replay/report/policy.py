@@ -98,12 +98,12 @@ def load_policy(workspace: Workspace, path: Path | None, replayed_names: Iterabl
         path = own if own.exists() else SHIPPED / _POLICY_FILE
     policy = Policy(path)
     policy.check_names(
-        [*workspace.card_names(), *recorded_cards(workspace), *_trigger_names(workspace), *replayed_names]
+        [*workspace.card_names(), *recorded_cards(workspace), *trigger_names(workspace), *replayed_names]
     )
     return policy
 
 
-def _trigger_names(workspace: Workspace) -> list[str]:
+def trigger_names(workspace: Workspace) -> list[str]:
     """Every shipped and workspace trigger, as NAME@VERSION and as NAME."""
     versions = [path.stem for path in (SHIPPED / "triggers").glob("*@*.yaml")]
     for path in workspace.trigger_paths():
