@@ -26,6 +26,7 @@ GROUPS = {
     "Improve a card on your own history": {
         "show": "show",
         "label": "label",
+        "learn": "learn",
         "install": "install",
         "rollback": "change",
         "watch": "watch",
