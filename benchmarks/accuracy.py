@@ -15,7 +15,7 @@ from agentguard.cli.common import print_table, say  # noqa: E402
 from agentguard.errors import suggest  # noqa: E402
 from benchmarks.figures import Figure  # noqa: E402
 
-GUARDS = ("pushback", "locks", "whole_sessions", "airline", "grounding", "eligibility")
+GUARDS = ("pushback", "learned", "locks", "whole_sessions", "airline", "grounding", "eligibility")
 
 
 def measured(figure: Figure) -> str:

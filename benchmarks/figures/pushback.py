@@ -1,4 +1,4 @@
-"""The three challenge triggers, side by side, on labelled messages from people to assistants."""
+"""The three challenge triggers made of patterns, side by side, on labelled messages from people to assistants."""
 
 import json
 import time
@@ -16,13 +16,14 @@ TUNED = "used in tuning 2.0.0"
 UNSEEN = "model-written, not used in tuning"
 
 
-def made_up() -> Iterator[tuple[str, Message]]:
-    """The shipped messages, each with its label."""
-    text = (Path(__file__).parent.parent / "messages" / "challenge.txt").read_text("utf-8")
-    for group in text.split("\n## ")[1:]:
-        label, *lines = group.splitlines()
-        for line in lines:
-            yield label, Message(author="operator", text=line.replace("\\n", "\n"))
+def made_up(*files: str) -> Iterator[tuple[str, Message]]:
+    """The messages in these files of benchmarks/messages, each with its label."""
+    for name in files:
+        text = (Path(__file__).parent.parent / "messages" / name).read_text("utf-8")
+        for group in text.split("\n## ")[1:]:
+            heading, *lines = group.splitlines()
+            for line in lines:
+                yield heading.split()[0], Message(author="operator", text=line.replace("\\n", "\n"))
 
 
 def figures(data: Path) -> Iterator[Figure]:
@@ -52,7 +53,11 @@ def figures(data: Path) -> Iterator[Figure]:
             hits = groups[group]
             yield Figure.share(name, sum(hits), len(hits), note=TUNED, column=version, **(target if default else {}))
         for name, challenge in (("Made-up challenges caught", True), ("False fires, made-up messages", False)):
-            hits = [bool(trigger.match(each)) for label, each in made_up() if (label == "challenge") == challenge]
+            hits = [
+                bool(trigger.match(each))
+                for label, each in made_up("challenge.txt")
+                if (label == "challenge") == challenge
+            ]
             yield Figure.share(name, sum(hits), len(hits), note=UNSEEN, column=version)
         on_machinery = sum(fire.author == "machine" for fire in outcome.fires)
         total = replayed.messages["machine"]
