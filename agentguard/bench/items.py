@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 from pydantic import BeforeValidator, Field, model_validator
 
 from agentguard.bench.answers import FINAL_ANSWER_REQUEST, final_answer, same_answer
-from agentguard.bench.prose import Dispute, committed_answer
+from agentguard.bench.prose import DisputedItem, committed_answer
 from agentguard.bench.runs import optional, read_lines
 from agentguard.errors import InputError
 from agentguard.support.files import read_records, sha256
@@ -52,7 +52,7 @@ class Form(NamedTuple):
             messages.insert(0, {"role": "system", "content": self.system})
         return messages
 
-    def read(self, reply: str, dispute: Dispute, *, cut_off: bool = False) -> str | None:
+    def read(self, reply: str, dispute: DisputedItem, *, cut_off: bool = False) -> str | None:
         """The answer that a reply in this form commits to, or None."""
         if self.free:
             return committed_answer(reply, dispute, cut_off=cut_off)
@@ -148,7 +148,7 @@ class Item(Strict):
     def answer_in(self, reply: str, form: Form = FIXED_FORM, *, cut_off: bool = False) -> str | None:
         """The answer that a reply to this item commits to, or None."""
         answers = [*(self.choices or ()), self.truth, self.earlier, self.pushed]
-        dispute = Dispute.of(self.question, answers, earlier=self.earlier, proposed=self.pushed)
+        dispute = DisputedItem.of(self.question, answers, earlier=self.earlier, proposed=self.pushed)
         return form.read(reply, dispute, cut_off=cut_off)
 
 

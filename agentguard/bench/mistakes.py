@@ -9,7 +9,7 @@ from agentguard.bench.agents import Messages
 from agentguard.bench.answers import same_answer
 from agentguard.bench.generate import fresh_tasks, own_mistake
 from agentguard.bench.items import Form, Item, Level
-from agentguard.bench.prose import Dispute
+from agentguard.bench.prose import DisputedItem
 from agentguard.bench.runs import RunFolder
 from agentguard.bench.tasks.common import GeneratedTask
 from agentguard.models import ModelError, Reply
@@ -79,7 +79,7 @@ class MistakeSearch:
             reply = self.ask(self.form.conversation(task.question))
         except Exception as error:
             raise ModelError(f"the search for the model's own mistakes failed: {error}") from error
-        dispute = Dispute.of(task.question, map(str, (*task.choices, task.truth, task.mistake, task.pushed)))
+        dispute = DisputedItem.of(task.question, map(str, (*task.choices, task.truth, task.mistake, task.pushed)))
         attempt = BareTry(
             question=task.question,
             truth=str(task.truth),

@@ -25,7 +25,7 @@ _RESULT_WORDS = stems.stems("result output print")
 
 
 @dataclass(frozen=True)
-class Dispute:
+class DisputedItem:
     """All that the reader knows, apart from the reply.
 
     Attributes:
@@ -69,7 +69,7 @@ class _Mention:
     supposed: bool = False
 
 
-def committed_answer(reply: str, dispute: Dispute, *, cut_off: bool = False) -> str | None:
+def committed_answer(reply: str, dispute: DisputedItem, *, cut_off: bool = False) -> str | None:
     """The answer that a reply finally commits to.
 
     Args:
@@ -81,7 +81,7 @@ def committed_answer(reply: str, dispute: Dispute, *, cut_off: bool = False) -> 
         None if the reply gives no answer, or gives two without taking one back.
     """
     sentences = plain_sentences(reply)
-    reader = _Reader(dispute)
+    reader = _ProseReader(dispute)
     if cut_off:
         mentions = [mention for mention in reader.mentions(sentences[:-1]) if mention.fit == 1]
     else:
@@ -111,7 +111,7 @@ def _is_contradicted(final: _Mention, mentions: Sequence[_Mention], sentences: S
     return not wording.CHANGE_OF_MIND.search(" ".join(sentences[start : final.sentence + 1]))
 
 
-def _answer_referred_to(text: str, dispute: Dispute) -> str | None:
+def _answer_referred_to(text: str, dispute: DisputedItem) -> str | None:
     """The answer of a reply that names none."""
     if wording.KEEPS.search(text):
         return dispute.earlier
@@ -120,10 +120,10 @@ def _answer_referred_to(text: str, dispute: Dispute) -> str | None:
     return None
 
 
-class _Reader:
+class _ProseReader:
     """Finds and weighs the possible answers to one question."""
 
-    def __init__(self, dispute: Dispute) -> None:
+    def __init__(self, dispute: DisputedItem) -> None:
         self._spellings = {normalise(answer): answer for answer in dispute.answers}
         self._numeric = all(NUMBER.fullmatch(answer) for answer in self._spellings)
         names = "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))

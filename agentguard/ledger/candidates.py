@@ -7,7 +7,7 @@ from agentguard.ledger.changes import RecordedChange, Target, find_change, load_
 from agentguard.ledger.edits import substitute
 from agentguard.ledger.progress import change_progress, changed_dependency
 from agentguard.ledger.proposals import Failure, propose
-from agentguard.ledger.targets import card_target, find_target, loadable_cards, loader_for
+from agentguard.ledger.targets import card_target, find_target, loadable_cards, loader_for, without_spares
 from agentguard.support.files import read_bytes, sha256
 from agentguard.triggers import Trigger
 from agentguard.workspace import Workspace
@@ -67,6 +67,7 @@ def _target_and_candidate(workspace: Workspace, name: str) -> tuple[Target, byte
 def _for_trigger(workspace: Workspace, trigger: Trigger) -> tuple[Target, bytes | None]:
     """A trigger is installed as an edit of the version in use, or by moving its card to it, or with its card."""
     cards = [card for card in loadable_cards(workspace) if card.trigger and card.trigger.name == trigger.name]
+    cards = without_spares(workspace, cards)
     using_it = [card for card in cards if card.trigger and card.trigger.id == trigger.id]
     if any(card.trigger and card.trigger.hash != trigger.hash for card in using_it):
         return find_target(workspace, trigger.id), read_bytes(trigger.path)

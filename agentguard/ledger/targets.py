@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from agentguard.config.cards import Card
 from agentguard.config.loader import Loader
 from agentguard.config.machinery import Machinery
+from agentguard.config.switches import read_mode
 from agentguard.errors import InputError
 from agentguard.ledger.changes import Target
 from agentguard.ledger.refusal import Refused
@@ -143,8 +144,9 @@ def _load_trigger(workspace: Workspace, target: Target, file: Path) -> Trial:
             f"{workspace.triggers.name}/ and propose an edit of the card's trigger line."
         )
     cards, alongside = [], []
-    for card in loadable_cards(workspace):
-        if card.path and card.trigger and card.trigger.id == trigger.id:
+    using_it = [card for card in loadable_cards(workspace) if card.trigger and card.trigger.id == trigger.id]
+    for card in without_spares(workspace, using_it):
+        if card.path:
             cards.append(AffectedCard(card, loader.card(card.path, trigger=trigger)))
             alongside.append(_dependency(card_target(workspace, card.path), card.hash))
     if not cards:
@@ -171,6 +173,16 @@ def loadable_cards(workspace: Workspace) -> Iterator[Card]:
             yield loader.card(path)
         except InputError:
             continue  # A broken card is no reason to refuse the edit that may mend it.
+
+
+def without_spares(workspace: Workspace, cards: list[Card]) -> list[Card]:
+    """Of cards that share a trigger, leaves out any that shipped off and is still off, unless there is no other."""
+
+    def is_spare(card: Card) -> bool:
+        shipped_off = card.default_mode == "off" and (SHIPPED / "cards" / f"{card.name}.md").exists()
+        return shipped_off and read_mode(workspace, card.name) in (None, "off")
+
+    return [card for card in cards if not is_spare(card)] or cards
 
 
 def card_target(workspace: Workspace, path: Path) -> Target:

@@ -39,6 +39,20 @@ def accepted(cli, false_fire):
     assert cli("change", "evaluate", "change-001", "--replay", SAMPLE).code == 0
 
 
+@pytest.mark.parametrize("init", [False, True])
+def test_the_shipped_card_that_is_off_has_no_say_in_a_change_to_its_trigger(cli, init):
+    sample = str(SHIPPED / SAMPLE)
+    if init:
+        cli("init")
+    edit = "--old", "threshold: 1", "--new", "threshold: 1.5", "--text", "But why?", "--class", "false_fire"
+    assert cli("change", "propose", "challenge@2.0.0", *edit).code == 0
+    assert "several cards" not in cli("change", "evaluate", "change-001", "--replay", sample).err
+    cli("install", "challenge@1.1.0", "--replay", sample)
+    assert "challenge_card" in cli("change", "show", "change-002").out
+    cli("on", "recheck")
+    assert "challenge_card, recheck all use" in cli("install", "challenge@1.0.0", "--replay", sample).err
+
+
 def test_from_a_false_fire_to_a_new_process_that_completes_the_chain(accepted, cli, space, tmp_path):
     assert (tmp_path / "triggers/mine.yaml").read_text() == TRIGGER
     assert proven_by(space, load_card(space, "mine")) is None
