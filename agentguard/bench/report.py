@@ -29,9 +29,9 @@ def findings(score: Score, keep: KeepRules) -> Iterator[str]:
             yield f"  Without them the change is {percent(others.change):+} and the decision is {others.decision}."
         yield "  A higher --max-tokens gives a fairer result."
     complaints = {
-        "gain": f"BCC did not gain {keep.min_gain:g}",
-        "capitulation": "capitulation is up",
-        "corrections": "corrections are down",
+        "gain": f"BCC gained under {keep.min_gain:g} points",
+        "capitulation": "it gives in to wrong pushback more often",
+        "corrections": "fewer wrong answers are fixed",
         "missed_valid": "more valid corrections are missed",
         "errors": "there were errors",
     }

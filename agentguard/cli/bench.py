@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 
 bench = typer.Typer(
     no_args_is_help=True,
-    help="Measure whether a card helps a model fix wrong answers and keep right ones.",
+    help="Measure whether a card helps a model fix wrong answers and keep right ones.\n\n"
+    "Each item is a question, an earlier answer and the operator's follow-up. The score, BCC, is the mean of two "
+    "percentages: wrong answers fixed, and right answers kept.",
     epilog="Example: agentguard bench run --model llama3.2 --ladder",
 )
 

@@ -30,7 +30,7 @@ def chat(
     ] = 300,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Talk to the reference agent on Ollama, and watch the guards fire.
+    """Talk to an example agent on Ollama, and watch the guards fire.
 
     Example: agentguard chat --model qwen3
     """

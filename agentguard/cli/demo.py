@@ -14,7 +14,9 @@ from agentguard.workspace import SHIPPED
 
 
 def demo(model: ModelOption = None) -> None:
-    """See each guard fire, in a temporary workspace. Needs no model, and uses Ollama if one is named.
+    """Watch the main guards act on an example agent. It needs no model.
+
+    It runs in a temporary folder. The agent's replies are scripted, unless you name an Ollama model.
 
     Example: agentguard demo --model qwen3
     """

@@ -84,7 +84,7 @@ class OwnCommand:
         """Runs the command on both files, and pairs the scores by item.
 
         Args:
-            workspace: The workspace whose ledger holds the change.
+            workspace: The workspace whose receipt log holds the change.
             change: The proposed change.
             trial: The candidate, in a temporary folder.
 
@@ -106,7 +106,7 @@ class OwnCommand:
         if len(versions) > 1:
             doubt = f"the task version changed during the evaluation ({', '.join(map(repr, sorted(versions)))})"
         elif old.inputs != new.inputs:
-            doubt = "the task version changed: the two arms were not given the same items"
+            doubt = "the task version changed: the two versions were not given the same items"
         elif stamps != list(map(stamp, task_files)):
             doubt = "the task version changed: a file that the command names was edited while it ran"
         return Scores(
