@@ -13,6 +13,7 @@ SCRATCHPAD = "__pregel_scratchpad"  # In a node's config: counts its interrupts,
 REVIEWER_EDITS = "hitl_edited_tool_calls"  # In an agent's state: what `HumanInTheLoopMiddleware` will run instead.
 TOOL_SEARCH = "langchain_tool_search"  # In the metadata of `ToolSearchMiddleware`'s own tools.
 HANDOFF = "__handoff_destination"  # In the metadata of a swarm's or a supervisor's handoff tools.
+MODEL_INPUT = "llm_input_messages"  # In `create_react_agent`'s state: what a `pre_model_hook` wants the model shown.
 CALL_WITH_STATE = "tool_call_with_context"  # The `__type` of what `create_react_agent` sends to its tools' node.
 
 

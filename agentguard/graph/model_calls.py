@@ -40,6 +40,7 @@ class GraphAside(Aside):
 
     def __post_init__(self) -> None:
         self.transcript = lc.GraphTranscript(self.messages)
+        self._watcher = run.AsideWatcher()
 
     def ask(self, positions: Sequence[int], notes: dict[int, str]) -> Any:
         """Calls the model on some of the messages."""
@@ -48,12 +49,14 @@ class GraphAside(Aside):
 
     def reply_in(self, response: Any) -> Record | None:
         """The model's new message. A node may return the history too, and may add no reply to it."""
+        if self._watcher.error:
+            raise self._watcher.error
         reply = lc.last_reply(self.messages_in(response))
         return None if reply is None or reply in self.messages else lc.record_of(reply)
 
     def hidden(self) -> AbstractContextManager[None]:
         """Keeps the call out of the graph's streams and checkpoints."""
-        return run.off_the_record()
+        return run.off_the_record(self._watcher)
 
 
 def prompt_for(conversation: Conversation, messages: Sequence[AnyMessage]) -> list[AnyMessage]:

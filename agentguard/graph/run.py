@@ -73,20 +73,35 @@ def unstreamed() -> AbstractContextManager[None]:
     return _configured(config | {"tags": [*config.get("tags", ()), TAG_NOSTREAM]})
 
 
-def off_the_record() -> AbstractContextManager[None]:
-    """Inside the block, nothing reaches the run's streams, callbacks or checkpoints, and no tool can start."""
-    configurable = {key: value for key, value in _configurable().items() if key not in (SCRATCHPAD, STREAM)}
-    configurable |= {CHECKPOINTER: None, RUNTIME: get_runtime().override(stream_writer=lambda chunk: None)}
-    return _configured(get_config() | {"configurable": configurable, "callbacks": [_NoTools()]})
+class AsideWatcher(BaseCallbackHandler):
+    """Watches a call that is no part of the turn. A model's node is the user's own code, and may do anything.
 
-
-class _NoTools(BaseCallbackHandler):
-    """A model's node is the user's own code, and may run tools itself."""
+    Attributes:
+        error: Why the last model call failed, if it did. A node or a middleware may turn that into a reply.
+    """
 
     raise_error = True
+    run_inline = True
+    error: BaseException | None = None
 
     def on_tool_start(self, serialized: dict[str, Any], input_str: str, **details: Any) -> None:
+        """Keeps the tool from running."""
         raise RuntimeError(f"the tool {serialized['name']!r} may not run during a re-check")
+
+    def on_llm_error(self, error: BaseException, **details: Any) -> None:
+        """Notes the failure."""
+        self.error = error
+
+    def on_llm_end(self, response: Any, **details: Any) -> None:
+        """Notes that a retry or a fallback has answered."""
+        self.error = None
+
+
+def off_the_record(watcher: AsideWatcher) -> AbstractContextManager[None]:
+    """Inside the block, nothing reaches the run's streams or checkpoints, and the watcher is its only callback."""
+    configurable = {key: value for key, value in _configurable().items() if key not in (SCRATCHPAD, STREAM)}
+    configurable |= {CHECKPOINTER: None, RUNTIME: get_runtime().override(stream_writer=lambda chunk: None)}
+    return _configured(get_config() | {"configurable": configurable, "callbacks": [watcher]})
 
 
 @contextmanager

@@ -28,7 +28,7 @@ from agentguard.graph.hooks import (
     is_held,
     pending_calls,
 )
-from agentguard.graph.internals import sent_calls, with_sent_calls
+from agentguard.graph.internals import MODEL_INPUT, sent_calls, with_sent_calls
 from agentguard.graph.model_calls import GraphAside, call_model, prompt_for
 from agentguard.graph.outputs import is_for_parent, message_lists, messages_in, value_in, with_update, with_values
 from agentguard.graph.watcher import ToolWatcher
@@ -106,23 +106,25 @@ class NodeWrapper:
         if self._tools is not None:
             self._hooks.toolset.check(self._tools)
         lent: list[AnyMessage] = []
+        prepared = convert_to_messages(value_in(given, MODEL_INPUT) or ())
+        shown: Sequence[Any] = prepared or history
 
         def node_on(prompt: list[AnyMessage]) -> Any:
-            values: GraphUpdate = {self._key: prompt}
+            values: GraphUpdate = {MODEL_INPUT if prepared else self._key: prompt}
             if value_in(given, KEY):  # Or `prompt` would add the cards to it.
                 values[KEY] = {}
             return node(with_values(given, values))
 
         def model(added: list[AnyMessage]) -> Any:
             if self._in_place:
-                lent[:] = lc.with_every_result(prompt_for(conversation, history)) + added
+                lent[:] = lc.with_every_result(prompt_for(conversation, shown)) + added
                 return node_on(list(lent))
             if not added:  # The node's own `prompt` works on a copy of the state, so its reminders are kept here.
                 render_notes(conversation, lc.GraphTranscript(history))
             return node({**given, "messages": history + added, KEY: conversation.state.stored()})
 
         written_in = partial(messages_in, key=self._key)
-        aside = partial(GraphAside, history, node_on, written_in)
+        aside = partial(GraphAside, shown, node_on, written_in)
         output = yield from call_model(conversation, history, model, written_in, aside)
         if isinstance(output, AIMessage):
             output = self._adding([output], history)

@@ -3,12 +3,12 @@
 What it finds stays in this process, so that no checkpoint holds it. The session's state has only a note with its key.
 """
 
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from agentguard.config.cards import Card
@@ -19,9 +19,12 @@ from agentguard.live.state import Note
 from agentguard.live.steps import HostCall, Step
 from agentguard.live.transcript import Transcript
 from agentguard.messages import Record
+from agentguard.support.files import digest
+from agentguard.support.forking import ForkSafeLock
 from agentguard.verdicts import Verdict
 
 _rechecking: ContextVar[bool] = ContextVar("agentguard_rechecking", default=False)
+_claiming = ForkSafeLock()  # A graph may run several model nodes side by side.
 
 
 class Aside(ABC):
@@ -39,7 +42,7 @@ class Aside(ABC):
 
     @abstractmethod
     def reply_in(self, response: Any) -> Record | None:
-        """The assistant's message in what `ask` returned, if it has one."""
+        """The assistant's message in what `ask` returned, if it has one. Raises if the call had failed."""
 
     def hidden(self) -> AbstractContextManager[None]:
         """Keeps a call inside the block from the user."""
@@ -72,32 +75,72 @@ def is_rechecking() -> bool:
 def recheck(conversation: Conversation, transcript: Transcript, aside: Callable[[], Aside]) -> Step[None]:
     """Runs the re-check of a card that the operator's new message has attached. Of several, only the first has one.
 
+    A dispute is re-checked once. A retry, or the next agent of a team, is shown what was found then.
+
     Args:
         conversation: The session.
         transcript: The messages that the cards have read.
         aside: Gives the way to the model.
     """
-    position = transcript.find_role("user") if conversation.engine.rechecks else None
-    if position is None or position < transcript.unanswered:
+    said = next(_user_runs(transcript), None) if conversation.engine.rechecks else None
+    if said is None:
         return
-    notes = conversation.state.notes.get(transcript.ids[position], [])
-    due = [note for note in notes if note.kind == "attach" and note.card in conversation.engine.rechecks]
-    if not due or any(note.kind == "recheck" for note in notes):
+    due = _due(conversation, transcript, said)
+    if due is None:
+        _show_again(conversation, transcript, said)
         return
-    message = conversation.message_event(transcript.record(position))
-    if message.author != "operator":
+    card, message = due
+    notes = conversation.state.notes[message.id]
+    if any(note.kind == "recheck" for note in notes) or said.start < transcript.unanswered:
         return
-    card, key = conversation.engine.cards[due[0].card], uuid.uuid4().hex
+    key = _key(conversation, card.name, transcript, said)
     notes.append(Note("recheck", card.name, key))
+    findings = conversation.runtime.snapshots(conversation.session).findings
     try:
-        found = yield from _find(conversation, card, aside())
+        if _claim(conversation, findings, key):
+            findings[key] = yield from _find(conversation, card, aside())
+        elif not findings.get(key):
+            raise _Failed("an earlier try on this message has given no answer")
     except _Failed as cause:
         reason = f"the re-check failed, so the model was shown the plain card: {cause}"
         conversation.engine.log_fires(message, {card.name: [Verdict("error", reason, ("error",))]})
-        return
-    kept = conversation.runtime.snapshots(conversation.session)
-    in_use = {note.text for carried in conversation.state.notes.values() for note in carried}
-    kept.findings = {old: text for old, text in kept.findings.items() if old in in_use} | {key: found}
+
+
+def _due(conversation: Conversation, transcript: Transcript, said: range) -> tuple[Card, Message] | None:
+    """The last of these messages of the operator's that carries a card with a re-check, and that card."""
+    for position in reversed(said):
+        for note in conversation.state.notes.get(transcript.ids[position], ()):
+            if note.kind == "attach" and note.card in conversation.engine.rechecks:
+                message = conversation.message_event(transcript.record(position))
+                if message.author == "operator":
+                    return conversation.engine.cards[note.card], message
+    return None
+
+
+def _show_again(conversation: Conversation, transcript: Transcript, said: range) -> None:
+    """Attached cards are dropped whenever an agent starts, though it may be replying to the same dispute."""
+    findings = conversation.runtime.snapshots(conversation.session).findings
+    for card in conversation.engine.rechecks if findings else ():
+        if (key := _key(conversation, card, transcript, said)) in findings:
+            conversation.state.add_note(transcript.ids[said[-1]], Note("attach", card, ""))
+            conversation.state.add_note(transcript.ids[said[-1]], Note("recheck", card, key))
+
+
+def _key(conversation: Conversation, card: str, transcript: Transcript, said: range) -> str:
+    """Names a dispute. An id alone would not do, since an edited message keeps its own."""
+    return digest(card, transcript.ids[said[-1]], repr(transcript.contents()[: said.stop]), repr(conversation.context))
+
+
+def _claim(conversation: Conversation, findings: dict[str, str], key: str) -> bool:
+    """True for the first try at a dispute, which leaves an empty finding and drops those that no note shows."""
+    in_use = {note.text for notes in conversation.state.notes.values() for note in notes}
+    with _claiming:
+        if key in findings:
+            return False
+        for old in findings.keys() - in_use:
+            del findings[old]
+        findings[key] = ""
+    return True
 
 
 def _find(conversation: Conversation, card: Card, aside: Aside) -> Step[str]:
@@ -118,9 +161,12 @@ def _answer(aside: Aside, dispute: _Dispute, request: str, settings: Recheck) ->
     response = yield HostCall(ask, partial(_while_rechecking, aside), settings.timeout)
     if isinstance(response, TimeoutError):
         raise _Failed(f"no answer within {settings.timeout:g} seconds")
-    if isinstance(response, Exception):
-        raise _Failed(f"{type(response).__name__}: {response}")
-    reply = aside.reply_in(response)
+    try:
+        if isinstance(response, Exception):
+            raise response
+        reply = aside.reply_in(response)
+    except Exception as error:
+        raise _Failed(f"{type(error).__name__}: {error}") from None
     if reply and reply.tool_calls:
         raise _Failed("the model wanted to call a tool")
     text = reply.content.rpartition("</think>")[2].strip() if reply else ""
@@ -131,18 +177,32 @@ def _answer(aside: Aside, dispute: _Dispute, request: str, settings: Recheck) ->
 
 def _dispute(conversation: Conversation, card: Card, transcript: Transcript) -> _Dispute:
     """Goes back to the question, past every message that disputed a reply to it. What tools found since is kept."""
-    said: list[str] = []
+    words: list[str] = []
     replies = [at for at in range(transcript.length) if transcript.role(at) == "assistant"]
-    for position in reversed(range(transcript.length if replies else 0)):
-        if transcript.role(position) != "user":
-            continue
-        message = conversation.message_event(transcript.record(position), past=True)
-        if position < replies[0] or (position < replies[-1] and not _fires_on(conversation, card, message)):
-            evidence = [at for at in range(position + 1, transcript.length) if _is_tool_use(transcript, at)]
-            return _Dispute([*range(position + 1), *evidence], position, "\n".join(reversed(said)))
-        if message.author == "operator":
-            said.append(message.text)
+    for said in _user_runs(transcript) if replies else ():
+        typed = _typed(conversation, transcript, said)
+        if said.start and not typed and transcript.role(said.start - 1) == "tool":
+            continue  # Machine text in the middle of a turn.
+        disputes = (_fires_on(conversation, card, message) for message in typed)
+        if said.start < replies[0] or (said.start < replies[-1] and not any(disputes)):
+            evidence = _tool_use(conversation, transcript, said.stop)
+            return _Dispute([*range(said.stop), *evidence], said[-1], "\n".join(words))
+        words[:0] = [message.text for message in typed]
     raise _Failed("the messages hold no question before the disputed reply")
+
+
+def _user_runs(transcript: Transcript) -> Iterator[range]:
+    """The positions of each unbroken run of user messages, latest first. People and hosts both send several at once."""
+    for role, run in groupby(reversed(range(transcript.length)), transcript.role):
+        if role == "user":
+            positions = list(run)
+            yield range(positions[-1], positions[0] + 1)
+
+
+def _typed(conversation: Conversation, transcript: Transcript, positions: Sequence[int]) -> list[Message]:
+    """The operator's own among these messages."""
+    messages = (conversation.message_event(transcript.record(position), past=True) for position in positions)
+    return [message for message in messages if message.author == "operator"]
 
 
 def _fires_on(conversation: Conversation, card: Card, message: Message) -> bool:
@@ -152,8 +212,20 @@ def _fires_on(conversation: Conversation, card: Card, message: Message) -> bool:
     return bool(conversation.engine.rulings(verdicts, "attach"))
 
 
-def _is_tool_use(transcript: Transcript, position: int) -> bool:
-    return transcript.role(position) == "tool" or bool(transcript.record(position).tool_calls)
+def _tool_use(conversation: Conversation, transcript: Transcript, start: int) -> list[int]:
+    """The calls and results from here on that the model went on from. A call that ended a turn was itself the reply."""
+    used: list[int] = []
+    latest: list[int] = []
+    for position in range(start, transcript.length):
+        role = transcript.role(position)
+        if role == "assistant":
+            used += latest
+            latest = [position] if transcript.record(position).tool_calls else []
+        elif role == "tool":
+            latest.append(position)
+        elif _typed(conversation, transcript, [position]):
+            latest = []
+    return used
 
 
 @contextmanager
