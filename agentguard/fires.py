@@ -34,7 +34,7 @@ class Fire(msgspec.Struct, frozen=True, kw_only=True):
         call: The call's id, or None for a message.
         tool: The call's tool.
         author: Who wrote the message. A call is the assistant's, and a command the operator's.
-        action: The verdict's action, or `error` for a guard that raised where there was nothing to stop.
+        action: The verdict's action, or `error` for a card that could not do its job where there was nothing to stop.
         reason: The verdict's reason, with secrets masked.
         terms: The names of the rules behind it.
         context: Those keys of the run's context that the application chose to log, or None.

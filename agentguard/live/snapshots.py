@@ -31,7 +31,7 @@ class Snapshots:
 
     Attributes:
         marked: The locks' `Bookmark.words`, and the user messages that they last covered, which need no new hashing.
-        findings: What its re-checks found, by the key in each one's note.
+        findings: What its re-checks found, by the key in each one's note. Empty for one that failed or is running.
     """
 
     after_turn: Snapshot | None = None
