@@ -81,7 +81,7 @@ class Trigger:
         self.threshold = file.threshold
         self.weights = {name: term.weight for name, term in file.terms.items()}
         self.terms = tuple(name for name, weight in self.weights.items() if weight > 0)
-        self.meaning = Meaning(file.learned) if file.learned else None
+        self.meaning = Meaning(file.learned, self.id) if file.learned else None
         if self.meaning:
             self.terms += (MEANING,)
         self._window = file.window

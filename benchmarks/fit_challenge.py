@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path[0] = str(ROOT)
 
-from agentguard.replay.labels.learning import learned_file  # noqa: E402
+from agentguard.replay.labels.learned_files import learned_file  # noqa: E402
 from benchmarks.figures.learned import PATTERNS, VERSIONS, fit_challenge, real_rows  # noqa: E402
 
 DESCRIPTION = "Adds a score for what a message means to the terms of 2.0.0. It needs the extra `semantic`."

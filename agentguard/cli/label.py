@@ -143,7 +143,7 @@ def only_subject(cards: list[str] | None, triggers: list[str] | None) -> "Subjec
     """The one card or trigger that --card and --trigger name. Raises `InputError` if they name more."""
     subject, *others = sources.subjects(cards, triggers, default=["challenge_card"])
     if others:
-        raise InputError("label takes one card or trigger. Its labels then serve every version.")
+        raise InputError("name only one card or trigger. Its labels then serve every version.")
     return subject
 
 

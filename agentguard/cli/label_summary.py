@@ -77,10 +77,14 @@ class LabelSummary:
         output["items"] = msgspec.to_builtins(self.rows)
         return output
 
-    def print(self) -> None:
-        """Prints the summary for a person, with the next step to take."""
+    def print_imported(self) -> None:
+        """Prints what became of a spreadsheet's rows, if one was imported."""
         if self.imported is not None:
             say(f"Imported: {', '.join(f'{number:,} {name}' for name, number in self.imported.items())}")
+
+    def print(self) -> None:
+        """Prints the summary for a person, with the next step to take."""
+        self.print_imported()
         if self.sample:
             _print_progress(self.sample)
         if self.labels:

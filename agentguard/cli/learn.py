@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from agentguard.cli import sources
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say
+from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say, warn
 from agentguard.cli.layout import say_wrapped
 from agentguard.errors import InputError, suggest
 from agentguard.workspace import SHIPPED, Workspace
 
 if TYPE_CHECKING:
+    from agentguard.cli.label_summary import LabelSummary
     from agentguard.replay.labels.accuracy import CardAccuracy
     from agentguard.replay.labels.learning import Learner, Lesson
     from agentguard.replay.labels.sampling import SampledEvent
@@ -86,11 +87,18 @@ def learn(
     options = sources.read_options(format, reader, column, dates)
     summary = open_labels(space, subject, labels, import_, named=True)
     sources.check_output(export, space, [*paths, summary.labels.path, summary.labels.set_aside.path])
+    asks = size > 0 and not (export or import_ or as_json)
+    if labels and not (labels.exists() or asks or import_ or export):
+        raise InputError(f"{labels}: no such file")
     encoder = _usable_encoder(encoder, old)
     from agentguard.replay.labels.learning import Learner  # Only now is numpy known to be there.
 
     if import_:
         import_sheet(summary, import_, by)
+        if not as_json:
+            summary.print_imported()
+    if export:
+        _refuse_to_overwrite_labels(export, summary)
     with sources.progress_bar() as progress:
         tested = backtest(
             space,
@@ -106,8 +114,13 @@ def learn(
         report = tested.reports[0]
         learner = Learner(old, encoder, tested.archives, report.labels, seed, progress)
     print_warnings(tested)
-    if not (export or import_ or as_json):
+    if asks:
         _ask(learner, report, size, by)
+    if learner.unused:
+        warn(
+            f"{learner.unused:,} of the labels cannot be used. Their messages are not in these archives, "
+            f"or {old.id} could never fire on them."
+        )
     if labels:  # A proposal looks only at the workspace's own label files.
         note_shown(space, report.labels.keys() - report.labels.set_aside.keys())
     if export:
@@ -115,11 +128,11 @@ def learn(
         return
 
     lesson = learner.lesson(false_fires / 100)
-    written = None if lesson.fault else _write(space, old, encoder, lesson)
+    written = None if lesson.fault else _write(space, learner, encoder, lesson)
     if as_json:
         print_json(_as_json(old, lesson, written))
     else:
-        _print_lesson(old, lesson, learner.messages)
+        _print_lesson(old, lesson, learner)
         _print_next_step(old, lesson, written, paths, learner.labelled)
     if lesson.fault:
         raise typer.Exit(1)
@@ -134,6 +147,15 @@ def _usable_encoder(given: str | None, trigger: "Trigger") -> str:
         raise InputError(f"--encoder: there is no encoder {name!r}. {suggest(name, ENCODERS)}")
     load_encoder(name)
     return name
+
+
+def _refuse_to_overwrite_labels(sheet: Path, summary: "LabelSummary") -> None:
+    from agentguard.replay.labels.spreadsheet import count_unsaved
+
+    if unsaved := count_unsaved(sheet, summary.labels):
+        raise InputError(
+            f"{sheet}: {unsaved:,} of its labels would be lost. Add --import {shlex.quote(str(sheet))} to keep them."
+        )
 
 
 def _in_context(report: "CardAccuracy", keys: list[str]) -> "list[SampledEvent]":
@@ -178,16 +200,16 @@ def _export(learner: "Learner", report: "CardAccuracy", sheet: Path, as_json: bo
     say(f"Then run this again with --import {shlex.quote(str(sheet))}. Keep --export to get the next questions.")
 
 
-def _write(workspace: Workspace, old: "Trigger", encoder: str, lesson: "Lesson") -> Path:
-    from agentguard.replay.labels.learning import learned_file, next_version
+def _write(workspace: Workspace, learner: "Learner", encoder: str, lesson: "Lesson") -> Path:
+    from agentguard.replay.labels.learned_files import learned_file, next_version
     from agentguard.replay.report.policy import trigger_names
     from agentguard.support.files import write_atomic
 
     assert lesson.fit is not None
     taken = {*trigger_names(workspace), *(path.stem for path in workspace.trigger_paths())}
-    version = next_version(old, taken)
-    path = workspace.triggers / f"{old.name}@{version}.yaml"
-    write_atomic(path, learned_file(old, encoder, lesson.fit, version=version))
+    version = next_version(learner.start, taken)
+    path = workspace.triggers / f"{learner.start.name}@{version}.yaml"
+    write_atomic(path, learned_file(learner.start, encoder, lesson.fit, learner.used, version=version))
     return path
 
 
@@ -205,7 +227,7 @@ def _as_json(old: "Trigger", lesson: "Lesson", written: Path | None) -> dict[str
     }
 
 
-def _print_lesson(old: "Trigger", lesson: "Lesson", messages: int) -> None:
+def _print_lesson(old: "Trigger", lesson: "Lesson", learner: "Learner") -> None:
     from agentguard.support.statistics import wilson
 
     def share(hits: int, total: int) -> str:
@@ -224,8 +246,12 @@ def _print_lesson(old: "Trigger", lesson: "Lesson", messages: int) -> None:
     say()
     say_wrapped(
         "The questions favour likely messages, so expect both shares to be lower among all messages. The threshold "
-        f"is set on {messages:,} of yours, for about {lesson.fit.false_fires:.1%} false fires."
+        f"is set on {learner.messages:,} of yours, for about {lesson.fit.false_fires:.1%} false fires."
     )
+    if learner.refits:
+        say_wrapped(f"{old.id} was fitted to these labels, so its row flatters it. Its fit has been made afresh.")
+    elif not lesson.fault and lesson.after.caught <= lesson.before.caught and lesson.after.wrong >= lesson.before.wrong:
+        say_wrapped(f"On these labels, it does no better than {old.id}.", style="yellow")
 
 
 def _print_next_step(old: "Trigger", lesson: "Lesson", written: Path | None, paths: list[str], labelled: int) -> None:
@@ -240,3 +266,4 @@ def _print_next_step(old: "Trigger", lesson: "Lesson", written: Path | None, pat
     known_as = old.id if old.path.parent in (written.parent, SHIPPED / "triggers") else str(old.path)
     words = ["agentguard", "replay", *paths, "--trigger", known_as, "--trigger", written.stem]
     say(f"  {shlex.join(words)}")
+    say_wrapped("The precision shown there flatters the new version, since it is counted on the same labels.")

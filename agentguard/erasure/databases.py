@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -58,15 +58,27 @@ class CachedVectors:
         self._path = path
 
     def times(self) -> list[tuple[str, float]]:
-        """Each session's latest message, or if it gives no time, when it was last replayed."""
-        return _rows(self._path, "SELECT session, max(time) FROM uses GROUP BY session")
+        """Each session's latest message, or if it gives no time, when it was first replayed."""
+        with suppress(InputError):
+            return _rows(self._path, "SELECT session, max(time) FROM uses GROUP BY session")
+        return []
 
     def words(self, sessions: frozenset[str]) -> list[str]:
         """None are kept."""
         return []
 
     def erase(self, sessions: frozenset[str]) -> int:
-        """Deletes the vectors of their messages, also where another session said the same."""
+        """Deletes the vectors of their messages, also where another session said the same.
+
+        A cache that cannot be read or changed is deleted whole.
+        """
+        try:
+            return self._delete_rows(sessions)
+        except InputError:
+            self._path.unlink(missing_ok=True)
+            return 0
+
+    def _delete_rows(self, sessions: frozenset[str]) -> int:
         theirs, ids = f"FROM uses WHERE session {_AMONG}", [_listed(sessions)]
         if not _rows(self._path, f"SELECT 1 {theirs} LIMIT 1", *ids):
             return 0

@@ -13,6 +13,9 @@ from tokenizers import Tokenizer
 
 from agentguard.support.forking import ForkSafeLock
 
+if not hasattr(Tokenizer, "compile"):  # A host that lacks the extra may have an older one, for its own models.
+    raise ImportError("tokenizers is older than version 1")
+
 Array: TypeAlias = NDArray[Any]
 
 _HEADS = 12

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from agentguard.errors import InputError
+from agentguard.semantic.encoders import DIMENSIONS
 from agentguard.support.files import digest
 from agentguard.support.private_files import create, keep_private, prepare_folder
 from agentguard.support.versions import FORMAT, check_format
@@ -16,6 +17,7 @@ CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS uses (session TEXT, key TEXT, time REAL, PRIMARY KEY (session, key)) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 """
+_IS_WHOLE = f"typeof(vector) = 'blob' AND length(vector) = {2 * DIMENSIONS}"
 
 
 def vector_key(encoder: str, text: str) -> str:
@@ -38,12 +40,14 @@ class VectorCache:
     def get(self, key: str) -> bytes | None:
         """The vector, or None if it is not there or the file cannot be read."""
         with suppress(InputError), self._opened("ro") as database:
-            for (vector,) in database.execute("SELECT vector FROM vectors WHERE key = ?", [key]):
+            for (vector,) in database.execute(f"SELECT vector FROM vectors WHERE key = ? AND {_IS_WHOLE}", [key]):
                 return bytes(vector)
         return None
 
     def note_uses(self, uses: Iterable[tuple[str, str, float]]) -> set[str]:
         """Records a session, a key and a time for each message, and returns the keys that have a vector already.
+
+        The first time stays, or each replay of an archive without times would make its sessions young to `forget`.
 
         Raises:
             InputError: If the file is damaged, or of a later format.
@@ -53,8 +57,8 @@ class VectorCache:
         create(self.path, prepare_folder(self.path.parent))
         with self._opened("rw") as database:
             database.executescript(_SCHEMA)
-            database.executemany("INSERT OR REPLACE INTO uses VALUES (?, ?, ?)", uses)
-            return {key for (key,) in database.execute("SELECT key FROM vectors")}
+            database.executemany("INSERT OR IGNORE INTO uses VALUES (?, ?, ?)", uses)
+            return {key for (key,) in database.execute(f"SELECT key FROM vectors WHERE {_IS_WHOLE}")}
 
     def add(self, vectors: Iterable[tuple[str, bytes]]) -> None:
         """Keeps each vector under its key, after `note_uses`. Raises `InputError` if it cannot."""

@@ -86,24 +86,30 @@ def load_encoder(name: str) -> "Bert":
     """
     folders = os.environ.get(FOLDER_VARIABLE, "")
     key = f"{name}:{folders}"
-    retry_at, cause = _failures.get(key, (0, ""))
-    if time.monotonic() < retry_at:
-        raise InputError(cause)
-    try:
-        return _loaded.get(key, lambda: _load(ENCODERS[name], folders))
-    except InputError as error:
-        _failures[key] = time.monotonic() + _RETRY_SECONDS, str(error)
-        raise
+
+    def load() -> "Bert":
+        """Runs on one thread at a time, so turns that waited for a download do not each repeat its failure."""
+        retry_at, cause = _failures.get(key, (0, ""))
+        if time.monotonic() < retry_at:
+            raise InputError(cause)
+        try:
+            return _load(ENCODERS[name], folders)
+        except InputError as error:
+            _failures[key] = time.monotonic() + _RETRY_SECONDS, str(error)
+            raise
+
+    return _loaded.get(key, load)
 
 
 def _load(encoder: Encoder, folders: str) -> "Bert":
     try:
         from agentguard.semantic.bert import Bert
+
+        folder = Path(folders, encoder.folder_name).expanduser() if folders else _downloaded(encoder)
     except ImportError as error:
         raise InputError(
             f"a learned trigger needs an extra ({error}). Run: pip install 'agentguard[semantic]'"
         ) from None
-    folder = Path(folders, encoder.folder_name).expanduser() if folders else _downloaded(encoder)
     for name, expected in encoder.hashes.items():
         try:
             with (folder / name).open("rb") as file:

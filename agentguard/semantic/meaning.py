@@ -18,7 +18,7 @@ from agentguard.support.recent import RecentlyUsed
 MEANING = "meaning"  # Its name among a fire's terms.
 
 _BLANKED = re.compile(r"_[_\s]*_")
-_SENTENCE = re.compile(r"\w.*?(?:[.!?]+(?!\S)|[。！？]|$)", re.MULTILINE)
+_SENTENCE = re.compile(r"\w.*?(?:[.!?](?!\S)|[。！？]|$)", re.MULTILINE)
 _FIRST_CHARS, _LAST_CHARS = 600, 300  # More than an encoder reads, so that it need not tokenise the rest.
 _MOST_SENTENCES = 8
 _unpack = struct.Struct(f"<{DIMENSIONS}e").unpack
@@ -45,11 +45,15 @@ class LearnedWeights(Strict):
         encoder: The name of the encoder that they were fitted to.
         bias: What is added to every message's score.
         weights: One for each number of a vector.
+        builds_on: The learned trigger whose weights were added to, as `NAME@VERSION`.
+        fitted_to: Short hashes of the keys of some of the labels, with spaces between. By these `learn` knows them.
     """
 
     encoder: Annotated[str, AfterValidator(_known_encoder)]
     bias: Annotated[float, Field(allow_inf_nan=False)]
     weights: Annotated[tuple[float, ...], BeforeValidator(_as_numbers)]
+    builds_on: str | None = None
+    fitted_to: str = ""
 
 
 def text_to_encode(visible: str) -> str:
@@ -71,16 +75,20 @@ class Meaning:
 
     Attributes:
         learned: The weights.
+        source: The trigger that has them, as `NAME@VERSION`.
         cache: Where vectors are looked for first. Only a replay sets it.
     """
 
-    def __init__(self, learned: LearnedWeights) -> None:
+    def __init__(self, learned: LearnedWeights, source: str) -> None:
         self.learned = learned
+        self.source = source
         self.cache: VectorCache | None = None
         self._scores: RecentlyUsed[float] = RecentlyUsed(1024)
 
     def score(self, visible: str) -> float:
         """What to add to the weights of the terms that match. Raises `InputError` if the text cannot be encoded."""
+        if not visible.strip():  # Such as a reply that only calls tools. It means nothing.
+            return 0
 
         def compute() -> float:
             vector = vector_of(self.learned.encoder, visible, self.cache)

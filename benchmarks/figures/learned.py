@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agentguard.events import Message
-from agentguard.replay.labels.learning import ROUND, Learner, as_matrix, learned_file, margins
+from agentguard.replay.labels.learned_files import learned_file
+from agentguard.replay.labels.learning import ROUND, Learner, as_matrix, margins
 from agentguard.replay.labels.rereading import ReplayedArchives
 from agentguard.replay.labels.store import Label, Labels, split_key
 from agentguard.replay.run.encoding import encode_ahead

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import json
 import random
 
 import pytest
@@ -39,6 +40,10 @@ def label(store, numbers, judge=truth, **fields):
 
 def fires(path, text):
     return Trigger(path).match(Message(author="operator", text=text))
+
+
+def weights(folder, trigger):
+    return Trigger(folder / "triggers" / f"{trigger}.yaml").meaning.learned
 
 
 @pytest.fixture
@@ -138,6 +143,7 @@ def test_a_learned_trigger_learns_on_and_its_own_labels_do_not_install_it(learn,
         (["--encoder", "multi-lingual"], "Did you mean 'multilingual'"),
         (["--false-fires", "nan"], "should be a percentage"),
         (["--since", "2030-01-01"], "no message that refund@1.0.0 could fire on"),
+        (["--labels", "nowhere.jsonl", "-n", "0"], "nowhere.jsonl: no such file"),
         (["--export", "log.jsonl"], "would be overwritten"),
     ],
 )
@@ -145,3 +151,63 @@ def test_bad_usage_is_explained(learn, arguments, cause):
     result = learn(*arguments)
     assert result.code == 2
     assert cause in result.err
+
+
+def test_learning_again_from_the_same_labels_is_still_cross_validated(learn, store, tmp_path):
+    """Weights that were fitted to these labels know the answers, even if the labels are noise."""
+    dice = random.Random(0)
+    label(store, range(len(TEXTS)), lambda key: "should_fire" if dice.random() < 0.15 else truth(key))
+    first = learn("--json").json
+    again = learn("--json", start=first["trigger"]).json
+    assert again["cross_validated"] == first["cross_validated"]
+    assert weights(tmp_path, again["trigger"]) == weights(tmp_path, first["trigger"])
+    assert "its row flatters it" in learn("-n", 0, start=first["trigger"]).out
+
+
+def test_weights_from_other_labels_are_built_on_however_often_it_learns_again(learn, store, tmp_path):
+    label(store, range(0, len(TEXTS), 2))
+    theirs = learn("--json").json["trigger"]
+    store.path.unlink()
+    label(store, range(1, len(TEXTS), 2))
+    mine = learn("--json", start=theirs).json["trigger"]
+    again = learn("--json", start=mine).json["trigger"]
+    assert weights(tmp_path, again).builds_on == theirs
+    assert weights(tmp_path, again) == weights(tmp_path, mine)
+
+    (tmp_path / "triggers" / f"{theirs}.yaml").unlink()
+    assert f"it needs {theirs} in triggers/" in learn("--json", start=mine).err
+
+
+def test_learning_from_a_learned_trigger_encodes_nothing_twice(learn, store, encoded):
+    label(store, range(0, len(TEXTS), 2))
+    learn("--json")
+    encoded.clear()
+    assert learn("--json", start="refund@1.1.0").code == 0
+    assert not encoded
+
+
+def test_it_says_when_the_terms_did_as_well(learn, store):
+    label(store, [*range(len(THINGS)), *range(POSITIVES, 50)])
+    assert "no better than refund@1.0.0" in learn("-n", 0).out
+
+
+def test_blank_messages_are_not_asked_about(learn, tmp_path):
+    trigger = "name: promise\nversion: 1\nauthors: [assistant]\nterms: {word: promise}\n"
+    (tmp_path / "triggers" / "promise.yaml").write_text(trigger)
+    replies = [{"role": "assistant", "content": text} for text in ("I promise.", " ", "Done.")]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, replies)))
+    learn("--export", "sheet.csv", start="promise@1")
+    assert [row["text"] for row in questions(tmp_path / "sheet.csv")] == ["I promise.", "Done."]
+
+
+def test_labels_that_cannot_be_used_are_counted(learn, store):
+    label(store, [0, 1, 900, 901, 902])
+    assert "3 of the labels cannot be used" in learn("--json").err
+
+
+def test_a_sheet_is_not_overwritten_before_its_labels_are_imported(learn, tmp_path):
+    sheet, filled = tmp_path / "sheet.csv", "key,label\ns0#m,should_fire\ns1#m,\n"
+    sheet.write_text(filled)
+    assert "1 of its labels would be lost" in learn("--export", sheet).err
+    assert sheet.read_text() == filled
+    assert "Imported: 1 added, 0 changed, 0 unchanged, 1 blank" in learn("--import", sheet, "--export", sheet).out

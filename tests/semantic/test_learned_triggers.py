@@ -7,17 +7,21 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from agentguard.erasure import Eraser
 from agentguard.errors import InputError
 from agentguard.events import Message
 from agentguard.replay import Subject, replay
 from agentguard.semantic import encoders
+from agentguard.semantic.cache import VectorCache
 from agentguard.testing import Chat
 from agentguard.triggers import Trigger
-from agentguard.workspace import SHIPPED
+from agentguard.workspace import SHIPPED, Workspace
 from tests.replay.history import write_archive
 
 LEARNED = SHIPPED / "triggers" / "challenge@3.0.0.yaml"
@@ -46,15 +50,6 @@ def live_fires(folder, text):
 def run_python(program, **environment):
     command = [sys.executable, "-c", program]
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
-
-
-@pytest.fixture
-def encoded(encoder, monkeypatch):
-    """The batches of texts that reach the encoder in this process."""
-    bert, batches = encoders.load_encoder("english"), []
-    encode = bert.encode
-    monkeypatch.setattr(bert, "encode", lambda texts: batches.append(texts) or encode(texts))
-    return batches
 
 
 def test_it_hears_what_the_patterns_miss_and_says_where(encoder):
@@ -145,10 +140,18 @@ def test_the_default_loads_no_numpy_even_beside_a_learned_trigger(cli, tmp_path)
     assert run_python(program).returncode == 0
 
 
-@pytest.mark.parametrize("command", ["replay", "learn"])
-def test_without_the_extra_a_command_says_how_to_get_it(tmp_path, command):
+@pytest.mark.parametrize(
+    ("command", "lack"),
+    [
+        ("replay", "sys.modules['numpy'] = None"),
+        ("learn", "sys.modules['numpy'] = None"),
+        ("replay", "sys.modules['huggingface_hub'] = None"),
+        ("replay", "sys.modules['tokenizers'] = type('Before1', (), {'Tokenizer': object})"),
+    ],
+)
+def test_without_the_extra_a_command_says_how_to_get_it(tmp_path, command, lack):
     arguments = [command, str(tmp_path / write_archive(tmp_path, TEXTS[:1])), "--trigger", "challenge@3.0.0"]
-    done = run_python(f"import sys; sys.modules['numpy'] = None; from agentguard.cli import main; main({arguments})")
+    done = run_python(f"import sys; {lack}; from agentguard.cli import main; main({arguments})")
     assert done.returncode == 2
     assert "pip install 'agentguard[semantic]'" in done.stderr
     assert "Traceback" not in done.stderr
@@ -200,3 +203,71 @@ def test_the_shipped_learned_triggers_keep_the_terms_of_the_default():
     for version, encoder in (("3.0.0", "english"), ("3.0.0-multilingual", "multilingual")):
         new = Trigger(SHIPPED / "triggers" / f"challenge@{version}.yaml")
         assert (new.id, new.weights, new.meaning.learned.encoder) == (f"challenge@{version}", old.weights, encoder)
+
+
+def test_a_blank_message_has_no_meaning(tmp_path):
+    learned = {"encoder": "english", "bias": 5, "weights": "0 " * 3072}
+    path = tmp_path / "t.yaml"
+    path.write_text(json.dumps({"name": "t", "version": 1, "terms": {"word": "a"}, "learned": learned}))
+    assert not Trigger(path).match(said(" \n"))
+
+
+def test_a_long_row_of_dots_does_not_hang_the_search_for_a_sentence():
+    text = "a" + "." * 500_000 + "b"
+    assert Trigger(LEARNED).meaning.strongest_sentence(text) == (0, len(text))
+
+
+def test_turns_that_wait_for_a_failing_download_do_not_each_repeat_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("AGENTGUARD_ENCODERS", str(tmp_path))
+    attempts, together, get = [], threading.Barrier(4), encoders._loaded.get
+
+    def get_together(key, make):
+        together.wait(30)
+        return get(key, make)
+
+    def fail(*_):
+        attempts.append(1)
+        raise InputError("no network")
+
+    monkeypatch.setattr(encoders._loaded, "get", get_together)
+    monkeypatch.setattr(encoders, "_load", fail)
+    with ThreadPoolExecutor(4) as pool:
+        turns = [pool.submit(encoders.load_encoder, "english") for _ in range(4)]
+    assert [str(turn.exception()) for turn in turns] == ["no network"] * 4
+    assert len(attempts) == 1
+
+
+@pytest.mark.parametrize("damage", ["x'00'", "7", "hex(zeroblob(3072))"])
+def test_a_damaged_vector_is_made_again(encoded, tmp_path, damage):
+    archive = tmp_path / write_archive(tmp_path, TEXTS[:3])
+    before = replay([archive], [SUBJECT], workspace=tmp_path, jobs=1).outcomes[0].fires
+    with closing(sqlite3.connect(VectorCache(tmp_path).path)) as database, database:
+        database.execute(f"UPDATE vectors SET vector = {damage}")
+    assert replay([archive], [SUBJECT], workspace=tmp_path, jobs=1).outcomes[0].fires == before
+    assert list(map(len, encoded)) == [3, 3]
+
+
+def test_a_cache_that_fills_the_disk_only_slows_a_replay(encoder, tmp_path, monkeypatch, caplog):
+    def full(*_):
+        raise InputError("database or disk is full")
+
+    monkeypatch.setattr(VectorCache, "add", full)
+    result = replay([tmp_path / write_archive(tmp_path, TEXTS[:3])], [SUBJECT], workspace=tmp_path, jobs=1)
+    assert len(result.outcomes[0].fires) == 2
+    assert "disk is full" in caplog.text
+
+
+def test_replaying_a_session_again_does_not_put_off_forgetting_it(tmp_path):
+    for time in (100, 900):
+        VectorCache(tmp_path).note_uses([("s0", "key", time)])
+    assert Eraser(Workspace(tmp_path)).sessions_before(500) == ["s0"]
+
+
+def test_forget_deletes_a_damaged_cache(tmp_path):
+    cache = VectorCache(tmp_path).path
+    cache.parent.mkdir(parents=True)
+    cache.write_text("not a database, by any stretch")
+    assert Eraser(Workspace(tmp_path)).sessions_before(500) == []
+    assert cache.exists()  # That only looks.
+    assert Eraser(Workspace(tmp_path)).erase(["s0"]) == {}
+    assert not cache.exists()

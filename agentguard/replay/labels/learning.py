@@ -1,17 +1,15 @@
 """Learns a new version of a trigger from labels, and picks the messages whose labels would teach it most."""
 
 import heapq
-import itertools
 import math
-import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import yaml
 
 from agentguard.errors import InputError
 from agentguard.events import Message
+from agentguard.replay.labels.learned_files import starting_point, was_fitted_to
 from agentguard.replay.labels.rereading import ReplayedArchives
 from agentguard.replay.labels.sampling import rank
 from agentguard.replay.labels.shown import set_aside_keys
@@ -23,8 +21,6 @@ from agentguard.semantic.bert import Array
 from agentguard.semantic.cache import VectorCache
 from agentguard.semantic.fitting import UNLABELLED, Examples, Fit, fit, separation
 from agentguard.semantic.meaning import MEANING, vector_of
-from agentguard.support.files import read_text
-from agentguard.support.parsing import parse_yaml
 from agentguard.triggers import Trigger
 
 ROUND = 10  # How many questions to ask between fits.
@@ -74,6 +70,8 @@ class Learner:
 
     Attributes:
         messages: How many messages the threshold is set on.
+        start: What a fit adds to: the trigger, less any weights that these labels have given it already.
+        refits: Whether there were such weights. They flatter the trigger's own figures.
 
     Raises:
         InputError: If the archives hold nothing that the trigger reads, or the encoder cannot be loaded.
@@ -90,14 +88,18 @@ class Learner:
     ) -> None:
         if MEANING in trigger.weights:
             raise InputError(f"{trigger.path}: a learned trigger cannot have a term named {MEANING}. Rename it.")
-        self._labels, self._seed = labels, seed
-        hidden = set_aside_keys(archives.workspace).union(labels.set_aside)
-        sample = _read_sample(trigger, archives, labels, hidden, seed)
+        self._trigger, self._labels, self._seed = trigger, labels, seed
+        self.refits = was_fitted_to(trigger, labels)
+        self.start = starting_point(trigger, labels, archives.workspace)
+        self._hidden = set_aside_keys(archives.workspace).union(labels.set_aside)
+        sample = _read_sample(trigger, archives, labels, self._hidden, seed)
         if not sample:
             raise InputError(f"the archives hold no message that {trigger.id} could fire on")
         self.messages = sum(count > 0 for _, count in sample)
         cache = VectorCache(archives.workspace.root)
         encode_ahead((each for each, _ in sample), trigger, encoder, cache, jobs=archives.jobs, progress=progress)
+        for meaning in filter(None, [trigger.meaning, self.start.meaning]):
+            meaning.cache = cache
 
         # Copies of a text are one example, or one could be fitted while another is scored.
         copies: dict[str, list[Message]] = {}
@@ -108,10 +110,10 @@ class Learner:
             counts[text] = counts.get(text, 0) + count
         firsts = [messages[0] for messages in copies.values()]
         self._keys = [list(map(event_key, messages)) for messages in copies.values()]
-        self._fired = np.array([bool(trigger.match(message)) for message in firsts])
+        self._firsts = firsts
         self._examples = Examples(
             vectors=as_matrix(vector_of(encoder, text, cache) for text in copies),
-            margins=margins(trigger, encoder, firsts),
+            margins=margins(self.start, encoder, firsts),
             labels=np.full(len(firsts), UNLABELLED),
             folds=_folds(firsts, seed),
             counts=np.array(list(counts.values())),
@@ -121,6 +123,16 @@ class Learner:
     def labelled(self) -> int:
         """How many distinct messages have a label, even `unclear`."""
         return sum(any(key in self._labels for key in keys) for keys in self._keys)
+
+    @property
+    def used(self) -> set[str]:
+        """The keys of the labels that it learns from."""
+        return {key for keys in self._keys for key in keys if key in self._labels}
+
+    @property
+    def unused(self) -> int:
+        """How many labels, of those that are not set aside, have no message that it can learn from."""
+        return len(self._labels.keys() - self._hidden - self.used)
 
     def questions(self, size: int, skipped: Collection[str] = ()) -> list[str]:
         """The keys of the messages to label next: those that the fit is least sure of, and one in ten at random.
@@ -144,7 +156,10 @@ class Learner:
         def counted(fired: Array) -> LabelledFires:
             return LabelledFires(int(fired[should].sum()), int(fired[should_not].sum()))
 
-        lesson = Lesson(int(should.sum()), int(should_not.sum()), counted(self._fired))
+        fired = np.zeros(len(self._firsts), bool)
+        for row in np.flatnonzero(should | should_not):
+            fired[row] = bool(self._trigger.match(self._firsts[row]))
+        lesson = Lesson(int(should.sum()), int(should_not.sum()), counted(fired))
         if min(lesson.positives, lesson.negatives) < FEWEST_OF_A_KIND:
             return lesson._replace(fault=f"it needs at least {FEWEST_OF_A_KIND} labels of each kind")
         fitted = fit(examples, false_fires)
@@ -177,29 +192,6 @@ def margins(trigger: Trigger, encoder: str, messages: Iterable[Message]) -> Arra
     return np.array([trigger.margin(each, with_meaning=keeps_meaning) / trigger.threshold for each in messages])
 
 
-def learned_file(trigger: Trigger, encoder: str, fitted: Fit, **changes: str) -> str:
-    """The YAML of a trigger with this fit added, and `changes` to its keys, such as `version`. It holds no message."""
-    weights, bias = fitted.weights * trigger.threshold, fitted.bias * trigger.threshold
-    if trigger.meaning and trigger.meaning.learned.encoder == encoder:
-        weights, bias = weights + trigger.meaning.learned.weights, bias + trigger.meaning.learned.bias
-    keys = parse_yaml(read_text(trigger.path), trigger.path) | changes
-    keys.pop("learned", None)
-    learned = {"encoder": encoder, "bias": round(bias, 4), "weights": " ".join(f"{each:.4g}" for each in weights)}
-    return (
-        f"# Learned from {trigger.id}, whose terms it keeps.\n"
-        + yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=math.inf)
-        + yaml.safe_dump({"learned": learned}, sort_keys=False, width=110)
-    )
-
-
-def next_version(trigger: Trigger, taken: Collection[str]) -> str:
-    """The next minor version, as 1.1.0 is after 1.0.0, whose `NAME@VERSION` is not taken."""
-    found = re.match(r"(\d*)\.?(\d*)", trigger.id.partition("@")[2])
-    major, minor = (int(part or 0) for part in found.groups()) if found else (0, 0)
-    versions = (f"{major}.{number}.0" for number in itertools.count(minor + 1))
-    return next(version for version in versions if f"{trigger.name}@{version}" not in taken)
-
-
 def _read_sample(
     trigger: Trigger, archives: ReplayedArchives, labels: Labels, hidden: set[str], seed: int
 ) -> list[tuple[Message, float]]:
@@ -228,11 +220,15 @@ def _read_sample(
     elsewhere = [key for key, label in labels.items() if label.text and not (key in labelled or key in hidden)]
     if sample:
         sample += [(_as_message(trigger, labels, key), 0.0) for key in elsewhere]
-    return [
-        (message, count)
-        for message, count in sample
-        if trigger.visible(message) not in hidden_texts and trigger.margin(message, with_meaning=False) > -math.inf
-    ]
+
+    def can_teach(message: Message) -> bool:
+        """Weights make no difference to a blank message, or to one that an exception matches."""
+        text = trigger.visible(message)
+        if not text.strip() or text in hidden_texts:
+            return False
+        return trigger.margin(message, with_meaning=False) > -math.inf
+
+    return [(message, count) for message, count in sample if can_teach(message)]
 
 
 def _as_message(trigger: Trigger, labels: Labels, key: str) -> Message:

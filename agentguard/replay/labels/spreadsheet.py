@@ -51,6 +51,16 @@ def drawn_for(path: Path) -> str | None:
     return name
 
 
+def count_unsaved(path: Path, labels: Labels) -> int:
+    """How many of a spreadsheet's labels were never added to the store. 0 if the file is no such spreadsheet."""
+    try:
+        rows = [_label(row, str(path)) for _, row in _rows(path)]
+    except (InputError, OSError):
+        return 0
+    saved = {(label.key, label.label) for label in labels.history}
+    return sum((row.key, row.label) not in saved for row in rows if row.label)
+
+
 def import_csv(path: Path, labels: Labels, choices: Sequence[str], *, by: str, at: str) -> dict[str, int]:
     """Adds a spreadsheet's labels to the store, or none of them if a row is bad.
 

@@ -55,7 +55,7 @@ def encode_ahead(
     try:
         missing = texts.keys() - cache.note_uses(uses)
     except (InputError, OSError) as error:
-        logging.getLogger("agentguard").warning("agentguard: vectors cannot be cached, so this is slower: %s", error)
+        _warn_of_no_cache(error)
         load_encoder(encoder)
         return
     if not missing:
@@ -66,6 +66,14 @@ def encode_ahead(
     with start_workers(min(jobs or count_cores(), len(batches)), scheduler) as workers:
         pending = (workers.submit(encode, encoder, [texts[key] for key in batch]) for batch in batches)
         for done, (batch, vectors) in enumerate(zip(batches, workers.in_order(pending), strict=True), 1):
-            cache.add(zip(batch, vectors, strict=True))
+            try:
+                cache.add(zip(batch, vectors, strict=True))
+            except InputError as error:
+                _warn_of_no_cache(error)
+                return
             if progress:
                 progress("Encoding", min(done * _BATCH, len(keys)), len(keys))
+
+
+def _warn_of_no_cache(cause: Exception) -> None:
+    logging.getLogger("agentguard").warning("agentguard: vectors cannot be cached, so this is slower: %s", cause)
