@@ -1,4 +1,8 @@
-"""The three challenge triggers made of patterns, side by side, on labelled messages from people to assistants."""
+"""The three challenge triggers made of patterns, side by side, on labelled messages from people to assistants.
+
+The real ones, on which 2.0.0 was tuned, are from Aider-AI/aider, palimondo/BookMinder, collinskatie/checkmate,
+entireio/cli, Firedogs2x/Houdoku-2, pkuppens/my_chat_gpt, badlogic/pi-mono and twardoch/twat-search.
+"""
 
 import json
 import time
