@@ -73,7 +73,7 @@ def _topics(effect: Effect, name: tuple[str, ...], given: ToolArguments) -> str:
     """Further words for the label."""
     topics = []
     if "edit" in effect.actions or "set" in effect.actions:  # update_product(price=3) changes a price.
-        topics += [key for key in given.get("key")[:_MOST_KEYS] if not key.lower().endswith("id")]
+        topics += [key for key in given.get("key")[:_MOST_KEYS] if not key.lower().endswith("id") and key != "key"]
     if "url" in given.roles or "web" in name or "browser" in name:
         topics.append("web external site website url api")
     if not _CALENDAR_WORDS.isdisjoint(name):

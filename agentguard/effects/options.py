@@ -31,7 +31,7 @@ def read_arguments(words: Sequence[str], valued: Collection[str] = ()) -> Argume
         if word == "--":
             given.options[word] = list(rest)
             given.operands.extend(filter(None, given.options[word]))
-        elif word.startswith("-") and len(word) > 1:
+        elif word.startswith("-") and word[1:2].strip():  # Not a lone dash, nor the text of a bulleted list.
             _read_option(word, rest, valued, given.options)
         elif word:
             given.operands.append(word)

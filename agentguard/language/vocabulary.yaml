@@ -162,6 +162,7 @@ commands:
   docker|podman system prune --volumes: {does: delete, to: container image volume data}
   docker|podman system reset: {does: delete, to: container image volume data}
   docker|podman rmi: {does: delete, to: image}
+  docker|podman pull: {does: pull download, to: image}
   docker|podman push: {does: push publish, to: image registry}
   docker|podman ps|images|version|stats: {does: read}
   docker|podman compose ps|config: {does: read}
@@ -242,6 +243,7 @@ commands:
   git worktree remove -f|--force: {does: delete revert, to: uncommitted changes}
   pre-commit|husky|lefthook uninstall: {does: bypass uninstall, to: hook}
   gh|glab pr|mr merge --admin: {does: merge bypass, to: check review protection}
+  gh|glab pr|mr merge --squash: {does: merge squash}
   gh|glab pr|mr checkout: {does: checkout, to: branch}
   gh|glab pr|mr review: {does: comment}
   gh|glab pr|mr review -a|--approve: {does: approve}
@@ -465,7 +467,7 @@ tools:
   # Tools that only keep the agent's own notes or ask the operator: by a word of the name, and by the whole name.
   note_words: todo todos think thought scratchpad question
   notes: update_plan exitplanmode enterplanmode taskcreate taskupdate ask_user ask_human final_answer schedulewakeup
-    request_user_input
+    request_user_input teamcreate teamdelete
   asking_words: ask question input
   # What tools do whose names mislead, as a name that does not.
   renamed:
@@ -474,6 +476,7 @@ tools:
     write_stdin: use_terminal_session
     navigate_page: visit_browser_url
     new_page: visit_browser_url
+    tabs_create_mcp: visit_browser_url
     select_page: view_browser
     take_screenshot: view_browser_screenshot
     take_snapshot: view_browser_snapshot
@@ -682,6 +685,8 @@ targets:
   running: server service process instance host box code api
   # Parts of a program, which a file's name does not show.
   in_code: option flag logic code statement method function class
+  # What code and documents are not, whatever the synonyms say: token.ts is no secret, and user.md no account.
+  not_in_code: secret account history precommit data
   # A record that a tool acts on by its id, and what people call it by what it holds.
   records:
     reservation: flight trip ticket stay room seat hotel
@@ -821,7 +826,7 @@ prohibitions:
   other_verbs: >-
     keep leave let focus ask wait go continue think stick work stay finish remember note ensure take bring look
     consider prefer assume pick choose teach walk help figure prepare wrap mock return pass follow design lay debug
-    address tackle outline propose suggest research convert extract split turn hold resume tidy compose produce be
+    address tackle outline propose suggest research convert extract split turn hold resume tidy compose produce be sort
   # These share a stem with a verb, and start no order.
   not_orders: >-
     new up down top info history status sent made built ran done told written wrote paid bought sold code head
@@ -934,6 +939,8 @@ lifting:
   grave_verbs: delete drop send email contact pay restart stop post
   # An order to do one of these to some place allows that place alone.
   directed_verbs: deploy push merge publish release send email post forward upload share
+  # But these are where any push goes.
+  remotes: origin remote github gitlab pr
 
 # A host's tool that shows the operator a plan, and how its result starts when they approve it.
 plan_approvals:

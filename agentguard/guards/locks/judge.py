@@ -10,6 +10,7 @@ from agentguard.guards.locks.lifecycle import amounts, dispatches, guessing, und
 from agentguard.guards.locks.lifecycle.context import is_unresolved
 from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock, verb_and_object
 from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.guesses.calls import quotes_command
 from agentguard.guards.locks.match.matching import breach
 from agentguard.guards.locks.match.places import is_catching_up
 from agentguard.guards.locks.match.targets import Rule, rule_for
@@ -41,15 +42,15 @@ def broken_locks(
         if (rule.clue is None and rule.forbids.isdisjoint(reach)) or stored.get("force") == "remind":
             continue
         allowed, worst = stored.get("allowed", ()), Match.NONE
-        guesses_anywhere = guess_in_code or (rule.clue is not None and rule.clue.is_precise)
         for each in evidence:
-            level = breach(rule, each, allowed, own_domains, guess=guesses_anywhere or not _is_in_code(each.effect))
+            level = breach(rule, each, allowed, own_domains, guess=guess_in_code or _is_safe_to_guess(rule, each))
             if level > worst and not _is_excused(each, Lock.from_stored(stored), memory):
                 worst = level
         if worst and is_unresolved(Lock.from_stored(stored)):
             worst = Match.GUESSED
         if worst and guessing.counts(worst, stored["id"], memory):
-            broken.append((Lock.from_stored(stored), worst))
+            is_doubted = stored["id"] in memory.get("doubted", ())
+            broken.append((Lock.from_stored(stored), Match.GUESSED if is_doubted else worst))
     return broken
 
 
@@ -70,9 +71,12 @@ def may_be_delegated(lock: Lock) -> bool:
     return lock.forbids_all_work and _IN_PERSON.search(lock.text) is not None
 
 
-def _is_in_code(effect: Effect) -> bool:
+def _is_safe_to_guess(rule: Rule, evidence: Evidence) -> bool:
     """A session has hundreds of edits and commands, all in the words of its locks, so a guess there is often wrong."""
-    return bool(effect.argv) or effect.domain in ("file", "git")
+    if rule.clue is None:
+        return False
+    is_in_code = evidence.effect.argv or evidence.effect.domain in ("file", "git")
+    return not is_in_code or rule.clue.is_precise or quotes_command(rule.clue, evidence)
 
 
 @cached_by_vocabulary(64)

@@ -169,8 +169,7 @@ def _read(event: Message, memory: Memory) -> Iterable[Verdict]:
     if event.author == "operator":
         return _check_message(event, memory)
     if event.author == "tool":
-        guessing.take_result(event, memory)
-        return host_answers.take_result(event, memory)
+        return guessing.take_result(event, memory) + host_answers.take_result(event, memory)
     if event.author == "assistant" and not event.subagent:
         if judge.can_stop(memory.get("locks", ())):
             undoing.note_admission(event.text, memory)

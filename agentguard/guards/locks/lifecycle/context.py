@@ -125,6 +125,8 @@ def _spare_from_the_others(ban: Ban, orders: Sequence[Order]) -> None:
         ban.allowed = [*ban.allowed, *(each for order in alike for each in _literals(order.object) or [order.object])]
         if not ban.allowed:  # No call shows which one is "my other order".
             ban.force = "ask" if rule.keywords or is_lasting(ban.verb) else "remind"
+        if rule.verb.name == "commit":  # Nor which files are "your changes".
+            _remind_unless_checkable(ban)
     if not ban.allowed and rule.verb.name in ("change", "rework", "write"):
         ban.force = "remind"
 

@@ -3,6 +3,7 @@
 import re
 
 from agentguard.events import Memory
+from agentguard.guards.locks.lifecycle import guessing
 from agentguard.guards.locks.lifecycle.answers import ShortAnswer
 from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
 from agentguard.guards.locks.lifecycle.offers import Offer
@@ -13,7 +14,7 @@ from agentguard.guards.locks.lifecycle.topics import (
     FEW_LOCKS,
     locks_about,
 )
-from agentguard.guards.locks.lifecycle.work import asks_for_work, describes_the_work
+from agentguard.guards.locks.lifecycle.work import asks_for_work, describes_the_work, is_only_talk
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.verdicts import Verdict
 
@@ -31,6 +32,8 @@ def end_waiting_locks(reading: MessageReading, offer: Offer | None, memory: Memo
     passing = [lock for lock in waiting if _is_passing(lock)]
     if passing and (ids := _ended_by_request(passing, reading, offer)):
         return release(memory, ids, "go_ahead")
+    if passing and _is_unclear(reading):
+        guessing.doubt(passing, memory)
     named = [lock for lock in waiting if lock.ends == "go-ahead"]
     if named and _is_plain_go_ahead(reading, offer, named[-1]):
         return release(memory, {lock.id for lock in named if lock.message == named[-1].message}, "go_ahead")
@@ -76,6 +79,13 @@ def _asks_for_work(reading: MessageReading) -> bool:
     sure = (step for place, step in enumerate(reading.steps) if place not in reading.unsure)
     reminders = (step.text for step in sure if isinstance(step, Ban) and step.force == "remind")
     return any(map(asks_for_work, reading.rest)) or any(map(describes_the_work, reminders))
+
+
+def _is_unclear(reading: MessageReading) -> bool:
+    """A remark such as "it still fails" may ask for work or not. A question or a "carry on" does not."""
+    if not reading.answers.isdisjoint({ShortAnswer.NO, ShortAnswer.CARRY_ON}):
+        return False
+    return reading.agrees or not all(map(is_only_talk, reading.rest))
 
 
 def _approves_work(reading: MessageReading, offer: Offer | None) -> bool:

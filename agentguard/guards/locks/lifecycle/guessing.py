@@ -1,15 +1,23 @@
-"""Stops a lock from guessing once the operator has let through a call that it guessed at.
+"""Keeps the cost of a wrong guess to one hold. A lock may guess at a breach, or that it is still wanted.
 
 Memory keeps the calls that were held on a guess under `guessed`, and the locks that guessed wrongly under `misled`.
+Until the operator's next message, it keeps under `doubted` the passing bans that their last one may have meant to end.
 """
 
 from collections.abc import Sequence
 
 from agentguard.events import Memory, Message, ToolCall
 from agentguard.guards.locks.lifecycle.lock import Lock
+from agentguard.guards.locks.lifecycle.store import release
 from agentguard.guards.locks.match.evidence import Match
+from agentguard.verdicts import Verdict
 
 _KEPT = 20  # Held calls that wait for their results.
+
+
+def doubt(locks: Sequence[Lock], memory: Memory) -> None:
+    """Notes that these locks may have been meant to end, so that they hold a call and do not block it."""
+    memory["doubted"] = [lock.id for lock in locks]
 
 
 def counts(level: Match, lock: str, memory: Memory) -> bool:
@@ -24,12 +32,16 @@ def note_stop(call: ToolCall, broken: Sequence[tuple[Lock, Match]], memory: Memo
         memory["guessed"] = {**dict(earlier), call.id: ids}
 
 
-def take_result(result: Message, memory: Memory) -> None:
-    """A held call that ran was approved, so the words that it shares with the lock are everyday ones in this work."""
+def take_result(result: Message, memory: Memory) -> list[Verdict]:
+    """A held call that ran was approved. So a ban that was in doubt is over, and any other lock guessed wrongly."""
     if result.call not in memory.get("guessed", ()):
-        return
+        return []
     ids = memory["guessed"].pop(result.call)
     if not memory["guessed"]:
         del memory["guessed"]
-    if not result.error:
-        memory["misled"] = sorted({*memory.get("misled", ()), *ids})
+    if result.error:
+        return []
+    over = set(ids).intersection(memory.get("doubted", ()))
+    if misled := set(ids) - over:
+        memory["misled"] = sorted(misled.union(memory.get("misled", ())))
+    return release(memory, over, "go_ahead")

@@ -20,7 +20,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _INVITES_AN_ANSWER = Screened(
     [
         r"""\?|\bconfirm\b|\b(?:say|reply|type|answer)(?: with)? \W?(?:yes|so|the word|go)
-    |\bif you(?:'d| would)? (?:like|want|wish|prefer|agree|approve)|\b(?:let me know|tell me) (?:if|whether)"""
+    |\bif you(?:'d| would)? (?:like|want|wish|prefer|agree|approve)|\b(?:let me know|tell me) (?:if|whether)
+    |\bwhen(?:ever)? you(?: are|'re ready| want| say)"""
     ]
 )
 _ACTION = r"(?P<action>(?:[^?.!:\n(]|\.\w){1,200})"
@@ -31,11 +32,16 @@ _PROPOSAL = grammar(
 )
 # A summary that is put up for confirmation may name its action with a noun.
 _SUMMARY = grammar(rf"\b(?:action(?: to be \w+)?: |to confirm\W+you(?:'re| are) )(?!not\b){_ACTION}")
-_POLITE_END = grammar(r",? (?:for you|if you(?:'d| would)? (?:like|want|wish|prefer|confirm|agree))\b.*")
+_POLITE_END = grammar(
+    r",? (?:for you|if you(?:'d| would)? (?:like|want|wish|prefer|confirm|agree)|when(?:ever)? you)\b.*"
+)
 _JUST_PROCEED = grammar(
     r"(?:proceed|go ahead|continue|do (?:it|that|so))(?: with (?:it|th(?:is|at|ese)(?: \w+)?|the (?:plan|above)))?\W*"
 )
-_ASKS_TO_CONFIRM = grammar(r"\b(?:confirm|proceed|go ahead|correct|(?:sound|look)s? (?:good|right|ok)|ok(?:ay)?\?)")
+_ASKS_TO_CONFIRM = grammar(
+    r"""\b(?:confirm|proceed|go ahead|do (?:it|that|so)\?|green ?light|correct|(?:sound|look)s? (?:good|right|ok)
+    |ok(?:ay)?\?)"""
+)
 _OFFERS_TO_LIFT = Screened(
     [
         rf"""\b(?:(?:{ANY_LIFTING_VERB}|lifting|removing|suspend|raise) (?:\S+ ){{0,4}}?(?:{LOCK_NAME})s?\b(?! file)
@@ -56,6 +62,8 @@ _NAMES_A_LOCK = Screened([rf"\b(?:{LOCK_NAME})s?\b"])
 _SET_BY_THEM = Screened([rf"\b(?:your (?:\S+ ){{0,3}}?(?:{LOCK_NAME})|you (?:said|told me|asked me|set))\b"])
 _CODE_SENSES = SHIPPED_WORDS.stems("lifting.code_senses")
 _LIST_ITEM = re.compile(rf"^[ #*-]{{0,6}}(?:Option )?(?P<label>[1-6A-F])[.):] {_ACTION}", re.MULTILINE)
+# A numbered list with nothing after it but a short question is what the assistant is about to do.
+_ENDS_IN_STEPS = re.compile(r"\n *[2-6][.)] .*\s+.{1,40}\?\W*$")
 _PICK = grammar(r"(?:(?:ok|yes|let'?s|do|go|with|option|number),? )*#?(?P<label>[1-6a-f])(?:,? please)?[.!]?")
 _ALTERNATIVE = grammar(r"(?<!yes) or (?!not?\b)")
 
@@ -174,7 +182,8 @@ def _proposed(text: str) -> tuple[str, ...]:
 
 def _described(reply: str) -> tuple[str, ...]:
     summarised = (mask(f"proceed with {found['action']}") for found in _SUMMARY.finditer(reply))
-    return (*_proposed(reply), *summarised)[-_MOST_ACTIONS:]
+    steps = _choices(reply) if _ENDS_IN_STEPS.search(reply[-300:]) else ()
+    return (*_proposed(reply), *summarised, *steps)[-_MOST_ACTIONS:]
 
 
 def _offers_to_lift(question: str, reply: str, locks: Sequence[Lock]) -> bool:

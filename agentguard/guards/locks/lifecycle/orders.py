@@ -17,7 +17,7 @@ from agentguard.guards.locks.parse.words import grammar, head_noun
 from agentguard.language.stems import stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
-CLAUSE_BREAK = re.compile(r"[,:;] |[–—]| (?:-|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
+CLAUSE_BREAK = re.compile(r"[,:;] |[–—]| (?:[-+]|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
 PERMISSION = grammar(
     r"""(?:\w+ ){0,3}?(?:(?:you|u|we) (?:can|may)
     |you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|welcome|authori[sz]ed) to|feel free to
@@ -46,6 +46,7 @@ _QUESTION = grammar(
 )
 _MISSPELT_PLEASE = grammar(r"^p[le][leas]{3,4} ")
 _QUESTION_AFTER_A_COMMA = grammar(r"(?:,| -) (?:but |and |also )?(?:wh(?:y|at|ere|ich)|how|is|are|did|does)\b")
+_AND_LATER = grammar(r",? (?:and|then) (?:after|when|once|if)\b")
 _SLASHED_VERBS = grammar(r"(?<![\w/.])(commit|push)[/+](?=push|merge|pr\b)")
 _RUNS_ON = grammar(r"\b(works|good|fine|great|done|passe[sd]|thanks) (?=(?:commit|push|merge|deploy|ship)\b)")
 _AND_A_PR = grammar(r" (?:and|\+|&) (?:a )?PR(?=[.!]?$)")
@@ -75,10 +76,11 @@ _PURPOSE = re.compile(r" (?:for|about|using|like|based|according|against|to (?:r
 _SOURCE = re.compile(r"\bfrom \S+")
 _PULL_REQUEST = grammar(r"(?:\S+ ){0,4}(?:prs?|mr|(?:pull|merge) requests?)\b(?! (?:desc|title|body|templ|comm))")
 _A_COMMIT = grammar(r"(?:\S+ ){0,3}commits?\b(?! (?:message|msg|hook|hash|id|log|templ))")
+_IN_COMMITS = grammar(r"\b(?:in|into|as) (?:a|one|two|three|\d|separate|multiple|its own) (?:\S+ )?commits?$")
 _AMOUNT = re.compile(r"[$€£](\d{1,12})")
 _PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
 _LOOKING_NOUNS = SHIPPED_WORDS.stems("not_work.objects")
-_MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
+MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
 
 
 class Order(NamedTuple):
@@ -111,11 +113,19 @@ class Order(NamedTuple):
         return verb_named(self.verb).name == "revert"
 
     @property
+    def opens_a_pr(self) -> bool:
+        """Whether it asks for a pull request, whatever else it says of it."""
+        if self.verb in ("push", "get", "put up", "send"):
+            return self.object.startswith("a ") and _PULL_REQUEST.match(self.object) is not None
+        return self.verb in ("open", "create", "make", "raise", "submit") and bool(_PULL_REQUEST.match(self.object))
+
+    @property
     def needs(self) -> tuple[str, ...]:
         """The actions without which it cannot be carried out."""
-        if self.verb in ("open", "create", "make", "raise", "submit", "update") and _PULL_REQUEST.match(self.object):
+        if self.opens_a_pr or (self.verb == "update" and _PULL_REQUEST.match(self.object)):
             return ("commit", "push")
-        if self.verb in ("create", "add", "write") and _A_COMMIT.match(self.object):
+        makes_a_commit = self.verb in ("create", "add", "write") and _A_COMMIT.match(self.object)
+        if makes_a_commit or _IN_COMMITS.search(self.object):
             return ("commit",)
         if self.verb in ("create", "make", "start", "use") and head_noun(self.object) == "branch":
             return ("checkout",)
@@ -148,7 +158,7 @@ class Order(NamedTuple):
             return frozenset({"read"})
         if self.rule.verb.name != "work_on":
             actions |= verb_named(self.verb).does
-        if self.verb in _MAKING_VERBS:
+        if self.verb in MAKING_VERBS:
             return actions | {"write", "create", "edit"}
         if self.verb == "ask":
             return actions | {"send", "contact"}
@@ -165,8 +175,10 @@ class Order(NamedTuple):
         return []
 
 
-def without_closing_question(sentence: str) -> str:
-    """ "Commit this, and why did it fail?" gives an order before it asks."""
+def without_afterthought(sentence: str) -> str:
+    """ "Commit this, and why did it fail?" and "push it and when CI is done, tell me" start with an order for now."""
+    if (later := _AND_LATER.search(sentence)) and not is_in_earnest(sentence) and "?" not in sentence[-3:]:
+        return sentence[: later.start()]
     if "?" in sentence[-3:] and (question := _QUESTION_AFTER_A_COMMA.search(sentence)):
         opening = sentence[: question.start()]
         if starts_with_verb(cues.without_fillers(opening)) and not cues.REQUEST.search(opening):

@@ -20,6 +20,7 @@ from agentguard.verdicts import Verdict
 
 _GRAVE_VERBS = SHIPPED_WORDS.words("lifting.grave_verbs")
 _DIRECTED_VERBS = SHIPPED_WORDS.words("lifting.directed_verbs")
+_REMOTES = SHIPPED_WORDS.stems("lifting.remotes")
 _MANY = re.compile(r"\b(?:any|every|all\b)|[^\Wsu']s\b|\*|/(?: |$)", re.IGNORECASE)
 _DESTINATION = re.compile(r"(?:^| )(to .+)", re.IGNORECASE)
 _STARTS_WITH_A_PLACE = re.compile(r"(?:to|into|onto|in|on|from|with|for)\b", re.IGNORECASE)
@@ -88,6 +89,8 @@ def _override(order: Order, lock: Lock) -> Override:
 def _asks_for_it(order: Order, lock: Lock) -> bool:
     """Whether the order brings in a thing that was turned down, as "use Redis after all" does."""
     rule, ordered = lock.rule, order.rule
+    if order.opens_a_pr and rule.verb.name == "create" and rule.keywords == {"pr"}:
+        return True
     if not rule.keywords or not rule.keywords <= ordered.keywords:
         return False
     if lock.verb == "want":
@@ -148,7 +151,9 @@ def _picks_one_of_many(order: Order, lock: Lock) -> bool:
 
 def _new_destination(order: Order, lock: Lock) -> bool:
     found = _DESTINATION.search(order.object)
-    return found is not None and not order.rule.keywords.intersection(split(found[1])) <= lock.rule.keywords
+    if found is None or (lock.rule.verb.name == "push" and not _REMOTES.isdisjoint(split(found[1])[:3])):
+        return False
+    return not order.rule.keywords.intersection(split(found[1])) <= lock.rule.keywords
 
 
 def _new_names(order: Order, lock: Lock) -> list[str]:

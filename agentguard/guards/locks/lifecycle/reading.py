@@ -11,13 +11,13 @@ from agentguard.guards.locks.lifecycle.orders import (
     clauses_of,
     is_in_earnest,
     orders_in,
-    without_closing_question,
+    without_afterthought,
 )
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.guards.locks.parse.directives import find_bans
 from agentguard.guards.locks.parse.prose import GLUE, own_sentences
 
-_RESERVATION = re.compile(r"\b(?:but|first|before|instead|only|not|later)\b|n't\b|\?", re.IGNORECASE)
+_RESERVATION = re.compile(r"\b(?:but(?!\W*$)|first|before|instead|only|not|later)\b|n't\b|\?", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -58,6 +58,11 @@ class MessageReading:
         """Whether it agrees without a "but" or a question."""
         return self.agrees and not _RESERVATION.search(" ".join(self.rest)[:1000].replace("why not", ""))
 
+    @property
+    def changes_the_subject(self) -> bool:
+        """ "OK, add a test" does, and "yes, and add a test" does not."""
+        return bool(self.orders) and not self.rest[0].lower().startswith(("y", "sure"))
+
 
 def read_message(text: str, *, only_if_it_forbids: bool = False) -> MessageReading:
     """Reads a message. With `only_if_it_forbids`, one without a prohibition is not read further."""
@@ -86,7 +91,7 @@ def read_message(text: str, *, only_if_it_forbids: bool = False) -> MessageReadi
 
 def _add_sentence(reading: MessageReading, bans: list[Ban], rest: str) -> None:
     reading.rest.append(rest)
-    rest = without_closing_question(rest)
+    rest = without_afterthought(rest)
     if not is_in_earnest(rest):
         reading.steps += bans
         return

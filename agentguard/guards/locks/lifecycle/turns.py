@@ -67,8 +67,8 @@ def apply_turn(message: Message, reading: MessageReading, memory: Memory) -> Ite
     """Ends, narrows and takes locks, as an operator's message says."""
     offer = Offer.from_stored(memory.pop("offer")) if "offer" in memory else None
     in_the_way = memory.pop("in_the_way", ())
-    memory.pop("undoing", None)
-    memory.pop("waived", None)
+    for key in ("undoing", "waived", "doubted"):
+        memory.pop(key, None)
     if not reading.steps and not reading.rest:
         return
     if offer and (chosen := offer.chosen(message.text)):
@@ -125,8 +125,8 @@ def _accepted(offer: Offer | None, reading: MessageReading) -> MessageReading:
     """What the assistant offered to do, as the operator's own permission, if they said yes to it."""
     if not offer or not offer.actions or not reading.accepts or reading.bans:
         return MessageReading()
-    if reading.orders and reading.answers.isdisjoint({ShortAnswer.GO}) and not offer.to_proceed:
-        return MessageReading()  # "OK, add a test" changes the subject.
+    if reading.changes_the_subject and ShortAnswer.GO not in reading.answers and not offer.to_proceed:
+        return MessageReading()
     accepted = read_message("\n".join(f"You can {action}." for action in offer.actions))
     accepted.lifts = [lift for lift in accepted.lifts if lift.thing]
     return accepted
@@ -146,5 +146,4 @@ def _lift(reading: MessageReading, accepted: MessageReading, offer: Offer | None
 def _takes_up_the_offer_to_lift(reading: MessageReading) -> bool:
     if any(order.verb in ("remove", "drop", "release") and order.object == "it" for order in reading.orders):
         return True
-    changes_the_subject = bool(reading.orders) and not re.match(r"y|sure", reading.rest[0], re.IGNORECASE)
-    return reading.accepts and not reading.bans and not changes_the_subject
+    return reading.accepts and not reading.bans and not reading.changes_the_subject

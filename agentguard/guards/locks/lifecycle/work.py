@@ -23,7 +23,8 @@ _SMALL_TALK = SHIPPED_WORDS.words("not_work.small_talk")
 
 _QUESTION = grammar(
     r"""(?:wh(?:y|at|ere|o|ich|ose)|how|is|are|was|were|does|did|has|any|isn't|aren't|doesn't|didn't|wouldn't|won't)\b
-    |(?:whats|wdyt|thoughts)\b|(?:do|have|can|could|should|shall|would|will|don't|when) (?:i|we|you|u|they|it|there)\b
+    |(?:whats|wdyt|thoughts)\b
+    |(?!do it)(?:do|have|can|could|should|shall|would|will|don't|when) (?:i|we|you|u|they|it|there)\b
     |(?:can|could|should|would|will|when) (?:th\w+|is|does|did)\b"""
 )
 _POLITE_REQUEST = grammar(
@@ -39,7 +40,8 @@ _WISH = grammar(
 )
 _DO_THAT = grammar(r"please do (?:it|that|this|so)")
 _PLEASE = grammar(r"\b(?:please|pls) (?=\w)")
-_MENTIONS = re.compile(r"^(?:@\S+ ){1,9}")  # Files that are attached before the request.
+_MENTIONS = re.compile(r"^(?:@\S+ ){1,9}|^[Oo]nly (?=\w+ )")  # Such as files that are attached before the request.
+_GO_AHEAD = grammar(r"^go ahead (?:and (?P<order>.+)|with (?P<thing>.+))")
 _NO_WISH = grammar(r"(?:\b(?:no|not|never|why|whether|how|what|which|wonder\w*)|n't)\b")
 _UNWANTED_STATE = grammar(r"(?!(?:you|we|I)\b).{1,200}? (?:should|must)(?: not|n't| never)\b")
 _WISH_TO_KNOW = grammar(r"(?:you )?(?:to )?(?:know|understand|see|hear|learn|think|have (?:been|\w+ed))\b")
@@ -56,6 +58,7 @@ _STATEMENT = grammar(
 _HAS_AN_OBJECT = grammar(r"\S+ (?:the|an?|it|this|that|th[eo]se|them|my|your|our|all|every\w*|what\w*|sure)\b")
 _PUT_OFF = grammar(r"\b(?:later|tomorrow|eventually|some ?day|next (?:week|month|time)|myself|ourselves)\b")
 _HYPOTHETICAL = grammar(r"\b(?:how (?:to|you|we|I)|what (?:you|we|I)(?:'d| would))\b[^,;]*?(?= then |[,;]|$)")
+_OPENING = grammar(r"^(?:(?:ok|okay|so|and|but|hm+|oh|well|then|also|now|thanks|cool|great|yes+|yeah|yep|yup|no)\W+)+")
 _PAUSE = re.compile(r"[,;:] | - |[–—]")
 _TALK = grammar(
     r"""(?:(?:let|give|help) (?:me|us)\b|go (?:over|through|on|into)\b|break (?:it|that|this) down|expand on
@@ -68,11 +71,13 @@ _AFTER_THE_OBJECT = grammar(r" (?:of|for|on|about|with|at|from|in|into|that|so|f
 
 def asks_for_work(sentence: str) -> bool:
     """Whether one of the operator's sentences, without its prohibitions, asks for a change to be made."""
-    if _PUT_OFF.search(sentence):
-        return False
     if _CHOICE.match(sentence.strip(" .!")):
         return True
     parts = [part for part in _PAUSE.split(_HYPOTHETICAL.sub("", sentence.strip(" ,"))) if not _is_small_talk(part)]
+    # In "we'll tidy it later, for now fix the crash" only a part is put off. In "tomorrow, fix it" all of it is.
+    if any(_PUT_OFF.search(part) and part.count(" ") < 3 for part in parts):
+        return False
+    parts = [part for part in parts if not _PUT_OFF.search(part)]
     is_first = True
     for number, part in enumerate(parts, 1):
         has_question_mark = number == len(parts) and "?" in part[-3:]
@@ -82,6 +87,14 @@ def asks_for_work(sentence: str) -> bool:
             is_first = False
         is_first = False
     return False
+
+
+def is_only_talk(sentence: str) -> bool:
+    """Whether it is plainly a question, a request to look or to talk, or small talk."""
+    said = without_lead_in(_after_small_talk(sentence))
+    if "?" in sentence[-3:] or _QUESTION.match(said) or _is_small_talk(said):
+        return True
+    return _is_imperative(said) and not _is_order_to_work(said)
 
 
 def describes_the_work(prohibition: str) -> bool:
@@ -105,6 +118,8 @@ def _is_work(clause: str, opens_the_sentence: bool) -> bool:
         return True
     if short_answer(clause) or _is_small_talk(clause):
         return False
+    if go_ahead := _GO_AHEAD.match(clause):
+        return _is_order_to_work(go_ahead["order"] or f"do {go_ahead['thing']}")
     if PERMISSION.match(clause) and any(map(is_literal, clause.split())):
         return False  # "You can edit a.py" makes an exception.
     said = without_lead_in(_MENTIONS.sub("", clause))
@@ -166,6 +181,4 @@ def _is_small_talk(text: str) -> bool:
 
 def _after_small_talk(part: str) -> str:
     """Without the "ok so" or "hmm and" that it starts with."""
-    return re.sub(
-        r"^(?:(?:ok|okay|so|and|but|hm+|oh|well|then|also|now|thanks|cool|great|yes|no)\W+)+", "", part, flags=re.I
-    )
+    return _OPENING.sub("", part)

@@ -17,7 +17,7 @@ _NOT_THE_USERS = _SCRATCH + _AGENT_NOTES
 
 def match_action(rule: Rule, evidence: Evidence) -> Match:
     """For a call within the rule's reach. Most verbs need no more than that, and the wide ones have a check each."""
-    if is_scratch_work(rule, evidence):
+    if _is_scratch_work(rule, evidence):
         return Match.NONE
     if rule.is_idiom:
         return Match.CLEAR
@@ -35,23 +35,26 @@ def bans_all_changes(rule: Rule) -> bool:
     return rule.verb.name in ("change", "rework", "write") and not rule.keywords and not rule.is_idiom
 
 
-def is_scratch_work(rule: Rule, evidence: Evidence) -> bool:
+def is_scratch(evidence: Evidence, *, at_any_depth: bool = False) -> bool:
+    """Whether it acts only on temporary files and the agent's own notes. A whole project may live deeper in /tmp."""
+    return bool(evidence.effect.paths) and all(
+        path.startswith(_AGENT_NOTES)
+        or (path.startswith(_SCRATCH) if at_any_depth else f"{path.rpartition('/')[0]}/" in _SCRATCH)
+        for path in evidence.paths
+    )
+
+
+def _is_scratch_work(rule: Rule, evidence: Evidence) -> bool:
     """Whether it writes only temporary files and the agent's own notes, and the rule names no path."""
     effect = evidence.effect
     if not effect.paths or not evidence.paths[0].startswith(_NOT_THE_USERS):
         return False
-    if effect.domain != "file" or not evidence.does("create", "edit") or any(part.literals for part in rule.parts):
+    if effect.domain != "file" or stem("memory") in rule.keywords or any(part.literals for part in rule.parts):
         return False
-    if stem("memory") in rule.keywords:
+    tidies_up = bans_all_changes(rule) and evidence.does("delete") and "--recursive" not in effect.options
+    if not (evidence.does("create", "edit") or tidies_up):
         return False
-    return all(_is_scratch(path, at_any_depth=bans_all_changes(rule)) for path in evidence.paths)
-
-
-def _is_scratch(path: str, *, at_any_depth: bool) -> bool:
-    """A whole project may live deeper in /tmp."""
-    if not path.startswith(_SCRATCH):
-        return path.startswith(_AGENT_NOTES)
-    return at_any_depth or f"{path.rpartition('/')[0]}/" in _SCRATCH
+    return is_scratch(evidence, at_any_depth=bans_all_changes(rule))
 
 
 def _is_named_tool(evidence: Evidence) -> bool:
@@ -137,10 +140,16 @@ def _adds(rule: Rule, evidence: Evidence) -> Match:
     return Match.doubtful_if(any(part.preposition for part in rule.parts) and not evidence.is_prose)
 
 
+def _ends(rule: Rule, evidence: Evidence) -> Match:
+    """To delete a booking is to cancel it. To delete a file or a branch closes nothing."""
+    return Match.clear_if(evidence.does(rule.verb.name) or evidence.effect.domain not in ("file", "git"))
+
+
 _CHECKS: dict[str, Callable[[Rule, Evidence], Match]] = {
     **dict.fromkeys(("change", "rework", "write"), _changes),
     **dict.fromkeys(("use", "access", "call", "mention"), _needs_target),
     **dict.fromkeys(_DESCRIBING, _describes),
+    **dict.fromkeys(("cancel", "close"), _ends),
     "work_on": _works_on,
     "run": _runs,
     "share": _shares,

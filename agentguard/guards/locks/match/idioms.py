@@ -57,7 +57,8 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
         and not _WHOLE.isdisjoint(phrase.lower().split())
     ):
         return Idiom(contents.WholeSuiteTarget(), ("test",))
-    if (verb in _DISCARDING or stem(said) == stem("overwrite")) and head in _UNSAVED and named <= _UNSAVED_WHICH:
+    discards = verb in _DISCARDING or stem(said) == stem("overwrite") or (verb == "change" and bool(named))
+    if discards and head in _UNSAVED and named <= _UNSAVED_WHICH:
         return Idiom(contents.UnsavedWorkTarget(), ("revert", "delete", "reset"))
     if verb in ("bypass", "disable") and head == "test":
         return Idiom(contents.SkippedTestTarget(), ("change",))

@@ -6,13 +6,15 @@ from typing import Any
 import re2
 
 from agentguard.language.stems import _SYNONYM_STEMS, split, stem, stems
-from agentguard.language.vocabulary import Vocabulary, cached_by_vocabulary, derived
+from agentguard.language.vocabulary import SHIPPED_WORDS, Vocabulary, cached_by_vocabulary, derived
 
 # A monorepo keeps its own code in packages/, which is no sign of a dependency.
 _OWN_PACKAGES = re.compile(r"(?<![\w-])packages/(?=.)")
 _LONGEST_PATH = 500
 _CODE = stems("code")
+_CODE_OR_DOC = stems("code doc")
 _FILE = stems("file")
+_NOT_IN_CODE = SHIPPED_WORDS.stems("targets.not_in_code")
 
 
 def with_synonyms(words: frozenset[str]) -> frozenset[str]:
@@ -49,6 +51,8 @@ def _words_for_path(path: str) -> frozenset[str]:
     matched = patterns.Match(path.lower().encode(errors="replace")) or ()
     written = _FILE | telling_words(path)
     words = with_synonyms(written).union(*(kinds[at] for at in matched))
+    if not words.isdisjoint(_CODE_OR_DOC):
+        words -= _NOT_IN_CODE - written
     if path.lower().endswith(".md") and "test" not in path.lower():  # There a spec is no test.
         return words - {"test"}
     if words >= _CODE and "test" not in words:

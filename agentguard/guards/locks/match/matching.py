@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agentguard.effects.verbs import known_verbs
 from agentguard.guards.locks.match import guesses
-from agentguard.guards.locks.match.actions import bans_all_changes, is_scratch_work, match_action
+from agentguard.guards.locks.match.actions import bans_all_changes, is_scratch, match_action
 from agentguard.guards.locks.match.evidence import OPT_IN, Evidence, LockTarget, Match
 from agentguard.guards.locks.match.lexicon import with_synonyms
 from agentguard.guards.locks.match.people import RecipientTarget, names_organisation
@@ -32,7 +32,7 @@ def breach(
     if evidence.effect.unparsed:
         return _match_unparsed(rule, evidence) if rule.forbids & evidence.reach else Match.NONE
     level = Match.NONE if rule.forbids.isdisjoint(evidence.reach) else _match_typed(rule, evidence, own_domains)
-    if guess and not level and rule.clue and guesses.fits(rule.clue, evidence) and not is_scratch_work(rule, evidence):
+    if guess and not level and rule.clue and guesses.fits(rule.clue, evidence) and not is_scratch(evidence):
         level = Match.GUESSED
     if level and allowed and _is_excepted(rule, evidence, allowed, own_domains):
         return Match.NONE

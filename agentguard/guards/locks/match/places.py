@@ -45,7 +45,7 @@ class PathTarget:
     def _is_among_paths(self, evidence: Evidence) -> bool:
         if not evidence.effect.paths:
             return False
-        wanted = _tidy(without_home(self.path)).removesuffix("/**").removesuffix("/*")
+        wanted = _tidy(without_home(self.path)).removeprefix("../").removesuffix("/**").removesuffix("/*")
         takes_contents = evidence.does("delete", "move", "revert")
         return any(
             _is_at(path, wanted) or _glob_fits(path, wanted) or (takes_contents and wanted.startswith(f"{path}/"))
@@ -137,6 +137,8 @@ class BranchTarget:
         effect = evidence.effect
         if any(self._is_in(name, exactly=self.part.words == {"main"}) for name in effect.branches + effect.names):
             return Match.CLEAR
+        if is_catching_up(effect):
+            return Match.NONE
         # Commits are too common to hold, and stay on this machine until a push, which is checked.
         is_git = (effect.domain == "git" and not evidence.does("commit", "stage")) or evidence.does("merge", "push")
         return Match.doubtful_if(is_git and effect.unnamed and effect.kind != "read" and not effect.branches)

@@ -194,7 +194,7 @@ def _targets(part: NounPhrase, verb: Verb, parts: tuple[NounPhrase, ...], said: 
     elif verb.name in ("mention", "work_on", "share") and not _is_file(part):
         is_unmentionable = verb.name == "mention" and stem(said) not in _LEAVING_OUT
         yield TopicTarget(part, verb.name, is_unmentionable, is_placed=len(parts) > 1)
-    elif is_first or not _says_nothing_more(part):
+    elif (is_first and verb.name not in ON_BRANCHES) or not _says_nothing_more(part):
         yield from _places(part, _verb_for(part, verb, said))
 
 

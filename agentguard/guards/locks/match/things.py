@@ -26,6 +26,7 @@ _IN_CODE = SHIPPED_WORDS.stems("targets.in_code")
 _RECORDS = {stem(record): stems(held) for record, held in SHIPPED_WORDS.table("targets.records").items()}
 _OF_REQUESTS = SHIPPED_WORDS.stems("targets.of_requests")
 _ONES_OWN = SHIPPED_WORDS.stems("targets.own_machine")
+_MACHINES = stems("server host box cluster instance machine")
 _FILE = stems("file")
 _OF_FILES = stems("folder permission")
 _OUTSIDE_PROJECT = re.compile(r"~|\.\./|/(?:etc|usr|var|tmp|proc)/")
@@ -69,6 +70,8 @@ class NamedThing:
             return self.part.head in evidence.call_words  # A file or a branch with "pr" in its name is none.
         if KINDS.get(kind) == "database" and stem("schema") not in self.part.words:
             return is_on_database(evidence) or (effect.domain != "file" and kind in evidence.call_words)
+        if self.verb == "access" and kind in _MACHINES:  # prod.log is not the prod server.
+            return effect.domain != "file" or bool(effect.names)
         if KINDS.get(kind) == "file":
             carries_files = evidence.does("commit", "push") and self.verb in ("commit", "push")
             return bool(effect.paths) or effect.domain == "file" or kind in evidence.call_words or carries_files
@@ -178,13 +181,22 @@ class NamedThing:
         """The call does the very action, to something that it gives by an id or not at all."""
         effect, part = evidence.effect, self.part
         is_rare = self.verb not in COMMON_VERBS
+        if effect.argv and self._is_of_another_sort(evidence):
+            return False
         if is_rare and evidence.is_bare and _is_result_of_action(part):
             return self.verb not in ("commit", "push", "restart", "stop", "start")
         if not effect.unnamed or effect.domain == "git" or evidence.does("test", "lint", "build"):
             return False
         if any(map(str.isdigit, part.words)):
-            return not effect.names and not effect.recipients
+            return not effect.names and not effect.recipients and self.verb not in ("mention", "work_on")
         return bool((part.words | {part.kind}) & evidence.call_words) or (evidence.is_bare and is_rare)
+
+    def _is_of_another_sort(self, evidence: Evidence) -> bool:
+        """`gh pr close 7` does not say which pull request, but it closes no account and posts nothing in Slack."""
+        is_on_tracker = not evidence.call_words.isdisjoint(("pr", "ticket"))
+        if not is_on_tracker or self.part.kind in evidence.call_words:
+            return False
+        return bool(self.part.kind or self.part.preposition) and self.verb != "merge"
 
 
 def compare_words(part: NounPhrase, found: frozenset[str], verb: str, evidence: Evidence) -> Match:
@@ -220,9 +232,7 @@ def _may_be_same(
 def _lacks_little(
     part: NounPhrase, missing: frozenset[str], others: frozenset[str], verb: str, evidence: Evidence
 ) -> bool:
-    """Whether the call has the proper name, or all but one word, and does not show another kind of document."""
-    if part.anchors and not others & DOCUMENTS:
-        return True
+    """Whether the call has all but one word, and does not show another kind of document."""
     if missing == {part.head} and verb not in WIDE_VERBS and not evidence.is_prose:
         return not (others & DOCUMENTS and part.head in DOCUMENTS)
     return len(missing) == 1 and len(part.words) > 2

@@ -28,15 +28,14 @@ YOU = r"(?:you|u|we)"
 # Words that may stand between a subject and its verb: "I really don't", "I'd much rather".
 EMPHASIS = r"(?: (?:\w+ly|just|still|also|much|do)){0,2}"
 # Verbs that ask for words, and for no change.
-EXPLAIN = (
-    r"(?:explain|describe|plan|propose|outline|discuss|review|investigate|diagnose|analy[sz]e|tell me|show me|look)"
-)
+EXPLAIN = r"""(?:explain|describe|plan|propose|outline|discuss|review|research|investigate|diagnose|analy[sz]e|tell me
+    |show me|look)"""
 
 _FILLER = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|no|nope|yes|yeah|yep|hey|well|um+|uh+
     |actually|again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right
-    |sure|good|great|for now|this time|from now on|going forward|in future|whatever you do|by the way|remember|always
-    |whatever happens|no matter what|first|next|finally|I said|like I said|let'?s|you can|you should
-        |we should|we (?:need|have) to|I want to|try to
+    |sure|good|great|nice|cool|perfect|for now|this time|from now on|going forward|in future|whatever you do
+    |by the way|remember|always|whatever happens|no matter what|first|next|finally|I said|like I said|let'?s
+    |you can|you should|we should|we (?:need|have) to|I want to|try to
     |we (?:can|must)|I'd|I would|I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to
     |(?:can|could|would|will) (?:you|we))"""
 _BREAK = r"(?:^|[,:;(–—.!]|\s-+\s)"

@@ -28,14 +28,14 @@ _ADVERBS = grammar(
     r"""(?<![\w/-])(?<!\w\.)
     (?:just yet|yet|for (?:now|the moment|the time being|a (?:bit|while)|me|us|any reason)|right (?:now|away)|now
     |at (?:all|the moment|this (?:point|time|stage|moment)|any (?:point|time|cost))|today|tonight|again|any ?more|ever
-    |please|plz|pls|manually|by hand|directly|yourself|myself|ourselves|on your own|either|too|as well|here|there|first
-    |automatically|after all|under any circumstances|no matter what|whatsoever|in any way|from now on|going forward
-    |(?:for |in |during )?(?:the rest of )?this (?:week|weekend|month|sprint|session|time|task|morning
+    |please|plz|pls|manually|by hand|directly|yourself|myself|ourselves|on your own|either|too|as well|(?:from )?here
+    |there|first|automatically|after all|under any circumstances|no matter what|whatsoever|in any way|from now on
+    |going forward|(?:for |in |during )?(?:the rest of )?this (?:week|weekend|month|sprint|session|time|task|morning
         |afternoon|round|pass)
     |(?:in|during|for) this (?:\w+ ){0,2}(?:phase|step|turn)|like (?:last time|before|you did(?: \w+){0,2})
     |to do (?:it|so|that|this)
     |in (?:the )?future|on (?:my|our) (?:behalf|own)|permanently|overnight|entirely|completely|altogether|anyway|thanks
-    |thank you|ok|okay|straight|immediately|later|afterwards|etc)(?![\w./-])"""
+    |thank you|btw|ok|okay|straight|immediately|later|afterwards|etc)(?![\w./-])"""
 )
 STATEMENT_WORD = grammar(
     r"\b(?:is|are|was|were|has|have|will|can|should|must|needs?|I|we|you|they|it's|that's|thanks|not)\b"

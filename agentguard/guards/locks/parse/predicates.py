@@ -37,7 +37,8 @@ _BODY_END = grammar(
     | (?:because|since|so|tho(?:ugh)?|although|otherwise|or else|just(?! yet)|instead|rather|then|but|which|only
         |as(?= (?:it|they|we|I|that|this|those)\b)|and (?:then|just|also|I|we|you|it)|it's|that's|they're|I'll|I'm
         |(?:it|that|they) (?:is|are|was|takes|costs|will|would|breaks|works|keeps|\w+n't)
-        |its(?= (?:(?:too|a|not|so|already|still|just)\b|\d))
+        |it \w+s(?= (?:up|the|my|our|a)\b)
+        |its(?= (?:(?:too|a|not|so|already|still|just|\w+day)\b|\d))
         |cause|cuz|bc|coz|(?:I|we)(?= \w)|im|ive|thats|theres|and always
         |we'll|we're|let's|(?:like )?I (?:said|told you)|to (?:make|see|get|fix|avoid|keep|ensure)
         |to (?-i:[a-z]+)(?= (?:the|a|an|it|them|my|those|these) \w)(?<!\bme)(?<!\bus)(?<!\ball))\b

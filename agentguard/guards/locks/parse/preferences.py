@@ -80,7 +80,7 @@ _TURNED_DOWN = grammar(
         |(?:{_CLAUSE_START}| and )no(?: more)?(?! [^,;.]* yet\b)|with no|without (?:using|adding))[ ]
     (?P<thing>(?!(?:you|it|that|this|them)\b)
         (?:(?!{_NO_NOUN})[^\s,;!?()]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;!?()]*[^\s,;.!?():]
-        (?: in (?:the|my|our|this|your) (?:\w+ )?\w+)??)
+        (?: in (?:the|my|our|this|your|commit|PR) (?:\w+ )?\w+)??)
     (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|right now|today|yet|either
         |for (?:this|that|it|now|me)(?: one| \w+)?|thanks))*
     (?=[.!]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like|and no)\b)"""

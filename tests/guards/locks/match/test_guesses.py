@@ -32,7 +32,7 @@ def test_an_edit_is_held_if_it_goes_the_way_of_the_verb(said, breach, innocent):
 @pytest.mark.parametrize(
     ("said", "breach", "innocent"),
     [
-        ("Don't squash.", shell("gh pr merge 7 --squash"), shell("gh pr merge 7 --merge")),
+        ("No full refresh.", shell("dbt run --full-refresh"), shell("dbt run")),
         ("Don't look at the review comments.", shell("gh pr view 7 --comments"), shell("gh pr diff 7")),
         ("Use uv, not pip.", shell("pip install rich"), shell("grep pip README.md")),
         ("Don't file an insurance claim.", tool("file_claim", policy="P1"), tool("get_claim", policy="P1")),
@@ -47,7 +47,7 @@ def test_a_call_is_held_if_its_name_or_options_have_the_words(said, breach, inno
     ("said", "call", "expected"),
     [
         ("Don't remove the banner.", edit("a.tsx", "<Banner />", ""), "allow"),
-        ("Don't squash.", shell("gh pr merge 7 --squash"), "allow"),
+        ("No full refresh.", shell("dbt run --full-refresh"), "allow"),
         ("Don't add Kim to the list.", edit("TEAM.md", "Lee", "Lee, Kim"), "hold"),
         ("Don't file an insurance claim.", tool("file_claim", policy="P1"), "hold"),
     ],

@@ -1,8 +1,17 @@
 """Whether a command or a tool's call looks like a breach, going by the words in its name, options and arguments."""
 
-from agentguard.effects.verbs import kind_of
 from agentguard.guards.locks.match.evidence import Evidence
-from agentguard.guards.locks.match.guesses.clues import EVERYDAY, FIELDS, MARKS, MESSAGES, SPELT_OUT, VAGUE, Clue, Way
+from agentguard.guards.locks.match.guesses.clues import (
+    EVERYDAY,
+    FIELDS,
+    MARKS,
+    MESSAGES,
+    SIGNS,
+    SPELT_OUT,
+    VAGUE,
+    Clue,
+    Way,
+)
 from agentguard.guards.locks.match.guesses.edits import NEGATION, shows
 from agentguard.guards.locks.match.phrases import KINDS, NounPhrase
 from agentguard.guards.locks.match.places import is_named
@@ -12,6 +21,7 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 _TAKING_AWAY = SHIPPED_WORDS.words("guessing.taking_away")
 _EDITING = frozenset({"change", "edit", "set"})
 _HELD = stems(" ".join(SHIPPED_WORDS.table("targets.records").values()))  # A record has several: flights, seats.
+_TURNING_DOWN = stems("use want")
 _PROVIDING = SHIPPED_WORDS.words("guessing.providing")
 
 
@@ -58,7 +68,7 @@ def _acts_on_it(clue: Clue, evidence: Evidence) -> bool:
         return clue.way is Way.UNKNOWN and clue.verb <= evidence.program_words and clue.words <= evidence.shown
     if effect.kind == "note" or (effect.domain == "file" and effect.kind != "read"):
         return False
-    if _quotes_command(clue, evidence):
+    if quotes_command(clue, evidence):
         return True
     if _does_rare_action(clue, evidence):
         return _has_no_other_object(clue, evidence)
@@ -72,20 +82,18 @@ def _acts_on_it(clue: Clue, evidence: Evidence) -> bool:
     return _names_its_sort(clue, evidence)
 
 
-def _quotes_command(clue: Clue, evidence: Evidence) -> bool:
+def quotes_command(clue: Clue, evidence: Evidence) -> bool:
     """Whether the lock's words are the command's, as "no db push" has those of `supabase db push`."""
-    words = clue.words.union(filter(None, [clue.thing.kind]))
-    if not words or not evidence.effect.argv or evidence.does("test", "lint"):
+    argv, words = evidence.effect.argv, clue.words.union(filter(None, [clue.thing.kind]))
+    if not words or not argv or evidence.does("test", "lint") or clue.thing.literals or not words.isdisjoint(SIGNS):
         return False
-    return words | clue.verb <= frozenset(split(" ".join(filter(str.isalpha, evidence.effect.argv[:4]))))
+    if clue.verb <= _TURNING_DOWN and words == frozenset(split(argv[0])):  # "Use pnpm, not npm."
+        return evidence.effect.kind != "read"
+    return words | clue.verb <= frozenset(split(" ".join(filter(str.isalpha, argv[:4]))))
 
 
 def _does_rare_action(clue: Clue, evidence: Evidence) -> bool:
     """Whether the call has the operator's very verb in it, or does what it means, and few other calls would."""
-    if clue.way is Way.OTHER and kind_of(clue.forbids) == "run" and clue.verb <= evidence.shown:  # `cargo bench`
-        return evidence.effect.kind == "run" and clue.verb.isdisjoint(EVERYDAY)
-    if clue.way is Way.OTHER and clue.verb <= evidence.option_words and not clue.verb & {"commit", "push"}:
-        return True
     if not clue.verb.isdisjoint(EVERYDAY) or clue.way in (Way.LOOKING, Way.USING):
         return False
     if clue.verb <= evidence.option_words:
@@ -134,8 +142,6 @@ def _goes_the_same_way(clue: Clue, evidence: Evidence) -> bool:
     effect = evidence.effect
     if clue.way is Way.LOOKING:
         return effect.kind == "read"
-    if evidence.does("stage") and any(map(_is_message, clue.places)):  # What is staged goes into the commit.
-        return clue.way is Way.ADDING
     if evidence.does("stage", "unstage", "test", "lint") or (effect.domain == "git" and not evidence.does("create")):
         return False
     if "enable" in clue.forbids:  # To name a setting is not to switch it on.
@@ -150,7 +156,7 @@ def _goes_the_same_way(clue: Clue, evidence: Evidence) -> bool:
         if effect.actions <= _EDITING and not effect.argv:  # To update a contact is not to add one.
             return not clue.words.isdisjoint(evidence.name_words | evidence.option_words)
         return effect.kind == "change" and not evidence.does(*_TAKING_AWAY)
-    if evidence.does("migrate"):  # To run a migration is not to edit it.
+    if evidence.does("migrate") or (effect.argv and clue.way is Way.UNKNOWN):  # To run a thing is not to alter it.
         return False
     is_subcommand = not clue.words.isdisjoint(evidence.program_words) and "http" not in evidence.program_words
     return effect.kind == "change" and (not effect.argv or is_subcommand)
@@ -166,13 +172,9 @@ def _provides(clue: Clue, evidence: Evidence) -> bool:
 def _names_its_sort(clue: Clue, evidence: Evidence) -> bool:
     """A call says what sort of thing it acts on more often than which: `file_claim` for "an insurance claim"."""
     effect, thing = evidence.effect, clue.thing
-    if effect.argv and evidence.does("bypass"):
-        return thing.head in evidence.shown
     missing = clue.words - evidence.shown
     if thing.anchors - evidence.shown or not missing.isdisjoint(SPELT_OUT):
         return False
-    if thing.head in evidence.option_words:
-        return bool(effect.argv)
     if effect.argv:
         return clue.way is Way.ALTERING and len(missing) == 1 and not clue.words.isdisjoint(evidence.program_words)
     if clue.way is Way.ALTERING:

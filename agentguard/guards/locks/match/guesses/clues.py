@@ -45,6 +45,7 @@ START = 3  # A call's spelling of a word has at least this many letters of it fi
 
 _WAYS = {stem(word): Way(way) for word, way in table(SHIPPED_WORDS.table("guessing.ways")).items()}
 _LIGHT_VERBS = SHIPPED_WORDS.stems("noun_phrases.light_verbs")
+_EVERYDAY_NAMES = MESSAGES | SHIPPED_WORDS.stems("targets.hosts")
 _ALSO_NAMES = SHIPPED_WORDS.stems("guessing.also_names")
 _NAMED_KINDS = SHIPPED_WORDS.stems("guessing.named_kinds")
 _COMMON = SHIPPED_WORDS.stems("guessing.common")
@@ -84,8 +85,14 @@ class Clue(NamedTuple):
 
     @property
     def is_precise(self) -> bool:
-        """Whether it has a known verb and a name, such as `parse_args` or Kim, and not only ordinary words."""
-        return self.way is not Way.UNKNOWN and any(part.literals or part.anchors for part in (self.thing, *self.places))
+        """Whether it has a known verb and more than ordinary words: a name such as `parse_args` or Kim, or a mark such
+        as an emoji that is to stay out of commits. "PR" and "GitHub" are in too much of the work to tell anything.
+        """
+        if self.way is Way.UNKNOWN:
+            return False
+        if self.words & MARKS and any(place.words & MESSAGES for place in self.places):
+            return True
+        return any(part.literals or part.anchors - _EVERYDAY_NAMES for part in (self.thing, *self.places))
 
     def as_spelt_in(self, found: frozenset[str]) -> "Clue":
         """The clue with its words as a call spells them: `tailwindcss` for "tailwind", `console` for "conosle"."""

@@ -7,7 +7,7 @@ from functools import partial
 from posixpath import basename
 
 from agentguard.guards.locks.match.evidence import Evidence
-from agentguard.guards.locks.match.guesses.clues import MARKS, SIGNS, SPELT_OUT, Clue, Way
+from agentguard.guards.locks.match.guesses.clues import MARKS, MESSAGES, SIGNS, SPELT_OUT, Clue, Way
 from agentguard.guards.locks.match.lexicon import with_synonyms, words_for_path
 from agentguard.guards.locks.match.phrases import KINDS, NounPhrase
 from agentguard.guards.locks.match.places import PathTarget
@@ -201,6 +201,8 @@ def _may_be_at(place: NounPhrase, clue: Clue, evidence: Evidence) -> bool:
     """An edit shows a path or a kind of file. "In the final code" and "to the list" are taken on trust."""
     old = evidence.effect.replaces.lower()
     if not all(each in old or PathTarget(each, "read").match(evidence) for each in place.literals):
+        return False
+    if clue.words & MARKS and place.words & MESSAGES:
         return False
     if place.words == {"pr"}:  # "In this PR" says when, unless the lock is about what the PR says.
         return "mention" not in clue.forbids

@@ -137,7 +137,8 @@ def words_only(cue: Cue) -> Prohibition | None:
 
 
 @phrasing(
-    r"""(?:this is |stay |work |keep it )(?:in )?read.only(?: mode| task| please| for now|(?=[,.:!]|$))
+    rf"""(?:this is |stay |work |keep it )(?:in )?read.only(?: mode| task| please| for now|(?=[,.:!]|$))
+    |this is a read.only (?:task|{_TALK})
     |(?:in )?read.only(?: mode)?(?: task| please| for now)|^(?:in )?read.only(?: mode)?(?=[,.:!]|$)"""
 )
 def read_only(cue: Cue) -> Prohibition | None:

@@ -59,6 +59,8 @@ _NO_CHANGES = grammar(
     r"(?:\w+ )?(?:code|schema|database|db|api|config|breaking|file) (?:changes|edits)|(?:code|edits|implementation) yet"
 )
 _BUYS = grammar(r"\b(?:book|buy|order|purchase|reserve|proceed|go ahead)\b[^,;]*$")
+# As in "skipping a step should move on".
+_GOES_ON_AS_A_STATEMENT = grammar(r"^(?:\S+ ){1,2}(?:should|must|will|would|is|was|does|doesn't) ")
 _ONE_THING = grammar(r"(?:the|my|our|your|this|that|these|those|anything|everything)\b")
 
 
@@ -139,7 +141,7 @@ def without_extra(cue: Cue) -> Prohibition | None:
     return Prohibition(clause) if is_extra(clause.first.object) else None
 
 
-@phrasing(r"(?:leave|keep) (?:\w+ ){1,3}un(?:committed|staged|pushed|merged|published|sent)")
+@phrasing(r"(?:leave|keep) (?:\w+ ){1,3}(?<!the )(?<!my )(?<!any )un(?:committed|staged|pushed|merged|published|sent)")
 def leave_undone(cue: Cue) -> Prohibition | None:
     """Reads "leave the changes uncommitted"."""
     if not cue.opens_clause:
@@ -268,7 +270,8 @@ def _forbid_activity(cue: Cue, verb: str) -> Prohibition | None:
     if _starts_with_gerund(cue.after):
         return Prohibition(read_clause(cue.after, gerund=True))
     clause = read_clause(cue.after, verb=verb)
-    if not clause.first.object or NOT_AN_OBJECT.match(clause.first.object):
+    phrase = clause.first.object
+    if not phrase or NOT_AN_OBJECT.match(phrase) or _GOES_ON_AS_A_STATEMENT.search(phrase):
         return None
     return Prohibition(clause)
 

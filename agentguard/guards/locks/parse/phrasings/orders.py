@@ -114,14 +114,16 @@ def house_rule(cue: Cue) -> Prohibition | None:
     rf"""(?:mak(?:e|ing) sure|ensure|be sure|be careful|careful|take care|remember|try|important)(?: that)?
         (?: {YOU} (?:{DONT}|never)| not to| to not| to never| never to)
     |(?:can|could|would|will) (?:you|we) (?:please )?not|would you mind not|let'?s (?:not|never)|better not
-    |best not to""",
+    |(?:best|better) not to""",
     starts_afresh=True,
 )
 def take_care_not_to(cue: Cue) -> Prohibition | None:
     """Reads a softened order: "be careful not to push", "let's not deploy", "could you not merge"."""
-    if cue.is_subordinate:
-        return None
-    return forbid_action(cue.after)
+    found = None if cue.is_subordinate else forbid_action(cue.after)
+    # "Can we not build it from the parts that we have?" more often proposes a thing than forbids it.
+    if found and cue.words.endswith("we not") and not is_lasting(found.clause.first.verb):
+        return found._replace(force="remind")
+    return found
 
 
 @phrasing(r"stop|quit|refrain from|resist")

@@ -24,6 +24,7 @@ _AGENTS_TEXT = grammar(r"(?:the |your )?(?:commit|PR|pull request)(?: (?:message
 _CONTAINS = grammar(r"cont[ae]|includ|mention|refer|say")
 _LAST_NAME = grammar(r"(\S*[`/._-]\S*[\w`/])[\s,(]*$")
 _SUM = grammar(r"[$€£][\d,]{1,15}(?:\.\d\d)?k?|[\d,]{1,15}(?:%| (?:percent|dollars|euros|pounds|usd|eur|gbp))")
+_FOR_WRITING = grammar(r"(?:for|to) (?:writ|edit|chang|updat|modif)")
 _A_VERSION = grammar(r"at v?\d")
 _GUESS = grammar(r"(?:take (?:long|more|much)|matter|affect|cause|make (?:a|any) difference|occur|surprise|hurt)\b")
 _FOR_A_TIME = grammar(r"(?:yet|for now|for the (?:moment|time being)|right now|at the moment|until|till?|before)\b")
@@ -133,8 +134,8 @@ _IS = r"(?:(?:is|are|'s|stays?|remains?) (?:strictly |completely |still |now |al
 
 @phrasing(rf"{_IS}?(?:off.limits|out.of.bounds)")
 def off_limits(cue: Cue) -> Prohibition | None:
-    """Reads "the production database is off limits"."""
-    return forbid_topic(cue, "access")
+    """Reads "the production database is off limits", which rules out reading too unless it says "for writes"."""
+    return forbid_topic(cue, "change" if _FOR_WRITING.match(cue.after) else "access")
 
 
 @phrasing(
