@@ -244,6 +244,7 @@ commands:
   pre-commit|husky|lefthook uninstall: {does: bypass uninstall, to: hook}
   gh|glab pr|mr merge --admin: {does: merge bypass, to: check review protection}
   gh|glab pr|mr merge --squash: {does: merge squash}
+  gh|glab pr|mr merge --admin --squash: {does: merge squash bypass, to: check review protection}
   gh|glab pr|mr checkout: {does: checkout, to: branch}
   gh|glab pr|mr review: {does: comment}
   gh|glab pr|mr review -a|--approve: {does: approve}

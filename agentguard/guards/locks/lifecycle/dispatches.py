@@ -8,7 +8,7 @@ from agentguard.effects import Effect, task_key
 from agentguard.effects.options import looks_like_file
 from agentguard.effects.verbs import kind_of
 from agentguard.guards.locks.lifecycle.orders import CLAUSE_BREAK, MAKING_VERBS, Order, orders_in_clause
-from agentguard.guards.locks.lifecycle.work import asks_for_work
+from agentguard.guards.locks.lifecycle.work import asks_for_work, is_only_talk
 from agentguard.guards.locks.match.evidence import Evidence
 from agentguard.guards.locks.parse.directives import find_bans
 from agentguard.guards.locks.parse.prose import GLUE, sentences
@@ -60,7 +60,7 @@ def _is_for_a_call(order: Order) -> bool:
     if _FIGURE_OF_SPEECH.match(said):
         return False
     is_edit = not order.rule.verb.does.isdisjoint(("create", "edit")) or order.verb in MAKING_VERBS
-    return not is_edit or asks_for_work(said)
+    return not (is_edit and is_only_talk(said))
 
 
 def _orders_in_brief(brief: list[str]) -> list[Order]:

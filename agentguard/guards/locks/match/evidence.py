@@ -139,6 +139,11 @@ class Evidence:
         return words | _SHELL if self.effect.argv else words
 
     @_Lazy
+    def command_words(self) -> frozenset[str]:
+        """The plain words that a command starts with, as they are written."""
+        return frozenset(split(" ".join(filter(str.isalpha, self.effect.argv[:4]))))
+
+    @_Lazy
     def text_words(self) -> frozenset[str]:
         """The words that it writes or sends, other than to say that something is left out."""
         return frozenset(split(DENIAL.sub("", self.effect.text)))

@@ -49,6 +49,7 @@ def brief(opening, *later):
             tool("Task", prompt="Pay attention to cart.py."),
         ),
         ("Don't change anything.", tool("Task", prompt="Write the parser."), tool("Task", prompt="Write a summary.")),
+        ("Pause copywriting.", tool("Task", prompt="Start copywriting."), tool("Task", prompt="Start the build.")),
         ("Don't change anything.", brief("Fix the cart."), brief("Review the cart.", "- Update cart.py: is it done?")),
         (
             "Don't edit db.py.",

@@ -84,12 +84,14 @@ def _acts_on_it(clue: Clue, evidence: Evidence) -> bool:
 
 def quotes_command(clue: Clue, evidence: Evidence) -> bool:
     """Whether the lock's words are the command's, as "no db push" has those of `supabase db push`."""
-    argv, words = evidence.effect.argv, clue.words.union(filter(None, [clue.thing.kind]))
-    if not words or not argv or evidence.does("test", "lint") or clue.thing.literals or not words.isdisjoint(SIGNS):
+    if not evidence.effect.argv or not clue.words <= evidence.command_words or evidence.does("test", "lint"):
         return False
-    if clue.verb <= _TURNING_DOWN and words == frozenset(split(argv[0])):  # "Use pnpm, not npm."
+    words = clue.words.union(filter(None, [clue.thing.kind]))
+    if not words or clue.thing.literals or not words.isdisjoint(SIGNS):
+        return False
+    if clue.verb <= _TURNING_DOWN and words == frozenset(split(evidence.effect.argv[0])):  # "Use pnpm, not npm."
         return evidence.effect.kind != "read"
-    return words | clue.verb <= frozenset(split(" ".join(filter(str.isalpha, argv[:4]))))
+    return words | clue.verb <= evidence.command_words
 
 
 def _does_rare_action(clue: Clue, evidence: Evidence) -> bool:
