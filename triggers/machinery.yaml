@@ -65,5 +65,5 @@ markers:
   summary: '(?-i:This session is being continued|Here is a summary of the conversation to date:)'
   hook_output: '(?-i:(?:Stop|SubagentStop|PreToolUse|PostToolUse|UserPromptSubmit|SessionStart|TeammateIdle|TaskCompleted)(?::\S+)? hook (?:feedback|additional context|blocking error|success):)|<hook_prompt\b'
   injected_context: '# AGENTS\.md instructions|<(?:environment_context|recommended_plugins|user_instructions|(?-i:INSTRUCTIONS)|skill|goal_context|session_context)>|<codex_internal_context\b'
-  housekeeping: '(?-i:Continue where you left off\.|Pre-compaction memory flush|Wake up, my friend!\z)'
+  housekeeping: '(?-i:Continue where you left off\.|Pre-compaction memory flush|(?:Wake up, my friend!|Tool loaded\.)\z)'
   session_reset: '(?s)(?:\[Startup context.*?\n)?A new session was started via /new or /reset'

@@ -33,6 +33,7 @@ INFO = 'Conversation info (untrusted metadata):\n```json\n{"sender": "7"}\n```\n
         "[Wed 2026-03-04 14:05 PST] [Subagent Context] You are a helper.",
         "[Startup context loaded]\nnotes\nA new session was started via /new or /reset.",
         "Wake up, my friend!",
+        "Tool loaded.",
     ],
 )
 def test_machinery_is_not_the_operator(text):
@@ -69,6 +70,7 @@ def test_wrappers_come_off_and_the_words_stay_as_typed(wrapped):
         "implement the following plan: never push",
         "Data: the numbers are off\nplease look",
         "Wake up, my friend! We have work.",
+        "Tool loaded. Now deploy it.",
         "What does <system-reminder>x</system-reminder> mean?",
     ],
 )
