@@ -7,8 +7,8 @@ from dataclasses import replace
 from agentguard.effects import Effect
 from agentguard.events import Memory
 from agentguard.guards.locks.lifecycle import amounts, dispatches, guessing, undoing
-from agentguard.guards.locks.lifecycle.context import is_unresolved
 from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock, verb_and_object
+from agentguard.guards.locks.lifecycle.pronouns import is_unresolved
 from agentguard.guards.locks.match.evidence import Evidence, Match
 from agentguard.guards.locks.match.guesses.calls import quotes_command
 from agentguard.guards.locks.match.matching import breach

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from agentguard.guards.locks.lifecycle.answers import ShortAnswer, short_answer
-from agentguard.guards.locks.lifecycle.context import pass_together, resolve_pronoun, spare_what_is_ordered
+from agentguard.guards.locks.lifecycle.context import pass_together, spare_what_is_ordered
 from agentguard.guards.locks.lifecycle.lifting import Lift, lift_in
 from agentguard.guards.locks.lifecycle.orders import (
     Order,
@@ -13,6 +13,7 @@ from agentguard.guards.locks.lifecycle.orders import (
     orders_in,
     without_afterthought,
 )
+from agentguard.guards.locks.lifecycle.pronouns import resolve_pronoun
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.guards.locks.parse.directives import find_bans
 from agentguard.guards.locks.parse.prose import GLUE, own_sentences
