@@ -116,7 +116,8 @@ class Order(NamedTuple):
     def opens_a_pr(self) -> bool:
         """Whether it asks for a pull request, whatever else it says of it."""
         if self.verb in ("push", "get", "put up", "send"):
-            return self.object.startswith("a ") and _PULL_REQUEST.match(self.object) is not None
+            is_new = self.object.startswith("a ") or self.object.endswith((" up", " open", " out"))
+            return is_new and _PULL_REQUEST.match(self.object) is not None
         return self.verb in ("open", "create", "make", "raise", "submit") and bool(_PULL_REQUEST.match(self.object))
 
     @property
@@ -130,8 +131,10 @@ class Order(NamedTuple):
         if self.verb in ("create", "make", "start", "use") and head_noun(self.object) == "branch":
             return ("checkout",)
         if self.verb in ("ship", "merge") and self.object in ("it", "this"):
-            return ("commit", "push")
-        return ("commit",) if self.verb == "push" else ()
+            return ("commit", "push", "merge")
+        if self.verb == "push" and head_noun(self.object) == "tag":
+            return ("commit", "tag")
+        return ("commit",) if self.verb in ("push", "amend", "recommit") else ()
 
     def evidence(self) -> list[Evidence]:
         """What a call that carried it out would show."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from agentguard.effects.verbs import kind_of
+from agentguard.effects.verbs import kind_of, verb_named
 from agentguard.guards.locks.lifecycle.amounts import apply_to_limit
 from agentguard.guards.locks.lifecycle.context import names_a_place
 from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
@@ -13,7 +13,8 @@ from agentguard.guards.locks.lifecycle.store import LockEditor
 from agentguard.guards.locks.lifecycle.topics import bare_name, names_in, order_topics
 from agentguard.guards.locks.match.evidence import Match
 from agentguard.guards.locks.match.matching import breach
-from agentguard.language.stems import split, stem
+from agentguard.guards.locks.match.people import HandoverTarget
+from agentguard.language.stems import split
 from agentguard.language.vocabulary import SHIPPED_WORDS
 from agentguard.privacy import mask
 from agentguard.verdicts import Verdict
@@ -91,6 +92,8 @@ def _asks_for_it(order: Order, lock: Lock) -> bool:
     rule, ordered = lock.rule, order.rule
     if order.opens_a_pr and rule.verb.name == "create" and rule.keywords == {"pr"}:
         return True
+    if HandoverTarget() in rule.targets and HandoverTarget() in ordered.targets:
+        return True
     if not rule.keywords or not rule.keywords <= ordered.keywords:
         return False
     if lock.verb == "want":
@@ -108,7 +111,8 @@ def _says_the_same(order: Order, lock: Lock) -> bool:
 
 
 def _has_same_verb(order: Order, lock: Lock) -> bool:
-    return order.rule.verb.name == lock.rule.verb.name or stem(order.verb) == stem(lock.verb)
+    """By its meaning or as it was said, since "run the tests" means to test and "try them" only to run."""
+    return order.rule.verb.name == lock.rule.verb.name or verb_named(order.verb).name == verb_named(lock.verb).name
 
 
 def _override_of_all_work(order: Order) -> Override:
@@ -134,6 +138,8 @@ def _is_for_a_part(order: Order, lock: Lock) -> bool:
     rule, verb = lock.rule, lock.rule.verb.name
     if order.rule.keywords <= rule.keywords or any(map(_ONE_FILE.fullmatch, names_in(lock.object))):
         return False
+    if verb == "push" and lock.ends == "go-ahead" and not rule.keywords:
+        return False  # The wait is over, and the push that follows need not name its branch.
     if verb in _DIRECTED_VERBS and _new_destination(order, lock):
         return True
     if verb in ("commit", "push", "merge", "mention", "work_on") or (lock.ends == "go-ahead" and not rule.keywords):
@@ -170,7 +176,10 @@ def _points_at(order: Order, lock: Lock) -> bool:
     """ "You can push now" lifts "don't push to main". "Commit and push" does not, and neither lifts a "never"."""
     if not _has_same_verb(order, lock) or _names_another_thing(order, lock) or lock.ends == "never":
         return False
-    stands_for_the_object = bool(order.object and lock.object and not _STARTS_WITH_A_PLACE.match(lock.object))
+    has_direct_object = bool(lock.object) and not _STARTS_WITH_A_PLACE.match(lock.object)
+    if has_direct_object and lock.rule.verb.name == "commit" and not order.object and lock.rule.keywords:
+        return False  # "Now commit" is about the work, and not about the notes that are to stay out of it.
+    stands_for_the_object = has_direct_object and bool(order.object)
     return order.emphatic or stands_for_the_object or lock.ends == "go-ahead"
 
 

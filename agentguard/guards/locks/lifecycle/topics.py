@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 from operator import not_
 
-from agentguard.effects.verbs import verbs_among
+from agentguard.effects.verbs import verb_named, verbs_among
 from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work, verb_and_object
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
@@ -24,6 +24,7 @@ _PERMITTING = SHIPPED_WORDS.stems("lifting.permitting")
 _LIFTING_WORDS = frozenset().union(
     *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs", "taking_back"))
 ) - {stem("told")}  # Its stem is that of the everyday "tell me", so it is looked for as it is spelt.
+_LIFTING_PHRASE = re.compile(r"told|me through", re.IGNORECASE)
 FEW_LOCKS = 100  # With more, it is quicker to parse a message than to test it against each.
 _FILE = re.compile(r"\w[./]\w|`")
 
@@ -79,7 +80,7 @@ def may_end_a_lock(text: str, locks: Sequence[StoredLock]) -> bool:
     if len(locks) > FEW_LOCKS:
         return True
     words = set(said := split(text))
-    if not _LIFTING_WORDS.isdisjoint(words) or "told" in text.lower() or LOCK_ID.search(text):
+    if not _LIFTING_WORDS.isdisjoint(words) or _LIFTING_PHRASE.search(text) or LOCK_ID.search(text):
         return True
     if any(stored["ends"] in ("go-ahead", "request") for stored in locks if "ends" in stored):
         return True
@@ -99,7 +100,7 @@ def _signs(verb: str, phrase: str) -> frozenset[str]:
     if is_all_work(verb, phrase):
         return frozenset({ALL_WORK})
     if not rule.keywords:
-        return frozenset({stem(verb), *(f"does {action}" for action in rule.forbids)})
+        return frozenset({stem(verb), *(f"does {action}" for action in (*rule.forbids, verb_named(verb).name))})
     on_files = (f"{action} a file" for action in rule.forbids)
     return rule.keywords.union(on_files, [f"{rule.verb.name} it", f"{stem(verb)} it"])
 

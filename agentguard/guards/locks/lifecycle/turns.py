@@ -123,7 +123,9 @@ def _refusal(bans: list[Ban], offer: Offer) -> list[Ban]:
 
 def _accepted(offer: Offer | None, reading: MessageReading) -> MessageReading:
     """What the assistant offered to do, as the operator's own permission, if they said yes to it."""
-    if not offer or not offer.actions or not reading.accepts or reading.bans:
+    if not offer or not offer.actions or not reading.accepts:
+        return MessageReading()
+    if any(ban.force != "remind" for ban in reading.bans):
         return MessageReading()
     if reading.changes_the_subject and ShortAnswer.GO not in reading.answers and not offer.to_proceed:
         return MessageReading()

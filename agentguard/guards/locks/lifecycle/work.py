@@ -11,13 +11,14 @@ from agentguard.guards.locks.lifecycle.orders import PERMISSION, clauses_of, ord
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse.predicates import starts_with_verb
 from agentguard.guards.locks.parse.words import grammar
-from agentguard.language.stems import split, stem
+from agentguard.language.stems import split, stem, stems
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _TALK_VERBS = SHIPPED_WORDS.stems("not_work.verbs")
 _TALK_OBJECTS = SHIPPED_WORDS.stems("not_work.objects")
 _CHECKS = SHIPPED_WORDS.stems("not_work.run_objects")
 _CARRYING_OUT = SHIPPED_WORDS.stems("not_work.carrying_out")
+_TAKING_OUT = stems("remove delete")
 _SUBJECTS = SHIPPED_WORDS.words("not_work.subjects")
 _SMALL_TALK = SHIPPED_WORDS.words("not_work.small_talk")
 
@@ -28,8 +29,8 @@ _QUESTION = grammar(
     |(?:can|could|should|would|will|when) (?:th\w+|is|does|did)\b"""
 )
 _POLITE_REQUEST = grammar(
-    r"""(?:(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) we|why (?:don't|not) (?:you|we)
-    |any chance you (?:can|could)|(?:do )?you mind|mind|let'?s|please)[ ]
+    r"""(?:(?:for|in|on) (?:\S+ ){1,5}?)?(?:(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) we
+    |why (?:don't|not) (?:you|we)|any chance you (?:can|could)|(?:do )?you mind|mind|let'?s|please)[ ]
     (?!(?:say|agree|ever|need|have (?:been|\w+ed)|rather)\b)"""
 )
 _WISH = grammar(
@@ -49,7 +50,7 @@ _CHOICE = grammar(
     r"""(?:just |only )?(?:the )?(?:(?:first|second|third|last|former|latter)(?: one| option| approach| two| three)?
         |\w+(?:er|est) (?:one|option|approach)|both|all(?: of \w+| three)?)(?: please| then)?$
     |(?:I (?:agree with|like|pick|choose|vote for) )?(?:option|approach|number|variant|#) ?\w\b
-    |same (?:for|with|in|here|there)\b|(?:[a-jl-mo-x]|\d\d?)(?: please)?$"""
+    |same (?:for|with|in|here|there)\b|(?:[a-jl-mo-x]|\d\d?(?:(?:[-+&,]| and) ?\d\d?){0,9})(?: please)?$"""
 )
 _STATEMENT = grammar(
     r"""(?:\S+ ){1,3}?(?:is|are|was|were|has|had|does|did|looks|seems|keeps|works|fails|failed|passed|passes|broke
@@ -162,7 +163,7 @@ def _is_order_to_work(order: str) -> bool:
     if verb in _CARRYING_OUT and not phrase.startswith(("a ", "another ")):
         return True
     direct = _AFTER_THE_OBJECT.split(f" {phrase}")[0]
-    if any(map(is_literal, direct.split())):
+    if any(map(is_literal, direct.split())) or verb in _TAKING_OUT:
         return True
     heads = _CHECKS | _TALK_OBJECTS if verb in ("run", "rerun") else _TALK_OBJECTS
     return heads.isdisjoint(split(direct)[-1:])

@@ -14,6 +14,7 @@ _PUT_OFF = grammar(
     r"""\b(?:yet|for now|for the (?:moment|time being)|right now|at (?:the|this) (?:moment|point|stage)|until|till?
     |before(?! \d| noon)|(?<!the )first|hold|pause|wait|not ready)\b"""
 )
+_PAUSES = grammar(r"\bfor now\b|\b(?:hold on|hang on|one (?:sec|second|moment))\W*$")
 _IN_THE_PROJECT = r"(?: (?:in|to) (?:the|this|my|our) (?:project|repo\w*|code\w*|files?)\b.*)?"
 _ALL_FILES = grammar(
     rf"(?:anything|a thing|(?:any |the |any of the |my )?(?:source )?(?:code|files?))?{_IN_THE_PROJECT}"
@@ -38,7 +39,7 @@ def stated_ends(found: Prohibition, cue: Cue) -> Ends:
     text = f"{cue.before[len(cue.before) - found.reach_back :]}{cue.words} {cue.after[: found.clause.end]}"
     if _FOR_GOOD.search(f"{lead} {text}"):
         return "never"
-    if _PUT_OFF.search(f"{text} {found.clause.condition}") or "for now" in lead.lower():
+    if _PUT_OFF.search(f"{text} {found.clause.condition}") or _PAUSES.search(lead):
         return "go-ahead"
     return "order"
 
