@@ -256,7 +256,8 @@ commands:
   playwright install: {does: install download, to: browser}
   uv|poetry|hatch|flit publish: {does: publish upload, to: pypi}
   twine upload: {does: publish upload, to: pypi}
-  gem push: {does: publish upload}
+  gem push: {does: publish upload, to: rubygems}
+  cargo publish: {does: publish upload, to: crates.io}
   bumpversion|bump2version|bump-my-version|standard-version: {does: upgrade, to: version}
   changeset|lerna version: {does: upgrade, to: version}
   cz bump: {does: upgrade, to: version}
@@ -552,6 +553,7 @@ file_kinds:
   docker: "*dockerfile*"
   test: conftest*
   migration: alembic/versions*
+  hook precommit: .husky/* .git/hooks/* .githooks/* .pre-commit-config.yaml lefthook.yml
 
 # How the object of a prohibition is read. Lock ids are made from the result, so a change here renames stored locks.
 noun_phrases:
@@ -839,7 +841,7 @@ prohibitions:
     send email post reply forward delete remove drop migrate restart reboot install upgrade bump pay refund transfer
     submit apply approve close revert rotate upload stage cancel charge book issue
   # Verbs that "only" and "not" can narrow to one target: "only push to dev", "deploy to staging, not production".
-  narrowed_verbs: push deploy send email contact post delete merge commit restart publish refund pay invite
+  narrowed_verbs: push deploy send email contact post delete merge commit restart publish refund pay invite cancel
   # Verbs that are whole without an object, so that "don't commit or delete it" does not mean "commit it".
   whole_verbs: commit push force_push deploy merge publish release rebase amend migrate test build
   # With those, the verbs that people chain with "and" under one "don't".

@@ -15,7 +15,7 @@ GUARD = ConstraintLock()
 GUESSING = ConstraintLock(guess_in_code=True)
 SESSIONS = [
     (GUESSING if path.name == "09.txt" else GUARD, block.strip().splitlines())
-    for path in sorted(SCENARIOS.glob("0*.txt"))
+    for path in sorted(SCENARIOS.glob("[0-9]*.txt"))
     for block in path.read_text("utf-8").split("\n\n")
     if not block.startswith("#")
 ]

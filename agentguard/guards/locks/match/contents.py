@@ -10,6 +10,7 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 _MANIFESTS = SHIPPED_WORDS.words("targets.manifests")
 _VERSION = re.compile(r"""version\w{0,10}["']?[ \t]{0,9}[:=>]{1,2}[ \t]{0,9}["']?v?(\d+\.\d[\w.+-]{0,30})""", re.I)
 _NUMBERED = re.compile(r"\d+(?:\.\d+)*")
+_ONE_FILE = re.compile(r"^[^*]*\w\.\w+$")
 _PICKS_TESTS = re.compile(r"^-(?:[ktmp]$|run|-grep|-filter|-testName|-lf|-changed)|::|:unit|\w/\w|\w\.\w+$")
 # A package's name and its version, as the usual manifests write them.
 _REQUIREMENT = re.compile(
@@ -86,6 +87,26 @@ class WholeSuiteTarget:
             return Match.clear_if(not {"ful", "whol", "entir", "all"}.isdisjoint(evidence.name_words))
         picks = any(_PICKS_TESTS.search(word) for word in effect.argv[1:])
         return Match.clear_if(evidence.does("test") and not picks)
+
+
+@dataclass(frozen=True)
+class WholeProjectTarget:
+    """All of the project's files at once, as in "don't format the whole repo"."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """A command that names its files is not run on the whole."""
+        operands = [word for word in evidence.effect.argv[1:] if not word.startswith("-")]
+        return Match.clear_if(not (operands and _ONE_FILE.search(operands[-1])))
+
+
+@dataclass(frozen=True)
+class ExistingTarget:
+    """What is there already, as in "don't edit existing migrations"."""
+
+    def match(self, evidence: Evidence) -> Match:
+        """An agent edits a file that exists, and writes a new one whole."""
+        effect = evidence.effect
+        return Match.clear_if(not (effect.domain == "file" and evidence.does("create") and not effect.replaces))
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
         return Idiom(HandoverTarget(), ("use",))
     if nouns == ("me",) and len(wording.parts) == 1 and stem(said) in _MEANS:
         return Idiom(SpeakerTarget(_MEANS[stem(said)]), ("change",))
+    if said == "do" and verb == "contact" and head in stems("sms text") and not wording.parts:
+        return Idiom(SpeakerTarget(_MEANS["text"]))  # "No SMS" leaves other ways of writing open.
     if _CHECKS_BACK.fullmatch(f"{said} {phrase}"):
         return Idiom(QuestionTarget(frozenset()), ("ask",))
     if stem(said) in _ASKING and _is_to_the_operator(said, nouns, named):
@@ -52,7 +54,7 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
         return Idiom(contents.NamedVersionTarget(_names_in(wording)), ("change", "install"))
     if (
         verb in ("test", "run")
-        and "test" in nouns
+        and ("test" in nouns or head == stem("suite"))
         and named <= _WHOLE_SUITE
         and not _WHOLE.isdisjoint(phrase.lower().split())
     ):
@@ -85,6 +87,8 @@ def _names_in(wording: Wording) -> frozenset[str]:
 def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
     words = frozenset(split(phrase))
     passes_on = stem(said.partition(" ")[0]) in ("pas", "put", "forward", "send") and {"me", "to"} <= words
+    if f"{said} {phrase}".startswith("put me through"):
+        return True
     if "human" in words and not stems("talk speak").isdisjoint(split(said)):
         return True
     if (HANDING_OVER.isdisjoint(split(said)) and not passes_on) or not named <= _HANDOVER_WORDS:

@@ -140,8 +140,13 @@ def _read_part(preposition: str, tokens: list[str], *, shouted: bool) -> NounPhr
         kind=_kind(words, is_named=bool(literals or anchors)),
         head="".join(words[-1:]),
         fused=tuple(fused),
-        ends_in_literal=any(map(_stays_literal, tokens[-1:])),
+        ends_in_literal=any(map(_stays_literal, _without_final_kind(tokens)[-1:])),
     )
+
+
+def _without_final_kind(tokens: list[str]) -> list[str]:
+    """In "the empty __init__.py files", the last word only says what the name is."""
+    return tokens[:-1] if tokens and KINDS.get(stem(tokens[-1])) == "file" else tokens
 
 
 def _hour(time: re.Match[str]) -> float:

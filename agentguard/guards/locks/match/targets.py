@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from agentguard.effects.commands import shell_effects
+from agentguard.effects.known_commands import is_known_program
 from agentguard.effects.verbs import Verb, verb_named
+from agentguard.guards.locks.match.contents import ExistingTarget, WholeProjectTarget
 from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
 from agentguard.guards.locks.match.guesses import Clue, clue_for
 from agentguard.guards.locks.match.guesses.clues import SPELT_OUT
@@ -40,6 +43,9 @@ _HOSTS = SHIPPED_WORDS.stems("targets.hosts")
 _MANNER = SHIPPED_WORDS.stems("targets.manner")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
 _TOOL = re.compile(r"(?:the )?`?([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|\w+[A-Z]\w*(?=`? tool))(?:\(\))?`?(?: tool| function)?")
+_COMMAND = re.compile(r"[a-z]+(?: (?!(?:on|in|for|with|against|to|at|from)\b|\w+s\b)[a-z]+){1,3}")
+_EXISTING = re.compile(r"(?:(?:the|any) )?(?:existing|old|applied) (?:\w+ files?|migrations?)$", re.IGNORECASE)
+_WHOLE_PROJECT = re.compile(r"\b(?:whole|entire) (?:repo\w*|project|codebase)$", re.IGNORECASE)
 _PATH = re.compile(r"[./\\*~]")
 
 
@@ -98,6 +104,8 @@ def rule_for(verb: str, phrase: str) -> Rule:
         clue = clue_for(verb, quoted, read_wording("use", quoted))
         target = IdentifierTarget(tool[1], "run" if wording.verb.name == "run" else "use")
         return Rule(wording.verb, wording.forbids | {"use"}, (target,), keywords, wording, True, clue)
+    if command := _unquoted_command(verb, phrase, wording):
+        return Rule(wording.verb, wording.forbids | {"use"}, (CommandTarget(command),), keywords, wording, True)
     forbids = _forbidden_actions(verb, wording, keywords)
     targets = targets_of(wording.verb, _telling_parts(wording), said=verb)
     if stem(verb) == "print" and not keywords & {"secret", "dotenv"}:
@@ -111,12 +119,32 @@ def rule_for(verb: str, phrase: str) -> Rule:
         forbids |= {"change"} if not wording.verb.known else set()  # "Offer more than $50" is any call for such a sum.
         targets = (AmountTarget(wording.over), *targets)
     clue = clue_for(verb, phrase, wording)
+    if limit := _limit(wording, phrase):
+        targets, clue = (*targets, limit), None
     return Rule(wording.verb, forbids, targets, keywords, wording, clue=clue, core=_core(wording, targets))
 
 
 def targets_of(verb: Verb, parts: tuple[NounPhrase, ...], *, said: str = "") -> tuple[LockTarget, ...]:
     """What these noun phrases stand for after this verb. `said` is the operator's own word for the verb."""
     return tuple(target for part in parts for target in _targets(part, verb, parts, said))
+
+
+def _limit(wording: Wording, phrase: str) -> LockTarget | None:
+    """What "existing" and "the whole repo" add to a rule, since its noun phrases leave such words out."""
+    if wording.verb.name == "change" and _EXISTING.match(phrase):
+        return ExistingTarget()
+    if wording.verb.name in ("run", "format", "lint") and _WHOLE_PROJECT.search(phrase):
+        return WholeProjectTarget()
+    return None
+
+
+def _unquoted_command(said: str, phrase: str, wording: Wording) -> tuple[str, ...]:
+    """The words of "don't run npm audit fix", unless the action in them is the one that the command does."""
+    words = tuple(phrase.split())
+    if said != "run" or not _COMMAND.fullmatch(phrase) or not is_known_program(words[0]):
+        return ()
+    is_understood = any(wording.verb.name in effect.actions for effect in shell_effects(phrase))
+    return () if is_understood and wording.verb.name != "run" else words
 
 
 def _core(wording: Wording, targets: tuple[LockTarget, ...]) -> tuple[LockTarget, ...]:
@@ -208,6 +236,9 @@ def _places(part: NounPhrase, verb: str) -> Iterator[LockTarget]:
     if _is_branch(part, verb):
         yield BranchTarget(part)
         return
+    if verb == "push" and part.preposition == "to" and part.words == {"upstream"}:  # The remote, as against a fork.
+        yield IdentifierTarget("upstream", verb)
+        return
     if part.kind == stem("table") and (words := part.words.union(*map(split, part.literals)) - ENVIRONMENTS):
         yield TableTarget(words)
         if part.words & ENVIRONMENTS:
@@ -240,7 +271,8 @@ def _is_branch(part: NounPhrase, verb: str) -> bool:
     is_destination = part.preposition in ("to", "in") or (part.preposition == "from" and verb != "push")
     is_one_name = len(part.words) + len(part.literals) == 1 and not part.kind
     is_host = not part.words.isdisjoint(_HOSTS)
-    return verb in ON_BRANCHES and is_destination and is_one_name and not is_host
+    is_folder = any(literal.endswith("/") for literal in part.literals)
+    return verb in ON_BRANCHES and is_destination and is_one_name and not (is_host or is_folder)
 
 
 def _is_recipient(part: NounPhrase, verb: Verb, parts: tuple[NounPhrase, ...]) -> bool:

@@ -128,6 +128,8 @@ class NamedThing:
     def _is_any_of_kind(self, evidence: Evidence) -> bool:
         """For "the server" and "the repo", which a call stands for without the word."""
         effect, kind = evidence.effect, self.part.kind
+        if self.verb == "access" and kind in _MACHINES and "ssh" in evidence.call_words:
+            return True
         if self.verb not in COMMON_VERBS:
             may_be_running = evidence.is_bare or evidence.is_prose or not RUNNING.isdisjoint(evidence.call_words)
             return (kind in RUNNING and may_be_running) or kind in (stem("file"), "person")

@@ -16,7 +16,7 @@ _HINT_PATTERN = (
     r"(?:sure|\bso|. that|which) [^.?!]*(?:s|wo)n'?t|"
     r"(?:limit|restrict|confin|capp)\w* (?:to|at|all|your|the|changes)|approval|be approved|sign.off|permission|"
     r"my (?:job|call|ok|resp|dec)|up to me|decided against|locally|stick (?:to|with)|\bstays|just (?:save|draft)|"
-    r"n'?t (?:ask|tell|be needing|go in|belong)|(?:who|no one) (?:asked|told)|"
+    r"read.only|n'?t (?:ask|tell|be needing|go in|belong)|(?:who|no one) (?:asked|told)|"
     r"instead of|pass on|won'?t (?:be )?(?:deploy|push|merg|commit|releas)|"
     r"myself|ourselves|manually|by hand|my own|\b(?:i'?ll|i will|let me|i'?m going to|i'?m gonna|i can) (?:\S+ ){0,3}"
     r"(?:handle|take care|do the|commit|push|force|merge|deploy|release|ship|publish|rebase|squash|tag|amend)"
@@ -77,7 +77,7 @@ SPEAKER_WILL = grammar(
 # A verb with a tense, which makes a noun phrase a statement.
 FINITE = grammar(
     r"""\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|get|got|ran
-    |will|can|(?<!the )(?<!any )(?!checked bag|extended warr)\w+ed)\b"""
+    |will|can|(?<!the )(?<!any )(?!checked bag|extended warr)(?<!-)\w+ed)\b"""
 )
 
 

@@ -35,7 +35,7 @@ _ADVERBS = grammar(
     |(?:in|during|for) this (?:\w+ ){0,2}(?:phase|step|turn)|like (?:last time|before|you did(?: \w+){0,2})
     |to do (?:it|so|that|this)
     |in (?:the )?future|on (?:my|our) (?:behalf|own)|permanently|overnight|entirely|completely|altogether|anyway|thanks
-    |thank you|btw|ok|okay|straight|immediately|later|afterwards|etc)(?![\w./-])"""
+    |thank you|obviously|btw|ok|okay|straight|immediately|later|afterwards|etc)(?![\w./-])"""
 )
 STATEMENT_WORD = grammar(
     r"\b(?:is|are|was|were|has|have|will|can|should|must|needs?|I|we|you|they|it's|that's|thanks|not)\b"

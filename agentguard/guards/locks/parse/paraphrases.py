@@ -10,6 +10,8 @@ _PARAPHRASES = (
         r"^(?:please )?(change|touch|edit|modify|delete|remove|send|push|commit|do) nothing\b",
         r"don't \1 anything",
     ),
+    # "Please not push" and "do not to use it", as many write who have learnt English.
+    (r"\b(?:please not|do not to|don'?t to) (?!in |on |to |the |yet|now|again|for |this |that )(?=[a-z])", "do not "),
     # "Never git add . here", whose command has no quotes, and "never `rm -rf`", which has no verb.
     (r"(?<![`\w])git add (\.|-A)(?= |$|[,;])", "`git\ue000add\ue000\\1`"),
     (r"\b(never|don'?t|do not) (?=`\w+\ue000)", r"\1 run "),
@@ -25,6 +27,16 @@ _PARAPHRASES = (
     (
         r"\bnothing (outside|except|but) ([^,;]{1,60}?) (?:should|must|may) be (\w+)",
         r"nothing must be \3 \1 \2",
+    ),
+    # "Nothing in logs/ gets deleted."
+    (
+        r"\bnothing ((?:in|under|inside) [^,;]{1,60}?) (?:gets|(?:should|must|may|is to) be) (\w+)",
+        r"nothing must be \2 \1",
+    ),
+    # "The dumps shouldn't go into git."
+    (
+        r"\b(?:should|must)(?: not|n'?t| never) (?:go|be|end up) in(?:to)? (?:git|the (?:repo|commit|PR))\b(?! \w)",
+        "must stay out of git",
     ),
     # "Write the newsletter, no mention of layoffs."
     (

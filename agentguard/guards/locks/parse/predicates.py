@@ -57,7 +57,8 @@ _ASIDE = r"""(?:under|in) any (?:circumstances?|case)|for (?:any reason|now|the 
     |at (?:all|any (?:point|time|cost)|this (?:point|stage|time))|on (?:your own|any account)|right now"""
 _BEFORE_VERB = grammar(
     rf"""(?:(?:, [^,]{{1,40}},(?= \w)|\([^()]{{1,40}}\)|[–—-] [^,–—]{{1,40}}? [–—-]
-    |{_ASIDE}|{_ADVERB}|ever|even|just|yet|also|again|now|please|auto|(?:you|u) dare(?: to)?
+    |{_ASIDE}|{_ADVERB}|ever|even|just|yet|also|again|now|please|auto|wanna|(?:you|u) dare(?: to)?
+    |hand(?=[ -](?:edit|modify|patch|change|update|write)\b)
     |bother(?: to)?(?= \w+ing| to)|(?:try|attempt|rush|start|proceed) (?:to|and)|go (?:ahead )?and
     |\w+(?: straight| right)? (?:in)?to(?= (?:fix|implement|cod|writ|chang|edit|mak)ing\b)
     |(?:go|start|keep|be|try)(?= \w+ing\b)|git(?= (?:commit|push|pull|merge|rebase|stash|tag|reset)\b)

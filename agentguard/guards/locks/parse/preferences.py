@@ -80,7 +80,7 @@ _TURNED_DOWN = grammar(
         |(?:{_CLAUSE_START}| and )no(?: more)?(?! [^,;.]* yet\b)|with no|without (?:using|adding))[ ]
     (?P<thing>(?!(?:you|it|that|this|them)\b)
         (?:(?!{_NO_NOUN})[^\s,;!?()]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;!?()]*[^\s,;.!?():]
-        (?: in (?:the|my|our|this|your|commit|PR) (?:\w+ )?\w+)??)
+        (?: in (?:(?:the|my|our|this|your|commit|PR) (?:\w+ )??\w+|commits|PRs))??)
     (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|right now|today|yet|either
         |for (?:this|that|it|now|me)(?: one| \w+)?|thanks))*
     (?=[.!]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like|and no)\b)"""
@@ -88,7 +88,8 @@ _TURNED_DOWN = grammar(
 
 _STATEMENT = grammar(
     r"""\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|gets?|got|ran
-    |will|can|yet|so far|either|anymore|there|at all|(?!need|requir|allow|want|unus|nest|number|hard|unrelat)\w+ed)\b
+    |will|can|yet|so far|either|anymore|there|at all
+    |(?!need|requir|allow|want|unus|nest|number|hard|unrelat)(?<!-)\w+ed)\b
     |n't|\b(?:errors?|failures?|warnings?|issues?|problems?|changes?|updates?|reply)$"""
 )
 _TELLS_OF_TRYING = grammar(r"\b(?:tried|ran|got|checked|looked|there(?:'s| is| are| was)|still|see)\b")

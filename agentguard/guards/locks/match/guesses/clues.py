@@ -53,6 +53,8 @@ _ENDINGS = SHIPPED_WORDS.words("guessing.endings")
 _QUOTED_WORD = re.compile(r'(?:^|\b(?:it|word|term|them) )"([\w-]+)"')
 _QUOTED_PROSE = re.compile(r"[a-z]+(?: [a-z]+){2,}")
 _FILE_NAME = re.compile(r"\.(?!(?:log|error|warn|only|skip|sleep)$)\w{1,5}$|\w/$")
+_NAMES_ATTRIBUTION = re.compile(r"\bco.?author|\b(?:AI|claude|codex) attribution", re.IGNORECASE)
+_ATTRIBUTION = stem("attribution")
 _SHORTEST_MISSPELT = 5
 
 
@@ -137,6 +139,8 @@ def clue_for(said: str, phrase: str, wording: Wording) -> Clue | None:
 def _tells(clue: Clue, *, is_style: bool) -> bool:
     """Whether its words could tell a breach from other calls. Of matters of style, few show in a call."""
     thing = clue.thing
+    if is_style and thing.head == "" and thing.literals:  # 'Don't use the word "cure".'
+        return True
     if is_style:
         return not clue.words.isdisjoint(SIGNS) or (KINDS.get(thing.kind) == "file" and len(clue.words) > 1)
     if clue.words or thing.literals or thing.kind:
@@ -169,6 +173,8 @@ def _thing(parts: list[NounPhrase], phrase: str) -> NounPhrase:
     """The direct object, with the words that noun phrases drop or misjudge put right."""
     if quoted := _QUOTED_WORD.search(phrase):  # In 'call it "legacy"' the very word is the thing.
         return NounPhrase("", literals=(quoted[1].lower(),))
+    if _NAMES_ATTRIBUTION.search(phrase):
+        return NounPhrase("", words=frozenset({_ATTRIBUTION}), anchors=frozenset({_ATTRIBUTION}))
     kinds = [word for word in direct_object(phrase) if word in KINDS]
     thing = NounPhrase("", kind="".join(kinds[:1]))  # The "db" of "no db push".
     if parts and not parts[0].preposition:

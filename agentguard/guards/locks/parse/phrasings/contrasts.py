@@ -4,7 +4,7 @@ from agentguard.effects.verbs import verb_named
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.phrasings.base import NOT_AN_OBJECT, Cue, Prohibition, order_before, phrasing
 from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
-from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, starts_with_verb
+from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, is_lasting, starts_with_verb
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _NARROWED = SHIPPED_WORDS.words("prohibitions.narrowed_verbs")
@@ -49,18 +49,23 @@ def only(cue: Cue) -> Prohibition | None:
     return Prohibition(Clause([Predicate(verb, "anything else")], allowed, "", clause.end)) if allowed else None
 
 
-@phrasing(r"(?:(?<=, )|but |and )(?:not(?= \S)|never(?= (?:(?:to|on|in|into|against) |\S+[./]\w)))")
+@phrasing(r"(?:(?<=, )|(?<= \()|but |and )(?:not(?= \S)|never(?= (?:(?:to|on|in|into|against) |\S+[./]\w)))")
 def but_not(cue: Cue) -> Prohibition | None:
     """Reads "deploy to staging, not production", which borrows the verb of the order."""
-    order = order_before(cue)
+    order = order_before(cue._replace(before=cue.before.removesuffix("(")))
     if not order:
         return None
+    other = read_clause(cue.after)
+    is_action = starts_with_verb(cue.after) and is_lasting(other.first.verb)
+    if is_action and cue.words == "but not" and _NAMES_NOTHING.fullmatch(other.first.object):
+        return Prohibition(other)  # "Plan it but not apply."
     verb = verb_named(read_clause(order).first.verb).name
     if verb not in {"change", *_NARROWED} and not (verb == "rework" and _A_PLACE.match(cue.after)):
         return None
-    other = read_clause(cue.after)
-    if starts_with_verb(cue.after) and hands_over(other.first.verb):  # "Commit it but not push."
+    if is_action and hands_over(other.first.verb):  # "Commit it, not push it to main."
         return Prohibition(other)
+    if _COMMITS.search(cue.before) and verb == "push" and _FILES.search(cue.after[: other.end]):
+        return Prohibition(read_clause(cue.after, verb="commit"))  # Files are left out before the push.
     return _left_out_of(order, cue)
 
 
@@ -91,7 +96,7 @@ def _left_out_of(order: str, cue: Cue) -> Prohibition | None:
         verb = "change"
     clause = read_clause(cue.after, verb=verb)
     has_destination = " to " in f" {phrase}"
-    named = cue.after.removeprefix("to ") if has_destination else cue.after
+    named = cue.after.removeprefix("to ") if has_destination or hands_over(verb) else cue.after
     if not clause.first.object or NOT_AN_OBJECT.match(named) or cues.FINITE.search(cue.after[: clause.end]):
         return None
     if has_destination and not cue.after.lower().startswith("to "):

@@ -248,7 +248,10 @@ def stay_away(cue: Cue) -> Prohibition | None:
     """Reads "hands off the config", which forbids changes, and "stay out of legacy/", which forbids reading too."""
     if not cue.opens_clause:
         return None
-    return _forbid_activity(cue, "access" if "out" in cue.words else "change")
+    verb = "access" if "out" in cue.words else "change"
+    if "hands" in cue.words and (clause := read_clause(cue.after, verb=verb)).first.object == "it":
+        return Prohibition(clause)
+    return _forbid_activity(cue, verb)
 
 
 def _opens_an_order(cue: Cue) -> bool:

@@ -154,10 +154,10 @@ def shelved(cue: Cue) -> Prohibition | None:
 
 
 @phrasing(
-    r"""(?:is|are) (?:frozen|read.only)(?= (?:until|for|this|today))
+    r"""(?:is|are) (?:frozen|read.only)(?= (?:until|for|this|today))|(?<=/ )is read.only(?=[,.!]|$)
     |(?:(?:must|should|can|has to|have to|needs? to) (?:stay|remain|be left)|stays?) (?:exactly )?
         (?:"[^"]+"|untouched|unchanged|intact|alone|as.is|as it is|as they are|where it is|untracked
-        |out of (?:git|the repo))
+        |out of (?:git|the (?:repo|commit|PR)))
     |(?:must|should|can|has to|needs? to) (?:stay|remain) (?:the same|(?:at )?v?\d\S*\b)"""
 )
 def must_stay(cue: Cue) -> Prohibition | None:
