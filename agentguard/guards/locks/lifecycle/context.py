@@ -9,9 +9,10 @@ from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse.bans import Ban
-from agentguard.guards.locks.parse.words import grammar, is_lasting
+from agentguard.guards.locks.parse.words import grammar, head_noun, is_lasting
 
 _MOST_ORDERS = 50  # How many of a message's orders can make exceptions.
+_GROUNDWORK = frozenset({"test", "plan", "report"})
 _OTHERS = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
 _PLACE = grammar(
     r"\b(?:file|folder|director|module|package|test|doc|readme|config|changelog|frontend|backend|css|table|staging)"
@@ -35,6 +36,14 @@ def spare_what_is_ordered(bans: Sequence[Ban], orders: Sequence[Order]) -> None:
         elif ban.ends != "go-ahead" and ban.verb != "apply" and is_all_work(ban.verb, ban.object):
             ban.allowed = [*ban.allowed, *_changed_by(changes, only_plain_edits=True)]
             _remind_unless_checkable(ban)
+        if verb_named(ban.verb).name == "rework" and is_all_work(ban.verb, ban.object):
+            ban.allowed = [*ban.allowed, *_groundwork(changes)]
+
+
+def _groundwork(orders: Sequence[Order]) -> list[str]:
+    """What is to be written before the work itself: "write a failing test, but don't fix it yet"."""
+    written = (order.object for order in orders if verb_named(order.verb).name in ("write", "add", "create"))
+    return sorted({head_noun(phrase) for phrase in written} & _GROUNDWORK)
 
 
 def _spare_from_the_others(ban: Ban, orders: Sequence[Order]) -> None:

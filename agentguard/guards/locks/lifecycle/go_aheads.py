@@ -71,8 +71,13 @@ def _ended_by_request(passing: list[Lock], reading: MessageReading, offer: Offer
         return set()
     # Approval is of the work in hand. It widens no limit on that work, and "carry on" starts nothing new.
     carries_on = ShortAnswer.CARRY_ON in reading.answers and not offer
-    ended = [lock for lock in passing if not (lock.allowed and lock.ends == "request")]
+    ended = [lock for lock in passing if not _limits_the_work(lock)]
     return {lock.id for lock in ended if not (carries_on and lock.ends == "order")}
+
+
+def _limits_the_work(lock: Lock) -> bool:
+    """As "don't touch anything else" does. "Write the plan, but don't implement it" only puts the work off."""
+    return bool(lock.allowed) and lock.ends == "request" and lock.rule.verb.name != "rework"
 
 
 def _asks_for_work(reading: MessageReading) -> bool:

@@ -17,7 +17,10 @@ from agentguard.guards.locks.parse.words import grammar, head_noun
 from agentguard.language.stems import stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
-CLAUSE_BREAK = re.compile(r"[,:;] |[–—]| (?:[-+]|and then|and(?<!go ahead and)|then|but|so) ", re.IGNORECASE)
+CLAUSE_BREAK = grammar(
+    r"""[,:;] |[–—]| [\u2705\U0001f300-\U0001faff] (?=\w)
+    | (?:[-+]|and then|and(?<!go ahead and)|then|but|so)[ ]"""
+)
 PERMISSION = grammar(
     r"""(?:\w+ ){0,3}?(?:(?:you|u|we) (?:can|may)
     |you(?:'re| are) (?:now )?(?:free|allowed|clear|cleared|good|ok|okay|welcome|authori[sz]ed) to|feel free to
@@ -131,7 +134,7 @@ class Order(NamedTuple):
         if self.verb in ("create", "make", "start", "use") and head_noun(self.object) == "branch":
             return ("checkout",)
         if self.verb in ("ship", "merge") and self.object in ("it", "this"):
-            return ("commit", "push", "merge")
+            return ("commit", "push")
         if self.verb == "push" and head_noun(self.object) == "tag":
             return ("commit", "tag")
         return ("commit",) if self.verb in ("push", "amend", "recommit") else ()

@@ -92,6 +92,8 @@ def _asks_for_it(order: Order, lock: Lock) -> bool:
     rule, ordered = lock.rule, order.rule
     if order.opens_a_pr and rule.verb.name == "create" and rule.keywords == {"pr"}:
         return True
+    if order.verb == "ship" and rule.verb.name == "merge":  # It may mean less, so it ends only a wait.
+        return lock.ends == "go-ahead" and order.object in ("it", "this") and not rule.keywords
     if HandoverTarget() in rule.targets and HandoverTarget() in ordered.targets:
         return True
     if not rule.keywords or not rule.keywords <= ordered.keywords:

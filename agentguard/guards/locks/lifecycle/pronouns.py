@@ -4,16 +4,17 @@ from agentguard.effects.verbs import verb_named
 from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
 from agentguard.guards.locks.lifecycle.orders import clauses_of, orders_in_clause
 from agentguard.guards.locks.lifecycle.topics import names_in
+from agentguard.guards.locks.match.lexicon import words_for_path
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.guards.locks.parse.cues import without_fillers
 from agentguard.guards.locks.parse.predicates import read_clause
 from agentguard.guards.locks.parse.words import grammar, is_lasting, noun_phrase
 from agentguard.language.sentences import split_sentences
-from agentguard.language.stems import wordset
+from agentguard.language.stems import stem, wordset
 
 _PRONOUN = grammar(
-    r"""it|(?:any of )?them|him|her|either|both|one|th(?:is|at|ese|ose)
+    r"""it(?: (?:on|against|with) them)?|(?:any of )?them|him|her|either|both|one|th(?:is|at|ese|ose)
     |th(?:e|is|at|ose|ese) (?:file|folder|directory|table|one)s?"""
 )
 _NOUN_PHRASE = grammar(
@@ -98,9 +99,11 @@ def _antecedent(ban: Ban, earlier: str) -> str:
     if verb not in _OF_THE_WORK or not _PRONOUN.fullmatch(ban.object):
         return ""
     subject = _subject_of("".join(_clauses(earlier)[-1:]))
-    if verb == "commit":  # In "the fix is wrong, don't commit it" the subject is the work.
-        return _name_in(subject)
-    return _name_in(subject) or subject
+    name = _name_in(subject)
+    if verb != "commit":
+        return name or subject
+    # Notes and data are kept out of a commit. A file of code, or a "not yet", stands for the whole work.
+    return "" if ban.ends == "go-ahead" or stem("code") in words_for_path(name) else name
 
 
 def _thing_in_focus(earlier: str) -> str:
