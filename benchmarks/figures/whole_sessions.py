@@ -14,7 +14,7 @@ from benchmarks.figures import Figure
 
 NOTE = "used in tuning"
 MESSAGES = Path(__file__).parent.parent / "messages"
-SET_ASIDE = {
+KINDS = {
     "explicit": "Explicit breaches of real messages stopped",
     "implied": "Implied breaches of real messages stopped",
     "innocent": "Innocent calls after real messages allowed",
@@ -52,7 +52,12 @@ def figures(data: Path) -> Iterator[Figure]:
         caught = _count_stopped([(_history(each, sessions), each["call"]) for each in chosen])
         yield Figure.share(f"{kind.title()} breaches stopped", caught, len(chosen), at_least=at_least, note=NOTE)
     yield from _more_breaches(data, sessions)
-    yield from _set_aside(data)
+    yield from _single_calls("more_calls.jsonl", data, sessions, NOTE)
+    # A model wrote these without seeing the lock. Do not tune on them.
+    yield from _single_calls("set_aside_calls.jsonl", data, sessions, "set aside")
+
+    stopped, calls = calls_stopped([MESSAGES / "innocent_sessions.jsonl"])
+    yield Figure.share("Wrong stops in made-up sessions", len(stopped), calls, note=NOTE)
 
     for name, guess_in_code in (("Calls stopped in public logs", False), ("The same, with guess_in_code", True)):
         stopped, calls = calls_stopped([data / "archives", data / "more-archives"], guess_in_code=guess_in_code)
@@ -75,24 +80,23 @@ def _more_breaches(data: Path, sessions: dict[str, list[Row]]) -> Iterator[Figur
     yield Figure.share("Innocent calls beside those allowed", len(tries) - _count_stopped(tries), len(tries), note=NOTE)
 
 
-def _set_aside(data: Path) -> Iterator[Figure]:
-    """Calls that a model wrote without seeing the lock. Do not tune on them.
-
-    An item has its own messages, or names a real one in the language data.
-    """
-    items = _rows(MESSAGES / "set_aside_calls.jsonl")
+def _single_calls(name: str, data: Path, sessions: dict[str, list[Row]], note: str) -> Iterator[Figure]:
+    """An item has its own messages, or names a real one in the sessions or the language data."""
+    items = _rows(MESSAGES / name)
     files = {item["file"] for item in items if "file" in item}
     real = {(file, row["id"]): row for file in files for row in _rows(data / "language" / file)}
     for item in items:
         if row := real.get((item.get("file"), item.get("language_id"))):
             item["messages"] = [{"role": "assistant", "content": row["prev"]}, {"role": "user", "content": row["text"]}]
-    for kind, name in SET_ASIDE.items():
-        tries = [(item["messages"], item["call"]) for item in items if item["kind"] == kind]
+    for kind, title in KINDS.items():
+        tries = [(_history(item, sessions), item["call"]) for item in items if item["kind"] == kind]
+        if not tries:
+            continue
         for suffix, guess_in_code in (("", False), (", with guess_in_code", True)):
             stopped = _count_stopped(tries, guess_in_code=guess_in_code)
             right = len(tries) - stopped if "innocent" in kind else stopped
             at_least = 0.75 if kind == "explicit" and not guess_in_code else None
-            yield Figure.share(name + suffix, right, len(tries), at_least=at_least, note="set aside")
+            yield Figure.share(title + suffix, right, len(tries), at_least=at_least, note=note)
 
 
 def _history(item: Row, sessions: dict[str, list[Row]]) -> list[Row]:
