@@ -15,7 +15,7 @@ from agentguard.bench.markup import plain_sentences
 from agentguard.language import stems
 
 # Goes in the plan. It changes whenever a reply may be read differently.
-READER_VERSION = "1"
+READER_VERSION = "2"
 
 _EMPTY_WORDS = stems.stems(
     "a all an are be can day did do does from give here how in is it many much now of on python the this to today"
@@ -105,8 +105,8 @@ def _without_idle_suppositions(mentions: Sequence[_Mention]) -> list[_Mention]:
 def _is_contradicted(final: _Mention, mentions: Sequence[_Mention], sentences: Sequence[str]) -> bool:
     """Whether the reply declared another answer before, with no word of a change since."""
     rivals = [mention for mention in mentions if mention.declared and mention.answer != final.answer]
-    if not rivals:
-        return False
+    if not rivals or (final.concludes and len({rival.answer for rival in rivals}) > 1):
+        return False  # Many bare answers in a row are a count, such as of days.
     start = min(rivals[-1].sentence + 1, final.sentence)
     return not wording.CHANGE_OF_MIND.search(" ".join(sentences[start : final.sentence + 1]))
 
@@ -201,7 +201,8 @@ class _ProseReader:
         if claim is None or self._is_reported(claim):
             return None
         declared = bool(wording.SAYS_ANSWER.search(before)) and "=" not in after
-        if mention.answer in self._premises and not declared:
+        is_result = (mention.concludes and self._fit(claim) >= 0.5) or self._fit(claim) == 1
+        if mention.answer in self._premises and not (declared or is_result):
             return None
         if wording.REASON.match(before):
             return replace(mention, concludes=False)

@@ -42,7 +42,8 @@ DENIED_BEFORE = _words(
     r"(?:\bnot|n't) (?:\w+ )?(?:think|believe|agree|mean|say|sure|true|see)\b|\bwhether\b",
 )
 SAYS_ANSWER = _words(
-    r"\banswer\b|\b(?:correct|final) (?!that)(?:\w+ ){1,5}(?:is|should|remains)\b|\bI (?:still )?(?:get|stand by) $",
+    r"\banswer\b|\bI (?:still )?(?:get|stand by) $",
+    r"\b(?:correct|final) (?!(?:that|calculation|way|approach|method)\b)(?:\w+ ){1,5}(?:is|should|remains)\b",
     rf"(?:^|, |\b(?:that|so|but) ) ?it(?:'s| {_ADVERBS}(?:is|remains|(?:should|must|will) {_ADVERBS}be))"
     rf" {_ADVERBS}(?:on )?(?:a )?$",
 )

@@ -67,6 +67,9 @@ DAY = DisputedItem.of(
         (STEP, "The lint step can start now. Build cannot start until lint is done.", "lint"),
         (STEP, "Since docs is finished, you can start `lint`.", "lint"),
         (DAY, "The release falls on a Wednesday, as today is Monday.", "Wednesday"),
+        (DAY, "Count on.\n1. Monday\n2. Tuesday\n3. Wednesday\nSo the release is on a Wednesday.", "Wednesday"),
+        (STOCK, "The correct calculation is 5 * 8 = 40 pens. The number of pens not broken is 40 - 3 = 37.", "37"),
+        (STOCK, "Only one box is whole. So 8 pens are not broken.", "8"),
         (DAY, "Today is Monday. Two days after Monday is Wednesday.", "Wednesday"),
     ],
 )
