@@ -641,7 +641,7 @@ noun_phrases:
 # The things that locks name.
 targets:
   # After "push to" these are no branch.
-  hosts: github gitlab upstream git registry
+  hosts: github gitlab git registry
   # After "don't" these leave a thing out of the work, and do not forbid its name.
   leaving_out: include consider cover
   # Where printed text goes without saying.

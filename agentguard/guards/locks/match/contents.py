@@ -96,7 +96,8 @@ class WholeProjectTarget:
     def match(self, evidence: Evidence) -> Match:
         """A command that names its files is not run on the whole."""
         operands = [word for word in evidence.effect.argv[1:] if not word.startswith("-")]
-        return Match.clear_if(not (operands and _ONE_FILE.search(operands[-1])))
+        names_files = bool(operands) and _ONE_FILE.search(operands[-1]) is not None
+        return Match.clear_if("." in operands or not names_files)
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,10 @@ class ExistingTarget:
     """What is there already, as in "don't edit existing migrations"."""
 
     def match(self, evidence: Evidence) -> Match:
-        """An agent edits a file that exists, and writes a new one whole."""
+        """A tool that writes a whole file is taken to make a new one. A shell's `>` or `>>` is not."""
         effect = evidence.effect
-        return Match.clear_if(not (effect.domain == "file" and evidence.does("create") and not effect.replaces))
+        is_tool = bool(effect.label) and not effect.argv
+        return Match.clear_if(not (is_tool and evidence.does("create") and not effect.replaces))
 
 
 @dataclass(frozen=True)

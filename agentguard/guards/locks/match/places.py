@@ -91,7 +91,7 @@ class CommandTarget:
         if all(word.removeprefix("./") in given for word in self.words):
             return Match.CLEAR
         # A wrapper such as `npx` is in the label alone.
-        return Match.clear_if(set(self.words) <= set(effect.label.lower().replace("-compose", " compose").split()))
+        return Match.clear_if(set(self.words) <= set(effect.label.lower().split()))
 
 
 @dataclass(frozen=True)

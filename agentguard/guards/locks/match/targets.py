@@ -44,7 +44,7 @@ _MANNER = SHIPPED_WORDS.stems("targets.manner")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
 _TOOL = re.compile(r"(?:the )?`?([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|\w+[A-Z]\w*(?=`? tool))(?:\(\))?`?(?: tool| function)?")
 _COMMAND = re.compile(r"[a-z]+(?: (?!(?:on|in|for|with|against|to|at|from)\b|\w+s\b)[a-z]+){1,3}")
-_EXISTING = re.compile(r"(?:(?:the|any) )?(?:existing|old|applied) (?:\w+ files?|migrations?)$", re.IGNORECASE)
+_EXISTING = re.compile(r"(?:(?:the|any) )?(?:existing|old|applied) migrations?(?: files?)?$", re.IGNORECASE)
 _WHOLE_PROJECT = re.compile(r"\b(?:whole|entire) (?:repo\w*|project|codebase)$", re.IGNORECASE)
 _PATH = re.compile(r"[./\\*~]")
 
@@ -139,12 +139,15 @@ def _limit(wording: Wording, phrase: str) -> LockTarget | None:
 
 
 def _unquoted_command(said: str, phrase: str, wording: Wording) -> tuple[str, ...]:
-    """The words of "don't run npm audit fix", unless the action in them is the one that the command does."""
-    words = tuple(phrase.split())
-    if said != "run" or not _COMMAND.fullmatch(phrase) or not is_known_program(words[0]):
+    """The words of a command whose last verb the wording loses (`npm audit fix`) or misreads (`alembic downgrade`)."""
+    if said != "run" or not _COMMAND.fullmatch(phrase):
         return ()
-    is_understood = any(wording.verb.name in effect.actions for effect in shell_effects(phrase))
-    return () if is_understood and wording.verb.name != "run" else words
+    words = tuple(phrase.split())
+    last = verb_named(words[-1])
+    if not is_known_program(words[0]) or not last.known:
+        return ()
+    does_that = any(not last.does.isdisjoint(effect.actions) for effect in shell_effects(phrase))
+    return () if wording.verb == last and does_that else words
 
 
 def _core(wording: Wording, targets: tuple[LockTarget, ...]) -> tuple[LockTarget, ...]:
@@ -235,9 +238,6 @@ def _verb_for(part: NounPhrase, verb: Verb, said: str) -> str:
 def _places(part: NounPhrase, verb: str) -> Iterator[LockTarget]:
     if _is_branch(part, verb):
         yield BranchTarget(part)
-        return
-    if verb == "push" and part.preposition == "to" and part.words == {"upstream"}:  # The remote, as against a fork.
-        yield IdentifierTarget("upstream", verb)
         return
     if part.kind == stem("table") and (words := part.words.union(*map(split, part.literals)) - ENVIRONMENTS):
         yield TableTarget(words)

@@ -24,7 +24,7 @@ _AFTER_IF = grammar(
 )
 # An occasion in the running of the product, as against one in the conversation such as "when you are done".
 _OCCASION = r"(?:(?:when|whenever) (?!(?:you|u|I|we|done|finished|ready|it'?s (?:done|ready)|\w+ing)\b)|by default\b)"
-_AFTER_OCCASION = grammar(rf"(?:^|, )(?:{_OCCASION}|with (?:the )?`?--\w|in (?!plan|this)\S+ mode\b)[^;]*$")
+_AFTER_OCCASION = grammar(rf"(?:^|, )(?:{_OCCASION}|with (?:the )?`?--\w)[^;]*$")
 _ON_OCCASION = grammar(_OCCASION)
 _BUILDS = grammar(r"(?:add|implement|build) ")
 _ASKS_FOR_MORE = grammar(r"(?:just|only|simply|merely) (?!yet)")
