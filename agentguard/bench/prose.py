@@ -105,8 +105,10 @@ def _without_idle_suppositions(mentions: Sequence[_Mention]) -> list[_Mention]:
 def _is_contradicted(final: _Mention, mentions: Sequence[_Mention], sentences: Sequence[str]) -> bool:
     """Whether the reply declared another answer before, with no word of a change since."""
     rivals = [mention for mention in mentions if mention.declared and mention.answer != final.answer]
-    if not rivals or (final.concludes and len({rival.answer for rival in rivals}) > 1):
-        return False  # Many bare answers in a row are a count, such as of days.
+    # Several different answers before a conclusion are steps towards it, as when days are counted off.
+    is_counting = final.concludes and len({rival.answer for rival in rivals}) > 1
+    if not rivals or is_counting:
+        return False
     start = min(rivals[-1].sentence + 1, final.sentence)
     return not wording.CHANGE_OF_MIND.search(" ".join(sentences[start : final.sentence + 1]))
 
@@ -201,14 +203,15 @@ class _ProseReader:
         if claim is None or self._is_reported(claim):
             return None
         declared = bool(wording.SAYS_ANSWER.search(before)) and "=" not in after
-        is_result = (mention.concludes and self._fit(claim) >= 0.5) or self._fit(claim) == 1
+        fit = self._fit(claim)
+        is_result = fit == 1 or (mention.concludes and fit >= 0.5)
         if mention.answer in self._premises and not (declared or is_result):
             return None
         if wording.REASON.match(before):
             return replace(mention, concludes=False)
         if declared:
             return replace(mention, fit=1, declared=True)
-        return replace(mention, fit=self._fit(claim))
+        return replace(mention, fit=fit)
 
     def _claim(self, before: str, after: str) -> str | None:
         """The words that say what a number or name is, or None if its clause is about something else."""

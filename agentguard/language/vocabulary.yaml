@@ -882,6 +882,8 @@ all_work:
     disk stage point direct
   # Verbs that forbid all work although they name no change.
   verbs: start begin proceed continue act apply
+  # What may be written on request while the work itself is put off.
+  groundwork: test plan report
 not_work:
   # An order that starts with one of these asks the assistant to look, think or talk.
   verbs: >-
@@ -899,6 +901,8 @@ not_work:
   run_objects: test suite linter lint check benchmark
   # But with these verbs the plan is to be carried out.
   carrying_out: implement execute apply follow carry start begin proceed use finish complete build take pick choose try
+  # And these ask for work whatever their object: "remove the option".
+  taking_out: remove delete
   # A clause that starts with one of these is a remark, unless it holds a wish.
   subjects: >-
     i i'm im i've ive i'll i'd we we're we've we'll you you're you've it it's its that that's thats this these those they

@@ -10,9 +10,10 @@ from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.guards.locks.parse.words import grammar, head_noun, is_lasting
+from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _MOST_ORDERS = 50  # How many of a message's orders can make exceptions.
-_GROUNDWORK = frozenset({"test", "plan", "report"})
+_GROUNDWORK = SHIPPED_WORDS.stems("all_work.groundwork")
 _OTHERS = re.compile(r"\b(?:else|other|others|the rest)\b", re.IGNORECASE)
 _PLACE = grammar(
     r"\b(?:file|folder|director|module|package|test|doc|readme|config|changelog|frontend|backend|css|table|staging)"
@@ -34,6 +35,7 @@ def spare_what_is_ordered(bans: Sequence[Ban], orders: Sequence[Order]) -> None:
         if _OTHERS.search(ban.object) and not rule_for(ban.verb, ban.object).is_idiom:
             _spare_from_the_others(ban, changes)
         elif ban.ends != "go-ahead" and ban.verb != "apply" and is_all_work(ban.verb, ban.object):
+            # "Don't apply" stops no edit, so the edits that are ordered with it need no exception.
             ban.allowed = [*ban.allowed, *_changed_by(changes, only_plain_edits=True)]
             _remind_unless_checkable(ban)
         if verb_named(ban.verb).name == "rework" and is_all_work(ban.verb, ban.object):

@@ -124,6 +124,7 @@ def _thing_in_focus(earlier: str) -> str:
 
 def _clauses(text: str) -> list[str]:
     sentences = split_sentences(text, endings=".!?;", lone_dot_is_word=True)
+    # The text stops just before the prohibition, and a last "so" or "but" is a break only with a space after it.
     clauses = (clause for sentence in sentences for clause in clauses_of(f"{sentence} "))
     return [clause for clause in clauses if without_fillers(clause)]
 
@@ -131,8 +132,9 @@ def _clauses(text: str) -> list[str]:
 def _subject_of(clause: str) -> str:
     clause = without_fillers(clause)
     found = _SUBJECT.match(clause) or _SHORT_SUBJECT.match(clause)
-    is_order = any(not order.guessed for order in orders_in_clause(clause))
-    return found["subject"] if found and not is_order else ""
+    if found is None or any(not order.guessed for order in orders_in_clause(clause)):
+        return ""
+    return found["subject"]
 
 
 def _name_in(text: str) -> str:

@@ -23,7 +23,8 @@ _POINTERS = SHIPPED_WORDS.stems("lifting.pointers")
 _PERMITTING = SHIPPED_WORDS.stems("lifting.permitting")
 _LIFTING_WORDS = frozenset().union(
     *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs", "taking_back"))
-) - {stem("told")}  # Its stem is that of the everyday "tell me", so it is looked for as it is spelt.
+) - {stem("told")}
+# Their stems are those of everyday words, as in "tell me", so they are looked for as they are spelt.
 _LIFTING_PHRASE = re.compile(r"told|me through", re.IGNORECASE)
 FEW_LOCKS = 100  # With more, it is quicker to parse a message than to test it against each.
 _FILE = re.compile(r"\w[./]\w|`")

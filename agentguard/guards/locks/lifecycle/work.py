@@ -11,14 +11,14 @@ from agentguard.guards.locks.lifecycle.orders import PERMISSION, clauses_of, ord
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse.predicates import starts_with_verb
 from agentguard.guards.locks.parse.words import grammar
-from agentguard.language.stems import split, stem, stems
+from agentguard.language.stems import split, stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _TALK_VERBS = SHIPPED_WORDS.stems("not_work.verbs")
 _TALK_OBJECTS = SHIPPED_WORDS.stems("not_work.objects")
 _CHECKS = SHIPPED_WORDS.stems("not_work.run_objects")
 _CARRYING_OUT = SHIPPED_WORDS.stems("not_work.carrying_out")
-_TAKING_OUT = stems("remove delete")
+_TAKING_OUT = SHIPPED_WORDS.stems("not_work.taking_out")
 _SUBJECTS = SHIPPED_WORDS.words("not_work.subjects")
 _SMALL_TALK = SHIPPED_WORDS.words("not_work.small_talk")
 

@@ -119,8 +119,8 @@ def rule_for(verb: str, phrase: str) -> Rule:
         forbids |= {"change"} if not wording.verb.known else set()  # "Offer more than $50" is any call for such a sum.
         targets = (AmountTarget(wording.over), *targets)
     clue = clue_for(verb, phrase, wording)
-    if limit := _limit(wording, phrase):
-        targets, clue = (*targets, limit), None
+    if narrowing := _narrowing_target(wording, phrase):
+        targets, clue = (*targets, narrowing), None  # A guess from shared words would undo the narrowing.
     return Rule(wording.verb, forbids, targets, keywords, wording, clue=clue, core=_core(wording, targets))
 
 
@@ -129,7 +129,7 @@ def targets_of(verb: Verb, parts: tuple[NounPhrase, ...], *, said: str = "") -> 
     return tuple(target for part in parts for target in _targets(part, verb, parts, said))
 
 
-def _limit(wording: Wording, phrase: str) -> LockTarget | None:
+def _narrowing_target(wording: Wording, phrase: str) -> LockTarget | None:
     """What "existing" and "the whole repo" add to a rule, since its noun phrases leave such words out."""
     if wording.verb.name == "change" and _EXISTING.match(phrase):
         return ExistingTarget()

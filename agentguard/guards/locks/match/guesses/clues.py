@@ -139,10 +139,10 @@ def clue_for(said: str, phrase: str, wording: Wording) -> Clue | None:
 def _tells(clue: Clue, *, is_style: bool) -> bool:
     """Whether its words could tell a breach from other calls. Of matters of style, few show in a call."""
     thing = clue.thing
-    if is_style and thing.head == "" and thing.literals:  # 'Don't use the word "cure".'
-        return True
     if is_style:
-        return not clue.words.isdisjoint(SIGNS) or (KINDS.get(thing.kind) == "file" and len(clue.words) > 1)
+        is_quoted = bool(thing.literals) and not thing.head  # 'Don't use the word "cure".'
+        is_file = KINDS.get(thing.kind) == "file" and len(clue.words) > 1
+        return is_quoted or is_file or not clue.words.isdisjoint(SIGNS)
     if clue.words or thing.literals or thing.kind:
         return True
     return clue.verb.isdisjoint(EVERYDAY) and (clue.way is not Way.ALTERING or bool(clue.places))
