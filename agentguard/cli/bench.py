@@ -2,8 +2,6 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -11,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, printable, say, warn
-from agentguard.cli.sources import progress_bar
+from agentguard.cli.bench_output import batch_progress, report_run, resumable, show_rung, show_score
+from agentguard.cli.common import JsonOption, WorkspaceOption, printable, say, warn
 from agentguard.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
     from agentguard.bench.items import Item
     from agentguard.bench.ladder import Rung
     from agentguard.bench.replies import BenchReply
-    from agentguard.bench.scoring import KeepRules, Score
     from agentguard.config.cards import Card
 
 bench = typer.Typer(
@@ -184,7 +181,7 @@ def run(
         warn(f"{check_with} disagreed with the key, so these were dropped: {', '.join(experiment.dropped)}")
     for batch, missing in experiment.missing_mistakes.items():
         warn(f"the model made too few mistakes, so the {batch} batch has new facts in place of {missing} of them")
-    _report_run(experiment, rungs, replies, _prices(price_in, price_out), as_json)
+    report_run(experiment, rungs, replies, _prices(price_in, price_out), as_json)
 
 
 @bench.command(epilog="Example: agentguard bench score replies.jsonl --json")
@@ -215,7 +212,7 @@ def score(
     result = scoring.score(replies, arm=arm, keep=keep, prices=_prices(price_in, price_out))
     if len(result.arms) > 2 and not arm:
         warn(f"comparing {result.arm!r} with the baseline; choose another arm with --arm")
-    _show_score(result, keep, about_run, as_json)
+    show_score(result, keep, about_run, as_json)
 
 
 @bench.command("items", epilog="Example: agentguard bench items items.jsonl --size 16 --level 2")
@@ -256,45 +253,6 @@ def write_items(
     say(f"Wrote {size} items to {file}.\nNext: {shlex.join(command)}")
 
 
-@contextmanager
-def batch_progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function that shows progress, and takes a batch's name, its calls done and its calls in all.
-
-    On a terminal each batch has a bar, which is gone afterwards. Elsewhere each tenth of a batch gets a line.
-    """
-    bar = None
-
-    def show(batch: str, done: int, total: int) -> None:
-        nonlocal bar
-        if bar is None:
-            bar = stack.enter_context(progress_bar())
-        if bar is not None:
-            bar(f"{batch} {done}/{total}", done, total)
-        elif done == total or done % max(1, total // 10) == 0:
-            print(f"{batch}: {done}/{total}", file=sys.stderr)
-        if done == total:
-            bar = None
-            stack.close()
-
-    with ExitStack() as stack:
-        yield show
-
-
-@contextmanager
-def resumable() -> Iterator[None]:
-    """If the model fails or the user interrupts inside the block, says that the run can be resumed."""
-    from agentguard.models import ModelError
-
-    hint = "The replies so far are kept, and the same command resumes the run."
-    try:
-        yield
-    except ModelError as error:
-        raise ModelError(f"{error}\n{hint}") from None
-    except KeyboardInterrupt:
-        warn(f"interrupted. {hint}")
-        raise
-
-
 def _default_size(own_items: "list[Item] | None", cell: CellChoice | None, ladder: bool) -> int:
     """All of the user's items that fit, unless the ladder needs some of them first."""
     from agentguard.bench.plan import Design
@@ -329,43 +287,10 @@ def _carry_out(experiment: "Experiment", *, quiet: bool) -> "tuple[list[Rung], l
         for rung in climb(experiment):
             rungs.append(rung)
             if not quiet:
-                _show_rung(rung)
+                show_rung(rung)
     if rungs[-1].stop:
         return rungs, []
     return rungs, rungs[-1].replies
-
-
-def _show_rung(rung: "Rung") -> None:
-    say(f"{rung.name}: {rung.finding}")
-    if rung.stop:
-        say(f"Stopped: {rung.stop}.")
-
-
-def _report_run(
-    experiment: "Experiment", rungs: "list[Rung]", replies: "list[BenchReply]", prices: "Prices | None", as_json: bool
-) -> None:
-    """Prints the result. Exits with 1 if the ladder stopped or a reply ended in an error."""
-    from agentguard.bench import scoring
-
-    about_run = {
-        "run": str(experiment.run.path),
-        "plan_hash": experiment.plan.hash,
-        "dropped": experiment.dropped,
-        "missing_mistakes": experiment.missing_mistakes,
-        "rungs": [{"name": rung.name, "finding": rung.finding, "stop": rung.stop} for rung in rungs],
-    }
-    if not replies:
-        if as_json:
-            print_json(about_run | {"verdict": "drop", "decision": "unknown", "reason": rungs[-1].stop})
-        else:
-            say(f"Next: read the replies in {experiment.run.path}, then change the card, the model or the items.")
-        raise typer.Exit(1)
-    keep = experiment.design.keep
-    _show_score(scoring.score(replies, keep=keep, prices=prices), keep, about_run, as_json)
-    errors = [reply.error for reply in replies if reply.error]
-    if errors:
-        warn(f"{len(errors)} replies ended in an error; the same command asks for them again. The first: {errors[0]}")
-        raise typer.Exit(1)
 
 
 def _prices(price_in: float | None, price_out: float | None) -> "Prices | None":
@@ -374,21 +299,3 @@ def _prices(price_in: float | None, price_out: float | None) -> "Prices | None":
     if price_in is None and price_out is None:
         return None
     return Prices(price_in or 0, price_out or 0)
-
-
-def _show_score(result: "Score", keep: "KeepRules", about_run: dict[str, Any], as_json: bool) -> None:
-    from agentguard.bench.report import arms_table, findings
-
-    if as_json:
-        print_json(result.as_json() | about_run)
-        return
-    print_table(*arms_table(result))
-    say()
-    for line in findings(result, keep):
-        say(line)
-    if result.decision == "accept":
-        say("Next: to prove and install a change, use agentguard change propose, then change evaluate --bench.")
-    elif result.verdict == "keep":
-        say(f"Next: the gain is not proven. Run the bench on more items, such as --size {4 * len(result.scores)}.")
-    elif result.scores:
-        say("Next: read the replies, change the card or its trigger, and run the bench again.")

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from agentguard.cli import sources
-from agentguard.cli.bench import ThreadsOption, batch_progress
+from agentguard.cli.bench import ThreadsOption
+from agentguard.cli.bench_output import batch_progress
 from agentguard.cli.common import JsonOption, StoreOption, WorkspaceOption, print_json, say
 from agentguard.cli.receipts import (
     TimeoutOption,

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agentguard.cli.bench import AgentOption, ThreadsOption, batch_progress, resumable
+from agentguard.cli.bench import AgentOption, ThreadsOption
+from agentguard.cli.bench_output import batch_progress, resumable
 from agentguard.cli.common import JsonOption, WorkspaceOption, print_json, print_table, say
 from agentguard.errors import InputError
 
