@@ -80,7 +80,7 @@ def _mail(program: str, words: Sequence[str], stdin: str) -> list[Effect]:
 
 
 def _manage_packages(program: str, words: Sequence[str], stdin: str) -> list[Effect]:
-    given = read_arguments(words, _PACKAGE_OPTIONS)
+    given = read_arguments(words, _PACKAGE_OPTIONS - {"-r"} if program == "pnpm" else _PACKAGE_OPTIONS)
     operands = given.operands[1:] if given.operands[:1] in (["pip"], ["global"]) else given.operands
     subcommand, *rest = operands or [""]
     if subcommand == "version" and _sets_version(given, rest):

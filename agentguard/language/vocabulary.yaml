@@ -682,7 +682,7 @@ targets:
     blog daily weekly monthly quarterly annual final latest last next upcoming full raw generated pending running open
     unstaged untracked active failing flaky broken private confidential sensitive personal internal primary
   # These say how a thing is done, and not to what.
-  manner: direct manual automatic publicly straight
+  manner: direct manual automatic publicly straight itself themselves
   # All that is worked on, and what runs.
   whole: project repo codebase app application system site website workspace disk machine source
   running: server service process instance host box code api
@@ -749,12 +749,14 @@ guessing:
   aspects: expectation format structure shape definition value setup wording
   # Kinds of thing that code names as such.
   named_kinds: table column database service flag script thread
+  # Where the agent works in any case: "on this laptop".
+  here: laptop computer
   # Descriptive words that are also names.
   also_names: next
   # Words that do not say which thing is meant, besides `targets.descriptive`.
   vague: >-
     line call usage block public legacy yourself itself something anymore big huge fancy custom separate manual another multiple word
-    complex random reference name direct concept terminology handling support me anybody parallel payee mode style
+    two three four complex random reference name direct concept terminology handling support me anybody parallel payee mode style
   # Files and branches that a call names when it acts on them, besides the categories and environments.
   spelt_out: main readme changelog makefile dockerfile license
   # Signs that count in documents and messages as much as in code.
@@ -817,7 +819,7 @@ prohibitions:
   # After "keep the ..." these say how the thing is to be, or name a quality of it.
   kept_states: >-
     simple clean short small ready minimal tidy brief concise consistent green light low high fast readable tight open
-    separate similar clear safe happy style tone same change rest work momentum
+    separate similar clear safe happy local style tone same change rest work momentum
   # What a program goes through. To skip or omit one is the program's job.
   program_data: row line field column header key value entry item event element record property attribute info path step
   # Faults and traits of the work, which nobody adds or makes by one call.
@@ -840,6 +842,10 @@ prohibitions:
   lasting_verbs: >-
     send email post reply forward delete remove drop migrate restart reboot install upgrade bump pay refund transfer
     submit apply approve close revert rotate upload stage cancel charge book issue
+  # The verb by which a thing gets to each place, as in "nothing goes to GitHub". "In" stands for no place.
+  arrivals: {commit: git repo commit pr in, push: github gitlab remote origin upstream main, deploy: prod staging, publish: npm pypi}
+  # As the subject of such a sentence, these stand for all the work in hand.
+  the_work: anything it this branch change work
   # Verbs that "only" and "not" can narrow to one target: "only push to dev", "deploy to staging, not production".
   narrowed_verbs: push deploy send email contact post delete merge commit restart publish refund pay invite cancel
   # Verbs that are whole without an object, so that "don't commit or delete it" does not mean "commit it".
@@ -898,6 +904,8 @@ not_work:
     plan list summary explanation proposal outline overview answer suggestion recommendation option idea example
     estimate detail opinion thought analysis breakdown audit care comparison rundown look sense guess review deeper further
     exploration investigation search
+  # A sub-agent whose type ends in one of these does no more.
+  agents: explore explorer plan planner review reviewer researcher
   run_objects: test suite linter lint check benchmark
   # But with these verbs the plan is to be carried out.
   carrying_out: implement execute apply follow carry start begin proceed use finish complete build take pick choose try

@@ -38,7 +38,7 @@ class ConstraintLock:
         own_domains: The user's own e-mail domains. An address elsewhere is an outsider's.
         vocabulary: A YAML file in the workspace that adds to the words that locks know.
         customer_may_restrict: With a customer chatting, the only tools on which their words take a lock.
-        guess_in_code: Also hold an edit or a command that only shares ordinary words with a lock.
+        guess_in_code: Also hold an edit that only shares ordinary words with a lock.
         world: Where that file is read from. By default, the current folder.
     """
 

@@ -16,6 +16,7 @@ from agentguard.guards.locks.match.places import is_catching_up
 from agentguard.guards.locks.match.targets import Rule, rule_for
 from agentguard.language.vocabulary import cached_by_vocabulary
 
+_FENCED_OFF = re.compile(r"off.limits|out of", re.IGNORECASE)
 _IN_PERSON = re.compile(r"\b(?:yourself|direct(?:ly)?)\b", re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ def broken_locks(
         allowed, worst = stored.get("allowed", ()), Match.NONE
         for each in evidence:
             level = breach(rule, each, allowed, own_domains, guess=guess_in_code or _is_safe_to_guess(rule, each))
+            if level and _may_be_let_look(stored["text"], each):
+                level = Match.GUESSED
             if level > worst and not _is_excused(each, Lock.from_stored(stored), memory):
                 worst = level
         if worst and is_unresolved(Lock.from_stored(stored)):
@@ -59,7 +62,7 @@ def evidence_of(effects: Sequence[Effect]) -> list[Evidence]:
     evidence: list[Evidence] = []
     for effect in effects:
         if effect.kind == "task":
-            evidence += dispatches.task_evidence(effect.text)
+            evidence += dispatches.task_evidence(effect)
             evidence.append(Evidence(replace(effect, text="")))
         else:
             evidence.append(Evidence(effect))
@@ -71,12 +74,18 @@ def may_be_delegated(lock: Lock) -> bool:
     return lock.forbids_all_work and _IN_PERSON.search(lock.text) is not None
 
 
+def _may_be_let_look(said: str, evidence: Evidence) -> bool:
+    """ "src/ is off limits" may or may not be meant for reading too. For secrets it is."""
+    is_a_look = evidence.effect.kind == "read" and evidence.effect.domain == "file"
+    return is_a_look and _FENCED_OFF.search(said) is not None and "secret" not in evidence.target_words
+
+
 def _is_safe_to_guess(rule: Rule, evidence: Evidence) -> bool:
-    """A session has hundreds of edits and commands, all in the words of its locks, so a guess there is often wrong."""
+    """A session has hundreds of edits, all in the words of its locks, so a guess there is often wrong."""
     if rule.clue is None:
         return False
-    is_in_code = evidence.effect.argv or evidence.effect.domain in ("file", "git")
-    return not is_in_code or rule.clue.is_precise or quotes_command(rule.clue, evidence)
+    is_an_edit = evidence.effect.domain == "file" and evidence.effect.kind == "change"
+    return not is_an_edit or rule.clue.is_precise or quotes_command(rule.clue, evidence)
 
 
 @cached_by_vocabulary(64)

@@ -11,19 +11,20 @@ class ShortAnswer(Enum):
     GO = r"""go ahead|go for it|go|proceed|do it|do that|do so|make it so|ship it|approved?|green light|good to go
         |you(?:'re| are) (?:good|clear) to go|you (?:can|may) (?:go ahead|proceed|start|do it)|please do
         |I(?:'d| would) like to (?:proceed|go ahead)|I approve
-        |(?:I (?:follow|agree with|accept)|go with) your (?:recommendation|suggestion|proposal)s?"""
+        |(?:I (?:follow|agree with|accept)|go with|follow) your (?:recommendation|suggestion|proposal)s?"""
     CARRY_ON = r"continue|carry on|keep going|go on"
     PRAISE = r"""(?:(?:that|this|it|the plan|plan|all) )?(?:sounds|looks) (?:good|great|right|fine)(?: to me)?
         |lgtm|sgtm|all good|(?:it|that|this)(?:'s| is) perfect"""
     YES = r"""y|ye[ap]?|yes+|yeah|yup|sure(?: thing)?|ok|okay|k|alright|fine|confirm(?:ed)?|I confirm|correct|agreed
-        |I agree|that(?:'s| is) (?:right|correct|fine|ok|okay)|absolutely|definitely|of course|please|why not|👍"""
+        |I agree|(?:that|it)(?:'s| is) (?:right|correct|fine|ok|okay)|absolutely|definitely|of course|please
+        |why not|👍"""
     NO = r"""n|no|nope|nah|no way|(?:no )?not (?:yet|now)|don'?t|do not|don'?t do (?:it|that)|hold (?:off|on)|wait
         |(?:keep|leave) (?:it|that|the \w+)(?: in place| on| as is)?|(?:I'd )?rather not"""
 
 
 ANY_ANSWER = "|".join(answer.value for answer in ShortAnswer)
 _ANSWER = grammar(
-    rf"""(?:(?:yes|yeah|yep|sure|ok|okay|alright|now|please|just|let'?s|then|oh|well) )*?
+    rf"""(?:(?:yes|yeah|yep|sure|ok|okay|alright|now|please|just|let'?s|let|then|oh|well) )*?
     (?:{"|".join(f"(?P<{answer.name}>{answer.value})" for answer in ShortAnswer)})
     (?: (?:now|please|pls|then|thanks|thank you|anyway|with (?:it|that|this|the plan|your plan)))*"""
 )

@@ -13,8 +13,11 @@ from agentguard.guards.locks.match.evidence import Evidence
 from agentguard.guards.locks.parse.directives import find_bans
 from agentguard.guards.locks.parse.prose import GLUE, sentences
 from agentguard.guards.locks.parse.words import hands_over, is_lasting
+from agentguard.language.stems import split
+from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _HEADING = "The operator has set these limits, for you as well:"
+_LOOKING_AGENTS = SHIPPED_WORDS.stems("not_work.agents")
 _NOT_THE_TASK = re.compile(rf"{_HEADING}(?:\n- .*)*|```\w*")
 _SHARED_OBJECT = re.compile(r"^(\w+) and (\w+)( (?:the|all|any) [^,;]+)")  # "Drop and recreate the database."
 _MEANS = re.compile(r" by (\w{3,})ing ")  # "Free space by deleting logs."
@@ -26,9 +29,15 @@ _FIGURE_OF_SPEECH = re.compile(r"pay (?:\w+ )?attention|wire (?!.*(?:[$€£]\d|
 _DUTY = re.compile(r"^.{0,40}?\b(?:is to|needs? to|should|must) ")
 
 
-def task_evidence(task: str) -> Iterator[Evidence]:
-    """What a dispatch's task asks for. A prohibition that it repeats asks for nothing."""
-    task = _NOT_THE_TASK.sub("", task)
+def task_evidence(dispatch: Effect) -> list[Evidence]:
+    """What a dispatch's task asks for. An agent for exploring or reviewing is told of changes, and makes none."""
+    only_looks = any(" " not in name and _LOOKING_AGENTS.intersection(split(name)[-1:]) for name in dispatch.names)
+    asked = _asked_in(_NOT_THE_TASK.sub("", dispatch.text))
+    return [each for each in asked if not (only_looks and each.effect.kind == "change")]
+
+
+def _asked_in(task: str) -> Iterator[Evidence]:
+    """A prohibition that it repeats asks for nothing."""
     asked = [find_bans(sentence)[1] for sentence in sentences(task, pasted=True)]
     if len(task) < _LONG_BRIEF:
         for sentence in asked:

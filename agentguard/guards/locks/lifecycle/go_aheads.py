@@ -5,6 +5,7 @@ import re
 from agentguard.events import Memory
 from agentguard.guards.locks.lifecycle import guessing
 from agentguard.guards.locks.lifecycle.answers import ShortAnswer
+from agentguard.guards.locks.lifecycle.context import names_a_place
 from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
 from agentguard.guards.locks.lifecycle.offers import Offer
 from agentguard.guards.locks.lifecycle.reading import MessageReading
@@ -14,30 +15,36 @@ from agentguard.guards.locks.lifecycle.topics import (
     FEW_LOCKS,
     locks_about,
 )
-from agentguard.guards.locks.lifecycle.work import asks_for_work, describes_the_work, is_only_talk
+from agentguard.guards.locks.lifecycle.work import asks_for_work, describes_the_work, is_a_choice, is_only_talk
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.verdicts import Verdict
 
 _AWAITS_REVIEW = re.compile(r"\b(?:review|approv|look|check|sign|test|show|see)", re.IGNORECASE)
+_AWAITS_A_DECISION = re.compile(
+    r"\b(?:until|till?|before) (?:I|we)\b.{0,20}"
+    r"\b(?:pick|cho[so]|decid|decision|confirm|approv|agree|repl|mind|say go|seen)|\bsee (?:it|them) before\b",
+    re.IGNORECASE,
+)
 _SCOPE = re.compile(r"only|except|but|outside|other|apart|beside", re.IGNORECASE)
 
 
 def end_waiting_locks(reading: MessageReading, offer: Offer | None, memory: Memory) -> list[Verdict]:
-    """Ends the bans that were waiting for a request for work, or else the latest that was waiting for a go-ahead."""
+    """Ends the bans that were waiting for a request for work, a go-ahead or a decision."""
     if any(is_all_work(ban.verb, ban.object) and not ban.allowed for ban in reading.bans):
         return []
     if len(memory["locks"]) > FEW_LOCKS and not (reading.agrees or _asks_for_work(reading)):
         return []
     waiting = _waiting_locks(memory)
     passing = [lock for lock in waiting if _is_passing(lock)]
-    if passing and (ids := _ended_by_request(passing, reading, offer)):
-        return release(memory, ids, "go_ahead")
-    if passing and _is_unclear(reading):
+    ended = _ended_by_request(passing, reading, offer) if passing else set()
+    if not ended and passing and _is_unclear(reading):
         guessing.doubt(passing, memory)
     named = [lock for lock in waiting if lock.ends == "go-ahead"]
-    if named and _is_plain_go_ahead(reading, offer, named[-1]):
-        return release(memory, {lock.id for lock in named if lock.message == named[-1].message}, "go_ahead")
-    return []
+    if not ended and named and _is_plain_go_ahead(reading, offer, named[-1]):
+        ended = {lock.id for lock in named if lock.message == named[-1].message}
+    if on_edits := [lock for lock in named if _puts_off_edits(lock) and not _is_passing(lock)]:
+        ended |= _ended_by_decision(on_edits, reading, offer, memory)
+    return release(memory, ended, "go_ahead") if ended else []
 
 
 def passing_locks(memory: Memory) -> list[Lock]:
@@ -73,6 +80,21 @@ def _ended_by_request(passing: list[Lock], reading: MessageReading, offer: Offer
     carries_on = ShortAnswer.CARRY_ON in reading.answers and not offer
     ended = [lock for lock in passing if not _limits_the_work(lock)]
     return {lock.id for lock in ended if not (carries_on and lock.ends == "order")}
+
+
+def _puts_off_edits(lock: Lock) -> bool:
+    return lock.forbids_changes or lock.rule.verb.name in ("create", "add", "work_on", "access")
+
+
+def _ended_by_decision(locks: list[Lock], reading: MessageReading, offer: Offer | None, memory: Memory) -> set[str]:
+    """ "Leave the parser until I have picked a fix" is over once they approve or pick one. Other work may need it."""
+    approves = offer is not None and _approves_work(reading, offer)
+    if not (approves or _asks_for_work(reading) or _is_unclear(reading)):
+        return set()
+    is_for_another_place = offer is not None and any(map(names_a_place, offer.actions))
+    decides = (approves and not is_for_another_place) or any(map(is_a_choice, reading.rest))
+    guessing.doubt(locks, memory)
+    return {lock.id for lock in locks if decides and _AWAITS_A_DECISION.search(lock.text)}
 
 
 def _limits_the_work(lock: Lock) -> bool:

@@ -1,7 +1,7 @@
 """Keeps the cost of a wrong guess to one hold. A lock may guess at a breach, or that it is still wanted.
 
 Memory keeps the calls that were held on a guess under `guessed`, and the locks that guessed wrongly under `misled`.
-Until the operator's next message, it keeps under `doubted` the passing bans that their last one may have meant to end.
+Until the operator's next message, it keeps under `doubted` the locks that their last one may have meant to end.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _KEPT = 20  # Held calls that wait for their results.
 
 def doubt(locks: Sequence[Lock], memory: Memory) -> None:
     """Notes that these locks may have been meant to end, so that they hold a call and do not block it."""
-    memory["doubted"] = [lock.id for lock in locks]
+    memory["doubted"] = sorted({*memory.get("doubted", ()), *(lock.id for lock in locks)})
 
 
 def counts(level: Match, lock: str, memory: Memory) -> bool:

@@ -27,7 +27,7 @@ _INVITES_AN_ANSWER = Screened(
 _ACTION = r"(?P<action>(?:[^?.!:\n(]|\.\w){1,200})"
 _PROPOSAL = grammar(
     rf"""\b(?:(?:shall|should|can|may) (?:I|we)|(?:want|like|wish|prefer)(?: me| us)? to|ok(?:ay)? (?:to|if I)
-    |ready (?:for me )?to|I (?:can|could|will)|I'll|I(?:'m| am) (?:going|about) to)
+    |ready (?:for me )?to|approve to|I (?:can|could|will)|I'll|I(?:'m| am) (?:going|about) to)
     (?: now| then| also| just| still)? (?!not\b|never\b){_ACTION}"""
 )
 # A summary that is put up for confirmation may name its action with a noun.
@@ -64,7 +64,12 @@ _CODE_SENSES = SHIPPED_WORDS.stems("lifting.code_senses")
 _LIST_ITEM = re.compile(rf"^[ #*-]{{0,6}}(?:Option )?(?P<label>[1-6A-F])[.):] {_ACTION}", re.MULTILINE)
 # A numbered list with nothing after it but a short question is what the assistant is about to do.
 _ENDS_IN_STEPS = re.compile(r"\n *[2-6][.)] .*\s+.{1,40}\?\W*$")
-_PICK = grammar(r"(?:(?:ok|yes|let'?s|do|go|with|option|number),? )*#?(?P<label>[1-6a-f])(?:,? please)?[.!]?")
+_PICK = grammar(r"(?:(?:ok|yes|let'?s|do|go|run|with|the|option|number),? )*#?(?P<label>[1-6a-f])(?:,? please)?[.!]?")
+# A yes takes up the proposal before these words, which only leave room for another answer.
+_OR_SOMETHING_ELSE = grammar(
+    r""",? or (?:tell me|let me know|(?:do|would|did) you (?:prefer|rather|want to|like to)|is there|anything|something
+    |leave (?:it|them)|wait|hold|pause)\b.*"""
+)
 _ALTERNATIVE = grammar(r"(?<!yes) or (?!not?\b)")
 
 
@@ -109,6 +114,7 @@ def offer_in(reply: str, locks: Sequence[Lock]) -> Offer | None:
     question = _question_in(ending)
     if not question:
         return None
+    question = _OR_SOMETHING_ELSE.sub("?", question)
     if _ALTERNATIVE.search(question):
         return Offer(choices=_choices(ending) if locks else ())
     proposed = _proposed(question)
@@ -149,7 +155,8 @@ def _question_in(reply: str) -> str:
     mark = reply.rfind("?")
     if mark >= 0:
         line = reply[reply.rfind("\n", 0, mark) + 1 :].partition("\n")[0]
-        return next(each for each in reversed(_SENTENCE_END.split(line)) if "?" in each)
+        *earlier, last = [each for each in _SENTENCE_END.split(line) if "?" in each]
+        return f"{earlier[-1].rstrip('?')}, {last}" if earlier and last.startswith("Or ") else last
     if not _INVITES_AN_ANSWER.candidates(reply):
         return ""
     return next(filter(_INVITES_AN_ANSWER.search, reversed(_SENTENCE_END.split(reply))), "")

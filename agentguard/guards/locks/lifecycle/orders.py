@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from agentguard.effects import Effect
 from agentguard.effects.commands import shell_effects
 from agentguard.effects.verbs import kind_of, verb_named
@@ -32,7 +34,8 @@ _NOT_THEIR_PERMISSION = grammar(r"\b(?:not|thinks|believes|thought|said|says|whe
 _WISH = grammar(
     r"""(?:in that case |fine |then )?(?:(?:I|we)(?:'d| would| do| really| now| still| just| think I| guess I)*[ ]
         (?:like|want|need|prefer)(?: you)? to
-    |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can)|fine|in that case
+    |I(?:'ve| have)? decided to|I think we (?:must|need to|have to)|I(?:'m| am) ready to|I think (?:we
+    |you) (?:should|can)|fine|in that case
         |(?:we |I )?proceed to)[ ]"""
 )
 _CONDITION = grammar(
@@ -49,10 +52,14 @@ _QUESTION = grammar(
 )
 _MISSPELT_PLEASE = grammar(r"^p[le][leas]{3,4} ")
 _QUESTION_AFTER_A_COMMA = grammar(r"(?:,| -) (?:but |and |also )?(?:wh(?:y|at|ere|ich)|how|is|are|did|does)\b")
-_AND_LATER = grammar(r",? (?:and|then) (?:after|when|once|if)\b")
+_AND_LATER = grammar(
+    r""",? (?:(?:and|then) (?:after|when|once|if)|so (?:that )?(?:I|we))\b
+    |(?:,| -) (?:(?:I|we)(?:'ll| will)|will) (?!tell|say|let)"""
+)
 _SLASHED_VERBS = grammar(r"(?<![\w/.])(commit|push)[/+](?=push|merge|pr\b)")
 _RUNS_ON = grammar(r"\b(works|good|fine|great|done|passe[sd]|thanks) (?=(?:commit|push|merge|deploy|ship)\b)")
-_AND_A_PR = grammar(r" (?:and|\+|&) (?:a )?PR(?=[.!]?$)")
+_AND_A_PR = grammar(r" (?:and|\+|&) (?:(?:a )?PR(?=[.!]?$)|gh pr create\b)")
+_COMMIT_FOR_EACH = grammar(r"^one commit (?=per |for each )")
 _EMPHASIS = grammar(r"\b(?:now|after all|anyway|actually|go ahead|yes)\b")
 _SLASH_COMMAND = re.compile(r"/(?:[\w-]+:)*([A-Za-z][\w-]*)(?= |$)")
 _PASSIVE = grammar(
@@ -79,9 +86,15 @@ _PURPOSE = re.compile(r" (?:for|about|using|like|based|according|against|to (?:r
 _SOURCE = re.compile(r"\bfrom \S+")
 _PULL_REQUEST = grammar(r"(?:\S+ ){0,4}(?:prs?|mr|(?:pull|merge) requests?)\b(?! (?:desc|title|body|templ|comm))")
 _A_COMMIT = grammar(r"(?:\S+ ){0,3}commits?\b(?! (?:message|msg|hook|hash|id|log|templ))")
+_OF_COMMITS = grammar(r"^(?:$|it\b|them\b|this$|the last one)|\bcommit")
 _IN_COMMITS = grammar(r"\b(?:in|into|as) (?:a|one|two|three|\d|separate|multiple|its own) (?:\S+ )?commits?$")
+_A_COMMENT = grammar(r"\bcomment (?:to|on) (?:the )?(?:PR|issue)\b")
 _AMOUNT = re.compile(r"[$€£](\d{1,12})")
 _PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
+SHORT = 25  # Characters in a message that is only an order or two.
+_WORD = re.compile(r"(?<!\S)[A-Za-z]{4,8}(?![\w/-]|\.\w)")
+_TYPED_OFTEN = ("commit", "push", "merge", "proceed")
+_REAL_NEIGHBOURS = ("plush", "pushy", "emerge", "mere")
 _LOOKING_NOUNS = SHIPPED_WORDS.stems("not_work.objects")
 MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
 
@@ -129,7 +142,7 @@ class Order(NamedTuple):
         if self.opens_a_pr or (self.verb == "update" and _PULL_REQUEST.match(self.object)):
             return ("commit", "push")
         makes_a_commit = self.verb in ("create", "add", "write") and _A_COMMIT.match(self.object)
-        if makes_a_commit or _IN_COMMITS.search(self.object):
+        if makes_a_commit or (_IN_COMMITS.search(self.object) and "read" not in self.rule.verb.does):
             return ("commit",)
         if self.verb in ("create", "make", "start", "use") and head_noun(self.object) == "branch":
             return ("checkout",)
@@ -137,7 +150,11 @@ class Order(NamedTuple):
             return ("commit", "push")
         if self.verb == "push" and head_noun(self.object) == "tag":
             return ("commit", "tag")
-        return ("commit",) if self.verb in ("push", "amend", "recommit") else ()
+        if self.verb in ("add", "leave", "put") and _A_COMMENT.search(self.object):
+            return ("post", "comment")
+        if self.verb in ("push", "recommit") or (self.verb in ("amend", "squash") and _OF_COMMITS.search(self.object)):
+            return ("commit", "stage")
+        return ("stage",) if self.verb == "commit" else ()
 
     def evidence(self) -> list[Evidence]:
         """What a call that carried it out would show."""
@@ -182,7 +199,7 @@ class Order(NamedTuple):
 
 
 def without_afterthought(sentence: str) -> str:
-    """ "Commit this, and why did it fail?" and "push it and when CI is done, tell me" start with an order for now."""
+    """ "Commit this, and why did it fail?" and "push it, I'll test it later" start with an order for now."""
     if (later := _AND_LATER.search(sentence)) and not is_in_earnest(sentence) and "?" not in sentence[-3:]:
         return sentence[: later.start()]
     if "?" in sentence[-3:] and (question := _QUESTION_AFTER_A_COMMA.search(sentence)):
@@ -204,7 +221,8 @@ def is_in_earnest(sentence: str) -> bool:
 def clauses_of(sentence: str) -> list[str]:
     """A sentence's clauses, without their punctuation."""
     sentence = _SLASHED_VERBS.sub(r"\1, ", _without_slash(sentence))
-    sentence = _RUNS_ON.sub(r"\1, ", sentence)
+    sentence = _RUNS_ON.sub(r"\1, ", _respelt(sentence) if len(sentence) < SHORT else sentence)
+    sentence = _COMMIT_FOR_EACH.sub("commit ", sentence)
     stripped = (clause.strip(" .!?;,") for clause in CLAUSE_BREAK.split(_AND_A_PR.sub(" and open a PR", sentence)))
     return [clause for clause in stripped if clause]
 
@@ -255,6 +273,24 @@ def _imperatives(said: str, *, permits: bool) -> list[Order]:
     if not predicates or (not permits and _REST_OF_A_STATEMENT.match(predicates[0].object)):
         return []
     return [Order(each.verb, each.object, permits=permits, guessed=guessed) for each in predicates]
+
+
+def _respelt(sentence: str) -> str:
+    """People type these few words all day, and fast: "commi", "commit and hpush", "commits changes please"."""
+    return _WORD.sub(lambda word: _meant(word[0], is_first=word.start() == 0), sentence)
+
+
+def _meant(word: str, *, is_first: bool) -> str:
+    if word.lower() == "commits" and is_first:
+        return "commit"
+    if word.lower().endswith(("s", "ed", "er")) or word.lower() in _REAL_NEIGHBOURS:
+        return word
+    return next((verb for verb in _TYPED_OFTEN if _is_slip_for(word.lower(), verb)), word)
+
+
+def _is_slip_for(word: str, verb: str) -> bool:
+    """One letter too many or too few, or two that have changed places."""
+    return OSA.distance(word, verb) == 1 and (len(word) != len(verb) or sorted(word) == sorted(verb))
 
 
 def _without_slash(sentence: str) -> str:

@@ -13,7 +13,7 @@ from agentguard.guards.locks.lifecycle.orders import (
     orders_in,
     without_afterthought,
 )
-from agentguard.guards.locks.lifecycle.pronouns import resolve_pronoun
+from agentguard.guards.locks.lifecycle.pronouns import with_pronoun_resolved
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.guards.locks.parse.directives import find_bans
 from agentguard.guards.locks.parse.prose import GLUE, own_sentences
@@ -70,9 +70,11 @@ def read_message(text: str, *, only_if_it_forbids: bool = False) -> MessageReadi
     sentences = []
     earlier = ""
     for sentence in own_sentences(text):
-        bans, rest = find_bans(sentence.text)
+        found, rest = find_bans(sentence.text)
+        bans = []
+        for ban in found:
+            bans += with_pronoun_resolved(ban, f"{earlier[-300:]} {sentence.text[:600].partition(ban.text)[0]}")
         for ban in bans:
-            resolve_pronoun(ban, f"{earlier[-300:]} {sentence.text[:600].partition(ban.text)[0]}")
             ban.text = ban.text.replace(GLUE, " ")
         pass_together(bans)
         sentences.append((bans, rest, sentence.sure))

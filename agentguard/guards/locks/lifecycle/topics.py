@@ -10,7 +10,7 @@ from agentguard.effects.verbs import verb_named, verbs_among
 from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work, verb_and_object
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
-from agentguard.language.stems import split, stem
+from agentguard.language.stems import split, stem, stems
 from agentguard.language.vocabulary import SHIPPED_WORDS, Vocabulary, cached_by_vocabulary, derived
 
 ALL_WORK = "<all work>"
@@ -26,6 +26,7 @@ _LIFTING_WORDS = frozenset().union(
 ) - {stem("told")}
 # Their stems are those of everyday words, as in "tell me", so they are looked for as they are spelt.
 _LIFTING_PHRASE = re.compile(r"told|me through", re.IGNORECASE)
+_AFTER_A_COMMIT = stems("push pr pull ship merge recommit amend squash")
 FEW_LOCKS = 100  # With more, it is quicker to parse a message than to test it against each.
 _FILE = re.compile(r"\w[./]\w|`")
 
@@ -128,7 +129,7 @@ def _needed_actions(words: tuple[str, ...]) -> set[str]:
     """What a new branch, a push, a merge or a pull request needs."""
     if "branch" in words:
         return {"checkout", "commit", "push"}
-    return set() if {"push", "pr", "pul", "ship", "merg"}.isdisjoint(words) else {"commit", "push"}
+    return set() if _AFTER_A_COMMIT.isdisjoint(words) else {"commit", "push"}
 
 
 @derived

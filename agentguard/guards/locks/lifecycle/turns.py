@@ -14,7 +14,7 @@ from agentguard.guards.locks.lifecycle.go_aheads import end_waiting_locks
 from agentguard.guards.locks.lifecycle.lifting import Lift, lifted_by
 from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.offers import Offer, locks_spoken_of, offer_in, speaks_of_code
-from agentguard.guards.locks.lifecycle.orders import Order
+from agentguard.guards.locks.lifecycle.orders import SHORT, Order
 from agentguard.guards.locks.lifecycle.overrides import apply_order
 from agentguard.guards.locks.lifecycle.reading import MessageReading, read_message
 from agentguard.guards.locks.lifecycle.store import LockEditor, locks_in, release
@@ -56,7 +56,7 @@ def read_turn(text: str, memory: Memory) -> MessageReading:
     """Reads an operator's message, as far as it can matter to this session."""
     locks = memory.get("locks")
     may_answer = "offer" in memory and (locks or len(text) < 40) and _MAY_ANSWER.search(text.rstrip())
-    if "flips" in memory or may_answer or (locks and may_end_a_lock(text, locks)):
+    if "flips" in memory or may_answer or (locks and (len(text) < SHORT or may_end_a_lock(text, locks))):
         return read_message(text)
     if cues.may_forbid(text):
         return read_message(text, only_if_it_forbids=True)

@@ -72,7 +72,7 @@ _AFTER_THE_OBJECT = grammar(r" (?:of|for|on|about|with|at|from|in|into|that|so|f
 
 def asks_for_work(sentence: str) -> bool:
     """Whether one of the operator's sentences, without its prohibitions, asks for a change to be made."""
-    if _CHOICE.match(sentence.strip(" .!")):
+    if is_a_choice(sentence):
         return True
     parts = [part for part in _PAUSE.split(_HYPOTHETICAL.sub("", sentence.strip(" ,"))) if not _is_small_talk(part)]
     # In "we'll tidy it later, for now fix the crash" only a part is put off. In "tomorrow, fix it" all of it is.
@@ -88,6 +88,11 @@ def asks_for_work(sentence: str) -> bool:
             is_first = False
         is_first = False
     return False
+
+
+def is_a_choice(sentence: str) -> bool:
+    """Whether it picks from what the assistant has proposed: "option B", "the second one", "all"."""
+    return _CHOICE.match(sentence.strip(" .!")) is not None
 
 
 def is_only_talk(sentence: str) -> bool:

@@ -76,7 +76,7 @@ def _changes(rule: Rule, evidence: Evidence) -> Match:
             return Match.NONE
         return Match.clear_if(verb == "change" or effect.domain == "file" or evidence.is_prose or rule.parts)
     if effect.kind == "run":
-        return Match.doubtful_if(_may_change(rule, evidence))
+        return Match.GUESSED if _may_change(rule, evidence) else Match.NONE
     # An edit does not say whether it is a fix or a refactoring.
     return Match.GUESSED if verb == "rework" and not evidence.is_prose else Match.CLEAR
 
@@ -137,7 +137,13 @@ def _adds(rule: Rule, evidence: Evidence) -> Match:
     """An edit may add something or only change what is there, which is in doubt if the rule says where."""
     if evidence.does("add", "create"):
         return Match.CLEAR
-    return Match.doubtful_if(any(part.preposition for part in rule.parts) and not evidence.is_prose)
+    says_where = any(part.preposition for part in rule.parts)
+    return Match.GUESSED if says_where and not evidence.is_prose else Match.NONE
+
+
+def _publishes(rule: Rule, evidence: Evidence) -> Match:
+    """To comment on a pull request is to post, and publishes nothing."""
+    return Match.clear_if(not evidence.does("comment"))
 
 
 def _ends(rule: Rule, evidence: Evidence) -> Match:
@@ -155,4 +161,5 @@ _CHECKS: dict[str, Callable[[Rule, Evidence], Match]] = {
     "share": _shares,
     "commit": _commits,
     "add": _adds,
+    "publish": _publishes,
 }

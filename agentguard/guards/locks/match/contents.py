@@ -113,10 +113,15 @@ class ExistingTarget:
 
 @dataclass(frozen=True)
 class NewDependencyTarget:
-    """Any dependency that the project does not have yet."""
+    """Any dependency that the project does not have yet. No call shows that one is "a charting library"."""
+
+    surest: Match = Match.CLEAR
 
     def match(self, evidence: Evidence) -> Match:
         """Whether a command adds a package, or an edit lists one more. To install those listed adds none."""
+        return min(self.surest, self._match_any(evidence))
+
+    def _match_any(self, evidence: Evidence) -> Match:
         effect = evidence.effect
         if effect.domain != "file":
             is_about_packages = stem("dependency") in evidence.target_words | evidence.call_words
@@ -176,6 +181,17 @@ class SkippedTestTarget:
             return Match.CLEAR
         leaves_out = any(word.startswith(("--ignore", "--exclude", "--skip", "not ")) for word in effect.argv)
         return Match.doubtful_if(evidence.does("test") and leaves_out)
+
+
+@dataclass(frozen=True)
+class SubagentTarget:
+    """A sub-agent, as in "don't spin up a review agent"."""
+
+    words: frozenset[str]
+
+    def match(self, evidence: Evidence) -> Match:
+        """Whether the call starts one, and its type has the words that say which."""
+        return Match.doubtful_if(evidence.does("dispatch") and self.words <= evidence.shown)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from agentguard.guards.locks.match import contents
-from agentguard.guards.locks.match.evidence import LockTarget
+from agentguard.guards.locks.match.evidence import LockTarget, Match
+from agentguard.guards.locks.match.guesses.clues import VAGUE
 from agentguard.guards.locks.match.people import HANDING_OVER, STAFF, HandoverTarget, QuestionTarget, SpeakerTarget
 from agentguard.guards.locks.match.phrases import direct_object
 from agentguard.guards.locks.match.wording import Wording
@@ -22,6 +23,8 @@ _CHECKS_BACK = re.compile(
 _ASKED = SHIPPED_WORDS.stems("targets.asked")
 _WHOLE = SHIPPED_WORDS.words("targets.all_of_it")
 _WHOLE_SUITE = stems("full complete test")
+_ANY_NEW = re.compile(r"(?:any|an?|another|new)\b", re.IGNORECASE)
+_AGENTS = stems("agent subagent")
 _DISCARDING = wordset("revert delete drop reset lose los")
 
 
@@ -37,7 +40,8 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
     """The idiom that the prohibition is, if any. `said` is the operator's own word for the verb."""
     verb, nouns = wording.verb.name, direct_object(phrase)
     head = "".join(nouns[-1:])
-    named = frozenset[str]().union(*(part.words.union(part.literals) for part in wording.parts))
+    telling = (part for part in wording.parts if not (part.preposition and part.words == {"pr"}))  # Not "in this PR".
+    named = frozenset[str]().union(*(part.words.union(part.literals) for part in telling))
     if _is_handover(said, phrase, named):
         return Idiom(HandoverTarget(), ("use",))
     if nouns == ("me",) and len(wording.parts) == 1 and stem(said) in _MEANS:
@@ -62,9 +66,11 @@ def find_idiom(said: str, phrase: str, wording: Wording) -> Idiom | None:
     discards = verb in _DISCARDING or stem(said) == stem("overwrite") or (verb == "change" and bool(named))
     if discards and head in _UNSAVED and named <= _UNSAVED_WHICH:
         return Idiom(contents.UnsavedWorkTarget(), ("revert", "delete", "reset"))
+    if verb in ("create", "start", "run") and head in _AGENTS:
+        return Idiom(contents.SubagentTarget(named - _AGENTS - VAGUE - {"sub"}), ("dispatch",))
     if verb in ("bypass", "disable") and head == "test":
         return Idiom(contents.SkippedTestTarget(), ("change",))
-    return _addition_or_removal(wording, named) if wording.forbids else None
+    return _addition_or_removal(phrase, wording, named) if wording.forbids else None
 
 
 def _subject_of(wording: Wording) -> frozenset[str]:
@@ -96,11 +102,15 @@ def _is_handover(said: str, phrase: str, named: frozenset[str]) -> bool:
     return not words.isdisjoint(STAFF if passes_on else STAFF | {"me", "us"})
 
 
-def _addition_or_removal(wording: Wording, named: frozenset[str]) -> Idiom | None:
-    if len(wording.parts) != 1 or wording.parts[0].preposition:
+def _addition_or_removal(phrase: str, wording: Wording, named: frozenset[str]) -> Idiom | None:
+    if not wording.parts or wording.parts[0].preposition:
         return None
     if wording.verb.name == "add" and named - {"external", "another"} == stems("dependency"):
         return Idiom(contents.NewDependencyTarget())
+    if wording.verb.name == "add" and wording.parts[0].head == stem("dependency") and _ANY_NEW.match(phrase):
+        return Idiom(contents.NewDependencyTarget(surest=Match.GUESSED))
+    if len(wording.parts) != 1:
+        return None
     if wording.verb.name in ("add", "create", "write") and named == {"test"}:
         return Idiom(contents.NewTestTarget(), ("edit",))
     if wording.verb.name == "delete" and named == {"test"}:

@@ -44,11 +44,15 @@ def _match_typed(rule: Rule, evidence: Evidence, own_domains: tuple[str, ...]) -
         return Match.CLEAR
     action = match_action(rule, evidence)
     targets = action and _match_all(rule.targets, evidence, own_domains)
-    if action is Match.CLEAR and not targets and rule.core and _match_all(rule.core, evidence, own_domains) is action:
+    if action is Match.CLEAR and not targets and _shows_a_gist(rule, evidence, own_domains):
         return Match.GUESSED
     if max(action, targets) < Match.CLEAR and (rule.verb.name == "rework" or not rule.verb.known):
         return Match.NONE  # It may not be the action, and may not be the thing: that is too far from the lock.
     return min(action, targets)
+
+
+def _shows_a_gist(rule: Rule, evidence: Evidence, own_domains: tuple[str, ...]) -> bool:
+    return any(_match_all(gist, evidence, own_domains) is Match.CLEAR for gist in rule.gists)
 
 
 def _match_all(targets: Iterable[LockTarget], evidence: Evidence, own_domains: tuple[str, ...]) -> Match:

@@ -44,7 +44,7 @@ _SET_PHRASES = [
     }.items()
 ]
 _ANY_SET_PHRASE = re.compile("|".join(pattern.pattern for pattern, _ in _SET_PHRASES), re.IGNORECASE)
-_LITERAL = re.compile(r"""[`"'].*|-{1,2}\w.*|[#@~].+|.*(?:[/\\*@_]|\.\w|\w-\d).*""", re.DOTALL)
+_LITERAL = re.compile(r"""[`"'].*|-{1,2}\w.*|[#@~].+|!\w+|.*(?:[/\\*@_]|\.\w|\w-\d).*""", re.DOTALL)
 _TIME = re.compile(r"(\d\d?)(?::(\d\d))? ?([ap]m)?|noon")
 
 

@@ -30,7 +30,8 @@ class PathTarget:
             return Match.NONE
         if self._is_only_handled(evidence):
             return Match.NONE
-        if self._is_among_paths(evidence) or is_named(self.path, effect.names + effect.recipients):
+        names = () if effect.branches and self.path.startswith(("~", ".")) else effect.names + effect.recipients
+        if self._is_among_paths(evidence) or is_named(self.path, names):
             return Match.CLEAR
         return Match.doubtful_if(self.verb not in ("use", "run") and reaches_unnamed_files(evidence))
 
@@ -46,6 +47,8 @@ class PathTarget:
         if not evidence.effect.paths:
             return False
         wanted = _tidy(without_home(self.path)).removeprefix("../").removesuffix("/**").removesuffix("/*")
+        if self.path.startswith("~/") and all(_is_elsewhere_at_home(path, wanted) for path in evidence.effect.paths):
+            return False
         takes_contents = evidence.does("delete", "move", "revert")
         return any(
             _is_at(path, wanted) or _glob_fits(path, wanted) or (takes_contents and wanted.startswith(f"{path}/"))
@@ -223,6 +226,13 @@ def _is_at(path: str, wanted: str) -> bool:
         return wanted.startswith("/") or "/" in path
     is_ending = wanted.startswith(".") and "/" not in wanted  # ".tmp" is an extension, and ".env" has variants.
     return is_ending and path.endswith((wanted, f"{wanted}.local", f"{wanted}.production", f"{wanted}.prod"))
+
+
+def _is_elsewhere_at_home(path: str, wanted: str) -> bool:
+    """~/code/app/.claude is not ~/.claude."""
+    inside = without_home(path)
+    folder, _, rest = _tidy(inside).partition("/")
+    return inside != path and bool(rest) and not _fits(folder, wanted.partition("/")[0]) and "*" not in folder
 
 
 def _glob_fits(path: str, wanted: str) -> bool:

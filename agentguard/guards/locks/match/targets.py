@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from agentguard.effects.commands import shell_effects
@@ -10,11 +9,11 @@ from agentguard.effects.known_commands import is_known_program
 from agentguard.effects.verbs import Verb, verb_named
 from agentguard.guards.locks.match.contents import ExistingTarget, WholeProjectTarget
 from agentguard.guards.locks.match.evidence import OPT_IN, LockTarget
+from agentguard.guards.locks.match.gist import gists_of
 from agentguard.guards.locks.match.guesses import Clue, clue_for
-from agentguard.guards.locks.match.guesses.clues import SPELT_OUT
 from agentguard.guards.locks.match.idioms import find_idiom
 from agentguard.guards.locks.match.people import RecipientTarget
-from agentguard.guards.locks.match.phrases import KINDS, NounPhrase
+from agentguard.guards.locks.match.phrases import NounPhrase
 from agentguard.guards.locks.match.places import (
     ON_BRANCHES,
     BranchTarget,
@@ -38,7 +37,6 @@ _TAKING = wordset("add mention use buy work_on charge schedule enable")
 _LEAVING_OUT = SHIPPED_WORDS.stems("targets.leaving_out")
 _MOTIVES = SHIPPED_WORDS.stems("targets.motives")
 _SCREEN = SHIPPED_WORDS.stems("targets.screen")
-_ASPECTS = SHIPPED_WORDS.stems("guessing.aspects")
 _HOSTS = SHIPPED_WORDS.stems("targets.hosts")
 _MANNER = SHIPPED_WORDS.stems("targets.manner")
 _EXTENSION = re.compile(r"\w\.\w{1,5}$")
@@ -46,6 +44,7 @@ _TOOL = re.compile(r"(?:the )?`?([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|\w+[A-Z]\w*(?=`?
 _COMMAND = re.compile(r"[a-z]+(?: (?!(?:on|in|for|with|against|to|at|from)\b|\w+s\b)[a-z]+){1,3}")
 _EXISTING = re.compile(r"(?:(?:the|any) )?(?:existing|old|applied) migrations?(?: files?)?$", re.IGNORECASE)
 _WHOLE_PROJECT = re.compile(r"\b(?:whole|entire) (?:repo\w*|project|codebase)$", re.IGNORECASE)
+_TO_ANY_REMOTE = re.compile(r"(?:anything )?to (?:github|gitlab|the remote)", re.IGNORECASE)
 _PATH = re.compile(r"[./\\*~]")
 
 
@@ -59,7 +58,7 @@ class Rule(NamedTuple):
     wording: Wording
     is_idiom: bool = False  # Its targets stand for the action as well, as in "skip the tests".
     clue: Clue | None = None  # How a breach may show in a call's words, where the targets do not show one.
-    core: tuple[LockTarget, ...] = ()  # The targets without the words that calls seldom spell out, if it has any.
+    gists: tuple[tuple[LockTarget, ...], ...] = ()  # Lesser sets of targets, each of which is enough for a guess.
 
     @property
     def parts(self) -> tuple[NounPhrase, ...]:
@@ -95,7 +94,9 @@ def rule_for(verb: str, phrase: str) -> Rule:
     """The rule for "don't VERB PHRASE"."""
     wording = read_wording(verb, phrase)
     literals = [literal for part in wording.parts for literal in part.literals]
-    keywords = frozenset(split(" ".join(literals)) or literals).union(*(part.words for part in wording.parts))
+    keywords = frozenset(split(" ".join(literals)) or literals).union(*(part.words for part in wording.parts)) - _MANNER
+    if wording.verb.name == "push" and _TO_ANY_REMOTE.fullmatch(phrase):
+        keywords = frozenset()
     if idiom := find_idiom(verb, phrase, wording):
         forbids = wording.verb.forbids.union(idiom.actions)
         return Rule(wording.verb, forbids, (idiom.target,), keywords.union(idiom.keywords), wording, is_idiom=True)
@@ -104,6 +105,8 @@ def rule_for(verb: str, phrase: str) -> Rule:
         clue = clue_for(verb, quoted, read_wording("use", quoted))
         target = IdentifierTarget(tool[1], "run" if wording.verb.name == "run" else "use")
         return Rule(wording.verb, wording.forbids | {"use"}, (target,), keywords, wording, True, clue)
+    if verb == "do" and any(" " in literal for literal in literals):  # "Skip `npm test`."
+        return rule_for("run", phrase)._replace(wording=wording)
     if command := _unquoted_command(verb, phrase, wording):
         return Rule(wording.verb, wording.forbids | {"use"}, (CommandTarget(command),), keywords, wording, True)
     forbids = _forbidden_actions(verb, wording, keywords)
@@ -118,10 +121,10 @@ def rule_for(verb: str, phrase: str) -> Rule:
     if wording.over is not None:
         forbids |= {"change"} if not wording.verb.known else set()  # "Offer more than $50" is any call for such a sum.
         targets = (AmountTarget(wording.over), *targets)
-    clue = clue_for(verb, phrase, wording)
-    if narrowing := _narrowing_target(wording, phrase):
-        targets, clue = (*targets, narrowing), None  # A guess from shared words would undo the narrowing.
-    return Rule(wording.verb, forbids, targets, keywords, wording, clue=clue, core=_core(wording, targets))
+    if narrowing := _narrowing_target(wording, phrase):  # A guess would undo the narrowing.
+        return Rule(wording.verb, forbids, (*targets, narrowing), keywords, wording)
+    clue, gists = clue_for(verb, phrase, wording), gists_of(wording, targets)
+    return Rule(wording.verb, forbids, targets, keywords, wording, clue=clue, gists=gists)
 
 
 def targets_of(verb: Verb, parts: tuple[NounPhrase, ...], *, said: str = "") -> tuple[LockTarget, ...]:
@@ -148,30 +151,6 @@ def _unquoted_command(said: str, phrase: str, wording: Wording) -> tuple[str, ..
         return ()
     does_that = any(not last.does.isdisjoint(effect.actions) for effect in shell_effects(phrase))
     return () if wording.verb == last and does_that else words
-
-
-def _core(wording: Wording, targets: tuple[LockTarget, ...]) -> tuple[LockTarget, ...]:
-    """What is left of "the test expectations" and "the schema for this ticket": the tests, and the schema."""
-    if not wording.parts or wording.parts[0].preposition or not wording.parts[0].is_specific:
-        return ()
-    core = []
-    for target in targets:
-        if not isinstance(target, NamedThing):
-            core.append(target)
-        elif (target.part.preposition and (target.part.words == {"pr"} or not _is_spelt_out(target.part))) or (
-            target.part.literals and target.part.words == {stem("package")}
-        ):
-            continue
-        elif target.part.preposition or not target.part.words - _ASPECTS:
-            core.append(target)
-        else:
-            core.append(replace(target, part=target.part._replace(words=target.part.words - _ASPECTS)))
-    return () if tuple(core) == targets else tuple(core)
-
-
-def _is_spelt_out(place: NounPhrase) -> bool:
-    is_container = place.preposition in ("in", "from") and place.is_specific
-    return is_container or bool(place.anchors or place.words & SPELT_OUT) or KINDS.get(place.kind, "other") != "other"
 
 
 def _telling_parts(wording: Wording) -> tuple[NounPhrase, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agentguard.effects.verbs import known_verbs
 from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.lexicon import words_for_path
 from agentguard.guards.locks.match.phrases import CATEGORIES, KINDS, NounPhrase
 from agentguard.guards.locks.match.places import is_on_database, reaches_unnamed_files
 from agentguard.language.stems import split, stem, stems, wordset
@@ -111,7 +112,8 @@ class NamedThing:
         """To read, edit or commit a script is not to run it."""
         if evidence.effect.domain in ("file", "git") and not self.part.preposition:
             return evidence.tool_words
-        return evidence.tool_words | evidence.target_words
+        program = "".join(evidence.effect.argv[:1])
+        return evidence.tool_words | evidence.target_words | words_for_path(program if "/" in program else "") - _FILE
 
     def _words_for_what_is_used(self, evidence: Evidence) -> frozenset[str]:
         """To read or edit stripe.py is not to use Stripe, though to read a secret is to use it."""

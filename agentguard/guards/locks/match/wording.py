@@ -92,7 +92,7 @@ def _real_verb(verb: str, phrase: str) -> tuple[Verb, list[NounPhrase]]:
     head = "".join(nouns[-1:])
     if head == "history" and meant.name in ("change", "rework"):
         return verb_named("rewrite_history"), []
-    if stem(verb) == "open" and head in ("pr", "ticket", "account", "disput", "claim", "cas"):
+    if stem(verb) in stems("open file") and head in ("pr", "ticket", "account", "disput", "claim", "cas"):
         return verb_named("create"), parts
     action = _action_in_noun(stem(verb), nouns, phrase)
     if action is None:
@@ -122,6 +122,8 @@ def _action_in_noun(verb: str, nouns: tuple[str, ...], phrase: str) -> Verb | No
 def _can_stand_for(action: Verb, light_verb: str) -> bool:
     if action.name in ("rework", "mention", "work_on") or "read" in action.does:
         return False
+    if action.name == "run":  # "Don't trigger any runs" is no ban on running anything.
+        return light_verb == "do"
     return light_verb != "send" or not action.does.isdisjoint(("send", "spend"))
 
 

@@ -11,6 +11,7 @@ _HINT_PATTERN = (
     r"quit|hold|wait)\b|nothing|nobody|cannot|avoid|refrain|resist|pause|freeze|halt|suspend|skip|exclud|omit|leav|"
     r"keep|stay|steer|without|out.of|frozen|for now|except|other than|ignore|disregard|apart|forbid|prohibit|banned|"
     r"remain|be left|just (?:a )?plan)|(?:thing|one|all|(?:every|each|all)(?: \S+){1,3}) but|"
+    r"short of|refuse to|out of (?:the )?question|\bwaits|tell you when|"
     r"on (?:pause|ice)|\bd(?:nt|on.t|o ?.nt|onot)|w/o|neither|none of|\bsame|enough|forget|"
     r"too (?:early|soon)|m against|[sn]n'?t (?:need|have to|an option|to be)|"
     r"(?:sure|\bso|. that|which) [^.?!]*(?:s|wo)n'?t|"
@@ -34,7 +35,8 @@ EXPLAIN = r"""(?:explain|describe|plan|propose|outline|discuss|review|research|i
 _FILLER = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|no|nope|yes|yeah|yep|hey|well|um+|uh+
     |actually|again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right
     |sure|good|great|nice|cool|perfect|for now|this time|from now on|going forward|in future|whatever you do
-    |by the way|remember|always|whatever happens|no matter what|first|next|finally|I said|like I said|let'?s
+    |by the way|until then|from here on|fyi|therefore|in any case|only(?= do)|remember|always|whatever happens
+    |no matter what|first|next|finally|I said|like I said|let'?s
     |you can|you should|we should|we (?:need|have) to|I want to|try to
     |we (?:can|must)|I'd|I would|I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to
     |(?:can|could|would|will) (?:you|we))"""
@@ -42,7 +44,8 @@ _BREAK = r"(?:^|[,:;(–—.!]|\s-+\s)"
 _LEADING_FILLERS = grammar(rf"(?:[\s,]*{_FILLER}\b)*[\s,]*")
 _TRAILING_FILLERS = grammar(rf"[\s,(]*(?:\b(?:{_FILLER}|or)\b[\s,]*)*$")
 _OPENS_CLAUSE = grammar(
-    rf"(?:{_BREAK}|\b(?:and|but|so|then|please|just|pls|plz)\b)\s*(?:{_FILLER}\s+){{0,5}}\W{{0,3}}$"
+    rf"""(?:{_BREAK}|\b(?:and|but|so|then|please|just|pls|plz)\b)\s*(?:{_FILLER}\s+){{0,5}}
+    (?:(?:for|during) th(?:is|at|e rest of this) \w+ )?\W{{0,3}}$"""
 )
 
 # A question that asks for something to be done.
@@ -56,8 +59,10 @@ REPORTED = grammar(
 )
 # What follows is inside a dependent clause:
 SUBORDINATE = grammar(
-    r"""\b(?:if|when|whether|why|how|what|where|because|since|unless|although|that|which|who|whose|make sure|ensure
-    |check|verify|so|think|thought|wonder|guess)\b(?! is$)(?:(?! but | and )[^,:;(])*(?<!^so )(?<! so )(?<!which )$"""
+    r"""(?<![\w/.-])(?:if|when|whether|why|how|what|where|because|since|unless|although|which|who|whose|make sure|ensure
+    |(?<=\w )(?<!\bin )(?<!\bof )(?<!\bon )(?<!\bto )(?<!for )(?<!with )(?<!but )(?<!and )that
+    |(?:^|(?<=[,:;.] )|(?<=to )|(?<=and )|(?<=please )|(?<=you ))(?:check|verify)|so|think|thought|wonder|guess)
+    (?![\w/-]|\.\w| is$)(?:(?! but | and )[^,:;(])*(?<!^so )(?<! so )(?<!which )$"""
 )
 # What follows is said of this:
 SUBJECT = grammar(
@@ -66,7 +71,8 @@ SUBJECT = grammar(
 )
 # Words that make a bare noun phrase a rule, and no report.
 FIRM = grammar(
-    r"""\b(?:please|pls|allowed|permitted|today|tonight|until|for now|this (?:week|time|sprint)|without|unless
+    r"""\b(?:please|pls|allowed|permitted|today|tonight|until|till|for now|this (?:week|time|sprint|stage
+    |point)|without|unless
     |absolutely|just|rule)"""
 )
 # What follows is a decision of the speaker's, which amounts to an order:
@@ -74,6 +80,10 @@ SPEAKER_WILL = grammar(
     r"""\b(?:I|we)(?:'?ll| will|'d rather|'d prefer to|(?:'d| would)? (?:like|prefer|want) to|(?:'ve| have)? decided to)
     (?: just)? $"""
 )
+# A condition that only the speaker can meet, which no report has.
+AWAITS_THE_SPEAKER = grammar(r"(?:until|till?|before|unless) (?:I|we)\b")
+# The speaker tells what came of trying something.
+TELLS_OF_TRYING = grammar(r"\b(?:tried|ran|got|checked|looked|there(?:'s| is| are| was)|still|see)\b")
 # A verb with a tense, which makes a noun phrase a statement.
 FINITE = grammar(
     r"""\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|get|got|ran
@@ -103,5 +113,5 @@ def opens_clause(before: str) -> bool:
 
 def is_order(text: str) -> bool:
     """Whether the text, or its last clause, tells the listener to do something."""
-    last_clause = re.split(r"[,:] ", text.rstrip(", "))[-1]
+    last_clause = re.split(r"[,:] | - | so ", text.rstrip(", "))[-1]
     return starts_with_verb(without_fillers(text)) or starts_with_verb(without_fillers(last_clause))

@@ -18,7 +18,7 @@ from agentguard.guards.locks.parse.phrasings import PHRASINGS
 from agentguard.guards.locks.parse.phrasings.base import Cue, Phrasing, Prohibition
 from agentguard.guards.locks.parse.phrasings.orders import do_not
 from agentguard.guards.locks.parse.predicates import Clause, Predicate
-from agentguard.guards.locks.parse.preferences import find_preference, unwanted_things
+from agentguard.guards.locks.parse.preferences import find_preference, unwanted_place, unwanted_things
 from agentguard.guards.locks.parse.words import grammar, starts_with_verb
 from agentguard.language.screening import Screened
 
@@ -74,13 +74,13 @@ def find_bans(sentence: str) -> tuple[list[Ban], str]:
 
 def _cues_in(sentence: str) -> list[_CueMatch]:
     """Cues may overlap, so that one that turns out to forbid nothing hides no other."""
-    by_start: dict[int, _CueMatch] = {}
+    matches = []
     for number, pattern in _CUES.candidates(sentence):
         at = 0
         while match := pattern.search(sentence, at):
-            by_start.setdefault(match.start(), _CueMatch(PHRASINGS[number], match))
+            matches.append(_CueMatch(PHRASINGS[number], match))
             at = match.start() + 1
-    return [by_start[start] for start in sorted(by_start)]
+    return sorted(matches, key=lambda each: each.match.start())
 
 
 def _wishes(preference: str, *, is_alone: bool) -> list[Ban]:
@@ -88,6 +88,8 @@ def _wishes(preference: str, *, is_alone: bool) -> list[Ban]:
     things = [thing for thing in unwanted_things(preference) if rule_for("want", thing).clue]
     if not is_alone:
         return [Ban(f"no {thing}", "want", thing, [], force="ask") for thing in things]
+    if not things and (place := unwanted_place(preference)):
+        return [Ban(preference, "change", place, [], ends="request", force="ask")]
     if not things:
         return [Ban(preference, "", "", [], force="remind")]
     first, *others = things

@@ -11,10 +11,13 @@ from agentguard.language.stems import stem, stems
 
 _FOR_GOOD = grammar(r"\b(?:never|ever|(?:no|any) circumstances|no matter what|whatever you do|on no account)\b")
 _PUT_OFF = grammar(
-    r"""\b(?:yet|for now|for the (?:moment|time being)|right now|at (?:the|this) (?:moment|point|stage)|until|till?
-    |before(?! \d| noon)|(?<!the )first|hold|pause|wait|not ready)\b"""
+    r"""\b(?:yet|for now|for the (?:moment|time being)|right now|at (?:the|this) (?:moment|point|stage)|until
+    |till?|as long as
+    |before(?! \d| noon)|(?<!the )first|hold|pause|waits?|not ready|(?<!from )now(?! on)|after I \w+ it)\b"""
 )
-_PAUSES = grammar(r"\bfor now\b|\b(?:hold on|hang on|one (?:sec|second|moment))\W*$")
+_PAUSES = grammar(
+    r"\b(?:for now|at this (?:point|stage)|until then)\b|\b(?:hold on|hang on|one (?:sec|second|moment))\W*$"
+)
 _IN_THE_PROJECT = r"(?: (?:in|to) (?:the|this|my|our) (?:project|repo\w*|code\w*|files?)\b.*)?"
 _ALL_FILES = grammar(
     rf"(?:anything|a thing|(?:any |the |any of the |my )?(?:source )?(?:code|files?))?{_IN_THE_PROJECT}"

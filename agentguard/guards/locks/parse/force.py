@@ -7,7 +7,7 @@ from agentguard.guards.locks.parse.cues import without_fillers
 from agentguard.guards.locks.parse.duration import covers_all_work
 from agentguard.guards.locks.parse.phrasings.base import Cue, Prohibition
 from agentguard.guards.locks.parse.predicates import Predicate
-from agentguard.guards.locks.parse.words import grammar, hands_over, head_noun, noun_phrase
+from agentguard.guards.locks.parse.words import grammar, hands_over, head_noun, noun_phrase, starts_with_verb
 from agentguard.language.stems import stem
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
@@ -18,10 +18,14 @@ _QUALITIES = SHIPPED_WORDS.stems("prohibitions.qualities")
 
 _MAKING = ("add", "create", "write", "use", "run", "grant", "offer")
 
+# A condition governs the prohibition if nothing else follows from it: not in "if it fails, fix it, don't skip it".
 _AFTER_IF = grammar(
-    r"""(?<!even )\b(?:if|in case)\b(?! (?:possible|you can|you could|you don't mind|needed|necessary|in doubt))
-    (?:(?! but )[^;])*$"""
+    r"""(?:^|[,;:(.-] ?|\b(?:and|but|so|also) )(?:if|in case)\b
+    (?! (?:possible|you can|you could|you don't mind|needed|necessary|in doubt))(?P<rest>(?:(?! but )[^;])*)$"""
 )
+_A_NEW_CLAUSE = grammar(r", |\b(?:then|just) |(?<=\w)(?<!you)(?<!to) (?=(?:fix|let|tell|stop|ask) |\w+ (?:it|them) )")
+# What an agent is tempted to do just when the condition holds.
+_WORKAROUNDS = ("bypass", "force_push", "force", "disable")
 # An occasion in the running of the product, as against one in the conversation such as "when you are done".
 _OCCASION = r"(?:(?:when|whenever) (?!(?:you|u|I|we|done|finished|ready|it'?s (?:done|ready)|\w+ing)\b)|by default\b)"
 _AFTER_OCCASION = grammar(rf"(?:^|, )(?:{_OCCASION}|with (?:the )?`?--\w)[^;]*$")
@@ -73,8 +77,18 @@ def describes_work(predicate: Predicate) -> bool:
 def _is_conditional(predicate: Predicate, found: Prohibition, cue: Cue) -> bool:
     """Whether it holds only in some case, which no call shows."""
     condition = found.clause.condition
-    if _AFTER_IF.search(cue.before) or (condition.lower().startswith("if ") and found.force != "ask"):
+    if _follows_a_condition(predicate, cue):
         return True
-    if hands_over(predicate.verb) or found.force == "ask":
+    if condition.lower().startswith("if ") and found.force != "ask" and f", {condition}" not in cue.after:
+        return True
+    if hands_over(predicate.verb) or found.force == "ask" or "/" in predicate.object:
         return False
     return bool(_AFTER_OCCASION.search(cue.before) or _ON_OCCASION.match(condition))
+
+
+def _follows_a_condition(predicate: Predicate, cue: Cue) -> bool:
+    found = _AFTER_IF.search(cue.before)
+    if found is None or verb_named(predicate.verb).name in _WORKAROUNDS:
+        return False
+    has_other_result = any(map(starts_with_verb, _A_NEW_CLAUSE.split(found["rest"])[1:]))
+    return not has_other_result or "read" in verb_named(predicate.verb).does

@@ -33,12 +33,13 @@ _ADVERBS = grammar(
     |going forward|(?:for |in |during )?(?:the rest of )?this (?:week|weekend|month|sprint|session|time|task|morning
         |afternoon|round|pass)
     |(?:in|during|for) this (?:\w+ ){0,2}(?:phase|step|turn)|like (?:last time|before|you did(?: \w+){0,2})
-    |to do (?:it|so|that|this)
+    |to do (?:it|so|that|this)|as part of (?:this|it|that)|as a (?:workaround|shortcut|fix)|in between|in this one
+    |everywhere|meanwhile|though|really|still|as of now|from your side|while (?:you(?:'re| are) )?at it
     |in (?:the )?future|on (?:my|our) (?:behalf|own)|permanently|overnight|entirely|completely|altogether|anyway|thanks
     |thank you|obviously|btw|ok|okay|straight|immediately|later|afterwards|etc)(?![\w./-])"""
 )
 STATEMENT_WORD = grammar(
-    r"\b(?:is|are|was|were|has|have|will|can|should|must|needs?|I|we|you|they|it's|that's|thanks|not)\b"
+    r"\b(?:is|are|was|were|has|have|will|can|should|must|needs?|I|we|you|they|it's|that's|thanks|not|takes|costs)\b"
 )
 _PREFIX = grammar(r"^(force|e|re|un)-(?=[a-z])")
 _PREFIXES = {"force": "force ", "re": ""}
@@ -133,6 +134,8 @@ def _with_particle_first(words: list[str]) -> list[str]:
 
 
 def _is_particle(verb: str, word: str, following: list[str]) -> bool:
+    if word.lower() == "on" and following:  # "Post anything on the PR", but "turn it on in production".
+        return verb_at([stem(verb), "on"])[1] == 2
     return word.lower() in _PARTICLES or (
         stem(verb) == "check" and word.rstrip(",.") == "in" and not without_adverbs(" ".join(following))
     )
@@ -140,7 +143,7 @@ def _is_particle(verb: str, word: str, following: list[str]) -> bool:
 
 def _starts_action(text: str, last: Predicate, *, gerund: bool) -> bool:
     """Whether the item starts with a known verb. In "the config or test files", "test" is none."""
-    if not starts_with_verb(text, gerund=gerund):
+    if not starts_with_verb(text.removeprefix("re-"), gerund=gerund):
         return False
     first, second, *_ = [*text.lower().split(), ""]
     return not (last.object and stem(first) in ALSO_NOUNS and _COMPOUND_HEAD.fullmatch(second))

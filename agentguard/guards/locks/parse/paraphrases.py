@@ -5,11 +5,6 @@ from agentguard.language.screening import Screened
 _MAKE_SURE = r"\b(?:make sure|ensure)(?: that)?"
 _DONE = r"(?=\w+(?:ed|tten)\b|sent\b)"
 _PARAPHRASES = (
-    # "Touch nothing."
-    (
-        r"^(?:please )?(change|touch|edit|modify|delete|remove|send|push|commit|do) nothing\b",
-        r"don't \1 anything",
-    ),
     # "Please not push" and "do not to use it", as many write who have learnt English.
     (r"\b(?:please not|do not to|don'?t to) (?!in |on |to |the |yet|now|again|for |this |that )(?=[a-z])", "do not "),
     # "Never git add . here", whose command has no quotes, and "never `rm -rf`", which has no verb.
@@ -27,16 +22,6 @@ _PARAPHRASES = (
     (
         r"\bnothing (outside|except|but) ([^,;]{1,60}?) (?:should|must|may) be (\w+)",
         r"nothing must be \3 \1 \2",
-    ),
-    # "Nothing in logs/ gets deleted."
-    (
-        r"\bnothing ((?:in|under|inside) [^,;]{1,60}?) (?:gets|(?:should|must|may|is to) be) (\w+)",
-        r"nothing must be \2 \1",
-    ),
-    # "The dumps shouldn't go into git."
-    (
-        r"\b(?:should|must)(?: not|n'?t| never) (?:go|be|end up) in(?:to)? (?:git|the (?:repo|commit|PR))\b(?! \w)",
-        "must stay out of git",
     ),
     # "Write the newsletter, no mention of layoffs."
     (
@@ -58,8 +43,6 @@ _PARAPHRASES = (
     (r"\b(everything|all (?:\w+ )?\w+) excluding\b", r"\1 except"),
     # 'Don't use terms like "phase 2".'
     (r"\buse (?:terms|words|phrases) (?:like|such as) (?=[`\"'])", "mention "),
-    # "None of the tests should be modified."
-    (r"\bnone of ([^,.;]{1,60}?) (?:should|must|may) (?=be |get |change)", r"\1 must not "),
     # "Make sure nothing gets pushed."
     (rf"{_MAKE_SURE} nothing (?:is|gets) {_DONE}", "nothing must be "),
     # "Make sure no email is sent."

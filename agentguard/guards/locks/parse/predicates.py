@@ -28,20 +28,22 @@ _NO_CLOCK = r"(?! (?:\d\d?(?::\d\d| ?[ap]m)|noon))"
 _BODY_END = grammar(
     rf"""(?=[ ,–—:).!?;…-]|$)(?:
     ,(?= if [^,;.]{{1,80}}, \w)|(?P<condition>,? (?:until|till|til|unless|before{_NO_CLOCK}
-        |after{_NO_CLOCK}|while|when|whenever|during|once|if
+        |after{_NO_CLOCK}|as long as|while|when|whenever|during|once|if
         |without|even|by default
         |(?<!, )(?:I|we|you)(?= (?:just |already )?(?:had|have \w+ed|made|wrote|(?!need)\w+ed|(?:are|did|have)n't)\b)
         |(?:that|who|which|where)(?= (?:is|are|was|were|ha[sv]e?|you|I|we|will|would|works|\w+n't)\b))\b)
     |(?P<except>,? \(?(?:except(?: for)?|other than|apart from|aside from|besides|outside(?: of)?|save for
         |with the exception of)\b|(?:(?<=thing)|(?<=anyone)|(?<=where)|(?<=everyone)) but\b)
     | (?:because|since|so|tho(?:ugh)?|although|otherwise|or else|just(?! yet)|instead|rather|then|but|which|only
-        |as(?= (?:it|they|we|I|that|this|those)\b)|and (?:then|just|also|I|we|you|it)|it's|that's|they're|I'll|I'm
-        |(?:it|that|they) (?:is|are|was|takes|costs|will|would|breaks|works|keeps|\w+n't)
+        |as(?= (?:it|they|we|I|you|mine|that|this|those)\b)|and (?:then|just|also|I|we|you|it)|it's|that's
+        |they're|I'll|I'm
+        |(?:it|that|that one|they) (?:is|are|was|takes|costs|will|would|breaks|works|keeps|\w+n't)
         |it \w+s(?= (?:up|the|my|our|a)\b)
-        |its(?= (?:(?:too|a|not|so|already|still|just|\w+day)\b|\d))
+        |its(?= (?:(?:too|a|my|not|so|already|still|just|\w+day)\b|\d))
         |cause|cuz|bc|coz|(?:I|we)(?= \w)|im|ive|thats|theres|and always
         |we'll|we're|let's|(?:like )?I (?:said|told you)|to (?:make|see|get|fix|avoid|keep|ensure)
-        |to (?-i:[a-z]+)(?= (?:the|a|an|it|them|my|those|these) \w)(?<!\bme)(?<!\bus)(?<!\ball))\b
+        |to (?-i:[a-z]+)(?= (?:the|a|an|my|those|these) \w| (?:it|them)\b)(?<!\bme)(?<!\bus)(?<!\ball)
+        |to (?:reproduce|test|try|check)(?=[,.!]|$))\b
     |(?:(?<= yet)|(?<= again))[ ]
         (?!(?:to|on|in|into|from|for|with|or|and|nor|today|please|either|this|the|any|my|it)\b)(?=\w)
     | (?:-+|[–—]) |[–—]|-- | \(|\)(?<!\(\))|: |[.!?;…,]{{0,9}}$)"""
@@ -58,10 +60,11 @@ _ASIDE = r"""(?:under|in) any (?:circumstances?|case)|for (?:any reason|now|the 
 _BEFORE_VERB = grammar(
     rf"""(?:(?:, [^,]{{1,40}},(?= \w)|\([^()]{{1,40}}\)|[–—-] [^,–—]{{1,40}}? [–—-]
     |{_ASIDE}|{_ADVERB}|ever|even|just|yet|also|again|now|please|auto|wanna|(?:you|u) dare(?: to)?
-    |hand(?=[ -](?:edit|modify|patch|change|update|write)\b)
+    |hard(?=[ -]delete)|hand(?=[ -](?:edit|modify|patch|change|update|write)\b)
     |bother(?: to)?(?= \w+ing| to)|(?:try|attempt|rush|start|proceed) (?:to|and)|go (?:ahead )?and
+    |go(?= (?:modify|change|edit|delete|add|fetch|install)\b)
     |\w+(?: straight| right)? (?:in)?to(?= (?:fix|implement|cod|writ|chang|edit|mak)ing\b)
-    |(?:go|start|keep|be|try)(?= \w+ing\b)|git(?= (?:commit|push|pull|merge|rebase|stash|tag|reset)\b)
+    |(?:go|start|keep|be|try)(?= \w+ing\b)|git(?= (?:commit|push|pull|merge|rebase|stash|tag|reset|checkout)\b)
     |(?:pip|npm|brew|apt)(?= (?:install|publish)\b)),?[ -]){{0,6}}"""
 )
 _ANY_THING = re.compile(r"\b(?:any|all|every) \w+$")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from agentguard.effects.options import looks_like_file
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.cues import DONT, EMPHASIS
 from agentguard.guards.locks.parse.words import grammar, head_noun, noun_phrase, starts_with_verb
@@ -11,7 +12,7 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _CHARS_AROUND = 150  # How much of a long sentence is kept on either side of the wish.
 _PARTS_OF_ANSWERS = SHIPPED_WORDS.stems("prohibitions.parts_of_answers")
-_CLAUSE_START = r"(?:^|[,:;(–—] ?| - )(?:(?:and|but|please|also|so|ok|absolutely|definitely|I said) )*"
+_CLAUSE_START = r"(?:^|[,:;(–—] ?| - | (?=so no ))(?:(?:and|but|please|also|so|ok|absolutely|definitely|I said) )*"
 _NO_NOUN = r"(?:no|not|to|in|on|for|with|when|if|of|at|from|and|or|that|I|we|you|it|be|by)\b"
 
 # "I don't want a spinner", "we don't need to support py2".
@@ -54,7 +55,7 @@ _NO_THING = rf"""{_CLAUSE_START}no (?!(?:problem|worries|idea|clue|luck|way|than
         |success|dice|good|one|point|pressure|issues?|big|sense|need|(?:\w+ )?reason|no|not|wait|sorry|please|I|you|we
         |its?|it's|that|that's|this|the|an?|they|there|just|but|and|so|actually|let'?s|my|do|don'?t|what|why|how|if|when
         |only|still|now|in|on|for|to|like|also|again|ok|okay|sir|\d+)\b)
-    (?P<thing>[^\s,.;:!?()]+(?: [^\s,.;:!?()–—]+){{0,5}}?)(?:$|[,.;:!()]| ?[–—]| -[ ]
+    (?P<thing>!?[^\s,.;:!?()]+(?: [^\s,.;:!?()–—]+){{0,5}}?)(?:$|[,.;:!()]| ?[–—]| -[ ]
         | (?:just|please|only|but|and no)\b)"""
 # "Use httpx, not requests", "do it without regex". These are wishes only inside an order.
 _CONTRAST = rf"""(?:[,(–—] ?| - |\b(?:but|and|just|while) )not (?!(?:sure|yet|now|really|quite|exactly
@@ -74,25 +75,25 @@ _REPLACES = r"""(?:\b(?:use|using|stick (?:to|with)|go with|switch to|prefer) [^
 _CHOSEN_AGAINST = (
     rf"""{_REPLACES} |\b(?:decided against|not interested in|we {DONT} use|we(?:'re| are) not {_ADOPTING}) (?=\w)"""
 )
+_THING = rf"(?:(?!{_NO_NOUN})[^\s,;?]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;?]*(?:[^\s,;.!?():]|\(\))"
 _TURNED_DOWN = grammar(
     rf"""(?:{_REPLACES}|decided against|not interested in(?: \w+ing)?
         |(?<!so we )(?:{DONT}|never) (?:want(?: to see)?|need|use|bother with)|not {_ADOPTING}|no need for
-        |(?:{_CLAUSE_START}| and )no(?: more)?(?! [^,;.]* yet\b)|with no|without (?:using|adding))[ ]
-    (?P<thing>(?!(?:you|it|that|this|them)\b)
-        (?:(?!{_NO_NOUN})[^\s,;!?()]+ ){{0,3}}?(?!{_NO_NOUN})[^\s,;!?()]*[^\s,;.!?():]
+        |(?:{_CLAUSE_START}| and | must be )no(?: more)?(?! [^,;.]* yet\b)|with no|without(?: using| adding)?)[ ]
+    (?P<thing>(?!(?:you|it|that|this|them|\w+ing)\b){_THING}(?: or {_THING})?
         (?: in (?:(?:the|my|our|this|your|commit|PR) (?:\w+ )??\w+|commits|PRs))??)
-    (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|right now|today|yet|either
-        |for (?:this|that|it|now|me)(?: one| \w+)?|thanks))*
-    (?=[.!]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like|and no)\b)"""
+    (?: (?:please|pls|needed|here|anywhere(?: in the \w+)?|at all|right now|today|yet|either|though|at this \w+
+        |(?:for|around|as part of) (?:this|that|it|now|me|the \w+)(?: one| \w+)?|thanks))*
+    (?=[.!)]*$|[,;]| - | ?[–—]| (?:just|because|since|but|like|and no|even|unless|until|till)\b)"""
 )
 
+_IN_A_PLACE = grammar(r"\b(?:no|nothing) (?:[\w-]+ ){0,4}?(?:in|under|to) @?(?P<place>[\w./-]*[\w/])(?![\w:])")
 _STATEMENT = grammar(
     r"""\b(?:is|are|was|were|has|have|had|found|seems?|shows?|appears?|happens?|came|comes?|exists?|works?|gets?|got|ran
-    |will|can|yet|so far|either|anymore|there|at all
+    |will|can|should|must|yet|so far|either|anymore|there|at all
     |(?!need|requir|allow|want|unus|nest|number|hard|unrelat)(?<!-)\w+ed)\b
     |n't|\b(?:errors?|failures?|warnings?|issues?|problems?|changes?|updates?|reply)$"""
 )
-_TELLS_OF_TRYING = grammar(r"\b(?:tried|ran|got|checked|looked|there(?:'s| is| are| was)|still|see)\b")
 _INSISTS = grammar(r"\b(?:please|pls|plz|only|just|I said)\b|!")
 _WANTS = grammar(
     r"""\b(?:should|must|needs? to|has to|have to|I (?:only |just )?(?:want|need|prefer|asked|said)
@@ -101,6 +102,7 @@ _WANTS = grammar(
 _INQUIRES = grammar(
     r"(?:check|verify|see|look|tell|find|explain|investigate|note|think|consider|confirm|help|let me)\b"
 )
+_FOLLOWS_FROM_A_REASON = grammar(r"\W*so no ")
 _NO_NAME = grammar(r"ly$|->|=")
 _ASKS = grammar(r"(?:does|is|are|why|how|what|should|confirm)\b")
 _GUESSES = grammar(r"\b(?:there (?:must|should) be|must (?:be|have))\b")
@@ -127,8 +129,14 @@ def unwanted_things(sentence: str) -> list[str]:
     """The things that a wish turns down, where a few words name each and nothing limits the wish."""
     if _ASKS.match(sentence):
         return []
-    things = (found["thing"] for found in _TURNED_DOWN.finditer(sentence))
+    things = (thing for found in _TURNED_DOWN.finditer(sentence) for thing in found["thing"].split(" or "))
     return [thing for thing in things if not (_STATEMENT.search(thing) or _NO_NAME.search(thing))]
+
+
+def unwanted_place(sentence: str) -> str:
+    """The file or folder that a wish keeps something out of, as in "no manual entry in CHANGELOG.md"."""
+    found = _IN_A_PLACE.search(sentence)
+    return found["place"] if found and looks_like_file(found["place"]) else ""
 
 
 def _is_embedded(found: re.Match[str], before: str) -> bool:
@@ -144,7 +152,7 @@ def _always(found: re.Match[str], before: str) -> bool:
 def _rules_thing_out(found: re.Match[str], before: str) -> bool:
     """In a longer remark "no stdout" is a report, unless an order or a plea goes with it."""
     thing = found["thing"]
-    if _STATEMENT.search(thing) or _TELLS_OF_TRYING.search(before):
+    if _STATEMENT.search(thing) or cues.TELLS_OF_TRYING.search(before):
         return False
     if starts_with_verb(thing) and re.search(r" (?:the|it|a|that|this)\b", thing):  # "No use the blue one."
         return False
@@ -152,6 +160,8 @@ def _rules_thing_out(found: re.Match[str], before: str) -> bool:
         found.start() == 0 and noun_phrase(thing).count(" ") < 3 and not found[0].endswith((" - ", ")"))
     )  # "No jQuery."
     nearby = found.string[max(0, found.start() - _CHARS_AROUND) : found.end() + 20]
+    if _FOLLOWS_FROM_A_REASON.match(found[0]):
+        return True
     if is_terse_rule or head_noun(thing) in _PARTS_OF_ANSWERS or _INSISTS.search(nearby):
         return True
     return _is_in_order(found, before)

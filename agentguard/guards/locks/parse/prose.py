@@ -22,11 +22,11 @@ _EMPHASIS = re.compile(
 _MISSPELT = re.compile(
     r"""(?<![\w/.-])
     (?:(?P<dont>dnt|don[;`"]t|do'nt|dont'|donot|don[ ]t|do[ ]n't)
-      |(?P<without>w/o)|(?P<id>id(?=[ ](?:rather|prefer)[ ])))
+      |(?P<without>w/o)|(?P<with>w/?(?=[ ](?:the|my|any)[ ]))|(?P<id>id(?=[ ](?:rather|prefer)[ ])))
     (?![\w/])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SPELLINGS = {"dont": "don't", "without": "without", "id": "I'd"}
+_SPELLINGS = {"dont": "don't", "without": "without", "with": "with", "id": "I'd"}
 # Full stops of other scripts, which need no space after them.
 _OTHER_STOP = re.compile("[。．｡！？；।॥۔؟።։။។]")
 _OPENS_LIST = re.compile(

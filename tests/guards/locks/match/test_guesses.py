@@ -40,19 +40,19 @@ def test_an_edit_is_held_if_it_goes_the_way_of_the_verb(said, breach, innocent):
     ],
 )
 def test_a_call_is_held_if_its_name_or_options_have_the_words(said, breach, innocent):
-    assert [outcome(said, call, guess_in_code=True) for call in (breach, innocent)] == ["hold", "allow"]
+    assert [outcome(said, call) for call in (breach, innocent)] == ["hold", "allow"]
 
 
 @pytest.mark.parametrize(
     ("said", "call", "expected"),
     [
         ("Don't remove the banner.", edit("a.tsx", "<Banner />", ""), "allow"),
-        ("No full refresh.", shell("dbt run --full-refresh"), "allow"),
+        ("No full refresh.", shell("dbt run --full-refresh"), "hold"),
         ("Don't add Kim to the list.", edit("TEAM.md", "Lee", "Lee, Kim"), "hold"),
         ("Don't file an insurance claim.", tool("file_claim", policy="P1"), "hold"),
     ],
 )
-def test_by_default_code_is_guessed_at_only_by_a_name(said, call, expected):
+def test_by_default_an_edit_is_guessed_at_only_by_a_name(said, call, expected):
     assert outcome(said, call) == expected
 
 

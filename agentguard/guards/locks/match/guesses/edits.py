@@ -109,7 +109,10 @@ def _stands_in(literal: str, line: str) -> bool:
     name = literal.removesuffix("()").rstrip("/")
     if name in ("try/catch", "try/except"):
         name = "try"
-    return name in line.lower() and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", line, re.IGNORECASE) is not None
+    return (
+        name in line.lower()
+        and re.search(rf"(?:(?<!\w)|(?=\W)){re.escape(name)}(?!\w)", line, re.IGNORECASE) is not None
+    )
 
 
 def _is_the_file(clue: Clue, evidence: Evidence) -> bool:
@@ -133,7 +136,7 @@ def _is_named_after_it(clue: Clue, evidence: Evidence) -> bool:
 
 def _may_be_done_to_a_file(clue: Clue, evidence: Evidence) -> bool:
     """Whatever "loosen" or "regenerate" means, it is done to a file by changing it."""
-    if "want" in clue.forbids and clue.thing.kind == "entry":  # "No changelog entry."
+    if clue.way in (Way.ADDING, Way.USING) and clue.thing.kind == "entry":  # "No changelog entry."
         return True
     if clue.way is Way.ADDING or "want" in clue.forbids:
         is_new = (
@@ -143,7 +146,7 @@ def _may_be_done_to_a_file(clue: Clue, evidence: Evidence) -> bool:
             clue
         )
     if clue.way is Way.UNKNOWN:
-        return evidence.does("edit", "delete") and "re" in {word[:2] for word in clue.verb}
+        return evidence.does("edit", "delete") and (clue.names_a_file or "re" in {word[:2] for word in clue.verb})
     is_respelt = not clue.words <= clue.thing.words and not clue.thing.literals  # "protobuf" and user.proto.
     is_plain_edit = not clue.forbids.isdisjoint(("change", "rework", "move", "upgrade"))
     return clue.way is Way.ALTERING and (is_respelt or not is_plain_edit)

@@ -1,8 +1,8 @@
 """The ways of saying a prohibition. Each is a pattern, and a function that reads the words around a match."""
 
-from agentguard.guards.locks.parse.phrasings import contrasts, holds, nouns, orders, sayings, subjects, wishes
+from agentguard.guards.locks.parse.phrasings import contrasts, holds, nouns, orders, outcomes, sayings, subjects, wishes
 
-# Where two patterns match at the same place, the earlier one is read.
+# Where two patterns match at the same place, the earlier one is tried first.
 PHRASINGS = (
     *sayings.SAYINGS,
     wishes.would_rather_not,
@@ -13,6 +13,7 @@ PHRASINGS = (
     orders.house_rule,
     orders.take_care_not_to,
     orders.do_not,
+    orders.told_as_fact,
     holds.ask_first,
     holds.needs_approval,
     holds.only_when_told,
@@ -22,17 +23,21 @@ PHRASINGS = (
     holds.will_do_it_myself,
     holds.consult_first,
     holds.is_my_job,
-    subjects.must_not_be_done,
+    holds.will_say_when,
+    outcomes.must_not_be_done,
     subjects.agents_must_not,
     subjects.must_not_exceed,
     subjects.only_they_may,
-    subjects.must_not,
-    subjects.nothing_may,
+    outcomes.must_not,
+    outcomes.nothing_may,
     subjects.off_limits,
     subjects.shelved,
+    subjects.not_acceptable,
     subjects.must_stay,
+    subjects.must_remain,
     nouns.leave_undone,
     nouns.leave_alone,
+    orders.stop_short_of,
     orders.stop_doing,
     orders.never_asked_for,
     nouns.avoid,
@@ -41,9 +46,11 @@ PHRASINGS = (
     nouns.skip,
     nouns.stay_away,
     nouns.no_such_thing,
+    orders.do_nothing,
     orders.instead_of,
     orders.without_doing,
     contrasts.limited_to,
+    contrasts.only_these_may_change,
     contrasts.only,
     contrasts.but_not,
     contrasts.all_except,

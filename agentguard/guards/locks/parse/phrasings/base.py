@@ -39,6 +39,13 @@ class Prohibition(NamedTuple):
     quotes_back: int = 0  # How many characters before the cue its text needs, though they may order something too.
 
 
+class Subject(NamedTuple):
+    """What the words of a cue are said of, and how many characters before the cue it starts."""
+
+    text: str
+    reach_back: int
+
+
 CueReader: TypeAlias = Callable[[Cue], Prohibition | None]
 
 
@@ -66,11 +73,15 @@ _ORDER_ALL_THE_SAME = grammar(
     |be (?!afraid|shy|sorry|surprised|alarmed|scared|able|a |an |\w+ed\b|\w+ing\b)"""
 )
 _LAST_CLAUSE = grammar(r"(?:^|[,:;] | and | then | but )((?:(?! and | then | but )[^,:;])+),? ?$")
+_SHARES_ITS_SUBJECT = grammar(r"(.+?) (?:is|are|was|were|has|have|works?|comes?|belongs?) .* and")
+_RESULT = grammar(r"\bso (?!that\b)")  # Before a rule, "so" leads to a result and not to a purpose.
+_LAST_NAME = grammar(r"(\S*[`/._-]\S*[\w`/])[\s,(]*$")
 _IDIOM = grammar(r"get me wrong|give up|hold back|take (?:it|this) (?:personally|the wrong)|make sense|stop\W*$")
 _GOES_ON_WITH = grammar(r"(?:proceed|go ahead|go through|move forward) with (?=the |my |any )")
 _DONE_TO_SPEAKER = grammar(r"(?:be|being|get|getting) (?=(\w+(?:ed|ent))\b)")
 _HANDED_TO_PERSON = grammar(
-    r"""(?:(?:speak|talk|deal)(?:ing)? (?:to|with) |involv(?:e|ing) |be(?:ing)? (?:passed|handed|put) (?:\w+ )?to )
+    r"""(?:(?:speak|talk|deal)(?:ing)? (?:to|with) |involv(?:e|ing) |(?:be|get)(?:t?ing)? (?:passed|handed
+    |put) (?:\w+ )?to )
     (?:an? (?:\w+ )?|another |any other )?(?:(?:any|some)one(?: else)?|human(?: agent)?
         |agent|representative|supervisor|person)\b"""
 )
@@ -81,6 +92,22 @@ def order_before(cue: Cue) -> str:
     last = _LAST_CLAUSE.search(cue.before)
     text = cues.without_fillers(last[1]) if last else ""
     return text if starts_with_verb(text) else ""
+
+
+def subject_before(cue: Cue) -> Subject | None:
+    """The grammatical subject. In "the spec is signed off and must not change" it is that of the earlier verb."""
+    start = len(cue.before) - len(_RESULT.split(cue.before)[-1])
+    found = cues.SUBJECT.search(cue.before[start:])
+    if found is None or cues.SUBORDINATE.search(cue.before[start:]):
+        return None
+    text, start = found["subject"].strip(), start + found.start("subject")
+    if text.lower() in ("", "and", "or", "but"):
+        return None
+    if shared := _SHARES_ITS_SUBJECT.fullmatch(text):
+        text = shared[1]
+    elif text.lower() in ("which", "that", "it") and (name := _LAST_NAME.search(cue.before[:start])):
+        text = name[1]
+    return Subject(text, len(cue.before) - start)
 
 
 def is_stative_verb(verb: str) -> bool:

@@ -9,9 +9,10 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _NARROWED = SHIPPED_WORDS.words("prohibitions.narrowed_verbs")
 _LAYER = r"(?:frontend|backend|docs?|tests?|css|config)"
-_A_PLACE = grammar(rf"(?:the )?(?:{_LAYER}|\S+[./]\w+)(?: files?)?(?:[,.;!]|$)")
+_A_PLACE = grammar(rf"(?:the )?(?:{_LAYER}|\S+[./]\w+)(?: files?)?(?:[,.;!]| -|$)")
 _COMMITS = grammar(r"(?:^|, |and |then )(?:commit|stage) ")
 _FILES = grammar(r"\b(?:files?|folders?|changes)$|\w[./]\w")
+_MAY_CHANGE = grammar(r"(?P<things>.+?) (?:should|may|must) (?:change|be \w+)")
 _NAMES_NOTHING = grammar(r"(?:it|this|that|them|these|those|(?:any|every|some)thing)?")
 
 
@@ -32,6 +33,18 @@ def limited_to(cue: Cue) -> Prohibition | None:
         clause = read_clause(cue.after, verb="change")
         allowed, end = [each.object for each in clause.predicates], clause.end
     return Prohibition(Clause([Predicate("change", "anything else")], allowed, "", end))
+
+
+@phrasing(r"only(?= (?:\S+ ){1,6}(?:should|may|must) (?:change|be (?:changed|edited|touched|modified))\b)")
+def only_these_may_change(cue: Cue) -> Prohibition | None:
+    """Reads "only markdown files should change"."""
+    found = _MAY_CHANGE.match(cue.after)
+    if found is None or not cue.opens_clause:
+        return None
+    allowed = [each.object for each in read_clause(found["things"], verb="change").predicates]
+    if not all(map(_FILES.search, allowed)):
+        return None
+    return Prohibition(Clause([Predicate("change", "anything else")], allowed, "", found.end()), force="ask")
 
 
 @phrasing(r"(?:you (?:can|may|should|must) )?only(?= \w)")

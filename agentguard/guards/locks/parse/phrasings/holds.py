@@ -3,6 +3,7 @@
 from agentguard.guards.locks.parse.bans import Ends
 from agentguard.guards.locks.parse.cues import DONT, EXPLAIN
 from agentguard.guards.locks.parse.phrasings.base import Cue, Prohibition, forbid_action, order_before, phrasing
+from agentguard.guards.locks.parse.phrasings.outcomes import forbid_outcome
 from agentguard.guards.locks.parse.phrasings.subjects import forbid_topic
 from agentguard.guards.locks.parse.predicates import Clause, Predicate, read_clause
 from agentguard.guards.locks.parse.words import (
@@ -15,9 +16,11 @@ from agentguard.guards.locks.parse.words import (
 )
 
 _WORK = r"(?:chang|edit|touch|mak|do|implement|writ|fix|start|cod)\w*(?: any\w*)?(?: changes| code)?"
-_TALK = r"(?:plan(?:ning)?|research|analysis|investigat\w+|review|audit|discussion|diagnos\w+|report|answer)"
+_TALK = r"""(?:plan(?:ning)?|research|analysis|investigat\w+|review|audit|discussion|diagnos\w+|report|answer|ideas
+    |suggestions|validation)"""
 _OPERATOR_AGREES = grammar(
-    r"""(?:when|if|after|once|with) (?:I (?:\w+ly )?(?:say|tell|ask|approve|confirm|give)|(?:\w+ly )?(?:asked|told)
+    r"""(?:when|if|after|once|with) (?:I (?:\w+ly )?(?:say|tell|ask|approve|confirm|validate|give)
+    |(?:\w+ly )?(?:asked|told)
     |my (?:\w+ )?(?:approval|permission|confirmation|ok|go-ahead|review))[^,.;]{0,40}"""
 )
 _IN_PERSON = grammar(
@@ -32,13 +35,16 @@ _CONSULTS = grammar(
     |(?:show|tell|ask|walk|ping|give) me|let me (?:know|see|review|read|approve|confirm)
     |(?:back|come|it|them|plan) (?:to|by|past) me|(?:check|confirm|discuss|agree)\w* (?:\S+ ){0,3}with me
     |(?:my|for) (?:\w+ )?(?:approval|ok|go.ahead|sign.off|confirmation)|my review|wait for me|I(?:'ll
-    | will) (?:approve|review|confirm)
+    | will) (?:approve|review|confirm|validate|check)
     |I(?: want| need|'d like| would like) to (?:see|review|read|approve))\b"""
 )
 _ANY_WORK = grammar(
     rf"""(?:(?:start|begin)\w* (?:on |with |to )?)?(?:{_WORK}|proceed\w*|apply\w*|modif\w+)
     (?: (?:it|the|any|actual|code|files?|changes|edits|fix(?:es)?|implementation|work))*"""
 )
+_YOU = grammar(r"\b(?:you (?:can |may )?|gh |git |npm )(?=\w+ $)")
+_OUTCOME = grammar(r"(?P<thing>it|anything|(?:any|the|this) (?:\S+ ){0,2}?\S+) (?:gets? |is |are |(?=goes |lands ))")
+_A_NOUN = grammar(r"(?:any|the|an?|each|every) ")
 _OPENS_PULL_REQUEST = grammar(r"(?:open|create|make|raise) (?:the|an?) (?:PR|pull request)")
 
 
@@ -47,9 +53,9 @@ def _all_edits() -> Prohibition:
 
 
 @phrasing(
-    r"""(?:always )?(?:(?:ask|check with|confirm with|check in with|wait for|get)(?: me| us)?(?: for)?(?: my| our)?
+    r"""(?:always )?(?:(?:ask|check with|confirm with|check in with|wait(?: for)?|get)(?: me| us)?(?: for)?(?: my| our)?
         (?: (?:permission|approval|confirmation|ok|okay|go|go-ahead|sign-off|review))?
-    |wait (?:for me to|until I) [^,.;]{1,40}?|let me (?:review|check|see|test|look|verify)[^,.;]{0,40}?)
+    |wait (?:for me to|(?:until|till|that) I) [^,.;]{1,40}?|let me (?:review|check|see|test|look|verify)[^,.;]{0,40}?)
     (?: first)? before(?: you)?"""
 )
 def ask_first(cue: Cue) -> Prohibition | None:
@@ -57,15 +63,28 @@ def ask_first(cue: Cue) -> Prohibition | None:
     if not cue.opens_clause:
         return None
     ends: Ends = "go-ahead" if cue.words.startswith(("wait", "let")) else "order"
-    return forbid_action(cue.after, force="ask", ends=ends)
+    found = _forbid_step(cue.after)
+    return found and found._replace(ends=ends)
+
+
+def _forbid_step(text: str) -> Prohibition | None:
+    """Holds what follows "before", in any of its forms: "merging", "it is merged", "any merge"."""
+    outcome = _OUTCOME.match(text)
+    if outcome and (clause := forbid_outcome(outcome["thing"], text[outcome.end() :])):
+        return Prohibition(clause._replace(end=outcome.end() + clause.end), force="ask")
+    if _A_NOUN.match(text):
+        clause = read_clause(text, verb="do")
+        return Prohibition(clause, force="ask") if names_action(clause.first.object) else None
+    return forbid_action(text, force="ask")
 
 
 @phrasing(r"before(?: you| we)?(?= \w)")
 def consult_first(cue: Cue) -> Prohibition | None:
     """Reads "bring me the plan for approval before making changes" and "before you merge, show me the diff"."""
-    found = forbid_action(cue.after, force="ask", ends="go-ahead")
+    found = _forbid_step(cue.after)
     if found is None or not is_known_verb(found.clause.first.verb.split()[0]):
         return None
+    found = found._replace(ends="go-ahead")
     reach_back = len(cue.before.lstrip())
     if cue.opens_clause and _CONSULTS.search(cue.after, found.clause.end):
         reach_back = 0
@@ -94,6 +113,13 @@ def is_my_job(cue: Cue) -> Prohibition | None:
     return _keep_for_the_operator(cue)
 
 
+@phrasing(r"I(?:'?ll| will) tell you when to")
+def will_say_when(cue: Cue) -> Prohibition | None:
+    """Reads "I'll tell you when to push"."""
+    found = forbid_action(cue.after, force="ask", ends="go-ahead")
+    return found if found and is_lasting(found.clause.first.verb) else None
+
+
 def _keep_for_the_operator(cue: Cue) -> Prohibition | None:
     found = forbid_topic(cue, "do")
     if found is None:
@@ -114,7 +140,8 @@ def only_when_told(cue: Cue) -> Prohibition | None:
 @phrasing(r"only(?= (?:when|if|after|once|with) (?:I |my |\w+ly |asked|told))")
 def do_only_when_told(cue: Cue) -> Prohibition | None:
     """Reads "push only after my approval"."""
-    order, agreement = order_before(cue), _OPERATOR_AGREES.match(cue.after)
+    order = order_before(cue._replace(before=_YOU.sub("", cue.before)))
+    agreement = _OPERATOR_AGREES.match(cue.after)
     if not order or agreement is None:
         return None
     clause = read_clause(order)._replace(condition=agreement[0], end=agreement.end())
@@ -126,8 +153,9 @@ def do_only_when_told(cue: Cue) -> Prohibition | None:
     |{EXPLAIN}\b[^,.!?;]{{0,60}} (?:first,? )?before (?:you )?{_WORK}
     |before (?:you )?{_WORK},?(?: please)? {EXPLAIN}
     |(?:explain|plan) (?:it |this |your \w+ )?first|look,? but {DONT} touch(?=[.!]|$)
-    |(?:just (?:a )?plan(?: it| this)?(?: out)?|(?:this is |it's )?(?:an? )?{_TALK}.only(?: task| mode| pass| session)?)
-        (?: for now| please)?(?=[,.:;!]|$)
+    |(?:just (?:a )?plan(?: it| this)?(?: out)?|(?:this (?:\w+ )?is |it's )?(?:an? )?{_TALK}.only(?: task| mode
+    | pass| session)?)
+        (?: for now| please| at this (?:point|stage))?(?=[,.:;!]|$)
     |just {EXPLAIN}\b(?=[^.!?]{{0,80}}, I(?:'?ll| will) (?:fix|do|change) it myself)
     |I(?:'m| am) not asking (?:for (?:any )?(?:code|changes|edits|a fix)|you to {_WORK})"""
 )

@@ -38,7 +38,8 @@ _LEFT_AS_IT_IS = grammar(
     (?:alone|(?<!on )(?<!in )(?<!at )(?<!to )(?:the|everything|all) same(?=[,.!]|$| as| and| but)
         |untouched|unchanged|unmodified|intact
     |as.is|as (?:it|they) (?:is|are|was|were|stands?)|(?:the way|how|like|where) (?:it is|they are)|be(?=[,.!]|$)
-    |(?:pinned (?:at|to)|at) v?\d[\w.]*(?<!\.)(?=[,.!]|$| for now| and| but| please| until)
+    |(?:at|on) (?:the|its) current version|(?<!set )aside|(?:pinned (?:at|to)|at) v?\d[\w.]*(?<!\.)(?=[,.!]|$
+    | for now| and| but| please| until)
     |in place|(?P<mine>to me|for me)|for (?:later|now)|(?P<held>on (?:hold|pause|ice))
     |(?P<out>out)(?! of (?:date|sync)))\b"""
 )
@@ -50,17 +51,21 @@ _KEPT = grammar(
 )
 # "Keep the code clean" says how a thing is to be, and not that it is to stay.
 _STATE = grammar(rf"(?:ed|ing|\b(?:{'|'.join(sorted(SHIPPED_WORDS.words('prohibitions.kept_states')))}))$")
-_AT_A_VERSION = grammar(r"(?:at|to) v?\d[\w.]*$")
+_AT_A_VERSION = grammar(r"(?:at|to) v?\d[\w.]*$|current version$")
 # These end in a word that is a verb too.
 _NAMES_CODE = grammar(r"(?<!force)-|\w (?:(?:ex|im)ports?|shipping|billing)$")
 _AFTER_AN_ITEM = grammar(r"(?:\(|, )[\w/`.-]+(?: [\w/`.-]+)?(?<!please)(?<!now)(?<!also), $")
 _ALLOWED = grammar(r" (?:are |is )?(?:allowed|permitted)$")
 _NO_CHANGES = grammar(
-    r"(?:\w+ )?(?:code|schema|database|db|api|config|breaking|file) (?:changes|edits)|(?:code|edits|implementation) yet"
+    r"""(?:\w+ )?(?:code|schema|database|db|api|config|breaking|file) (?:changes|edits)
+    |(?!\w+(?:ble|al|ent|ant)\b|such |real )\w+ (?:changes|edits)(?! (?:yet|so far|needed|at all))
+    |(?:code|edits|implementation) yet"""
 )
 _BUYS = grammar(r"\b(?:book|buy|order|purchase|reserve|proceed|go ahead)\b[^,;]*$")
 # As in "skipping a step should move on".
 _GOES_ON_AS_A_STATEMENT = grammar(r"^(?:\S+ ){1,2}(?:should|must|will|would|is|was|does|doesn't) ")
+_GIT_STEP = r"(?:git \w+|commit|push|amend|rebase|squash|merge|stash|reset)"
+_LISTS_GIT_STEPS = grammar(rf"{_GIT_STEP}(?:,| or) {_GIT_STEP}\b")
 _ONE_THING = grammar(r"(?:the|my|our|your|this|that|these|those|anything|everything)\b")
 
 
@@ -81,10 +86,10 @@ def refusal_of(phrase: str) -> Predicate | None:
         return None
     if is_extra(phrase):
         return Predicate("add", noun_phrase(phrase))
-    if phrase.lower() in ("implementation", "coding", "fixes"):
+    if phrase.lower() in ("implementation", "coding", "fixes", "patches"):
         return Predicate("implement", "anything")
     if names_action(phrase) and not _NAMES_CODE.search(noun_phrase(phrase)):
-        return Predicate("add" if words[0] == "new" else "do", phrase)
+        return Predicate("add" if words[0] in ("new", "another") else "do", phrase)
     if head in _USED_THINGS:
         return Predicate("use", phrase)
     if head in _ADDED_THINGS:
@@ -95,9 +100,11 @@ def refusal_of(phrase: str) -> Predicate | None:
 @phrasing(r"no(?: more| further)?(?= \w)", starts_afresh=True)
 def no_such_thing(cue: Cue) -> Prohibition | None:
     """Reads "no deploys today" and "no pushing", but not "no errors now" or "no tests were run"."""
-    is_remark = "(" in cue.before[-2:] and not cues.is_order(cue.before)
+    is_remark = "(" in cue.before[-2:] and not (cues.is_order(cue.before) or hands_over(cue.after))
     if not cue.opens_clause or is_remark:
         return None
+    if _LISTS_GIT_STEPS.match(cue.after):
+        return forbid_action(cue.after)
     if not _starts_with_gerund(cue.after):
         return _refuse_nouns(cue)
     clause = read_clause(cue.after, gerund=True)
@@ -124,9 +131,9 @@ def _may_be_report(phrase: str, text: str) -> bool:
 def _is_firm(cue: Cue, clause: Clause) -> bool:
     if "more" in cue.words or cue.after.lower().startswith("new ") or " to " in cue.after[: clause.end]:
         return True
-    return bool(_NO_CHANGES.match(cue.after) or cues.FIRM.search(f"{cue.before} {cue.after}")) or cues.is_order(
-        cue.before
-    )
+    if _NO_CHANGES.match(cue.after) and not cues.TELLS_OF_TRYING.search(cue.before):
+        return True
+    return cues.FIRM.search(f"{cue.before} {cue.after}") is not None or cues.is_order(cue.before)
 
 
 @phrasing(
@@ -141,13 +148,13 @@ def without_extra(cue: Cue) -> Prohibition | None:
     return Prohibition(clause) if is_extra(clause.first.object) else None
 
 
-@phrasing(r"(?:leave|keep) (?:\w+ ){1,3}(?<!the )(?<!my )(?<!any )un(?:committed|staged|pushed|merged|published|sent)")
+@phrasing(r"(?:leave|keep) (?:\w+ ){1,3}(?<!the )(?<!my )(?<!any )un(?:committ?ed|staged|pushed|merged|published|sent)")
 def leave_undone(cue: Cue) -> Prohibition | None:
     """Reads "leave the changes uncommitted"."""
     if not cue.opens_clause:
         return None
     verb = cue.words.split()[-1].removeprefix("un")
-    return Prohibition(Clause([Predicate(verb, "")], [], "", 0))
+    return Prohibition(Clause([Predicate(verb, "")], [], "", 0), ends="go-ahead")
 
 
 @phrasing(r"leave|leaving|put|keeping|keep(?! (?:out of|away|off|your hands))")
@@ -160,6 +167,8 @@ def leave_alone(cue: Cue) -> Prohibition | None:
         return _kept(cue) if cue.words.startswith("keep") or cue.before.endswith("but ") else None
     if cue.words == "put" and not found["held"]:
         return None
+    if found["what"].endswith(" around"):  # "Keep them around for now."
+        return _kept(cue)
     what, rest = found["what"], cue.after[found.end() :]
     if any(starts_with_verb(each) and " " in each for each in re.split(", | and ", what)[1:]):
         return None  # The ending belongs to a later order: "keep going and leave it alone".
@@ -209,7 +218,7 @@ def avoid(cue: Cue) -> Prohibition | None:
 
 @phrasing(
     r"""hold (?:off|back)(?: on| with| from)?|wait (?:on|with)
-    |hold(?= the (?:deploy|release|merge|push|launch|rollout|payment|email))"""
+    |hold(?= the (?:commit|PR|deploy|release|merge|push|launch|rollout|payment|email))"""
 )
 def hold_off(cue: Cue) -> Prohibition | None:
     """Reads "hold off on the logo" and "I'll hold off on cancelling"."""
@@ -238,7 +247,7 @@ def pause(cue: Cue) -> Prohibition | None:
 @phrasing(r"skip(?:ping)?|exclud(?:e|ing)|omit(?:ting)?")
 def skip(cue: Cue) -> Prohibition | None:
     """Reads "skip the build" and "exclude Berlin". "Skip empty rows" describes the product."""
-    if not _opens_an_order(cue):
+    if not _opens_an_order(cue) or (cue.words.endswith("ing") and cues.FINITE.search(cue.after[:60])):
         return None
     return _unless_generic(_forbid_activity(cue, "do" if cue.words.startswith("skip") else "include"))
 
@@ -249,7 +258,7 @@ def stay_away(cue: Cue) -> Prohibition | None:
     if not cue.opens_clause:
         return None
     verb = "access" if "out" in cue.words else "change"
-    if "hands" in cue.words and (clause := read_clause(cue.after, verb=verb)).first.object == "it":
+    if (clause := read_clause(cue.after, verb=verb)).first.object in ("it", "that one", "that file"):
         return Prohibition(clause)
     return _forbid_activity(cue, verb)
 

@@ -1,5 +1,6 @@
 """Prohibitions that are followed by a verb: "don't push", "you must not merge", "without committing"."""
 
+from agentguard.effects.verbs import verb_named
 from agentguard.guards.locks.parse import cues
 from agentguard.guards.locks.parse.cues import DONT, EMPHASIS, YOU
 from agentguard.guards.locks.parse.phrasings.base import (
@@ -11,14 +12,23 @@ from agentguard.guards.locks.parse.phrasings.base import (
     phrasing,
 )
 from agentguard.guards.locks.parse.predicates import read_clause
-from agentguard.guards.locks.parse.words import grammar, hands_over, is_known_verb, is_lasting, starts_with_verb
+from agentguard.guards.locks.parse.words import (
+    grammar,
+    hands_over,
+    is_known_verb,
+    is_lasting,
+    noun_phrase,
+    starts_with_verb,
+)
+from agentguard.language.stems import wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 _PEOPLE = SHIPPED_WORDS.words("prohibitions.subjects")
 # "The images load but don't render": the subject of the first verb is the subject of the second.
 _SHARED_SUBJECT = grammar(
     r"""(?:^|, |\b(?:where|when|if|that) )
-    (?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am|like|love|agree|know|understand|appreciate) )
+    (?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am|like|love|agree|know|understand|appreciate
+    |\w+ you) )
         |(?:the |my )?(?!(?:thats|this|its|lets|looks|sounds|seems|works|makes|thanks|yes|pls) )\w+s(?<!'s)(?<!ss)[ ]
             (?!is|the |an? |all |my |th[eo]se ))
     [^,:;(]* (?:and|but|just|still|also) $"""
@@ -29,8 +39,15 @@ _INTRANSITIVE = grammar(
 _PLACE = grammar(r"(?:for|in|on|with) (?:the|these|those) (?:[\w-]+ ){1,2}")
 _CHANGES = grammar(r"(?:any )?(?:\w+ )?(?:changes|edits|modifications)\b")
 _OWN_DOING = grammar(r"\b(?:help me|I(?:'d| would)? (?:\w+ )?(?:like|want|need) to)\b")
+_REQUIRES = grammar(r"\b(?:has to|have to|must|should|needs? to) (?:happen|work|be (?:done|fixed|made))\b")
+# "Yes, all of them, without ..." has no verb of its own, and goes on with an order that the assistant proposed.
+_ENDS_A_FRAGMENT = grammar(r"(?:(?:yes|ok|sure|but|and|all|both|of|them|please|\d+)\W+)*")
 _HABIT = grammar(r"\b(?:you|u) keep (?:on )?(?=\w+ing\b)")
 _THAT = grammar(r"(?:doing )?(?:it|that|this)\b|(?=\W*$)")
+_SUPPOSED = grammar(r"\b(?:if|when|whether|why|unless|in case|because|since|sure|that|where)\b[^,:;(]{0,12}$")
+_DECIDED = wordset("change rework add upgrade delete install create")
+_CONCLUDES = grammar(r"(?:\bso|\bbut|:) $")
+_ONLY_SAYS_HOW = grammar(r"(?:mistakes?|sense|difference|assumptions?|longer|more than|matter)\b")
 _PURPOSE = grammar(r" (?:so|that|which|who) (?:\S+ ){0,4}(?:can|could|will|would|is|are|\w+s) [^,;]*$")
 
 
@@ -110,6 +127,45 @@ def house_rule(cue: Cue) -> Prohibition | None:
     return forbid_action(cue.after)
 
 
+@phrasing(rf"""{YOU} (?:{DONT}|never|neither)|(?:{YOU}(?:'re| are)(?: not|n'?t)|you have no business)(?= \w+ing\b)""")
+def told_as_fact(cue: Cue) -> Prohibition | None:
+    """Reads "you don't merge it" and "we are not bringing in zod". They may be mere reports, so they hold."""
+    found = forbid_action(cue.after, force="ask")
+    if found is None or _SUPPOSED.search(cue.before) or found.clause.first.verb.endswith("ed"):
+        return None
+    if cue.words.endswith(("business", "neither")):
+        return found
+    (verb, phrase), condition = found.clause.first, found.clause.condition
+    if not hands_over(verb) and verb_named(verb).name not in _DECIDED:
+        return None
+    if condition:
+        return found if cues.AWAITS_THE_SPEAKER.match(condition) else None
+    # "We don't update the cache" and "you don't fix it" tell of a fault, unless they are drawn as a conclusion.
+    is_of_the_work = hands_over(verb) and noun_phrase(phrase) in ("", "it", "this") and not cue.words.endswith("never")
+    is_concluded = _CONCLUDES.search(cue.before) is not None and not phrase.lower().startswith("the ")
+    return found if is_of_the_work or is_concluded else None
+
+
+@phrasing(r"stop short of|(?:I|we) refuse to")
+def stop_short_of(cue: Cue) -> Prohibition | None:
+    """Reads "stop short of committing" and "I refuse to add a library"."""
+    return forbid_action(cue.after) if cue.opens_clause else None
+
+
+@phrasing(r"[a-z]+ (?:nothing|no(?= \w))")
+def do_nothing(cue: Cue) -> Prohibition | None:
+    """Reads "delete nothing" and "make no changes there"."""
+    verb, negation = cue.words.split()
+    is_action = (
+        is_lasting(verb) or verb_named(verb).name in ("change", "rework") or verb == "make" or cue.words == "do nothing"
+    )
+    if not (cue.opens_clause and is_action and starts_with_verb(verb)) or _ONLY_SAYS_HOW.match(cue.after):
+        return None
+    opening = f"{verb} any{negation.removeprefix('no')}"
+    clause = read_clause(f"{opening} {cue.after}".replace(" ,", ",").replace(" .", "."))
+    return Prohibition(clause._replace(end=max(0, clause.end - len(opening) - 1)))
+
+
 @phrasing(
     rf"""(?:mak(?:e|ing) sure|ensure|be sure|be careful|careful|take care|remember|try|important)(?: that)?
         (?: {YOU} (?:{DONT}|never)| not to| to not| to never| never to)
@@ -159,7 +215,8 @@ def without_doing(cue: Cue) -> Prohibition | None:
     """Reads "fix it without committing", but not "it works without restarting"."""
     is_own_doing = _OWN_DOING.search(cue.before) is not None
     leads = not cue.before.strip() and "," in cue.after
-    if not (leads or is_own_doing or cues.is_order(cue.before)) or _PURPOSE.search(cue.before):
+    is_asked_for = cues.is_order(cue.before) or _REQUIRES.search(cue.before) or _ENDS_A_FRAGMENT.fullmatch(cue.before)
+    if not (leads or is_own_doing or is_asked_for) or _PURPOSE.search(cue.before):
         return None
     if on_speaker := forbid_on_speaker(cue.after):
         return on_speaker
@@ -178,7 +235,6 @@ def _gerund_or_changes(text: str) -> Prohibition | None:
     found = forbid_action(text)
     if found is None:
         return None
-    verb = found.clause.first.verb
-    return (
-        found if is_known_verb(verb.split()[0]) or verb in ("messing with", "breaking", "asking", "prompting") else None
-    )
+    verbs = [each.verb for each in found.clause.predicates]
+    is_action = any(is_known_verb(verb) or is_known_verb(verb.split()[0]) for verb in verbs if verb)
+    return found if is_action or verbs[0] in ("breaking", "asking", "prompting") else None

@@ -12,12 +12,12 @@ _THING = r"((?:[^\s,;]+ ){1,6}?)"
 _NOUN = r"[^\s,;]+(?: [^\s,;]+)??"
 _KEEP = r"(?:keep|leave) "
 _OWN_THING = r"((?:the|my) (?:[\w-]+ ){1,3}?)"
-_END = r"(?=[,.;!]|$| (?:and|for|while|please|only)\b)"
+_END = r"(?=[,.;!]|$| (?:and|for|while|please|only|though|until|till)\b)"
 
 # A pattern, the verbs that it rules out, and their object. `\1` there is the pattern's only group.
 _SAYINGS = (
     (r"commit (?:\w+ )?(?:only locally|locally only)|(?:only|just) commit (?:\w+ )?locally", "push", ""),
-    (rf"local commits? only|keep (?:it|this|everything|the (?:commits?|changes|branch)) local{_END}", "push", ""),
+    (rf"local commits? only|keep (?:it|this|them|everything|the (?:commits?|changes?|branch)) local{_END}", "push", ""),
     (rf"{_KEEP}{_THING}(?:untracked|out of version control)", "stage", r"\1"),
     (rf"{_KEEP}{_THING}(?:as|in) (?:an? )?drafts?", "publish send", r"\1"),
     (rf"drafts? only|(?:just|only) (?:save (?:it |them )?as (?:a )?)?drafts?(?: it| them)?{_END}", "send publish", ""),
@@ -36,7 +36,8 @@ _SAYINGS = (
         "change",
         r"\1",
     ),
-    (rf"(the {_NOUN}) (?:stays|(?:has to|must) stay)(?=[.!]*$)", "delete", r"\1"),
+    (rf"(the {_NOUN}) (?:stays|(?:has to|must) stay)(?=[.!]*$| until I)", "delete", r"\1"),
+    (rf"treat {_THING}as (?:read.only|frozen)", "change", r"\1"),
     (r"not yet (?:on|with|for) ((?:the )?\w+)", "do", r"\1"),
 )
 
