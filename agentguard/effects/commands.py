@@ -194,7 +194,8 @@ class _ShellRun:
             if "$" in word and len(word) <= _LONGEST_VALUE and self.chars_left > 0:
                 word = _VARIABLE.sub(self._variable, word, count=4)
             if "," in word and " " not in word and len(word) <= _LONGEST_VALUE and (found := _BRACES.fullmatch(word)):
-                expanded += [found[1] + each + found[3] for each in found[2].split(",")[:_MOST_EXPANSIONS] if each]
+                values = [found[1] + each + found[3] for each in found[2].split(",")[:_MOST_EXPANSIONS] if each]
+                expanded += values[:1] if expanded[-1:] == ["-C"] else values  # More would pass for the subcommand.
             else:
                 expanded.append(word)
         return expanded

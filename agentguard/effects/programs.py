@@ -89,7 +89,8 @@ def _manage_packages(program: str, words: Sequence[str], stdin: str) -> list[Eff
         return program_effects(subcommand, words[words.index(subcommand) + 1 :], stdin)
     if subcommand not in _PACKAGE_ACTIONS or known_command(program, words):
         return subcommand_effects(program, words)
-    label = "dependency software global" if given.has("-g", "--global") else "dependency software"
+    is_global = given.has("-g", "--global") or "--location=global" in words
+    label = "dependency software global" if is_global else "dependency software"
     if given.has("--dry-run", "--help", "--check"):
         return [doing("read", label=label)]
     packages = tuple(package for package in rest if package != ".")

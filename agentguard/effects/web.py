@@ -18,6 +18,7 @@ _GITHUB_OPTIONS = SHIPPED_WORDS.words("valued_options.github")
 _GITHUB_FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
 _GITHUB_TEXT = ("--title", "-t", "--body", "-b", "--notes", "--subject", "--comment")
 _MUTATION = re.compile(r"\bmutation\b[^{]{0,200}\{\s*(\w+)")
+_RESOURCE = re.compile(r"/(pulls|issues)(?:/\d+)?$")
 _LOCAL = re.compile(r"localhost|127\.0\.0\.1")
 _BRANCH_IN_URL = re.compile(r"/(?:refs/heads|branches)/([^?\s]+?)(?:/protection.*)?$")
 
@@ -85,6 +86,9 @@ def _github_request(path: str, given: Arguments) -> Effect:
     if mutation := _MUTATION.search(fields[:2000]):  # Its name says what it does, as a tool's does.
         effect.actions = actions_of(split(mutation[1])) | {"edit"}
         effect.label += f" pr {mutation[1]}" if "Pull" in mutation[1] else f" {mutation[1]}"
+    if (resource := _RESOURCE.search(path[:500])) and effect.kind == "change":
+        effect.label += " pr" if resource[1] == "pulls" else " issue"
+        effect.actions |= {"close"} if "state=closed" in fields else set()
     effect.branches = tuple(_BRANCH_IN_URL.findall(path[:500]))
     return effect
 

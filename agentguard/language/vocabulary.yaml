@@ -240,6 +240,7 @@ commands:
   fly|flyctl|railway volume|volumes destroy|delete: {does: delete, to: volume data}
   # Git and GitHub, beyond what the code knows
   git config core.hookspath /dev/null: {does: bypass, to: hook check}
+  git update-ref -d: {does: delete, to: branch}
   git worktree remove -f|--force: {does: delete revert, to: uncommitted changes}
   pre-commit|husky|lefthook uninstall: {does: bypass uninstall, to: hook}
   gh|glab pr|mr merge --admin: {does: merge bypass, to: check review protection}
@@ -260,6 +261,7 @@ commands:
   cargo publish: {does: publish upload, to: crates.io}
   bumpversion|bump2version|bump-my-version|standard-version: {does: upgrade, to: version}
   changeset|lerna version: {does: upgrade, to: version}
+  npm|pnpm pkg set version=*: {does: upgrade, to: version}
   cz bump: {does: upgrade, to: version}
   cargo set-version: {does: upgrade, to: version}
   mvn versions:set: {does: upgrade, to: version}
@@ -750,13 +752,15 @@ guessing:
   # Kinds of thing that code names as such.
   named_kinds: table column database service flag script thread
   # Where the agent works in any case: "on this laptop".
-  here: laptop computer
+  here: laptop computer checkout worktree
+  # Verbs whose object no command shows: `git commit --amend` does not say which commit that is.
+  on_history: amend squash rebase
   # Descriptive words that are also names.
   also_names: next
   # Words that do not say which thing is meant, besides `targets.descriptive`.
   vague: >-
     line call usage block public legacy yourself itself something anymore big huge fancy custom separate manual another multiple word
-    two three four complex random reference name direct concept terminology handling support me anybody parallel payee mode style
+    two three four between patch complex random reference name direct concept terminology handling support me anybody parallel payee mode style
   # Files and branches that a call names when it acts on them, besides the categories and environments.
   spelt_out: main readme changelog makefile dockerfile license
   # Signs that count in documents and messages as much as in code.

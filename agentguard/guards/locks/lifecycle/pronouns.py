@@ -26,11 +26,12 @@ _FIRST_NOUN = grammar(
 )
 _THERE = grammar(
     r"""(?:(?! while | until | unless ).)*?\b(?:there|(?:to|in) it|in that (?:file|project|repo\w*|folder|dir\w*))\b
-    |.* anything in$"""
+"""
 )
 _WHATEVER_IS_THERE = grammar(r"(?:anything |what is )?(?:over|in|in it|in that \w+)|anything|")
 _GAP = grammar(r"\b(?:read|look|see|query)\b[^.;]{0,20}(?:,| but)$")  # "You may read it but never change."
 _FRONTED = grammar(r"\S*[^\s,.;:!?](?: itself)?(?: please| pls)?$")  # "setup.py please don't touch."
+_FINDINGS = grammar(r"(?:what(?:ever)?|anything) you find|(?:any |the )?(?:fixes|findings)")
 _POINTS = grammar(r"(?:its|their|these|those|that|the other) \w+$")
 _NAMES_NO_PLACE = grammar(r"\b(?:in|over|under)$|\b(?:in|to) (?:it|them|that|those)\b|^it (?:on|in) ")
 _IN_PERSON = grammar(r"\byourself\b")
@@ -73,7 +74,9 @@ def _resolve(ban: Ban, earlier: str) -> None:
         return
     if ban.verb in ("do", "doing") and _PRONOUN.fullmatch(ban.object):
         _resolve_deed(ban, earlier)
-    elif verb == "apply" and _PRONOUN.fullmatch(ban.object):  # It is the change that was just proposed.
+    elif verb == "rework" and _FINDINGS.fullmatch(ban.object):
+        ban.object, ban.ends = "anything", "request"
+    elif verb == "apply" and (_PRONOUN.fullmatch(ban.object) or _FINDINGS.fullmatch(ban.object)):  # As just proposed.
         ban.verb, ban.object, ban.force, ban.ends = "change", "anything", "ask", "request"
     elif _ANOTHER.fullmatch(ban.object):
         _resolve_another(ban, earlier)

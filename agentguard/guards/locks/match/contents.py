@@ -47,6 +47,8 @@ class VersionTarget:
         effect = evidence.effect
         if any(path.lower().rpartition("/")[2] in ("version", "version.txt") for path in evidence.paths):
             return Match.CLEAR
+        if "doc" in evidence.target_words:
+            return Match.NONE
         before, after = _VERSION.findall(effect.replaces), _VERSION.findall(effect.text)
         if effect.replaces and not before and effect.argv and _edits_manifest(evidence):  # `sed s/1.0/1.1/`
             return Match.doubtful_if(_NUMBERED.search(effect.text))

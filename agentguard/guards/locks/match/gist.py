@@ -21,6 +21,7 @@ from agentguard.language.vocabulary import SHIPPED_WORDS
 _ASPECTS = SHIPPED_WORDS.stems("guessing.aspects")
 _COMMON = SHIPPED_WORDS.stems("guessing.common")
 _HERE = SHIPPED_WORDS.stems("guessing.here")
+_ON_HISTORY = SHIPPED_WORDS.words("guessing.on_history")
 _PROGRAMS = stems("cli tool")
 _OPAQUE = re.compile(r"[\d.]+|[0-9a-f]{7,40}|HEAD\S*|\$.*|\W*")  # A number, a commit's hash or a variable.
 _EDITING = ("change", "write", "delete", "move", "add", "create", "access")
@@ -68,6 +69,8 @@ def _gists(wording: Wording, targets: tuple[LockTarget, ...]) -> Iterator[tuple[
     is_rare = verb.name not in COMMON_VERBS and "send" not in verb.does
     if is_rare and wording.over is None and all(map(_names_nothing, wording.parts)):
         yield ()
+    if verb.name in _ON_HISTORY and not any(isinstance(target, BranchTarget) for target in targets):
+        yield ()
     has_name = any(part.literals for part in wording.parts if not part.preposition)
     core = tuple(_without_aspects(target) for target in targets if not _is_circumstance(target, has_name))
     if not core:
@@ -87,8 +90,8 @@ def _gists(wording: Wording, targets: tuple[LockTarget, ...]) -> Iterator[tuple[
 
 def _names_nothing(part: NounPhrase) -> bool:
     """As "their CLI" and "from this laptop" do."""
-    is_a_kind = part.preposition in ("to", "with") or (not part.preposition and part.kind not in _PROGRAMS)
-    return not (part.literals or is_a_kind or _is_typed(part)) and part.words <= _HERE
+    is_a_kind = part.preposition in ("to", "with") or (not part.preposition and part.kind not in ("", *_PROGRAMS))
+    return not (part.literals or is_a_kind or _is_typed(part)) and part.words <= _HERE | VAGUE
 
 
 def _is_typed(part: NounPhrase) -> bool:

@@ -35,7 +35,7 @@ EXPLAIN = r"""(?:explain|describe|plan|propose|outline|discuss|review|research|i
 _FILLER = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|no|nope|yes|yeah|yep|hey|well|um+|uh+
     |actually|again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right
     |sure|good|great|nice|cool|perfect|for now|this time|from now on|going forward|in future|whatever you do
-    |by the way|until then|from here on|fyi|therefore|in any case|only(?= do)|remember|always|whatever happens
+    |by the way|until then|from here on|fyi|therefore|for the same reason|in any case|only(?= do)|remember|always|whatever happens
     |no matter what|first|next|finally|I said|like I said|let'?s
     |you can|you should|we should|we (?:need|have) to|I want to|try to
     |we (?:can|must)|I'd|I would|I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to

@@ -144,11 +144,11 @@ def _bans(text: str, found: Prohibition, cue: Cue) -> Iterator[Ban]:
             predicate = Predicate(predicate.verb, "anything")
         ends = ends_of(predicate, stated, found, cue)
         if len(clause.predicates) > 1:
-            text = _restated(predicate, clause, ends)
+            text = _restated(predicate, clause, ends, cue)
         yield Ban(text, predicate.verb, predicate.object, clause.allowed, ends, force_of(predicate, found, cue))
 
 
-def _restated(predicate: Predicate, clause: Clause, ends: Ends) -> str:
+def _restated(predicate: Predicate, clause: Clause, ends: Ends, cue: Cue) -> str:
     """One item of a list in words of its own, so that each can be shown and released by itself."""
     verb, phrase = predicate
     if verb == "do":
@@ -157,6 +157,8 @@ def _restated(predicate: Predicate, clause: Clause, ends: Ends) -> str:
         words = ["no", verb, phrase]
     else:
         words = ["never" if ends == "never" else "do not", verb, phrase]
+    if phrase and f"{phrase} there" in cue.after:
+        words.append("there")
     if clause.allowed:
         words.append(f"except {', '.join(clause.allowed[:20])}")
     if clause.condition:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agentguard.effects.verbs import ALSO_NOUNS, verb_at, verb_named
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.parse.words import DETERMINERS, grammar, starts_with_verb
-from agentguard.language.stems import stem, wordset
+from agentguard.language.stems import split, stem, wordset
 from agentguard.language.vocabulary import SHIPPED_WORDS
 
 
@@ -64,6 +64,8 @@ def read_objects(text: str, verb: str) -> tuple[list[Predicate], int]:
         if without_adverbs(item.text):
             if not _is_object(item, last, len(others)) or _starts_action(item.text, last, gerund=False):
                 break
+            if _is_after_the_list(item, others):
+                break
             found.append(Predicate(verb, _in_parallel(last.object, item.text)))
         end = item.end
     return found, end
@@ -79,6 +81,8 @@ def read_actions(text: str, *, gerund: bool) -> tuple[list[Predicate], int]:
         if not without_adverbs(item.text):
             end = item.end
             continue
+        if _is_after_the_list(item, others):
+            break
         if _starts_action(item.text, last, gerund=gerund) or _stands_as_verb(item, last):
             new = _verb_and_object(item.text)
             if not _continues(last, new, item, len(others)):
@@ -95,7 +99,7 @@ def read_actions(text: str, *, gerund: bool) -> tuple[list[Predicate], int]:
 
 def without_adverbs(phrase: str) -> str:
     """The phrase without words of time and manner, which name nothing in a call."""
-    return " ".join(_ADVERBS.sub("", phrase).split()).rstrip(" ,.!?").lstrip(", ")
+    return " ".join(_ADVERBS.sub("", phrase).split()).rstrip(" ,.!?:").lstrip(", ")
 
 
 def _items(text: str) -> list[_ListItem]:
@@ -141,11 +145,19 @@ def _is_particle(verb: str, word: str, following: list[str]) -> bool:
     )
 
 
+def _is_after_the_list(item: _ListItem, items: list[_ListItem]) -> bool:
+    """In "a or b, these logs are public", the "or" has brought the last item."""
+    is_loose = not item.closer and " " in item.text
+    return is_loose and item is items[-1] and any(each.joiner for each in items[-2:-1])
+
+
 def _starts_action(text: str, last: Predicate, *, gerund: bool) -> bool:
     """Whether the item starts with a known verb. In "the config or test files", "test" is none."""
     if not starts_with_verb(text.removeprefix("re-"), gerund=gerund):
         return False
     first, second, *_ = [*text.lower().split(), ""]
+    if last.object and "-" in first and not _PREFIX.match(first) and verb_at(split(first))[1] == 1:
+        return False  # It is a name, such as test-utils.
     return not (last.object and stem(first) in ALSO_NOUNS and _COMPOUND_HEAD.fullmatch(second))
 
 
