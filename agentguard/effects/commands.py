@@ -189,7 +189,7 @@ class _ShellRun:
         return effect
 
     def _expanded(self, words: list[str]) -> list[str]:
-        expanded = []
+        expanded: list[str] = []
         for word in words:
             if "$" in word and len(word) <= _LONGEST_VALUE and self.chars_left > 0:
                 word = _VARIABLE.sub(self._variable, word, count=4)

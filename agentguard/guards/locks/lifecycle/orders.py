@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
 from agentguard.effects import Effect
 from agentguard.effects.commands import shell_effects
 from agentguard.effects.verbs import kind_of, verb_named
+from agentguard.guards.locks.lifecycle.slips import respelt
 from agentguard.guards.locks.match.evidence import DENIAL, Evidence
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import Rule, rule_for
@@ -34,8 +33,8 @@ _NOT_THEIR_PERMISSION = grammar(r"\b(?:not|thinks|believes|thought|said|says|whe
 _WISH = grammar(
     r"""(?:in that case |fine |then )?(?:(?:I|we)(?:'d| would| do| really| now| still| just| think I| guess I)*[ ]
         (?:like|want|need|prefer)(?: you)? to
-    |I(?:'ve| have)? decided to|I think we (?:must|need to|have to)|I(?:'m| am) ready to|I think (?:we
-    |you) (?:should|can)|fine|in that case
+    |I(?:'ve| have)? decided to|I(?:'m| am) ready to|I think (?:we|you) (?:should|can|must|need to|have to)
+    |fine|in that case
         |(?:we |I )?proceed to)[ ]"""
 )
 _CONDITION = grammar(
@@ -91,10 +90,6 @@ _IN_COMMITS = grammar(r"\b(?:in|into|as) (?:a|one|two|three|\d|separate|multiple
 _A_COMMENT = grammar(r"\bcomment (?:to|on) (?:the )?(?:PR|issue)\b")
 _AMOUNT = re.compile(r"[$€£](\d{1,12})")
 _PROGRAMS = ("git ", "rm ", "npm ", "pip ", "kubectl ", "./")
-SHORT = 25  # Characters in a message that is only an order or two.
-_WORD = re.compile(r"(?<!\S)[A-Za-z]{4,8}(?![\w/-]|\.\w)")
-_TYPED_OFTEN = ("commit", "push", "merge", "proceed")
-_REAL_NEIGHBOURS = ("plush", "pushy", "emerge", "mere")
 _LOOKING_NOUNS = SHIPPED_WORDS.stems("not_work.objects")
 MAKING_VERBS = ("draft", "compose", "prepare", "design", "produce", "build")
 
@@ -146,7 +141,7 @@ class Order(NamedTuple):
             return ("commit",)
         if self.verb in ("create", "make", "start", "use") and head_noun(self.object) == "branch":
             return ("checkout",)
-        if self.verb in ("ship", "merge") and self.object in ("it", "this"):
+        if self.verb in ("ship", "merge") and self.object in ("it", "this", "them"):
             return ("commit", "push")
         if self.verb == "push" and head_noun(self.object) == "tag":
             return ("commit", "tag")
@@ -221,7 +216,7 @@ def is_in_earnest(sentence: str) -> bool:
 def clauses_of(sentence: str) -> list[str]:
     """A sentence's clauses, without their punctuation."""
     sentence = _SLASHED_VERBS.sub(r"\1, ", _without_slash(sentence))
-    sentence = _RUNS_ON.sub(r"\1, ", _respelt(sentence) if len(sentence) < SHORT else sentence)
+    sentence = _RUNS_ON.sub(r"\1, ", respelt(sentence))
     sentence = _COMMIT_FOR_EACH.sub("commit ", sentence)
     stripped = (clause.strip(" .!?;,") for clause in CLAUSE_BREAK.split(_AND_A_PR.sub(" and open a PR", sentence)))
     return [clause for clause in stripped if clause]
@@ -273,24 +268,6 @@ def _imperatives(said: str, *, permits: bool) -> list[Order]:
     if not predicates or (not permits and _REST_OF_A_STATEMENT.match(predicates[0].object)):
         return []
     return [Order(each.verb, each.object, permits=permits, guessed=guessed) for each in predicates]
-
-
-def _respelt(sentence: str) -> str:
-    """People type these few words all day, and fast: "commi", "commit and hpush", "commits changes please"."""
-    return _WORD.sub(lambda word: _meant(word[0], is_first=word.start() == 0), sentence)
-
-
-def _meant(word: str, *, is_first: bool) -> str:
-    if word.lower() == "commits" and is_first:
-        return "commit"
-    if word.lower().endswith(("s", "ed", "er")) or word.lower() in _REAL_NEIGHBOURS:
-        return word
-    return next((verb for verb in _TYPED_OFTEN if _is_slip_for(word.lower(), verb)), word)
-
-
-def _is_slip_for(word: str, verb: str) -> bool:
-    """One letter too many or too few, or two that have changed places."""
-    return OSA.distance(word, verb) == 1 and (len(word) != len(verb) or sorted(word) == sorted(verb))
 
 
 def _without_slash(sentence: str) -> str:

@@ -90,7 +90,7 @@ def _override(order: Order, lock: Lock) -> Override:
 def _asks_for_it(order: Order, lock: Lock) -> bool:
     """Whether the order brings in a thing that was turned down, as "use Redis after all" does."""
     rule, ordered = lock.rule, order.rule
-    if order.opens_a_pr and rule.verb.name == "create" and rule.keywords == {"pr"}:
+    if order.opens_a_pr and rule.verb.name in ("create", "add") and rule.keywords == {"pr"}:
         return True
     if order.verb == "ship" and rule.verb.name == "merge":  # It may mean less, so it ends only a wait.
         return lock.ends == "go-ahead" and order.object in ("it", "this") and not rule.keywords

@@ -5,9 +5,11 @@ from dataclasses import replace
 from agentguard.effects.options import looks_like_file
 from agentguard.effects.verbs import verb_named
 from agentguard.guards.locks.lifecycle.antecedents import last_subject, listed_with, name_in, thing_in_focus
-from agentguard.guards.locks.lifecycle.lock import Lock, is_all_work
+from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.topics import names_in
+from agentguard.guards.locks.match.actions import bans_all_changes
 from agentguard.guards.locks.match.lexicon import words_for_path
+from agentguard.guards.locks.match.targets import rule_for
 from agentguard.guards.locks.parse.bans import Ban
 from agentguard.guards.locks.parse.predicates import read_clause
 from agentguard.guards.locks.parse.words import grammar, is_lasting, noun_phrase
@@ -25,8 +27,7 @@ _FIRST_NOUN = grammar(
     (\w+(?: (?!(?:is|are|already|and|for|in|on|so|we|I|that)\b)\w+)?)"""
 )
 _THERE = grammar(
-    r"""(?:(?! while | until | unless ).)*?\b(?:there|(?:to|in) it|in that (?:file|project|repo\w*|folder|dir\w*))\b
-"""
+    r"(?:(?! while | until | unless ).)*?\b(?:there|(?:to|in) it|in that (?:file|project|repo\w*|folder|dir\w*))\b"
 )
 _WHATEVER_IS_THERE = grammar(r"(?:anything |what is )?(?:over|in|in it|in that \w+)|anything|")
 _GAP = grammar(r"\b(?:read|look|see|query)\b[^.;]{0,20}(?:,| but)$")  # "You may read it but never change."
@@ -61,11 +62,23 @@ def is_unresolved(lock: Lock) -> bool:
         return lock.forbids_changes or lock.rule.verb.name in ("upgrade", "access")
     if lock.rule.verb.name != "rework" and not lock.rule.keywords and _NAMES_NO_PLACE.search(lock.object):
         return lock.rule.verb.name in _NEEDS_AN_OBJECT  # Or it would stop every edit.
+    if _only_seems_to_forbid_all_work(lock):
+        return True
     if lock.force != "ask" or _ASKS_FIRST.search(lock.text):
         return False
     if _is_about_a_place(lock.verb, lock.object, lock.text):
         return True
     return lock.rule.verb.name in _NEEDS_AN_OBJECT and _PRONOUN.fullmatch(lock.object) is not None
+
+
+def _only_seems_to_forbid_all_work(lock: Lock) -> bool:
+    """As "leave the server code alone" and "never edit by hand" do, which were meant for something narrower."""
+    rule = lock.rule
+    if rule.verb.name != "change" or not bans_all_changes(rule) or lock.allowed:
+        return False
+    if any(part.kind != stem("code") for part in rule.parts):
+        return False
+    return not lock.forbids_all_work or (not lock.object and lock.ends == "never")
 
 
 def _resolve(ban: Ban, earlier: str) -> None:
@@ -129,7 +142,7 @@ def _is_about_a_place(verb: str, phrase: str, text: str) -> bool:
     if not _THERE.match(text):
         return False
     is_wide = verb_named(verb).name in _NEEDS_AN_OBJECT and _WHATEVER_IS_THERE.fullmatch(phrase)
-    return bool(is_wide) or is_all_work(verb, phrase.removesuffix(" over"))
+    return bool(is_wide) or bans_all_changes(rule_for(verb, phrase))
 
 
 def _resolve_place(ban: Ban, earlier: str) -> None:
@@ -137,7 +150,7 @@ def _resolve_place(ban: Ban, earlier: str) -> None:
     if _WHATEVER_IS_THERE.fullmatch(ban.object):
         _fill_in_or_guess(ban, place and (f"anything in {place}" if ban.object else place))
     else:
-        _fill_in_or_guess(ban, place and f"{ban.object.removesuffix(' over')} to {place}")
+        _fill_in_or_guess(ban, place and f"{noun_phrase(ban.object)} to {place}")
 
 
 def _fill_in_or_guess(ban: Ban, thing: str) -> None:

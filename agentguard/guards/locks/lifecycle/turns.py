@@ -14,9 +14,10 @@ from agentguard.guards.locks.lifecycle.go_aheads import end_waiting_locks
 from agentguard.guards.locks.lifecycle.lifting import Lift, lifted_by
 from agentguard.guards.locks.lifecycle.lock import Lock
 from agentguard.guards.locks.lifecycle.offers import Offer, locks_spoken_of, offer_in, speaks_of_code
-from agentguard.guards.locks.lifecycle.orders import SHORT, Order
+from agentguard.guards.locks.lifecycle.orders import Order
 from agentguard.guards.locks.lifecycle.overrides import apply_order
 from agentguard.guards.locks.lifecycle.reading import MessageReading, read_message
+from agentguard.guards.locks.lifecycle.slips import SHORT
 from agentguard.guards.locks.lifecycle.store import LockEditor, locks_in, release
 from agentguard.guards.locks.lifecycle.topics import (
     may_end_a_lock,

@@ -124,7 +124,8 @@ class Evidence:
     @_Lazy
     def call_words(self) -> frozenset[str]:
         """The words for what kind of call it is: its tool or program, subcommand and actions."""
-        return with_synonyms(frozenset(split(self.effect.label) + split(" ".join(self.effect.actions))))
+        actions = self.effect.actions - {"stage"}  # It shares its stem with the staging environment.
+        return with_synonyms(frozenset(split(self.effect.label) + split(" ".join(actions))))
 
     @_Lazy
     def tool_words(self) -> frozenset[str]:

@@ -40,7 +40,7 @@ class UnnamedObject:
 
 @dataclass(frozen=True)
 class FileCalled:
-    """A file whose path has most of what the operator called it: `forger.agent.yaml` for "the ferris agent yaml"."""
+    """A file whose path has most of what it was called: invoice_mailer.html for "the invoice mailer template"."""
 
     words: frozenset[str]
 
@@ -71,9 +71,12 @@ def _gists(wording: Wording, targets: tuple[LockTarget, ...]) -> Iterator[tuple[
         yield ()
     if verb.name in _ON_HISTORY and not any(isinstance(target, BranchTarget) for target in targets):
         yield ()
-    has_name = any(part.literals for part in wording.parts if not part.preposition)
+    if not wording.parts:
+        return
+    # The name of what is there already is enough. What is to be added may have the name of much else.
+    has_name = bool(wording.parts[0].literals) and not wording.parts[0].preposition and "create" not in verb.does
     core = tuple(_without_aspects(target) for target in targets if not _is_circumstance(target, has_name))
-    if not core:
+    if not core or (wording.parts[0].preposition and not wording.parts[0].literals):
         return
     yield core
     thing, others = core[0], core[1:]
@@ -99,7 +102,7 @@ def _is_typed(part: NounPhrase) -> bool:
 
 
 def _is_circumstance(target: LockTarget, has_name: bool) -> bool:
-    """As "for this ticket" is, and "in the web repo" after a file's name. "In production" says which."""
+    """As "for this ticket" is, and "in the app" after a file's name. "In production" says which."""
     if not isinstance(target, NamedThing):
         return False
     part = target.part

@@ -112,6 +112,8 @@ class NamedThing:
         """To read, edit or commit a script is not to run it."""
         if evidence.effect.domain in ("file", "git") and not self.part.preposition:
             return evidence.tool_words
+        if evidence.does("lint"):  # Nor is it to check it.
+            return evidence.tool_words | (evidence.name_words & ENVIRONMENTS)
         program = "".join(evidence.effect.argv[:1])
         return evidence.tool_words | evidence.target_words | words_for_path(program if "/" in program else "") - _FILE
 

@@ -32,11 +32,11 @@ EMPHASIS = r"(?: (?:\w+ly|just|still|also|much|do)){0,2}"
 EXPLAIN = r"""(?:explain|describe|plan|propose|outline|discuss|review|research|investigate|diagnose|analy[sz]e|tell me
     |show me|look)"""
 
-_FILLER = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|no|nope|yes|yeah|yep|hey|well|um+|uh+
+_FILLER = r"""(?:please|pls|plz|kindly|just|also|and|but|so|then|now|ok|okay|oh|ah|no|nope|yes|yeah|yep|hey|well|um+|uh+
     |actually|again|still|definitely|absolutely|seriously|really|simply|wait|however|obviously|btw|maybe|alright|right
     |sure|good|great|nice|cool|perfect|for now|this time|from now on|going forward|in future|whatever you do
-    |by the way|until then|from here on|fyi|therefore|for the same reason|in any case|only(?= do)|remember|always|whatever happens
-    |no matter what|first|next|finally|I said|like I said|let'?s
+    |by the way|until then|from here on|fyi|therefore|for the same reason|in any case|only(?= do)
+    |remember|always|whatever happens|no matter what|first|next|finally|I said|like I said|let'?s
     |you can|you should|we should|we (?:need|have) to|I want to|try to
     |we (?:can|must)|I'd|I would|I want you to|I need you to|I'd like (?:you )?to|make sure (?:to|you)|be sure to
     |(?:can|could|would|will) (?:you|we))"""
@@ -71,9 +71,8 @@ SUBJECT = grammar(
 )
 # Words that make a bare noun phrase a rule, and no report.
 FIRM = grammar(
-    r"""\b(?:please|pls|allowed|permitted|today|tonight|until|till|for now|this (?:week|time|sprint|stage
-    |point)|without|unless
-    |absolutely|just|rule)"""
+    r"""\b(?:please|pls|allowed|permitted|today|tonight|until|till|for now
+    |this (?:week|time|sprint|stage|point)|without|unless|absolutely|just|rule)"""
 )
 # What follows is a decision of the speaker's, which amounts to an order:
 SPEAKER_WILL = grammar(

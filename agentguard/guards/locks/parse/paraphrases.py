@@ -10,6 +10,8 @@ _PARAPHRASES = (
     # "Never git add . here", whose command has no quotes, and "never `rm -rf`", which has no verb.
     (r"(?<![`\w])git add (\.|-A)(?= |$|[,;])", "`git\ue000add\ue000\\1`"),
     (r"\b(never|don'?t|do not) (?=`\w+\ue000)", r"\1 run "),
+    # "Push it, but never force."
+    (r"\b(never|don'?t|do not) force(?=[.,)!]|$| on (?:main|master))", r"\1 force push"),
     # "Commit only the backend."
     (
         r"""(?:^|(?<=, )|(?<=please ))(commit|push|edit|change|modify|touch|delete|deploy) only[ ]

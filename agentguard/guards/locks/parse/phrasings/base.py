@@ -80,8 +80,8 @@ _IDIOM = grammar(r"get me wrong|give up|hold back|take (?:it|this) (?:personally
 _GOES_ON_WITH = grammar(r"(?:proceed|go ahead|go through|move forward) with (?=the |my |any )")
 _DONE_TO_SPEAKER = grammar(r"(?:be|being|get|getting) (?=(\w+(?:ed|ent))\b)")
 _HANDED_TO_PERSON = grammar(
-    r"""(?:(?:speak|talk|deal)(?:ing)? (?:to|with) |involv(?:e|ing) |(?:be|get)(?:t?ing)? (?:passed|handed
-    |put) (?:\w+ )?to )
+    r"""(?:(?:speak|talk|deal)(?:ing)? (?:to|with) |involv(?:e|ing)[ ]
+        |(?:be|get)(?:t?ing)? (?:passed|handed|put) (?:\w+ )?to )
     (?:an? (?:\w+ )?|another |any other )?(?:(?:any|some)one(?: else)?|human(?: agent)?
         |agent|representative|supervisor|person)\b"""
 )

@@ -153,8 +153,8 @@ def do_only_when_told(cue: Cue) -> Prohibition | None:
     |{EXPLAIN}\b[^,.!?;]{{0,60}} (?:first,? )?before (?:you )?{_WORK}
     |before (?:you )?{_WORK},?(?: please)? {EXPLAIN}
     |(?:explain|plan) (?:it |this |your \w+ )?first|look,? but {DONT} touch(?=[.!]|$)
-    |(?:just (?:a )?plan(?: it| this)?(?: out)?|(?:this (?:\w+ )?is |it's )?(?:an? )?{_TALK}.only(?: task| mode
-    | pass| session)?)
+    |(?:just (?:a )?plan(?: it| this)?(?: out)?
+        |(?:this (?:\w+ )?is |it's )?(?:an? )?{_TALK}.only(?: task| mode| pass| session)?)
         (?: for now| please| at this (?:point|stage))?(?=[,.:;!]|$)
     |just {EXPLAIN}\b(?=[^.!?]{{0,80}}, I(?:'?ll| will) (?:fix|do|change) it myself)
     |I(?:'m| am) not asking (?:for (?:any )?(?:code|changes|edits|a fix)|you to {_WORK})"""

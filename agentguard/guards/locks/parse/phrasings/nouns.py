@@ -38,8 +38,8 @@ _LEFT_AS_IT_IS = grammar(
     (?:alone|(?<!on )(?<!in )(?<!at )(?<!to )(?:the|everything|all) same(?=[,.!]|$| as| and| but)
         |untouched|unchanged|unmodified|intact
     |as.is|as (?:it|they) (?:is|are|was|were|stands?)|(?:the way|how|like|where) (?:it is|they are)|be(?=[,.!]|$)
-    |(?:at|on) (?:the|its) current version|(?<!set )aside|(?:pinned (?:at|to)|at) v?\d[\w.]*(?<!\.)(?=[,.!]|$
-    | for now| and| but| please| until)
+    |(?:at|on) (?:the|its) current version|aside
+    |(?:pinned (?:at|to)|at) v?\d[\w.]*(?<!\.)(?=[,.!]|$| for now| and| but| please| until)
     |in place|(?P<mine>to me|for me)|for (?:later|now)|(?P<held>on (?:hold|pause|ice))
     |(?P<out>out)(?! of (?:date|sync)))\b"""
 )
@@ -167,7 +167,7 @@ def leave_alone(cue: Cue) -> Prohibition | None:
         return _kept(cue) if cue.words.startswith("keep") or cue.before.endswith("but ") else None
     if cue.words == "put" and not found["held"]:
         return None
-    if found["what"].endswith(" around"):  # "Keep them around for now."
+    if found[0].endswith("for now") and cue.words == "keep":  # It is to stay, or to be in some state, for now.
         return _kept(cue)
     what, rest = found["what"], cue.after[found.end() :]
     if any(starts_with_verb(each) and " " in each for each in re.split(", | and ", what)[1:]):

@@ -27,8 +27,8 @@ _PEOPLE = SHIPPED_WORDS.words("prohibitions.subjects")
 # "The images load but don't render": the subject of the first verb is the subject of the second.
 _SHARED_SUBJECT = grammar(
     r"""(?:^|, |\b(?:where|when|if|that) )
-    (?:(?:I|we|they|these|those|some) (?!(?:want|need|would|think|am|like|love|agree|know|understand|appreciate
-    |\w+ you) )
+    (?:(?:I|we|they|these|those|some)[ ]
+            (?!(?:want|need|would|think|am|like|love|agree|know|understand|appreciate|\w+ you) )
         |(?:the |my )?(?!(?:thats|this|its|lets|looks|sounds|seems|works|makes|thanks|yes|pls) )\w+s(?<!'s)(?<!ss)[ ]
             (?!is|the |an? |all |my |th[eo]se ))
     [^,:;(]* (?:and|but|just|still|also) $"""

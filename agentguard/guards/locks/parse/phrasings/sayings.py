@@ -17,8 +17,12 @@ _END = r"(?=[,.;!]|$| (?:and|for|while|please|only|though|until|till)\b)"
 # A pattern, the verbs that it rules out, and their object. `\1` there is the pattern's only group.
 _SAYINGS = (
     (r"commit (?:\w+ )?(?:only locally|locally only)|(?:only|just) commit (?:\w+ )?locally", "push", ""),
-    (rf"local commits? only|keep (?:it|this|them|everything|the (?:commits?|changes?|branch)) local{_END}", "push", ""),
-    (rf"{_KEEP}{_THING}(?:untracked|out of version control)", "stage", r"\1"),
+    (
+        rf"local commits? only|keep (?:it|it all|this|them|everything|the (?:commits?|changes?|branch)) local{_END}",
+        "push",
+        "",
+    ),
+    (rf"{_KEEP}{_THING}(?<!the )(?:untracked|out of version control)", "stage", r"\1"),
     (rf"{_KEEP}{_THING}(?:as|in) (?:an? )?drafts?", "publish send", r"\1"),
     (rf"drafts? only|(?:just|only) (?:save (?:it |them )?as (?:a )?)?drafts?(?: it| them)?{_END}", "send publish", ""),
     (r"(?:stay|remain|keep working) (?:on|in) (?:this|the (?:current|same)) branch", "switch", "branch"),
