@@ -37,13 +37,14 @@ def broken_locks(
     if not locks:
         return []
     evidence = evidence_of(effects)
-    reach = frozenset[str]().union(*(each.reach for each in evidence))
     broken = []
     for stored, rule in zip(locks, _rules_for(tuple(map(verb_and_object, locks))), strict=True):
-        if (rule.clue is None and rule.forbids.isdisjoint(reach)) or stored.get("force") == "remind":
+        if stored.get("force") == "remind":
             continue
         allowed, worst = stored.get("allowed", ()), Match.NONE
         for each in evidence:
+            if rule.clue is None and rule.forbids.isdisjoint(each.reach):
+                continue
             level = breach(rule, each, allowed, own_domains, guess=guess_in_code or _is_safe_to_guess(rule, each))
             if level and _may_be_let_look(stored["text"], each):
                 level = Match.GUESSED

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 from operator import not_
 
-from agentguard.effects.verbs import verb_named, verbs_among
+from agentguard.effects.verbs import Verb, verb_named, verbs_among
 from agentguard.guards.locks.lifecycle.lock import StoredLock, is_all_work, verb_and_object
 from agentguard.guards.locks.match.phrases import is_literal
 from agentguard.guards.locks.match.targets import rule_for
@@ -87,7 +87,12 @@ def may_end_a_lock(text: str, locks: Sequence[StoredLock]) -> bool:
     if any(stored["ends"] in ("go-ahead", "request") for stored in locks if "ends" in stored):
         return True
     wanted = _signs_of_all(tuple(map(verb_and_object, locks)))
-    return not wanted.isdisjoint(words | _signs_of_orders(said, names_file=_FILE.search(text) is not None))
+    if not wanted.isdisjoint(words):
+        return True
+    verbs = tuple(verbs_among(said))
+    if not wanted.isdisjoint(_signs_of_verbs(verbs, _needed_actions(words), _FILE.search(text) is not None)):
+        return True
+    return not wanted.isdisjoint(_signs_of_pointing(words, verbs))
 
 
 @cached_by_vocabulary(256)
@@ -97,7 +102,7 @@ def _signs_of_all(locks: tuple[tuple[str, str], ...]) -> frozenset[str]:
 
 @cached_by_vocabulary(4096)
 def _signs(verb: str, phrase: str) -> frozenset[str]:
-    """A message can end the lock only if it has one of these words, or `_signs_of_orders` gives one of the others."""
+    """A message can end the lock only if it has one of these words, or its verbs give one of the other signs."""
     rule = rule_for(verb, phrase)
     if is_all_work(verb, phrase):
         return frozenset({ALL_WORK})
@@ -107,10 +112,10 @@ def _signs(verb: str, phrase: str) -> frozenset[str]:
     return rule.keywords.union(on_files, [f"{rule.verb.name} it", f"{stem(verb)} it"])
 
 
-def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
-    """An order may leave its object out, or name a file of the kind that is locked."""
-    verbs = verbs_among(words)
-    actions = _needed_actions(words).union(*(verb.does for verb in verbs))
+@cached_by_vocabulary(1024)
+def _signs_of_verbs(verbs: tuple[Verb, ...], needed: tuple[str, ...], names_file: bool) -> frozenset[str]:
+    """An order may name no more than its action, or a file of the kind that is locked."""
+    actions = set(needed).union(*(verb.does for verb in verbs))
     if not actions.isdisjoint(("edit", "delete")):
         actions.add("change")
     signs = {ALL_WORK, *(f"does {action}" for action in actions)}
@@ -118,18 +123,23 @@ def _signs_of_orders(words: tuple[str, ...], *, names_file: bool) -> set[str]:
         signs.add(stem("dependency"))
     if names_file:
         signs.update(f"{action} a file" for action in actions)
+    return frozenset(signs)
+
+
+def _signs_of_pointing(words: set[str], verbs: tuple[Verb, ...]) -> list[str]:
+    """An order may leave its object out, or call it "it"."""
     if not _PERMITTING.isdisjoint(words):
-        signs.update(f"{word} it" for word in (*words, *(verb.name for verb in verbs)))
-    elif not _POINTERS.isdisjoint(words):
-        signs.update(f"{verb.name} it" for verb in verbs if verb.name != "read")  # Not "look it up".
-    return signs
+        return [f"{word} it" for word in (*words, *(verb.name for verb in verbs))]
+    if _POINTERS.isdisjoint(words):
+        return []
+    return [f"{verb.name} it" for verb in verbs if verb.name != "read"]  # Not "look it up".
 
 
-def _needed_actions(words: tuple[str, ...]) -> set[str]:
+def _needed_actions(words: set[str]) -> tuple[str, ...]:
     """What a new branch, a push, a merge or a pull request needs."""
     if "branch" in words:
-        return {"checkout", "commit", "push"}
-    return set() if _AFTER_A_COMMIT.isdisjoint(words) else {"commit", "push"}
+        return ("checkout", "commit", "push")
+    return () if _AFTER_A_COMMIT.isdisjoint(words) else ("commit", "push")
 
 
 @derived

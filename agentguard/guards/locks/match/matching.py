@@ -40,11 +40,11 @@ def breach(
 
 
 def _match_typed(rule: Rule, evidence: Evidence, own_domains: tuple[str, ...]) -> Match:
-    if OPT_IN in evidence.reach and OPT_IN in rule.forbids and _opts_in(rule, evidence):
+    if OPT_IN in rule.forbids and OPT_IN in evidence.reach and _opts_in(rule, evidence):
         return Match.CLEAR
     action = match_action(rule, evidence)
     targets = action and _match_all(rule.targets, evidence, own_domains)
-    if action is Match.CLEAR and not targets and _shows_a_gist(rule, evidence, own_domains):
+    if action is Match.CLEAR and not targets and rule.gists and _shows_a_gist(rule, evidence, own_domains):
         return Match.GUESSED
     if max(action, targets) < Match.CLEAR and (rule.verb.name == "rework" or not rule.verb.known):
         return Match.NONE  # It may not be the action, and may not be the thing: that is too far from the lock.
