@@ -547,6 +547,8 @@ file_kinds:
   image photo picture: "*.png *.jpg *.jpeg *.gif *.svg *.webp *.heic"
   shell script: "*.sh *.bash"
   python: "*.py"
+  rust: "*.rs"
+  java: "*.java"
   typescript: "*.ts *.tsx"
   javascript: "*.js *.jsx *.mjs *.cjs"
   yaml: "*.yaml *.yml"

@@ -17,7 +17,8 @@ _KEPT = 20  # Held calls that wait for their results.
 
 def doubt(locks: Sequence[Lock], memory: Memory) -> None:
     """Notes that these locks may have been meant to end, so that they hold a call and do not block it."""
-    memory["doubted"] = sorted({*memory.get("doubted", ()), *(lock.id for lock in locks)})
+    if locks:
+        memory["doubted"] = sorted({*memory.get("doubted", ()), *(lock.id for lock in locks)})
 
 
 def counts(level: Match, lock: str, memory: Memory) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from agentguard.events import Memory, Message
-from agentguard.guards.locks.lifecycle import undoing, waivers
+from agentguard.guards.locks.lifecycle import guessing, undoing, waivers
 from agentguard.guards.locks.lifecycle.answers import ANY_ANSWER, ShortAnswer
 from agentguard.guards.locks.lifecycle.go_aheads import end_waiting_locks
 from agentguard.guards.locks.lifecycle.lifting import Lift, lifted_by
@@ -82,6 +82,8 @@ def apply_turn(message: Message, reading: MessageReading, memory: Memory) -> Ite
         yield from _lift(reading, accepted, offer, memory)
         yield from end_waiting_locks(reading, offer, memory)
         reading.steps += accepted.orders
+        if offer and offer.actions and reading.agrees and not (accepted.orders or reading.bans):
+            guessing.doubt(_in_the_way_of(offer, memory), memory)
     yield from apply_steps(reading, message.id, memory)
     if memory.get("locks") and not reading.bans:
         yield from waivers.take_waivers(reading.rest, in_the_way, memory)
@@ -130,9 +132,21 @@ def _accepted(offer: Offer | None, reading: MessageReading) -> MessageReading:
         return MessageReading()
     if reading.changes_the_subject and ShortAnswer.GO not in reading.answers and not offer.to_proceed:
         return MessageReading()
-    accepted = read_message("\n".join(f"You can {action}." for action in offer.actions))
-    accepted.lifts = [lift for lift in accepted.lifts if lift.thing]
-    return accepted
+    return _as_permission(offer)
+
+
+def _as_permission(offer: Offer) -> MessageReading:
+    permission = read_message("\n".join(f"You can {action}." for action in offer.actions))
+    permission.lifts = [lift for lift in permission.lifts if lift.thing]
+    return permission
+
+
+def _in_the_way_of(offer: Offer, memory: Memory) -> list[Lock]:
+    """The locks that a plain yes would have ended. A yes with a question after it may or may not."""
+    after_a_yes: Memory = {"locks": list(memory["locks"])}
+    apply_steps(MessageReading([*_as_permission(offer).orders]), "", after_a_yes)
+    left = {stored["id"] for stored in after_a_yes["locks"]}
+    return [lock for lock in locks_in(memory) if lock.id not in left]
 
 
 def _lift(reading: MessageReading, accepted: MessageReading, offer: Offer | None, memory: Memory) -> list[Verdict]:

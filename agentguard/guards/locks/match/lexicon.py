@@ -8,8 +8,8 @@ import re2
 from agentguard.language.stems import _SYNONYM_STEMS, split, stem, stems
 from agentguard.language.vocabulary import SHIPPED_WORDS, Vocabulary, cached_by_vocabulary, derived
 
-# A monorepo keeps its own code in packages/, which is no sign of a dependency.
-_OWN_PACKAGES = re.compile(r"(?<![\w-])packages/(?=.)")
+# A monorepo's packages/ is no sign of a dependency, nor is a project in ~/Documents made of documents.
+_NOT_TELLING = re.compile(r"(?<![\w-])packages/(?=.)|^Documents/(?=.*/)")
 _LONGEST_PATH = 500
 _CODE = stems("code")
 _CODE_OR_DOC = stems("code doc")
@@ -39,7 +39,7 @@ def words_for_path(path: str) -> frozenset[str]:
 
 def telling_words(path: str) -> frozenset[str]:
     """The stems that say what a file is. A word of a long folder name, such as `acme-test-data-tools`, does not."""
-    *folders, name = _OWN_PACKAGES.sub("", path).rstrip("/").split("/")
+    *folders, name = _NOT_TELLING.sub("", path).rstrip("/").split("/")
     short = [words for words in map(split, folders) if len(words) <= 2]
     whole = () if name.islower() else split(name.lower())  # `NavBar` is also "navbar".
     return frozenset(split(name) + whole).union(*short) - _CODE  # A folder called "code" holds more than code.

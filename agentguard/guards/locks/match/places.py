@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from posixpath import basename
 
 from agentguard.effects import Effect
 from agentguard.guards.locks.match.evidence import Evidence, Match, without_home
@@ -140,8 +141,9 @@ class BranchTarget:
         effect = evidence.effect
         if any(self._is_in(name, exactly=self.part.words == {"main"}) for name in effect.branches + effect.names):
             return Match.CLEAR
-        if is_catching_up(effect):
-            return Match.NONE
+        if is_catching_up(effect):  # Only "don't merge main in" is about that.
+            sources = () if self.part.preposition else effect.argv[2:]
+            return Match.clear_if(any(self._is_in(source, exactly=True) for source in sources))
         # Commits are too common to hold, and stay on this machine until a push, which is checked.
         is_git = (effect.domain == "git" and not evidence.does("commit", "stage")) or evidence.does("merge", "push")
         return Match.doubtful_if(is_git and effect.unnamed and effect.kind != "read" and not effect.branches)
@@ -220,7 +222,9 @@ def _tidy(path: str) -> str:
 def _is_at(path: str, wanted: str) -> bool:
     """Whether the path is the wanted one or inside it. People leave out the leading folders, or the extension."""
     inner = f"/{wanted.lstrip('/')}/"
-    if inner in f"/{path}/" or ("/" in wanted and inner in f"/{path.rpartition('.')[0]}/"):
+    if inner in f"/{path}/" or (
+        "/" in wanted and "." not in basename(wanted) and inner in f"/{path.rpartition('.')[0]}/"
+    ):
         return True
     if wanted.endswith(f"/{path}"):
         return wanted.startswith("/") or "/" in path

@@ -62,7 +62,10 @@ class NamedThing:
             return Match.NONE
         else:
             level = Match.clear_if(self.part.kind in found or self._is_any_of_kind(evidence))
-        return level or Match.doubtful_if(not evidence.is_prose and self._is_left_unsaid(evidence))
+        if level or evidence.is_prose or not self._is_left_unsaid(evidence):
+            return level
+        # An agent stops processes of its own by their numbers all the time.
+        return Match.GUESSED if evidence.effect.argv and self.verb == "stop" else Match.DOUBTFUL
 
     def _fits_domain(self, evidence: Evidence) -> bool:
         """The billing database is not billing.py, and a theme option is not whatever goes into theme.ts."""

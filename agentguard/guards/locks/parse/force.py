@@ -23,7 +23,11 @@ _AFTER_IF = grammar(
     r"""(?:^|[,;:(.-] ?|\b(?:and|but|so|also) )(?:if|in case)\b
     (?! (?:possible|you can|you could|you don't mind|needed|necessary|in doubt))(?P<rest>(?:(?! but )[^;])*)$"""
 )
-_A_NEW_CLAUSE = grammar(r", |\b(?:then|just) |(?<=\w)(?<!you)(?<!to) (?=(?:fix|let|tell|stop|ask) |\w+ (?:it|them) )")
+_A_NEW_CLAUSE = grammar(
+    r""", |\b(?:then|just)[ ]
+    |(?<=\w)(?<!you)(?<!to)(?<!\bI)(?<!we)(?<!they)(?<!and)(?<!or)[ ]
+        (?=(?:fix|let|tell|stop|ask) |\w+ (?:it|them|an?)\b)"""
+)
 # What an agent is tempted to do just when the condition holds.
 _WORKAROUNDS = ("bypass", "force_push", "force", "disable")
 # An occasion in the running of the product, as against one in the conversation such as "when you are done".

@@ -125,7 +125,7 @@ def _refuse_nouns(cue: Cue) -> Prohibition | None:
 def _may_be_report(phrase: str, text: str) -> bool:
     """As in "no reply" and "no refund yet". The operator knows of every commit, so "no commits yet" is none."""
     head = head_noun(phrase)
-    return head in _OFTEN_REPORTED or (text.endswith((" yet", " so far")) and not hands_over(head))
+    return head in _OFTEN_REPORTED or (text.endswith((" yet", " so far")) and not hands_over(head) and head != "pr")
 
 
 def _is_firm(cue: Cue, clause: Clause) -> bool:
