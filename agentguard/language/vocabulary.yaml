@@ -739,7 +739,7 @@ guessing:
   # Verbs that so many calls do that the object must be shown.
   everyday: >-
     do change edit modify touch update write add create make delete remove send commit push set apply put use run move
-    include mention build test post email call contact message work start stop merge deploy install
+    file include mention build test post email call contact message work start stop merge deploy install
   # A word with one of these after it is the same word: `shipment`, `tailwindcss`, `acknowledge`.
   endings: s ibility ment ion ation er or js cs ui nowledg
   # Words that any code is full of, and that people add to a name: "global variables".

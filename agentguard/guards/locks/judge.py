@@ -82,11 +82,11 @@ def _may_be_let_look(said: str, evidence: Evidence) -> bool:
 
 
 def _is_safe_to_guess(rule: Rule, evidence: Evidence) -> bool:
-    """A session has hundreds of edits, all in the words of its locks, so a guess there is often wrong."""
+    """A session has hundreds of edits and diffs, all in the words of its locks, so a guess there is often wrong."""
     if rule.clue is None:
         return False
-    is_an_edit = evidence.effect.domain == "file" and evidence.effect.kind == "change"
-    return not is_an_edit or rule.clue.is_precise or quotes_command(rule.clue, evidence)
+    is_routine = (evidence.effect.domain, evidence.effect.kind) in (("file", "change"), ("git", "read"))
+    return not is_routine or rule.clue.is_precise or quotes_command(rule.clue, evidence)
 
 
 @cached_by_vocabulary(64)
