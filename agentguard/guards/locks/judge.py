@@ -10,6 +10,7 @@ from agentguard.guards.locks.lifecycle import amounts, dispatches, guessing, und
 from agentguard.guards.locks.lifecycle.lock import Lock, StoredLock, verb_and_object
 from agentguard.guards.locks.lifecycle.pronouns import is_unresolved
 from agentguard.guards.locks.match.evidence import Evidence, Match
+from agentguard.guards.locks.match.guesses import Clue
 from agentguard.guards.locks.match.guesses.calls import quotes_command
 from agentguard.guards.locks.match.matching import breach
 from agentguard.guards.locks.match.places import is_catching_up
@@ -43,9 +44,10 @@ def broken_locks(
             continue
         allowed, worst = stored.get("allowed", ()), Match.NONE
         for each in evidence:
-            if rule.clue is None and rule.forbids.isdisjoint(each.reach):
+            guess = rule.clue is not None and (guess_in_code or _is_safe_to_guess(rule.clue, each))
+            if not guess and rule.forbids.isdisjoint(each.reach):
                 continue
-            level = breach(rule, each, allowed, own_domains, guess=guess_in_code or _is_safe_to_guess(rule, each))
+            level = breach(rule, each, allowed, own_domains, guess=guess)
             if level and _may_be_let_look(stored["text"], each):
                 level = Match.GUESSED
             if level > worst and not _is_excused(each, Lock.from_stored(stored), memory):
@@ -81,12 +83,10 @@ def _may_be_let_look(said: str, evidence: Evidence) -> bool:
     return is_a_look and _FENCED_OFF.search(said) is not None and "secret" not in evidence.target_words
 
 
-def _is_safe_to_guess(rule: Rule, evidence: Evidence) -> bool:
+def _is_safe_to_guess(clue: Clue, evidence: Evidence) -> bool:
     """A session has hundreds of edits and diffs, all in the words of its locks, so a guess there is often wrong."""
-    if rule.clue is None:
-        return False
     is_routine = (evidence.effect.domain, evidence.effect.kind) in (("file", "change"), ("git", "read"))
-    return not is_routine or rule.clue.is_precise or quotes_command(rule.clue, evidence)
+    return not is_routine or clue.is_precise or quotes_command(clue, evidence)
 
 
 @cached_by_vocabulary(64)

@@ -25,7 +25,7 @@ _LIFTING_WORDS = frozenset().union(
     *(SHIPPED_WORDS.stems(f"lifting.{key}") for key in ("names", "loose_names", "verbs", "taking_back"))
 ) - {stem("told")}
 # Their stems are those of everyday words, as in "tell me", so they are looked for as they are spelt.
-_LIFTING_PHRASE = re.compile(r"told|me through", re.IGNORECASE)
+_LIFTING_PHRASE = re.compile(r"told|me through")
 _AFTER_A_COMMIT = stems("push pr pull ship merge recommit amend squash")
 FEW_LOCKS = 100  # With more, it is quicker to parse a message than to test it against each.
 _FILE = re.compile(r"\w[./]\w|`")
@@ -82,7 +82,7 @@ def may_end_a_lock(text: str, locks: Sequence[StoredLock]) -> bool:
     if len(locks) > FEW_LOCKS:
         return True
     words = set(said := split(text))
-    if not _LIFTING_WORDS.isdisjoint(words) or _LIFTING_PHRASE.search(text) or LOCK_ID.search(text):
+    if not _LIFTING_WORDS.isdisjoint(words) or _LIFTING_PHRASE.search(text.lower()) or LOCK_ID.search(text):
         return True
     if any(stored["ends"] in ("go-ahead", "request") for stored in locks if "ends" in stored):
         return True
