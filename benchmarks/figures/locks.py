@@ -8,7 +8,7 @@ from pathlib import Path
 from agentguard.events import Memory, Message, ToolCall
 from agentguard.guards.locks import ConstraintLock
 from benchmarks.figures import Figure
-from benchmarks.figures.whole_sessions import calls_stopped
+from benchmarks.figures.stops import calls_stopped
 
 CODING_SESSIONS = ("claude-code", "codex", "openclaw-pi")
 MESSAGES = (
