@@ -39,7 +39,7 @@ class Prohibition(NamedTuple):
     quotes_back: int = 0  # How many characters before the cue its text needs, though they may order something too.
 
 
-class Subject(NamedTuple):
+class GrammaticalSubject(NamedTuple):
     """What the words of a cue are said of, and how many characters before the cue it starts."""
 
     text: str
@@ -94,7 +94,7 @@ def order_before(cue: Cue) -> str:
     return text if starts_with_verb(text) else ""
 
 
-def subject_before(cue: Cue) -> Subject | None:
+def subject_before(cue: Cue) -> GrammaticalSubject | None:
     """The grammatical subject. In "the spec is signed off and must not change" it is that of the earlier verb."""
     start = len(cue.before) - len(_RESULT.split(cue.before)[-1])
     found = cues.SUBJECT.search(cue.before[start:])
@@ -107,7 +107,7 @@ def subject_before(cue: Cue) -> Subject | None:
         text = shared[1]
     elif text.lower() in ("which", "that", "it") and (name := _LAST_NAME.search(cue.before[:start])):
         text = name[1]
-    return Subject(text, len(cue.before) - start)
+    return GrammaticalSubject(text, len(cue.before) - start)
 
 
 def is_stative_verb(verb: str) -> bool:
