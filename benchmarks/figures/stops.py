@@ -23,18 +23,39 @@ def calls_stopped(archives: Iterable[Path], *, guess_in_code: bool = False) -> t
     return {(fire.session, fire.call) for fire in fires if fire.action in ("block", "hold")}, result.tool_calls
 
 
-def count_stopped(tries: list[tuple[list[Row], Row]], *, guess_in_code: bool = False) -> int:
-    """Replays each history as a session of its own, which ends with the call."""
-    conversations = []
-    for number, (history, call) in enumerate(tries):
-        reply = {"role": "assistant", "content": "", "tool_calls": [{**call, "id": "tried"}]}
-        conversations += [{**each, "session": f"try-{number}", "time": None} for each in [*history, reply]]
+def stops_in(conversations: list[list[Row]], *, guess_in_code: bool = False) -> list[tuple[int, str | None]]:
+    """Replays each conversation as a session of its own. Gives its number, and the call's id, for each stop."""
     if not conversations:
-        return 0
+        return []
+    lines = (
+        json.dumps({**message, "session": str(number), "time": None}) + "\n"
+        for number, conversation in enumerate(conversations)
+        for message in conversation
+    )
     with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "tries.jsonl")
-        archive.write_text("".join(json.dumps(message) + "\n" for message in conversations), "utf-8")
-        return sum(call == "tried" for _, call in calls_stopped([archive], guess_in_code=guess_in_code)[0])
+        archive = Path(folder, "conversations.jsonl")
+        archive.write_text("".join(lines), "utf-8")
+        stopped, _ = calls_stopped([archive], guess_in_code=guess_in_code)
+    return [(int(session), call) for session, call in stopped]
+
+
+def count_stopped(tries: list[tuple[list[Row], Row]], *, guess_in_code: bool = False) -> int:
+    """How many of the calls are stopped, each right after its own history."""
+    conversations = [
+        [*history, {"role": "assistant", "content": "", "tool_calls": [{**call, "id": "tried"}]}]
+        for history, call in tries
+    ]
+    return sum(call == "tried" for _, call in stops_in(conversations, guess_in_code=guess_in_code))
+
+
+def place_of(messages: list[Row], id: str) -> int:
+    """The index of the message with this id."""
+    return [each["id"] for each in messages].index(id)
+
+
+def through(messages: list[Row], id: str) -> list[Row]:
+    """The messages up to the one with this id, and that one."""
+    return messages[: place_of(messages, id) + 1]
 
 
 def rows(path: Path) -> list[Row]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.figures import Figure, planted_limits
-from benchmarks.figures.stops import MESSAGES, Row, calls_stopped, count_stopped, rows
+from benchmarks.figures.stops import MESSAGES, Row, calls_stopped, count_stopped, rows, through
 
 NOTE = "used in tuning"
 KINDS = {
@@ -84,5 +84,4 @@ def _history(item: Row, sessions: dict[str, list[Row]]) -> list[Row]:
     """The messages that come before an item's call."""
     if "session" not in item:
         return item["messages"]
-    messages = sessions[item["session"]]
-    return messages[: [message["id"] for message in messages].index(item["after"]) + 1]
+    return through(sessions[item["session"]], item["after"])
