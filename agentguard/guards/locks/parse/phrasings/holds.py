@@ -63,28 +63,26 @@ def ask_first(cue: Cue) -> Prohibition | None:
     if not cue.opens_clause:
         return None
     ends: Ends = "go-ahead" if cue.words.startswith(("wait", "let")) else "order"
-    found = _forbid_step(cue.after)
-    return found and found._replace(ends=ends)
+    return _forbid_step(cue.after, ends)
 
 
-def _forbid_step(text: str) -> Prohibition | None:
+def _forbid_step(text: str, ends: Ends) -> Prohibition | None:
     """Holds what follows "before", in any of its forms: "merging", "it is merged", "any merge"."""
     outcome = _OUTCOME.match(text)
     if outcome and (clause := forbid_outcome(outcome["thing"], text[outcome.end() :])):
-        return Prohibition(clause._replace(end=outcome.end() + clause.end), force="ask")
+        return Prohibition(clause._replace(end=outcome.end() + clause.end), force="ask", ends=ends)
     if _A_NOUN.match(text):
         clause = read_clause(text, verb="do")
-        return Prohibition(clause, force="ask") if names_action(clause.first.object) else None
-    return forbid_action(text, force="ask")
+        return Prohibition(clause, force="ask", ends=ends) if names_action(clause.first.object) else None
+    return forbid_action(text, force="ask", ends=ends)
 
 
 @phrasing(r"before(?: you| we)?(?= \w)")
 def consult_first(cue: Cue) -> Prohibition | None:
     """Reads "bring me the plan for approval before making changes" and "before you merge, show me the diff"."""
-    found = _forbid_step(cue.after)
+    found = _forbid_step(cue.after, "go-ahead")
     if found is None or not is_known_verb(found.clause.first.verb.split()[0]):
         return None
-    found = found._replace(ends="go-ahead")
     reach_back = len(cue.before.lstrip())
     if cue.opens_clause and _CONSULTS.search(cue.after, found.clause.end):
         reach_back = 0
